@@ -1,0 +1,51 @@
+version: "2"
+
+run:
+  timeout: 15m
+
+linters:
+  default: standard
+  enable:
+  - bodyclose
+  - copyloopvar
+  - durationcheck
+  - errorlint
+  - gocognit
+  - gocritic
+  - intrange
+  - misspell
+  - modernize
+  - noctx
+  - nolintlint
+  - revive
+  - thelper
+  - unconvert
+  - unparam
+  - usetesting
+  - wastedassign
+  settings:
+    gocognit:
+      min-complexity: 30
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    presets:
+    - std-error-handling
+    rules:
+    # Gomega and the fixtures are made to be dot-imported.
+    - path: (_test\.go|internal/testkit/)
+      text: (dot-imports|ST1001)
+
+formatters:
+  enable:
+  - gofmt
+  - goimports
+  settings:
+    goimports:
+      local-prefixes:
+      - github.com/capz-armguard/armguard
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

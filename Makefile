@@ -1,0 +1,58 @@
+SHELL := bash
+.SHELLFLAGS := -eu -o pipefail -c
+.DELETE_ON_ERROR:
+.DEFAULT_GOAL := build
+
+TOOLS := bin/tools
+FUZZTIME ?= 30s
+
+.PHONY: help
+help: ## List the targets.
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-18s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+.PHONY: build
+build: ## Build bin/armguard.
+	go build -o bin/armguard .
+
+.PHONY: test
+test: test-tools ## Run every test, those on a real API server included.
+	go test -timeout 20m ./...
+
+.PHONY: test-unit
+test-unit: ## Run the tests that need no API server.
+	go test $$(go list ./... | grep -v /test/)
+
+.PHONY: test-tools
+test-tools: $(TOOLS)/capi-manager $(TOOLS)/capz-manager $(TOOLS)/kustomize ## Set up what the real-cluster tests run.
+	hack/kubernetes-assets.sh >/dev/null
+
+.PHONY: fuzz
+fuzz: ## Run each fuzz target for FUZZTIME.
+	hack/fuzz.sh $(FUZZTIME)
+
+.PHONY: lint
+lint: $(TOOLS)/golangci-lint ## Run golangci-lint and go vet.
+	$(TOOLS)/golangci-lint run ./...
+	go vet ./...
+
+.PHONY: generate
+generate: $(TOOLS)/controller-gen ## Rewrite the generated tables, manifests and reference pages.
+	go run ./hack/gen/schemas internal/schema/crds
+	$(TOOLS)/controller-gen rbac:roleName=manager paths=./internal/manager/... paths=./internal/store/... output:rbac:dir=config/rbac
+	go run ./hack/gen/reference .
+
+.PHONY: verify-generated
+verify-generated: ## Fail if `make generate` would change a file.
+	hack/verify-generated.sh
+
+# Each tool is pinned in a module of its own, so that its dependencies stay out of armguard's.
+build-tool = go -C $(<D) build -o $(CURDIR)/$@ $(1) && touch $@
+
+$(TOOLS)/capi-manager: hack/tools/managers/go.mod
+	$(call build-tool,sigs.k8s.io/cluster-api)
+
+$(TOOLS)/capz-manager: hack/tools/managers/go.mod
+	$(call build-tool,sigs.k8s.io/cluster-api-provider-azure)
+
+$(TOOLS)/%: hack/tools/%/go.mod
+	$(call build-tool,tool)
