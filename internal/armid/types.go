@@ -1,0 +1,34 @@
+package armid
+
+// The types of the two scopes that are not written under a provider.
+const (
+	Subscription  Type = "Microsoft.Resources/subscriptions"
+	ResourceGroup Type = "Microsoft.Resources/resourceGroups"
+)
+
+// The resource types that CAPZ creates or refers to.
+const (
+	RoleDefinition           Type = "Microsoft.Authorization/roleDefinitions"
+	CapacityReservationGroup Type = "Microsoft.Compute/capacityReservationGroups"
+	DiskEncryptionSet        Type = "Microsoft.Compute/diskEncryptionSets"
+	GalleryImage             Type = "Microsoft.Compute/galleries/images"
+	GalleryImageVersion      Type = "Microsoft.Compute/galleries/images/versions"
+	Image                    Type = "Microsoft.Compute/images"
+	ScaleSet                 Type = "Microsoft.Compute/virtualMachineScaleSets"
+	ScaleSetInstance         Type = "Microsoft.Compute/virtualMachineScaleSets/virtualMachines"
+	VirtualMachine           Type = "Microsoft.Compute/virtualMachines"
+	KeyVault                 Type = "Microsoft.KeyVault/vaults"
+	UserAssignedIdentity     Type = "Microsoft.ManagedIdentity/userAssignedIdentities"
+	ApplicationGateway       Type = "Microsoft.Network/applicationGateways"
+	ApplicationSecurityGroup Type = "Microsoft.Network/applicationSecurityGroups"
+	LoadBalancer             Type = "Microsoft.Network/loadBalancers"
+	NATGateway               Type = "Microsoft.Network/natGateways"
+	SecurityGroup            Type = "Microsoft.Network/networkSecurityGroups"
+	PrivateDNSZone           Type = "Microsoft.Network/privateDnsZones"
+	PublicIP                 Type = "Microsoft.Network/publicIPAddresses"
+	PublicIPPrefix           Type = "Microsoft.Network/publicIPPrefixes"
+	RouteTable               Type = "Microsoft.Network/routeTables"
+	VirtualNetwork           Type = "Microsoft.Network/virtualNetworks"
+	Subnet                   Type = "Microsoft.Network/virtualNetworks/subnets"
+	Workspace                Type = "Microsoft.OperationalInsights/workspaces"
+)

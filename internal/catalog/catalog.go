@@ -1,0 +1,36 @@
+// Package catalog gathers every rule.
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/capz-armguard/armguard/exp/machinepool"
+	"github.com/capz-armguard/armguard/internal/offline"
+	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/rules/ids"
+	"github.com/capz-armguard/armguard/internal/rules/meta"
+	"github.com/capz-armguard/armguard/internal/rules/owner"
+)
+
+// Rules returns every rule, sorted by ID.
+func Rules() []rule.Rule {
+	rules := slices.Concat(
+		ids.Rules(),
+		owner.Rules(),
+		machinepool.Rules(),
+		offline.Rules(),
+	)
+	rules = append(rules, meta.Rules(IDs(rules))...)
+	slices.SortFunc(rules, func(a, b rule.Rule) int { return strings.Compare(a.ID, b.ID) })
+	return rules
+}
+
+// IDs returns the IDs of rules.
+func IDs(rules []rule.Rule) []string {
+	list := make([]string, len(rules))
+	for i, r := range rules {
+		list[i] = r.ID
+	}
+	return list
+}

@@ -1,0 +1,31 @@
+// Package moddir locates dependencies' source for generators and tests, which read CRDs and templates from there.
+package moddir
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os/exec"
+)
+
+// The modules whose files are read.
+const (
+	CAPZ = "sigs.k8s.io/cluster-api-provider-azure"
+	CAPI = "sigs.k8s.io/cluster-api"
+)
+
+// Module is a dependency in the module cache, at the version that go.mod selects.
+type Module struct {
+	Dir     string
+	Version string
+}
+
+// Find downloads a module if needed and says where it is.
+func Find(ctx context.Context, path string) (Module, error) {
+	var module Module
+	out, err := exec.CommandContext(ctx, "go", "mod", "download", "-json", path).Output()
+	if err != nil {
+		return module, fmt.Errorf("go mod download %s: %w: %s", path, err, out)
+	}
+	return module, json.Unmarshal(out, &module)
+}

@@ -1,0 +1,110 @@
+package object
+
+import (
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/json"
+)
+
+type reducer func(meta Meta, content map[string]any) Object
+
+var reducers = map[schema.GroupKind]reducer{
+	ClusterKind:             reduceCluster,
+	ClusterClassKind:        reduceClusterClass,
+	MachineDeploymentKind:   reduceWorkers,
+	MachinePoolKind:         reduceWorkers,
+	KubeadmControlPlaneKind: reduceControlPlane,
+	ResourceGroupKind:       reduceASO,
+	SecretKind:              reduceSecret,
+}
+
+// Reads reports whether Decode knows a kind.
+func Reads(kind schema.GroupVersionKind) bool {
+	return capzTypes[kind.GroupKind()] != nil || reducers[kind.GroupKind()] != nil
+}
+
+// Decode turns the content of a Kubernetes object into an Object.
+func Decode(content map[string]any) (Object, error) {
+	kind := (&unstructured.Unstructured{Object: content}).GroupVersionKind()
+	if obj := NewCAPZ(kind.GroupKind()); obj != nil {
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(content, obj); err != nil {
+			return nil, fmt.Errorf("decoding %s: %w", kind.Kind, err)
+		}
+		return obj, nil
+	}
+	reduce, found := reducers[kind.GroupKind()]
+	if !found {
+		return nil, fmt.Errorf("armguard does not read the kind %s", kind.GroupKind())
+	}
+	return reduce(reduceMeta(content), content), nil
+}
+
+// DecodeJSON is Decode for JSON whose kind is known beforehand.
+func DecodeJSON(kind schema.GroupVersionKind, data []byte) (Object, error) {
+	if obj := NewCAPZ(kind.GroupKind()); obj != nil {
+		if err := json.Unmarshal(data, obj); err != nil {
+			return nil, fmt.Errorf("decoding %s: %w", kind.Kind, err)
+		}
+		obj.GetObjectKind().SetGroupVersionKind(kind)
+		return obj, nil
+	}
+	var content map[string]any
+	if err := json.Unmarshal(data, &content); err != nil {
+		return nil, fmt.Errorf("decoding %s: %w", kind.Kind, err)
+	}
+	return Decode(content)
+}
+
+// DecodeMeta reads only the type and metadata of an object.
+func DecodeMeta(content map[string]any) *Meta {
+	meta := reduceMeta(content)
+	return &meta
+}
+
+func reduceMeta(content map[string]any) Meta {
+	source := unstructured.Unstructured{Object: content}
+	return Meta{
+		TypeMeta: metav1.TypeMeta{APIVersion: source.GetAPIVersion(), Kind: source.GetKind()},
+		ObjectMeta: metav1.ObjectMeta{
+			Name:              source.GetName(),
+			Namespace:         source.GetNamespace(),
+			ResourceVersion:   source.GetResourceVersion(),
+			DeletionTimestamp: source.GetDeletionTimestamp(),
+			Labels:            textMap(content, "metadata", "labels"),
+			Annotations:       textMap(content, "metadata", "annotations"),
+		},
+	}
+}
+
+// at returns the value at a path, or the zero value if there is none of that type. Whether the kinds around
+// CAPZ's fit their schemas is for the API server to say.
+func at[T any](content map[string]any, path ...string) T {
+	value, _, _ := unstructured.NestedFieldNoCopy(content, path...)
+	typed, _ := value.(T)
+	return typed
+}
+
+func listAt[T any](content map[string]any, path ...string) []T {
+	var list []T
+	for _, item := range at[[]any](content, path...) {
+		typed, _ := item.(T)
+		list = append(list, typed)
+	}
+	return list
+}
+
+func textMap(content map[string]any, path ...string) map[string]string {
+	source := at[map[string]any](content, path...)
+	if len(source) == 0 {
+		return nil
+	}
+	texts := make(map[string]string, len(source))
+	for key := range source {
+		texts[key] = at[string](source, key)
+	}
+	return texts
+}

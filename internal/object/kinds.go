@@ -1,0 +1,76 @@
+package object
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
+	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
+)
+
+// The API groups of CAPZ and Cluster API.
+const (
+	CAPZGroup = "infrastructure.cluster.x-k8s.io"
+	CAPIGroup = "cluster.x-k8s.io"
+)
+
+// CAPZ's kinds.
+var (
+	AzureClusterKind            = capz("AzureCluster")
+	AzureClusterTemplateKind    = capz("AzureClusterTemplate")
+	IdentityKind                = capz("AzureClusterIdentity")
+	AzureMachineKind            = capz("AzureMachine")
+	AzureMachineTemplateKind    = capz("AzureMachineTemplate")
+	AzureMachinePoolKind        = capz("AzureMachinePool")
+	AzureMachinePoolMachineKind = capz("AzureMachinePoolMachine")
+	AKSClusterKind              = capz("AzureManagedCluster")
+	AKSClusterTemplateKind      = capz("AzureManagedClusterTemplate")
+	AKSControlPlaneKind         = capz("AzureManagedControlPlane")
+	AKSControlPlaneTemplateKind = capz("AzureManagedControlPlaneTemplate")
+	AKSPoolKind                 = capz("AzureManagedMachinePool")
+	AKSPoolTemplateKind         = capz("AzureManagedMachinePoolTemplate")
+)
+
+// The kinds around CAPZ's.
+var (
+	ClusterKind             = schema.GroupKind{Group: CAPIGroup, Kind: "Cluster"}
+	ClusterClassKind        = schema.GroupKind{Group: CAPIGroup, Kind: "ClusterClass"}
+	MachineDeploymentKind   = schema.GroupKind{Group: CAPIGroup, Kind: "MachineDeployment"}
+	MachinePoolKind         = schema.GroupKind{Group: CAPIGroup, Kind: "MachinePool"}
+	KubeadmControlPlaneKind = schema.GroupKind{Group: "controlplane." + CAPIGroup, Kind: "KubeadmControlPlane"}
+	ResourceGroupKind       = schema.GroupKind{Group: "resources.azure.com", Kind: "ResourceGroup"}
+	SecretKind              = schema.GroupKind{Kind: "Secret"}
+)
+
+func capz(kind string) schema.GroupKind { return schema.GroupKind{Group: CAPZGroup, Kind: kind} }
+
+var capzTypes = map[schema.GroupKind]func() Object{
+	AzureClusterKind:            func() Object { return &infrav1.AzureCluster{} },
+	AzureClusterTemplateKind:    func() Object { return &infrav1.AzureClusterTemplate{} },
+	IdentityKind:                func() Object { return &infrav1.AzureClusterIdentity{} },
+	AzureMachineKind:            func() Object { return &infrav1.AzureMachine{} },
+	AzureMachineTemplateKind:    func() Object { return &infrav1.AzureMachineTemplate{} },
+	AzureMachinePoolKind:        func() Object { return &infrav1exp.AzureMachinePool{} },
+	AzureMachinePoolMachineKind: func() Object { return &infrav1exp.AzureMachinePoolMachine{} },
+	AKSClusterKind:              func() Object { return &infrav1.AzureManagedCluster{} },
+	AKSClusterTemplateKind:      func() Object { return &infrav1.AzureManagedClusterTemplate{} },
+	AKSControlPlaneKind:         func() Object { return &infrav1.AzureManagedControlPlane{} },
+	AKSControlPlaneTemplateKind: func() Object { return &infrav1.AzureManagedControlPlaneTemplate{} },
+	AKSPoolKind:                 func() Object { return &infrav1.AzureManagedMachinePool{} },
+	AKSPoolTemplateKind:         func() Object { return &infrav1.AzureManagedMachinePoolTemplate{} },
+}
+
+// NewCAPZ returns an empty object of one of CAPZ's kinds, or nil for any other kind.
+func NewCAPZ(kind schema.GroupKind) Object {
+	if newObject, found := capzTypes[kind]; found {
+		return newObject()
+	}
+	return nil
+}
+
+// OnlyForClusterClass reports whether nothing but a ClusterClass uses objects of this kind.
+func OnlyForClusterClass(kind schema.GroupKind) bool {
+	return slices.Contains([]schema.GroupKind{
+		AzureClusterTemplateKind, AKSClusterTemplateKind, AKSControlPlaneTemplateKind, AKSPoolTemplateKind,
+	}, kind)
+}

@@ -1,0 +1,119 @@
+// Package offline judges a set of manifests as a management cluster would, without one.
+package offline
+
+import (
+	"io"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/capz-armguard/armguard/internal/manifest"
+	"github.com/capz-armguard/armguard/internal/object"
+	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/schema"
+)
+
+// Entry is one object with its place in the input.
+type Entry struct {
+	Object object.Object
+	Origin manifest.Origin
+	// Found are the faults that show while reading, before any rule runs.
+	Found []*rule.Finding
+	// Unrecognised marks an object of a mistyped kind or version, of which only the metadata was read.
+	Unrecognised bool
+}
+
+// Set is all the input of one run, in the order it was given.
+type Set struct {
+	Entries []*Entry
+	// SkippedObjects counts Kubernetes objects of kinds that armguard does not read, and SkippedOther other YAML.
+	SkippedObjects int
+	SkippedOther   int
+	Unreadable     []*manifest.Error
+}
+
+// Load reads files, folders and "-". Objects without a namespace get the given one.
+func Load(paths []string, stdin io.Reader, namespace string) *Set {
+	files, unreadable := manifest.Read(paths, stdin)
+	var chunks []*manifest.Chunk
+	for _, file := range files {
+		chunks = append(chunks, manifest.Split(file)...)
+	}
+	parts := make([]Set, len(chunks))
+	inParallel(len(chunks), func(i int) { parts[i].load(chunks[i], namespace) })
+
+	set := &Set{Unreadable: unreadable}
+	for _, part := range parts {
+		set.Entries = append(set.Entries, part.Entries...)
+		set.Unreadable = append(set.Unreadable, part.Unreadable...)
+		set.SkippedObjects += part.SkippedObjects
+		set.SkippedOther += part.SkippedOther
+	}
+	return set
+}
+
+func (s *Set) load(chunk *manifest.Chunk, namespace string) {
+	documents, parseErr := chunk.Parse()
+	if parseErr != nil {
+		s.Unreadable = append(s.Unreadable, parseErr)
+	}
+	var locator manifest.Locator
+	for _, document := range documents {
+		source := &unstructured.Unstructured{Object: document.Content}
+		entry, err := read(source, namespace)
+		switch {
+		case err != nil:
+			spot := locator.Locate(document.Origin, "", true)
+			s.Unreadable = append(s.Unreadable, &manifest.Error{File: spot.File, Line: spot.Line, Cause: err.Error()})
+		case entry != nil:
+			entry.Origin = document.Origin
+			entry.Found = append(entry.Found, repeatedKeyFindings(document)...)
+			s.Entries = append(s.Entries, entry)
+		case source.GetKind() != "" && source.GetAPIVersion() != "":
+			s.SkippedObjects++
+		default:
+			s.SkippedOther++
+		}
+	}
+}
+
+// read returns no entry for a document that is none of armguard's business.
+func read(source *unstructured.Unstructured, namespace string) (*Entry, error) {
+	kind, mistyped := source.GroupVersionKind(), mistypedKind(source)
+	if mistyped == nil && !object.Reads(kind) {
+		return nil, nil
+	}
+	entry := &Entry{}
+	crd := schema.For(kind)
+	if crd != nil {
+		entry.Found = crd.Prepare(source.Object)
+	}
+	if source.GetNamespace() == "" {
+		source.SetNamespace(namespace)
+	}
+	if mistyped != nil {
+		return &Entry{Object: object.DecodeMeta(source.Object), Found: []*rule.Finding{mistyped}, Unrecognised: true}, nil
+	}
+	var err error
+	if entry.Object, err = object.Decode(source.Object); err != nil || crd == nil {
+		return entry, err
+	}
+	faults, err := checkAfterDefaulting(crd, source.Object, entry.Object)
+	entry.Found = append(entry.Found, faults...)
+	return entry, err
+}
+
+func inParallel(count int, work func(i int)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(count, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
+				work(i)
+			}
+		})
+	}
+	workers.Wait()
+}

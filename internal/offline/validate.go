@@ -1,0 +1,115 @@
+package offline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/capz-armguard/armguard/internal/defaults"
+	"github.com/capz-armguard/armguard/internal/engine"
+	"github.com/capz-armguard/armguard/internal/feature"
+	"github.com/capz-armguard/armguard/internal/manifest"
+	"github.com/capz-armguard/armguard/internal/object"
+	"github.com/capz-armguard/armguard/internal/report"
+	"github.com/capz-armguard/armguard/internal/resolve"
+	"github.com/capz-armguard/armguard/internal/rule"
+)
+
+// Validate judges every object of the set in the light of all the others. One that is also in the earlier revision
+// old, which may be empty, is judged as an update. Defaults are applied to the objects of both.
+func Validate(ctx context.Context, judge *engine.Engine, set, old *Set) (*report.Report, error) {
+	stored, err := old.byKey(ctx, judge.Gates())
+	if err != nil {
+		return nil, err
+	}
+	revisions, err := set.resolve(ctx, judge.Gates(), stored)
+	if err != nil {
+		return nil, err
+	}
+	findings := make([][]*rule.Finding, len(set.Entries))
+	inParallel(len(set.Entries), func(i int) {
+		if entry := set.Entries[i]; entry.Unrecognised {
+			findings[i] = entry.Found
+		} else {
+			findings[i] = judge.Judge(engine.Request{New: revisions[i], Old: stored[object.KeyOf(entry.Object)]})
+		}
+	})
+
+	result := report.New(len(set.Entries), set.SkippedObjects+set.SkippedOther, slices.Concat(old.Unreadable, set.Unreadable))
+	var locator manifest.Locator
+	for i, entry := range set.Entries {
+		result.Add(locate(&locator, entry, findings[i])...)
+	}
+	return result, nil
+}
+
+func (s *Set) byKey(ctx context.Context, gates feature.Gates) (map[object.Key]engine.Revision, error) {
+	revisions, err := s.resolve(ctx, gates, nil)
+	byKey := map[object.Key]engine.Revision{}
+	for i, revision := range revisions {
+		if key := object.KeyOf(revision.Object); key.Name != "" && !s.Entries[i].Unrecognised {
+			byKey[key] = revision
+		}
+	}
+	return byKey, err
+}
+
+// resolve applies the defaults in the order of the mutating webhooks, and then finds what surrounds each entry.
+func (s *Set) resolve(ctx context.Context, gates feature.Gates, stored map[object.Key]engine.Revision) ([]engine.Revision, error) {
+	var objects []object.Object
+	for _, entry := range s.Entries {
+		if !entry.Unrecognised {
+			objects = append(objects, entry.Object)
+		}
+	}
+	index := resolve.NewIndex(objects)
+	s.reportAmbiguous(index)
+
+	resolver := resolve.Resolver{Source: index, Gates: gates}
+	for _, obj := range objects {
+		owner, err := resolver.Owner(ctx, obj)
+		if err != nil {
+			return nil, err
+		}
+		if old := stored[object.KeyOf(obj)]; old.Subject != nil {
+			owner = old.Owner // What it filled in at creation is still there.
+		}
+		defaults.FromOwner(obj, owner)
+		defaults.CAPZ(obj)
+	}
+
+	revisions, errs := make([]engine.Revision, len(s.Entries)), make([]error, len(s.Entries))
+	inParallel(len(s.Entries), func(i int) {
+		revisions[i].Found = s.Entries[i].Found
+		revisions[i].Subject, errs[i] = resolver.Resolve(ctx, s.Entries[i].Object)
+	})
+	return revisions, errors.Join(errs...)
+}
+
+func (s *Set) reportAmbiguous(index *resolve.Index) {
+	first := map[object.Key]manifest.Spot{}
+	var locator manifest.Locator
+	for _, entry := range s.Entries {
+		key := object.KeyOf(entry.Object)
+		if key.Name == "" || !index.Ambiguous(key) {
+			continue
+		}
+		if spot, seen := first[key]; seen {
+			entry.Found = append(entry.Found, repeatedObjectFinding(spot))
+		} else {
+			first[key] = locator.Locate(entry.Origin, "metadata.name", true)
+		}
+	}
+}
+
+func locate(locator *manifest.Locator, entry *Entry, findings []*rule.Finding) []report.Finding {
+	located := make([]report.Finding, len(findings))
+	for i, f := range findings {
+		located[i] = report.NewFinding(entry.Object, f, locator.Locate(entry.Origin, f.Path.String(), f.Concealed))
+	}
+	slices.SortStableFunc(located, func(a, b report.Finding) int {
+		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column), cmp.Compare(a.Field, b.Field), cmp.Compare(a.Rule, b.Rule))
+	})
+	return located
+}

@@ -1,0 +1,96 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/width"
+
+	"github.com/capz-armguard/armguard/internal/printable"
+	"github.com/capz-armguard/armguard/internal/rule"
+)
+
+// maxExcerptPart keeps a very long line from flooding the terminal.
+const maxExcerptPart = 240
+
+const (
+	bold   = "1"
+	faint  = "2"
+	red    = "1;31"
+	green  = "1;32"
+	yellow = "1;33"
+)
+
+type painter bool
+
+func (p painter) paint(style, text string) string {
+	if !p {
+		return text
+	}
+	return "\x1b[" + style + "m" + text + "\x1b[0m"
+}
+
+// WriteText writes the report for people.
+func (r *Report) WriteText(w io.Writer, colour bool) error {
+	out, p := bufio.NewWriter(w), painter(colour)
+	for _, f := range r.Findings {
+		style := yellow
+		if f.Severity == rule.Error {
+			style = red
+		}
+		place := fmt.Sprintf("%s:%d:%d:", printable.Text(f.File), f.Line, f.Column)
+		fmt.Fprintln(out, p.paint(bold, place), p.paint(style, string(f.Severity)+":"), printable.Text(f.problem), p.paint(faint, "["+f.Rule+"]"))
+
+		number := strconv.Itoa(f.Line)
+		margin := strings.Repeat(" ", len(number))
+		before, marked, after := excerpt(f.spot.Before), excerpt(f.spot.Marked), excerpt(f.spot.After)
+		fmt.Fprintf(out, " %s %s%s%s\n", p.paint(faint, number+" |"), before, marked, after)
+		fmt.Fprintf(out, " %s %s%s\n", p.paint(faint, margin+" |"), strings.Repeat(" ", cells(before)), p.paint(style, strings.Repeat("^", max(1, cells(marked)))))
+		fmt.Fprintf(out, " %s in:  %s\n", margin, printable.Text(f.subject()))
+		fmt.Fprintf(out, " %s %s %s\n", margin, p.paint(green, "fix:"), printable.Text(f.Remedy))
+		if f.note != "" {
+			fmt.Fprintf(out, " %s not an error: %s\n", margin, printable.Text(f.note))
+		}
+		fmt.Fprintln(out)
+	}
+	fmt.Fprintln(out, p.paint(bold, r.Summary.String()))
+	return out.Flush()
+}
+
+func (s Summary) String() string {
+	text := fmt.Sprintf("%s and %s in %s; %d skipped", Count(s.Errors, "error"), Count(s.Warnings, "warning"), Count(s.Objects, "object"), s.Skipped)
+	if s.Unreadable > 0 {
+		text += fmt.Sprintf("; %d unreadable", s.Unreadable)
+	}
+	return text
+}
+
+// Count writes a number with its noun.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+func excerpt(text string) string {
+	if clipped := fmt.Sprintf("%.*s", maxExcerptPart, text); clipped != text {
+		text = clipped + "…"
+	}
+	return printable.Text(strings.ReplaceAll(text, "\t", " "))
+}
+
+// cells is how wide text is on a terminal.
+func cells(text string) int {
+	total := 0
+	for _, r := range text {
+		total++
+		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+			total++
+		}
+	}
+	return total
+}

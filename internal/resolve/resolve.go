@@ -1,0 +1,143 @@
+package resolve
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
+	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"github.com/capz-armguard/armguard/internal/feature"
+	"github.com/capz-armguard/armguard/internal/object"
+)
+
+// Subject is an object with what surrounds it. It is all that a rule may read.
+type Subject struct {
+	Object object.Object
+	// Parents are the Cluster API objects that make machines from the object.
+	Parents []*object.MachineGroup
+	// Clusters holds the clusters that the object is known to be part of. Only a machine template can have several.
+	Clusters []Cluster
+	Use      Use
+	Owner    Owner
+	// Incomplete is set if an object that should exist sooner or later was not found.
+	Incomplete bool
+}
+
+// Use says whether an object's values reach Azure as they are written.
+type Use int
+
+const (
+	// UsedAsWritten is every object but a template that may belong to a ClusterClass.
+	UsedAsWritten Use = iota
+	// UsedByClusterClass is a template whose values a ClusterClass may patch.
+	UsedByClusterClass
+	// UseNotKnown is a machine template that nothing points at yet.
+	UseNotKnown
+)
+
+// Cluster returns the object's one cluster. All its parts are empty if there is not exactly one.
+func (s *Subject) Cluster() Cluster {
+	if len(s.Clusters) != 1 {
+		return Cluster{}
+	}
+	return s.Clusters[0]
+}
+
+// Paused reports whether the object is part of a paused Cluster.
+func (s *Subject) Paused() bool {
+	return slices.ContainsFunc(s.Clusters, func(c Cluster) bool { return c.CAPI != nil && c.CAPI.Paused })
+}
+
+// Resolver resolves objects against one Source.
+type Resolver struct {
+	Source Source
+	Gates  feature.Gates
+}
+
+// Resolve finds what surrounds obj. With an error the Subject is still usable: what could not be read is not known.
+func (r Resolver) Resolve(ctx context.Context, obj object.Object) (*Subject, error) {
+	l := &lookup{source: r.Source}
+	subject := &Subject{Object: obj}
+	key := object.KeyOf(obj)
+
+	switch obj := obj.(type) {
+	case *infrav1.AzureCluster:
+		subject.Clusters = []Cluster{{CAPI: l.clusterPointingAt(ctx, obj), SelfManaged: obj}}
+	case *infrav1.AzureManagedControlPlane:
+		subject.Clusters = []Cluster{{CAPI: l.clusterPointingAt(ctx, obj), AKS: obj}}
+	case *infrav1.AzureMachine, *infrav1exp.AzureMachinePoolMachine:
+		l.resolveThroughParents(ctx, subject)
+	case *infrav1exp.AzureMachinePool, *infrav1.AzureManagedMachinePool:
+		l.resolveThroughParents(ctx, subject, object.MachinePoolKind)
+	case *infrav1.AzureMachineTemplate:
+		l.resolveThroughParents(ctx, subject, object.MachineDeploymentKind, object.KubeadmControlPlaneKind)
+		subject.Use = l.useOfMachineTemplate(ctx, subject)
+	}
+	if object.OnlyForClusterClass(key.Kind) {
+		subject.Use = UsedByClusterClass
+	}
+	var ownerErr error
+	subject.Owner, ownerErr = r.Owner(ctx, obj)
+	subject.Incomplete = subject.Incomplete || subject.Owner.State == OwnerMissing ||
+		slices.ContainsFunc(subject.Clusters, Cluster.incomplete)
+	return subject, errors.Join(l.err, ownerErr)
+}
+
+// resolveThroughParents goes by the objects that point at the subject, since Cluster API labels an object and
+// sets its owner only after it is created. Without any, it goes by those marks.
+func (l *lookup) resolveThroughParents(ctx context.Context, subject *Subject, parentKinds ...schema.GroupKind) {
+	for _, kind := range parentKinds {
+		subject.Parents = append(subject.Parents, linked[*object.MachineGroup](ctx, l, kind, object.KeyOf(subject.Object))...)
+	}
+	var clusters []*object.Cluster
+	for _, parent := range subject.Parents {
+		clusters = append(clusters, l.clusterOfMachines(ctx, parent))
+	}
+	if len(subject.Parents) == 0 {
+		clusters = append(clusters, l.markedCluster(ctx, subject.Object))
+	}
+
+	seen := map[string]bool{}
+	for _, cluster := range clusters {
+		if cluster == nil {
+			subject.Incomplete = true
+		} else if !seen[cluster.Name] {
+			seen[cluster.Name] = true
+			subject.Clusters = append(subject.Clusters, l.expand(ctx, cluster))
+		}
+	}
+}
+
+func (l *lookup) useOfMachineTemplate(ctx context.Context, subject *Subject) Use {
+	switch {
+	case len(subject.Parents) > 0:
+		return UsedAsWritten
+	case ownerName(subject.Object, object.ClusterClassKind) != "",
+		len(linked[*object.ClusterClass](ctx, l, object.ClusterClassKind, object.KeyOf(subject.Object))) > 0:
+		return UsedByClusterClass
+	case markedClusterName(subject.Object) != "":
+		return UsedAsWritten
+	default:
+		return UseNotKnown
+	}
+}
+
+func markedClusterName(obj object.Object) string {
+	if name := obj.GetLabels()[clusterv1.ClusterNameLabel]; name != "" {
+		return name
+	}
+	return ownerName(obj, object.ClusterKind)
+}
+
+func ownerName(obj object.Object, kind schema.GroupKind) string {
+	for _, owner := range obj.GetOwnerReferences() {
+		if schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind() == kind {
+			return owner.Name
+		}
+	}
+	return ""
+}

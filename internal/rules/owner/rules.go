@@ -1,0 +1,129 @@
+// Package owner checks the annotations that tie a cluster or pool to an existing resource group.
+package owner
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/object"
+	"github.com/capz-armguard/armguard/internal/resolve"
+	"github.com/capz-armguard/armguard/internal/rule"
+)
+
+// Rules returns the rules on owner annotations.
+func Rules() []rule.Rule {
+	kinds := resolve.OwnedKinds
+	return []rule.Rule{
+		{
+			ID: "owner-invalid", Severity: rule.Error, BeyondCAPZ: true, Kinds: kinds, Check: checkDeclaration,
+			Summary: "An object declares one owner, and it is a resource group.",
+			Doc: "`owner-arm-id` holds the ARM ID of a resource group, and `owner-name` the name of an ASO ResourceGroup " +
+				"in the same namespace. They exclude each other.",
+		},
+		{
+			ID: "owner-subscription", Severity: rule.Error, BeyondCAPZ: true, Kinds: kinds, Check: checkSubscription,
+			Summary: "The owner is in the cluster's subscription.",
+			Doc: "CAPZ makes everything in the cluster's subscription, so an owner in another one would be passed over " +
+				"and a group of the same name created. Nothing is compared while either subscription is not known.",
+		},
+		{
+			ID: "owner-group", Severity: rule.Error, BeyondCAPZ: true, Kinds: kinds, Check: checkGroup,
+			Summary: "The owner is the group that the object will live in.",
+			Doc: "That is `resourceGroup` for an AzureCluster and `resourceGroupName` for an AzureManagedControlPlane. A " +
+				"pool lives in its cluster's group, or on AKS in the node resource group.",
+		},
+		{
+			ID: "owner-changed", Severity: rule.Error, BeyondCAPZ: true, Kinds: kinds, Check: checkUnchanged,
+			Summary: "An owner, once set, stays.",
+			Doc: "Azure resources do not follow the annotation, so it can be neither changed nor removed. It may be added " +
+				"later, respelled, switched between its two forms for the same group, and corrected if the stored one " +
+				"is invalid or contradicts where the object lives.",
+		},
+		{
+			ID: "owner-missing", Severity: rule.Warning, Kinds: kinds, Check: checkPresent,
+			Summary: "The ResourceGroup that `owner-name` names exists.",
+			Doc: "It may arrive later, so this is no error. Until then it cannot be compared with the cluster, and a " +
+				"cluster created without a subscription or group gets CAPZ's defaults, which cannot be changed.",
+		},
+		{
+			ID: "owner-ignored", Severity: rule.Warning, Check: checkHonoured,
+			Summary: "An owner annotation stands where it has an effect.",
+			Doc: "Owners count on AzureCluster, AzureManagedControlPlane and AzureMachinePool, and only with the " +
+				"`ARMOwner` feature gate on.",
+		},
+	}
+}
+
+func fault(p *rule.Pass, format string, args ...any) *rule.Finding {
+	return p.Fault(rule.Annotation(p.Owner.Annotation), p.Owner.Value, format, args...)
+}
+
+func checkDeclaration(p *rule.Pass) {
+	if p.Owner.State != resolve.OwnerInvalid {
+		return
+	}
+	finding := fault(p, "%v", p.Owner.Err)
+	switch {
+	case errors.Is(p.Owner.Err, resolve.ErrTwoOwners):
+		finding.Fix("keep either owner-name or owner-arm-id")
+	case p.Owner.Annotation == v1alpha1.OwnerNameAnnotation:
+		finding.Fix("name an ASO ResourceGroup in this namespace, or put an ARM ID in owner-arm-id")
+	default:
+		finding.Fix("write it as %s", armid.Shape(armid.ResourceGroup))
+	}
+}
+
+func checkSubscription(p *rule.Pass) {
+	var mismatch *resolve.SubscriptionMismatchError
+	if errors.As(p.CheckOwner(), &mismatch) {
+		fault(p, "%v", mismatch).Fix("name an owner in the cluster's subscription, or correct the cluster's subscriptionID")
+	}
+}
+
+func checkGroup(p *rule.Pass) {
+	var mismatch *resolve.GroupMismatchError
+	if errors.As(p.CheckOwner(), &mismatch) {
+		fault(p, "%v", mismatch).Fix("name that group as the owner, or give the cluster the owner's group")
+	}
+}
+
+func checkUnchanged(p *rule.Pass) {
+	if p.Old == nil {
+		return
+	}
+	was, is := p.Old.Owner, p.Owner
+	switch {
+	case was.State == resolve.OwnerNotExpected, was.State == resolve.OwnerInvalid, p.Old.CheckOwner() != nil:
+	case is.State == resolve.OwnerInvalid: // Reported by owner-invalid.
+	case was.Annotation == is.Annotation && was.Value == is.Value:
+	case was.Group != "" && armid.SameName(was.Group, is.Group) && !armid.Conflict(was.Subscription, is.Subscription):
+	case is.State == resolve.OwnerNotExpected:
+		p.Fault(rule.Annotation(was.Annotation), "", "the owner %q cannot be removed", was.Value).Fix("put the annotation back")
+	default:
+		fault(p, "the owner cannot change from %q", was.Value).Fix("restore it, or create a new object under the new owner")
+	}
+}
+
+func checkPresent(p *rule.Pass) {
+	if p.Owner.State == resolve.OwnerMissing {
+		fault(p, "no ASO ResourceGroup %q is known in this namespace", p.Owner.Value).
+			Fix("apply it first, or set the cluster's subscription and resource group yourself")
+	}
+}
+
+func checkHonoured(p *rule.Pass) {
+	for _, name := range []string{v1alpha1.OwnerARMIDAnnotation, v1alpha1.OwnerNameAnnotation} {
+		value, declared := p.Object.GetAnnotations()[name]
+		switch {
+		case !declared:
+		case !slices.Contains(resolve.OwnedKinds, object.KindOf(p.Object)):
+			p.Fault(rule.Annotation(name), value, "an owner has no effect on this kind").
+				Fix("put it on the AzureCluster, AzureManagedControlPlane or AzureMachinePool")
+		case !p.Gates.ARMOwner:
+			p.Fault(rule.Annotation(name), value, "the owner has no effect while the ARMOwner feature gate is off").
+				Fix("turn the gate on, or remove the annotation")
+		}
+	}
+}

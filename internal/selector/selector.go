@@ -1,0 +1,151 @@
+// Package selector finds fields in CAPZ's typed objects by their JSON path, so that tables can name fields as
+// people write them in YAML.
+package selector
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
+// Selector is a path that has been checked against a Go type.
+type Selector struct {
+	steps []step
+}
+
+type stepKind int
+
+const (
+	structField stepKind = iota
+	everyItem
+	mapKey
+)
+
+type step struct {
+	kind  stepKind
+	name  string
+	index []int
+}
+
+// Compile checks a path such as "spec.subnets[].id" or "spec.config[key]" against the type of sample.
+func Compile(sample any, path string) (Selector, error) {
+	var s Selector
+	current := reflect.TypeOf(sample)
+	for segment := range strings.SplitSeq(path, ".") {
+		name, subscript, hasSubscript := strings.Cut(strings.TrimSuffix(segment, "]"), "[")
+		member, found := jsonField(indirect(current), name)
+		if !found {
+			return Selector{}, fmt.Errorf("path %s: %s has no field %q", path, current, name)
+		}
+		s.steps, current = append(s.steps, step{kind: structField, name: name, index: member.Index}), member.Type
+
+		switch {
+		case !hasSubscript:
+			continue
+		case subscript == "" && current.Kind() == reflect.Slice:
+			s.steps = append(s.steps, step{kind: everyItem})
+		case subscript != "" && current.Kind() == reflect.Map:
+			s.steps = append(s.steps, step{kind: mapKey, name: subscript})
+		default:
+			return Selector{}, fmt.Errorf("path %s: %s cannot be indexed with [%s]", path, current, subscript)
+		}
+		current = current.Elem()
+	}
+	return s, nil
+}
+
+// MustCompile is Compile for paths in tables, where a mistake is a bug that any test run shows.
+func MustCompile(sample any, path string) Selector {
+	s, err := Compile(sample, path)
+	if err != nil {
+		panic(err)
+	}
+	return s
+}
+
+// Match is one place that a selector leads to.
+type Match struct {
+	Path  *field.Path
+	value reflect.Value
+	// holder is the innermost struct around the value.
+	holder reflect.Value
+}
+
+// Text returns the value of a string field.
+func (m Match) Text() string { return m.value.String() }
+
+// Holder returns a pointer to the innermost struct around the value.
+func (m Match) Holder() any { return m.holder.Addr().Interface() }
+
+// Sibling returns the string field of the holder that has the given JSON name, or "" if there is none.
+func (m Match) Sibling(name string) string {
+	member, found := jsonField(m.holder.Type(), name)
+	if !found {
+		return ""
+	}
+	return m.holder.FieldByIndex(member.Index).String()
+}
+
+// Each visits every place that the path leads to in obj. A nil pointer or a missing key leads nowhere.
+func (s Selector) Each(obj any, visit func(Match)) {
+	var indexes [8]int
+	s.walk(reflect.ValueOf(obj), reflect.Value{}, 0, indexes[:0], visit)
+}
+
+func (s Selector) walk(value, holder reflect.Value, depth int, indexes []int, visit func(Match)) {
+	if value = reflect.Indirect(value); !value.IsValid() {
+		return
+	}
+	if depth == len(s.steps) {
+		visit(Match{Path: s.path(indexes), value: value, holder: holder})
+		return
+	}
+	switch next := s.steps[depth]; next.kind {
+	case structField:
+		s.walk(value.FieldByIndex(next.index), value, depth+1, indexes, visit)
+	case mapKey:
+		s.walk(value.MapIndex(reflect.ValueOf(next.name)), holder, depth+1, indexes, visit)
+	case everyItem:
+		for i := range value.Len() {
+			s.walk(value.Index(i), holder, depth+1, append(indexes, i), visit)
+		}
+	}
+}
+
+func (s Selector) path(indexes []int) *field.Path {
+	var path *field.Path
+	for _, step := range s.steps {
+		switch step.kind {
+		case structField:
+			path = path.Child(step.name)
+		case mapKey:
+			path = path.Key(step.name)
+		case everyItem:
+			path, indexes = path.Index(indexes[0]), indexes[1:]
+		}
+	}
+	return path
+}
+
+// jsonField finds a field by its JSON name. As in encoding/json, an outer field hides an embedded one.
+func jsonField(t reflect.Type, name string) (best reflect.StructField, found bool) {
+	if t.Kind() != reflect.Struct {
+		return best, false
+	}
+	for _, member := range reflect.VisibleFields(t) {
+		tagged, _, _ := strings.Cut(member.Tag.Get("json"), ",")
+		if tagged == name && (!found || len(member.Index) < len(best.Index)) {
+			best, found = member, true
+		}
+	}
+	return best, found
+}
+
+func indirect(t reflect.Type) reflect.Type {
+	if t.Kind() == reflect.Pointer {
+		return t.Elem()
+	}
+	return t
+}

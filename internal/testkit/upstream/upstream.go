@@ -1,0 +1,85 @@
+// Package upstream reads CAPZ's own files from the module cache at test time. None of them is copied into this project.
+package upstream
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/drone/envsubst/v2"
+	. "github.com/onsi/gomega"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/capz-armguard/armguard/internal/moddir"
+	"github.com/capz-armguard/armguard/internal/testkit/fixture"
+)
+
+// Files returns the contents of a module's files that match a pattern, by their base names. Finding none fails the test.
+func Files(t *testing.T, modulePath, pattern string) map[string]string {
+	t.Helper()
+	g := NewWithT(t)
+	module, err := moddir.Find(t.Context(), modulePath)
+	g.Expect(err).NotTo(HaveOccurred())
+	paths, err := filepath.Glob(filepath.Join(module.Dir, pattern))
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(paths).NotTo(BeEmpty(), pattern)
+	files := map[string]string{}
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		g.Expect(err).NotTo(HaveOccurred())
+		files[filepath.Base(path)] = string(data)
+	}
+	return files
+}
+
+// CAPZCRDs returns CAPZ's CRDs with their descriptions.
+func CAPZCRDs(t *testing.T) []apiextensionsv1.CustomResourceDefinition {
+	t.Helper()
+	var crds []apiextensionsv1.CustomResourceDefinition
+	for name, text := range Files(t, moddir.CAPZ, "config/crd/bases/*.yaml") {
+		var crd apiextensionsv1.CustomResourceDefinition
+		NewWithT(t).Expect(yaml.Unmarshal([]byte(text), &crd)).To(Succeed(), name)
+		crds = append(crds, crd)
+	}
+	return crds
+}
+
+// Flavors returns the cluster templates that CAPZ publishes, filled in as clusterctl would, by their file names.
+func Flavors(t *testing.T) map[string]string {
+	t.Helper()
+	flavors := Files(t, moddir.CAPZ, "templates/cluster-template*.yaml")
+	for name, template := range flavors {
+		text, err := envsubst.Eval(template, func(variable string) string { return value(template, variable) })
+		NewWithT(t).Expect(err).NotTo(HaveOccurred(), name)
+		flavors[name] = text
+	}
+	return flavors
+}
+
+var controlPlaneRange = regexp.MustCompile(`(\d+\.\d+\.\d+)\.0/\d+\s+name: control-plane-subnet`)
+
+func value(template, variable string) string {
+	switch {
+	case variable == "AZURE_SUBSCRIPTION_ID":
+		return fixture.Home
+	case variable == "AZURE_INTERNAL_LB_PRIVATE_IP":
+		if match := controlPlaneRange.FindStringSubmatch(template); match != nil {
+			return match[1] + ".50"
+		}
+		return "10.0.0.50"
+	case regexp.MustCompile(`\$\{` + variable + `:?[=-]`).MatchString(template):
+		return "" // The template has a default.
+	case strings.HasSuffix(variable, "_COUNT"):
+		return "3"
+	case strings.HasSuffix(variable, "_VERSION"):
+		return "v1.32.4"
+	case strings.HasPrefix(variable, "AZURE_LOCATION"):
+		return "northeurope"
+	case variable == "AZURE_EXTENDEDLOCATION_TYPE":
+		return "EdgeZone"
+	}
+	return "sample"
+}
