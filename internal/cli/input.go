@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/capz-armguard/armguard/internal/manifest"
+	"github.com/capz-armguard/armguard/internal/offline"
+)
+
+// input is the arguments and flags of every command that reads manifests.
+type input struct {
+	namespace string
+}
+
+func addInput(cmd *cobra.Command) *input {
+	in := &input{}
+	cmd.Flags().StringVarP(&in.namespace, "namespace", "n", "default", "namespace of the objects that have none")
+	cmd.ValidArgsFunction = cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt)
+	cmd.Args = func(_ *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return errors.New(`no input: name files or folders, or "-" for standard input`)
+		}
+		if len(validation.IsDNS1123Label(in.namespace)) > 0 {
+			return fmt.Errorf("--namespace: %q is not a valid namespace name", in.namespace)
+		}
+		return nil
+	}
+	return in
+}
+
+// load reads the inputs and says on stderr what it could not read. Input without any object counts as unreadable,
+// so that a failed generator or a wrong folder cannot pass.
+func (in *input) load(cmd *cobra.Command, paths []string) *offline.Set {
+	set := in.loadOptional(cmd, paths)
+	if len(set.Entries) == 0 && set.SkippedObjects == 0 && len(set.Unreadable) == 0 {
+		names := strings.Join(paths, ", ")
+		if names == "-" {
+			names = manifest.StdinName
+		}
+		set.Unreadable = append(set.Unreadable, &manifest.Error{File: names, Cause: "no Kubernetes objects found"})
+		complain(cmd, set.Unreadable[0].Error())
+	}
+	return set
+}
+
+// loadOptional is load for input that may be empty.
+func (in *input) loadOptional(cmd *cobra.Command, paths []string) *offline.Set {
+	set := offline.Load(paths, cmd.InOrStdin(), in.namespace)
+	for _, err := range set.Unreadable {
+		complain(cmd, err.Error())
+	}
+	return set
+}

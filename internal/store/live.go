@@ -1,0 +1,71 @@
+package store
+
+import (
+	"context"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+
+	"github.com/capz-armguard/armguard/internal/object"
+)
+
+// +kubebuilder:rbac:groups="",resources=secrets,verbs=get
+// +kubebuilder:rbac:groups=resources.azure.com,resources=resourcegroups,verbs=get
+
+// Live is the resolve.Source that asks the API server. It only ever gets objects by name.
+type Live struct {
+	store *Store
+}
+
+// Live returns the source that confirms what the caches say.
+func (s *Store) Live() Live { return Live{store: s} }
+
+// Get implements resolve.Source.
+func (l Live) Get(ctx context.Context, key object.Key) (object.Object, error) {
+	if len(rest.IsValidPathSegmentName(key.Name)) > 0 {
+		return nil, nil
+	}
+	mapping, err := l.store.mapper.RESTMapping(key.Kind)
+	if meta.IsNoMatchError(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	source, err := l.store.client.Resource(mapping.Resource).Namespace(key.Namespace).Get(ctx, key.Name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return decode(source)
+}
+
+// Linked implements resolve.Source. The API server has no such index, so this fetches what the cache names, and
+// the object of the target's own name, which is the usual one and may be too new for the cache.
+func (l Live) Linked(ctx context.Context, kind schema.GroupKind, target object.Key) ([]object.Object, error) {
+	cached, err := l.store.Linked(ctx, kind, target)
+	if err != nil {
+		return nil, err
+	}
+	names := []string{target.Name}
+	for _, obj := range cached {
+		if obj.GetName() != target.Name {
+			names = append(names, obj.GetName())
+		}
+	}
+	var confirmed []object.Object
+	for _, name := range names {
+		obj, err := l.Get(ctx, object.Key{Kind: kind, Namespace: target.Namespace, Name: name})
+		if err != nil {
+			return nil, err
+		}
+		if slices.Contains(object.Links(obj), target) {
+			confirmed = append(confirmed, obj)
+		}
+	}
+	return confirmed, nil
+}

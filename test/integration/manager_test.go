@@ -1,0 +1,92 @@
+package integration
+
+import (
+	"slices"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
+	"github.com/capz-armguard/armguard/test/internal/cluster"
+)
+
+func install(t *testing.T, name string, args ...string) *cluster.Guard {
+	t.Helper()
+	guard, err := management.InstallGuard(t.Context(), name, args...)
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	t.Cleanup(guard.Kill)
+	return guard
+}
+
+func ready(t *testing.T, guard *cluster.Guard) *cluster.Guard {
+	t.Helper()
+	NewWithT(t).Expect(guard.WaitUntilReady(t.Context())).To(Succeed())
+	return guard
+}
+
+func TestWarnModeDeniesNothing(t *testing.T) {
+	guard := ready(t, install(t, "warning", "--mode=warn"))
+	n := newTenant(t, guard)
+	n.Expect(n.create(threeFaults())).To(Succeed())
+	n.Expect(n.warnings).To(And(theThreeFindings, HaveEach(ContainSubstring("armguard is in warn mode"))))
+	n.Expect(guard.Metrics(n.ctx)).To(ContainSubstring(`armguard_findings_total{outcome="warn_mode",rule="arm-id-type"} 1`))
+}
+
+func TestFeatureGates(t *testing.T) {
+	n := newTenant(t, nil)
+	m := SelfManaged()
+	n.Expect(n.create(m)).To(Succeed())
+	n.guardWith(ready(t, install(t, "gates-off", "--feature-gates=MachinePool=false,ARMOwner=false")))
+
+	n.Expect(n.create(m.Only(Pool).Set(Pool, "metadata.name", "second"))).To(MatchError(finding("spec: Forbidden", "pool-gate")))
+	n.Expect(n.patch(m, Pool, `{"spec":{"template":{"vmSize":"Standard_B4ms"}}}`)).To(Succeed())
+	n.Expect(n.client.Delete(n.ctx, n.get(m, Pool))).To(Succeed())
+
+	owned := m.Only(AzureCluster).Set(AzureCluster, "metadata.name", "second").Set(AzureCluster, "spec.resourceGroup", "null").
+		Set(AzureCluster, OwnerID, GroupID(Away, "other"))
+	n.Expect(n.create(owned)).To(Succeed())
+	n.Expect(n.text(owned, AzureCluster, "spec.resourceGroup")).To(Equal("second"))
+	n.Expect(n.warnings).To(ContainElement(finding(OwnerID, "owner-ignored")))
+}
+
+func TestObjectsCanBeDeletedWhileArmguardIsDown(t *testing.T) {
+	guard := ready(t, install(t, "stopped"))
+	n := newTenant(t, guard)
+	m := SelfManaged().Set(Pool, "metadata.finalizers", "[example.com/one]")
+	n.Expect(n.create(m)).To(Succeed())
+	guard.Kill()
+
+	n.Expect(n.patch(m, Pool, `{"spec":{"template":{"vmSize":"Standard_B4ms"}}}`)).To(MatchError(ContainSubstring("failed calling webhook")))
+	n.Expect(n.patch(m, Pool, `{"metadata":{"labels":{"tier":"batch"}}}`)).To(Succeed())
+	n.Expect(n.client.Delete(n.ctx, n.get(m, Pool))).To(Succeed())
+	n.Expect(n.patch(m, Pool, `{"metadata":{"finalizers":null}}`)).To(Succeed())
+}
+
+func TestTheManagerIsNotReadyUntilItsCachesHaveSynced(t *testing.T) {
+	g, ctx := NewWithT(t), t.Context()
+	var role rbacv1.ClusterRole
+	g.Expect(management.Admin.Get(ctx, client.ObjectKey{Name: "armguard-manager"}, &role)).To(Succeed())
+	granted := role.Rules
+	for _, rule := range granted {
+		if slices.Contains(rule.Resources, "secrets") {
+			g.Expect(rule.Verbs).To(Equal([]string{"get"}))
+		}
+	}
+
+	role.Rules = slices.DeleteFunc(slices.Clone(granted), func(rule rbacv1.PolicyRule) bool {
+		return slices.Contains(rule.Resources, "kubeadmcontrolplanes")
+	})
+	g.Expect(management.Admin.Update(ctx, &role)).To(Succeed())
+	guard := install(t, "blind")
+	g.Eventually(guard.Log).Should(ContainSubstring("kubeadmcontrolplanes.controlplane.cluster.x-k8s.io is forbidden"))
+	g.Eventually(guard.Probe).WithArguments(ctx, "/readyz/webhook").Should(Equal("ok"))
+	g.Expect(guard.Probe(ctx, "/healthz")).To(Equal("ok"))
+	_, notReady := guard.Probe(ctx, "/readyz")
+
+	role.Rules = granted
+	g.Expect(management.Admin.Update(ctx, &role)).To(Succeed())
+	g.Expect(notReady).To(MatchError(ContainSubstring("caches failed")))
+	ready(t, guard)
+}

@@ -1,0 +1,113 @@
+package integration
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
+	"github.com/capz-armguard/armguard/test/internal/cluster"
+)
+
+// tenant is one test's namespace, with a client that keeps the warnings it gets.
+type tenant struct {
+	*WithT
+	ctx       context.Context
+	namespace string
+	client    client.Client
+	warnings  []string
+}
+
+// newTenant makes a namespace under guard, or under stock CAPZ alone if guard is nil.
+func newTenant(t *testing.T, guard *cluster.Guard) *tenant {
+	t.Helper()
+	n := &tenant{WithT: NewWithT(t), ctx: t.Context()}
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "tenant-"}}
+	n.Expect(management.Admin.Create(n.ctx, namespace)).To(Succeed())
+	n.namespace = namespace.Name
+
+	config := rest.CopyConfig(management.Config)
+	config.WarningHandlerWithContext = n
+	var err error
+	n.client, err = client.New(config, client.Options{Mapper: management.Admin.RESTMapper(), FieldValidation: metav1.FieldValidationStrict})
+	n.Expect(err).NotTo(HaveOccurred())
+	if guard != nil {
+		n.guardWith(guard)
+	}
+	return n
+}
+
+func (n *tenant) HandleWarningHeaderWithContext(_ context.Context, _ int, _, text string) {
+	n.warnings = append(n.warnings, text)
+}
+
+// guardWith returns once the API server sends the namespace's objects to guard.
+func (n *tenant) guardWith(guard *cluster.Guard) {
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: n.namespace}}
+	n.Expect(management.Admin.Patch(n.ctx, namespace, mergePatch(`{"metadata":{"labels":{"`+cluster.GuardLabel+`":"`+guard.Name+`"}}}`))).To(Succeed())
+	probe := SelfManaged().Set(Identity, "metadata.name", "probe").Set(Identity, Waive, "no-such-rule=probe").In(n.namespace)
+	n.Eventually(func() []string {
+		n.warnings = nil
+		_ = n.client.Create(n.ctx, probe.Get(Identity), client.DryRunAll)
+		return n.warnings
+	}).Should(ContainElement(ContainSubstring("waiver-invalid")))
+	n.warnings = nil
+}
+
+// create sends each object in order and returns all the refusals.
+func (n *tenant) create(m Manifest, options ...client.CreateOption) error {
+	var errs []error
+	for _, obj := range m.In(n.namespace).Objects {
+		errs = append(errs, n.client.Create(n.ctx, obj, options...))
+	}
+	return errors.Join(errs...)
+}
+
+func (n *tenant) get(m Manifest, kind string) *unstructured.Unstructured {
+	obj := m.In(n.namespace).Get(kind)
+	n.Expect(n.client.Get(n.ctx, client.ObjectKeyFromObject(obj), obj)).To(Succeed())
+	return obj
+}
+
+func (n *tenant) text(m Manifest, kind, path string) string {
+	text, _, err := unstructured.NestedString(n.get(m, kind).Object, strings.Split(path, ".")...)
+	n.Expect(err).NotTo(HaveOccurred())
+	return text
+}
+
+func (n *tenant) patch(m Manifest, kind, patch string, options ...client.PatchOption) error {
+	return n.client.Patch(n.ctx, m.In(n.namespace).Get(kind), mergePatch(patch), options...)
+}
+
+func mergePatch(patch string) client.Patch {
+	return client.RawPatch(types.MergePatchType, []byte(patch))
+}
+
+var causePrefix = regexp.MustCompile(`^(Invalid value|Forbidden): `)
+
+// causes returns armguard's denial as "field: [rule] message" lines.
+func (n *tenant) causes(err error) []string {
+	var status *apierrors.StatusError
+	n.Expect(errors.As(err, &status)).To(BeTrue(), "not a denial: %v", err)
+	n.Expect(status.ErrStatus.Message).To(ContainSubstring("validation.armguard.cluster.x-k8s.io"))
+	n.Expect(apierrors.IsInvalid(err)).To(BeTrue(), "not Invalid: %v", err)
+	var lines []string
+	for _, cause := range status.ErrStatus.Details.Causes {
+		lines = append(lines, cause.Field+": "+causePrefix.ReplaceAllString(cause.Message, ""))
+	}
+	return lines
+}
+
+// finding matches a cause or a warning.
+func finding(path, id string) OmegaMatcher { return ContainSubstring("%s: [%s] ", path, id) }

@@ -1,0 +1,97 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	appsv1 "k8s.io/api/apps/v1"
+	authenticationv1 "k8s.io/api/authentication/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// GuardLabel on a namespace names the armguard installation that guards it. A namespace without it has stock CAPZ.
+const GuardLabel = "test.example.com/guard"
+
+// Guard is one armguard installation. Several can run side by side, each for its own namespaces.
+type Guard struct {
+	*process
+	Name string
+}
+
+// InstallGuard applies config/default and runs the manager with the Deployment's arguments and service account,
+// followed by args. It does not wait for readiness.
+func (c *Cluster) InstallGuard(ctx context.Context, name string, args ...string) (*Guard, error) {
+	p, err := c.newProcess(ctx, "armguard-"+name)
+	if err != nil {
+		return nil, err
+	}
+	components, err := c.kustomize(ctx, filepath.Join(c.root, "config", "default"))
+	if err != nil {
+		return nil, err
+	}
+	var deployment appsv1.Deployment
+	for _, component := range components {
+		if component.GroupVersionKind().Group == "cert-manager.io" {
+			continue
+		}
+		if webhooks := webhooksOf(component); len(webhooks) > 0 {
+			component.SetName(component.GetName() + "-" + name)
+			for _, webhook := range webhooks {
+				c.pointAt(p, webhook)
+				webhook["namespaceSelector"] = map[string]any{"matchLabels": map[string]any{GuardLabel: name}}
+			}
+		}
+		if err := c.create(ctx, component); err != nil {
+			return nil, err
+		}
+		if component.GetKind() == "Deployment" {
+			if err := c.Admin.Get(ctx, client.ObjectKeyFromObject(component), &deployment); err != nil {
+				return nil, err
+			}
+		}
+	}
+
+	pod := deployment.Spec.Template.Spec
+	kubeconfig, err := c.kubeconfigFor(ctx, deployment.Namespace, pod.ServiceAccountName, p.name)
+	if err != nil {
+		return nil, err
+	}
+	args = append(append(pod.Containers[0].Args, "--webhook-host", loopback, "--leader-election-namespace", deployment.Namespace), args...)
+	return &Guard{process: p, Name: name}, c.start(p, kubeconfig, c.Armguard, args...)
+}
+
+func (c *Cluster) kubeconfigFor(ctx context.Context, namespace, serviceAccount, name string) (string, error) {
+	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: serviceAccount}}
+	var request authenticationv1.TokenRequest
+	if err := c.Admin.SubResource("token").Create(ctx, account, &request); err != nil {
+		return "", fmt.Errorf("requesting a token: %w", err)
+	}
+	path := filepath.Join(c.dir, name+".kubeconfig")
+	return path, clientcmd.WriteToFile(clientcmdapi.Config{
+		Clusters:       map[string]*clientcmdapi.Cluster{name: {Server: c.Config.Host, CertificateAuthorityData: c.Config.CAData}},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: {Token: request.Status.Token}},
+		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},
+		CurrentContext: name,
+	}, path)
+}
+
+// WaitUntilReady waits for /readyz.
+func (g *Guard) WaitUntilReady(ctx context.Context) error { return g.waitUntilReady(ctx) }
+
+// Probe returns the body of /healthz or /readyz, and an error unless it passes.
+func (g *Guard) Probe(ctx context.Context, path string) (string, error) {
+	return fetch(ctx, g.healthPort, path)
+}
+
+// Metrics returns the manager's metrics as text.
+func (g *Guard) Metrics(ctx context.Context) (string, error) {
+	return fetch(ctx, g.metricsPort, "/metrics")
+}
+
+// Kill ends the manager and leaves its webhooks registered.
+func (g *Guard) Kill() { g.kill() }

@@ -1,0 +1,65 @@
+package cluster
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/yaml"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+func parse(text string) ([]*unstructured.Unstructured, error) {
+	var objects []*unstructured.Unstructured
+	decoder := yaml.NewYAMLToJSONDecoder(strings.NewReader(text))
+	for {
+		obj := &unstructured.Unstructured{}
+		if err := decoder.Decode(&obj.Object); errors.Is(err, io.EOF) {
+			return objects, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if len(obj.Object) > 0 {
+			objects = append(objects, obj)
+		}
+	}
+}
+
+func (c *Cluster) kustomize(ctx context.Context, dir string) ([]*unstructured.Unstructured, error) {
+	text, err := c.output(ctx, c.tool("kustomize"), "build", dir)
+	if err != nil {
+		return nil, err
+	}
+	return parse(text)
+}
+
+func (c *Cluster) create(ctx context.Context, objects ...*unstructured.Unstructured) error {
+	for _, obj := range objects {
+		if err := client.IgnoreAlreadyExists(c.Admin.Create(ctx, obj)); err != nil {
+			return fmt.Errorf("creating %s %s: %w", obj.GetKind(), obj.GetName(), err)
+		}
+	}
+	return nil
+}
+
+// pointAt replaces the Service in a webhook's clientConfig with the process, since no pod runs here.
+func (c *Cluster) pointAt(p *process, webhook map[string]any) {
+	path, _, _ := unstructured.NestedString(webhook, "clientConfig", "service", "path")
+	webhook["clientConfig"] = map[string]any{
+		"url":      "https://" + address(p.webhookPort) + path,
+		"caBundle": base64.StdEncoding.EncodeToString(c.certificate),
+	}
+}
+
+func webhooksOf(configuration *unstructured.Unstructured) []map[string]any {
+	var webhooks []map[string]any
+	items, _ := configuration.Object["webhooks"].([]any)
+	for _, item := range items {
+		webhooks = append(webhooks, item.(map[string]any))
+	}
+	return webhooks
+}

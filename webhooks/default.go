@@ -1,0 +1,60 @@
+package webhooks
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	kjson "k8s.io/apimachinery/pkg/util/json"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	"github.com/capz-armguard/armguard/internal/defaults"
+)
+
+// Default fills in what must be there before CAPZ's own defaults. It denies nothing: the object has not been
+// checked against its schema yet, and the validating webhook has the last word.
+func (g *Guard) Default(ctx context.Context, request admission.Request) admission.Response {
+	obj, err := decode(request, request.Object.Raw)
+	if err != nil || request.Operation != admissionv1.Create {
+		return admission.Allowed("")
+	}
+	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
+	defer cancel()
+
+	// What is filled in here can never be changed, so it does not come from a cache.
+	owner, lookupErr := g.resolver(g.Live).Owner(ctx, obj)
+	response := patch(request.Object.Raw, defaults.FromOwner(obj, owner))
+	if lookupErr != nil {
+		ctrl.LoggerFrom(ctx).Error(lookupErr, "Leaving defaults to CAPZ")
+		response.Warnings = append(response.Warnings, warning("some defaults were left to CAPZ: "+lookupErr.Error()))
+	}
+	return response
+}
+
+// patch sets only the changed fields, so that those of a newer CAPZ than ours stay as they are.
+func patch(original []byte, changes []defaults.Change) admission.Response {
+	if len(changes) == 0 {
+		return admission.Allowed("")
+	}
+	changed, err := apply(original, changes)
+	if err != nil {
+		return admission.Errored(http.StatusInternalServerError, err)
+	}
+	return admission.PatchResponseFromRaw(original, changed)
+}
+
+func apply(original []byte, changes []defaults.Change) ([]byte, error) {
+	var content map[string]any
+	if err := kjson.Unmarshal(original, &content); err != nil {
+		return nil, err
+	}
+	for _, change := range changes {
+		if err := unstructured.SetNestedField(content, change.Value, change.Path...); err != nil {
+			return nil, err
+		}
+	}
+	return json.Marshal(content)
+}

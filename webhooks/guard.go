@@ -1,0 +1,52 @@
+// Package webhooks serves armguard's admission webhooks. They never call Azure and never wait for an object.
+package webhooks
+
+import (
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/webhook"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	"github.com/capz-armguard/armguard/internal/engine"
+	"github.com/capz-armguard/armguard/internal/object"
+	"github.com/capz-armguard/armguard/internal/resolve"
+)
+
+// The webhooks' paths. Each serves every kind.
+const (
+	ValidatePath = "/validate"
+	DefaultPath  = "/default"
+)
+
+// lookupTimeout ends look-ups in time for an answer before the API server's own timeout.
+const lookupTimeout = (timeoutSeconds - 2) * time.Second
+
+// Guard judges admission requests.
+type Guard struct {
+	Engine *engine.Engine
+	// Cache answers first. Live confirms each denial, since the cache may lag behind the same kubectl apply.
+	Cache resolve.Source
+	Live  resolve.Source
+	// WarnOnly turns every denial into warnings.
+	WarnOnly bool
+	Metrics  *Metrics
+}
+
+// Register adds the webhooks to a server.
+func (g *Guard) Register(server webhook.Server) {
+	server.Register(ValidatePath, &admission.Webhook{Handler: admission.HandlerFunc(g.Validate)})
+	server.Register(DefaultPath, &admission.Webhook{Handler: admission.HandlerFunc(g.Default)})
+}
+
+func (g *Guard) resolver(source resolve.Source) resolve.Resolver {
+	return resolve.Resolver{Source: source, Gates: g.Engine.Gates()}
+}
+
+func decode(request admission.Request, data []byte) (object.Object, error) {
+	obj, err := object.DecodeJSON(schema.GroupVersionKind(request.Kind), data)
+	if err == nil {
+		obj.SetNamespace(request.Namespace)
+	}
+	return obj, err
+}

@@ -1,0 +1,52 @@
+package webhooks
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	"github.com/capz-armguard/armguard/internal/rule"
+)
+
+// Metrics counts verdicts and findings. No label holds text from an object.
+type Metrics struct {
+	requests *prometheus.CounterVec
+	findings *prometheus.CounterVec
+}
+
+// NewMetrics registers the counters.
+func NewMetrics(registry prometheus.Registerer) *Metrics {
+	m := &Metrics{
+		requests: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "armguard_admission_requests_total",
+			Help: "Admission requests judged, by outcome: allowed, warned or denied.",
+		}, []string{"kind", "operation", "outcome"}),
+		findings: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "armguard_findings_total",
+			Help: "Findings at admission, by outcome: denied, warned, or the reason that an error was let through.",
+		}, []string{"rule", "outcome"}),
+	}
+	registry.MustRegister(m.requests, m.findings)
+	return m
+}
+
+func (m *Metrics) observe(request admission.Request, response admission.Response, findings []*rule.Finding) {
+	outcome := "allowed"
+	if !response.Allowed {
+		outcome = "denied"
+	} else if len(response.Warnings) > 0 {
+		outcome = "warned"
+	}
+	m.requests.WithLabelValues(request.Kind.Kind, string(request.Operation), outcome).Inc()
+
+	for _, f := range findings {
+		switch {
+		case f.Severity == rule.Error:
+			outcome = "denied"
+		case f.Leniency != "":
+			outcome = string(f.Leniency)
+		default:
+			outcome = "warned"
+		}
+		m.findings.WithLabelValues(f.Rule, outcome).Inc()
+	}
+}

@@ -1,0 +1,53 @@
+package webhooks
+
+import (
+	"fmt"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	"github.com/capz-armguard/armguard/internal/object"
+	"github.com/capz-armguard/armguard/internal/printable"
+	"github.com/capz-armguard/armguard/internal/rule"
+)
+
+const (
+	// maxCauses bounds a denial, whose message repeats every cause.
+	maxCauses = 200
+	// maxWarnings is what the API server always passes on: 4,096 characters in all, with each warning cut to 256.
+	maxWarnings = 14
+)
+
+func respond(obj object.Object, findings []*rule.Finding) admission.Response {
+	var causes field.ErrorList
+	var warnings []string
+	for _, f := range findings {
+		// The rule comes first, since the API server may cut a warning short.
+		detail := printable.Text("[" + f.Rule + "] " + f.Message())
+		switch {
+		case f.Severity != rule.Error:
+			warnings = append(warnings, warning(f.Path.String()+": "+detail))
+		case f.Forbidden:
+			causes = append(causes, field.Forbidden(f.Path, detail))
+		default:
+			causes = append(causes, field.Invalid(f.Path, field.OmitValueType{}, detail))
+		}
+	}
+	if more := len(warnings) - maxWarnings; more > 0 {
+		warnings = append(warnings[:maxWarnings], warning(fmt.Sprintf("%d more warnings; `armguard validate` lists them all", more)))
+	}
+	if more := len(causes) - maxCauses; more > 0 {
+		causes = append(causes[:maxCauses], field.Invalid(field.NewPath("spec"), field.OmitValueType{},
+			fmt.Sprintf("%d more errors; `armguard validate` lists them all", more)))
+	}
+	if len(causes) == 0 {
+		return admission.Allowed("").WithWarnings(warnings...)
+	}
+	status := apierrors.NewInvalid(object.KindOf(obj), obj.GetName(), causes).Status()
+	return admission.Response{AdmissionResponse: admissionv1.AdmissionResponse{Result: &status, Warnings: warnings}}
+}
+
+// warning makes text safe to send: the API server drops a warning with a control character in it.
+func warning(text string) string { return "armguard: " + printable.Text(text) }
