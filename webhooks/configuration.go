@@ -31,6 +31,8 @@ func ValidatingConfiguration() *admissionregistrationv1.ValidatingWebhookConfigu
 		ObjectMeta: metav1.ObjectMeta{Name: "validating-webhook-configuration"},
 		Webhooks: []admissionregistrationv1.ValidatingWebhook{
 			validating("capz", admissionregistrationv1.Fail, rules("v1beta1", guardedKinds...)),
+			// These kinds serve other providers too, whose clusters must not depend on armguard.
+			validating("capi", admissionregistrationv1.Ignore, rules("v1beta2", object.ClusterKind, object.MachinePoolKind)),
 		},
 	}
 }
@@ -48,6 +50,11 @@ func MutatingConfiguration() *admissionregistrationv1.MutatingWebhookConfigurati
 				Name: "declares-an-owner",
 				Expression: fmt.Sprintf("%s.exists(key, object.metadata.?annotations[?key].hasValue())",
 					celList(v1alpha1.OwnerARMIDAnnotation, v1alpha1.OwnerNameAnnotation)),
+			}),
+			mutating("role", rules("v1beta1", object.AzureMachinePoolKind), admissionregistrationv1.MatchCondition{
+				Name: "leaves-the-role-open",
+				Expression: "object.?spec.?identity.orValue('') == 'SystemAssigned' &&\n" +
+					"['scope', 'definitionID'].exists(key, object.spec.?systemAssignedIdentityRole[?key].orValue('') == '')",
 			}),
 		},
 	}

@@ -11,22 +11,40 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
+	"github.com/capz-armguard/armguard/exp/machinepool"
 	"github.com/capz-armguard/armguard/internal/defaults"
+	"github.com/capz-armguard/armguard/internal/object"
+	"github.com/capz-armguard/armguard/internal/resolve"
+	"github.com/capz-armguard/armguard/internal/rule"
 )
 
 // Default fills in what must be there before CAPZ's own defaults. It denies nothing: the object has not been
 // checked against its schema yet, and the validating webhook has the last word.
 func (g *Guard) Default(ctx context.Context, request admission.Request) admission.Response {
 	obj, err := decode(request, request.Object.Raw)
-	if err != nil || request.Operation != admissionv1.Create {
+	if err != nil {
 		return admission.Allowed("")
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
 
-	// What is filled in here can never be changed, so it does not come from a cache.
-	owner, lookupErr := g.resolver(g.Live).Owner(ctx, obj)
-	response := patch(request.Object.Raw, defaults.FromOwner(obj, owner))
+	// What is filled in here is hard to take back, so it does not come from a cache.
+	resolver := g.resolver(g.Live)
+	var changes []defaults.Change
+	var findings []*rule.Finding
+	var lookupErr error
+	if object.KindOf(obj) == object.AzureMachinePoolKind {
+		var subject *resolve.Subject
+		subject, lookupErr = resolver.Resolve(ctx, obj)
+		changes = defaults.Role(subject)
+		findings = g.Engine.Check(machinepool.RoleDefaultRule, subject)
+	} else if request.Operation == admissionv1.Create {
+		var owner resolve.Owner
+		owner, lookupErr = resolver.Owner(ctx, obj)
+		changes = defaults.FromOwner(obj, owner)
+	}
+
+	response := patch(request.Object.Raw, changes).WithWarnings(respond(obj, findings).Warnings...)
 	if lookupErr != nil {
 		ctrl.LoggerFrom(ctx).Error(lookupErr, "Leaving defaults to CAPZ")
 		response.Warnings = append(response.Warnings, warning("some defaults were left to CAPZ: "+lookupErr.Error()))

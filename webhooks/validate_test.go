@@ -29,12 +29,12 @@ import (
 
 const namespace = "default"
 
-func sourceOf(t testing.TB, m Manifest) resolve.Source {
-	t.Helper()
+func sourceOf(tb testing.TB, m Manifest) resolve.Source {
+	tb.Helper()
 	var objects []object.Object
 	for _, source := range m.In(namespace).Objects {
 		obj, err := object.Decode(source.Object)
-		NewWithT(t).Expect(err).NotTo(HaveOccurred())
+		NewWithT(tb).Expect(err).NotTo(HaveOccurred())
 		defaults.CAPZ(obj)
 		objects = append(objects, obj)
 	}
@@ -51,20 +51,20 @@ func (unreachable) Linked(context.Context, schema.GroupKind, object.Key) ([]obje
 	return nil, errors.New("connection refused")
 }
 
-func newGuard(t testing.TB, cache, live resolve.Source) *webhooks.Guard {
-	t.Helper()
+func newGuard(tb testing.TB, cache, live resolve.Source) *webhooks.Guard {
+	tb.Helper()
 	judge, err := engine.New(catalog.Rules(), feature.Defaults())
-	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
 	return &webhooks.Guard{Engine: judge, Cache: cache, Live: live, Metrics: webhooks.NewMetrics(prometheus.NewRegistry())}
 }
 
-func creation(t testing.TB, m Manifest, kind string) admission.Request {
-	t.Helper()
+func creation(tb testing.TB, m Manifest, kind string) admission.Request {
+	tb.Helper()
 	obj := m.Get(kind)
 	request := admissionv1.AdmissionRequest{Operation: admissionv1.Create, Namespace: namespace, Kind: metav1.GroupVersionKind(obj.GroupVersionKind())}
 	var err error
 	request.Object.Raw, err = json.Marshal(obj)
-	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
 	return admission.Request{AdmissionRequest: request}
 }
 

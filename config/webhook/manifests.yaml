@@ -30,6 +30,33 @@ webhooks:
     - azuremanagedcontrolplanes
   sideEffects: None
   timeoutSeconds: 5
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /default
+  failurePolicy: Fail
+  matchConditions:
+  - expression: |-
+      object.?spec.?identity.orValue('') == 'SystemAssigned' &&
+      ['scope', 'definitionID'].exists(key, object.spec.?systemAssignedIdentityRole[?key].orValue('') == '')
+    name: leaves-the-role-open
+  matchPolicy: Equivalent
+  name: role.default.armguard.cluster.x-k8s.io
+  rules:
+  - apiGroups:
+    - infrastructure.cluster.x-k8s.io
+    apiVersions:
+    - v1beta1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - azuremachinepools
+  sideEffects: None
+  timeoutSeconds: 5
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
@@ -73,5 +100,35 @@ webhooks:
     - azuremanagedcontrolplanetemplates
     - azuremanagedmachinepools
     - azuremanagedmachinepooltemplates
+  sideEffects: None
+  timeoutSeconds: 5
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /validate
+  failurePolicy: Ignore
+  matchConditions:
+  - expression: |-
+      oldObject == null ||
+      object.?spec != oldObject.?spec ||
+      ['cluster.x-k8s.io/cluster-name'].exists(key, object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) ||
+      ['armguard.cluster.x-k8s.io/owner-arm-id', 'armguard.cluster.x-k8s.io/owner-name', 'armguard.cluster.x-k8s.io/waive'].exists(key, object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
+    name: changes-what-rules-read
+  matchPolicy: Equivalent
+  name: capi.validation.armguard.cluster.x-k8s.io
+  rules:
+  - apiGroups:
+    - cluster.x-k8s.io
+    apiVersions:
+    - v1beta2
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - clusters
+    - machinepools
   sideEffects: None
   timeoutSeconds: 5

@@ -4,11 +4,14 @@ package machinepool
 import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
 
 	"github.com/capz-armguard/armguard/internal/object"
 	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/rules/machine"
 )
+
+// RoleDefaultRule is also run by the mutating webhook, since CAPZ fills the fields before validation.
+const RoleDefaultRule = "role-default-unresolved"
 
 var specPath = field.NewPath("spec")
 
@@ -26,18 +29,45 @@ func Rules() []rule.Rule {
 			Summary: "`terminateNotificationTimeout` is 5 to 15 minutes.",
 			Doc:     "That is how long Azure can delay the deletion of a scale set's instance after announcing it.",
 		},
-	}
-}
-
-func checkGate(p *rule.Pass) {
-	if !p.Gates.MachinePool && p.Old == nil {
-		p.Fault(specPath, "", "a pool cannot be created while the MachinePool feature gate is off").
-			Fix("turn the gate on in Cluster API and in armguard, or use a MachineDeployment").Forbidden = true
-	}
-}
-
-func checkTerminationTimeout(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
-	if minutes := pool.Spec.Template.TerminateNotificationTimeout; minutes != nil {
-		p.Between(specPath.Child("template", "terminateNotificationTimeout"), *minutes, 5, 15, "minutes")
+		{
+			ID: "pool-data-disk", Severity: rule.Error, BeyondCAPZ: true, Kinds: pools, Check: machine.On(machine.CheckDataDisks),
+			Summary: "A pool's data disks have their own LUNs and suffixes, and possible sizes.",
+			Doc: "CAPZ checks these on machines but not on pools. LUNs are 0 to 63, and CAPZ assigns none. An Ultra disk " +
+				"cannot have the caching that is asked for. A storage type that CAPZ does not know is a warning.",
+		},
+		{
+			ID: "pool-rollout", Severity: rule.Error, BeyondCAPZ: true, Kinds: pools, Check: rule.On(checkRollout),
+			Summary: "A rolling update may add or remove at least one machine.",
+			Doc: "`maxSurge` (1 if absent) and `maxUnavailable` (0 if absent) are each a number or a percentage, and not " +
+				"both zero. `0%` is a warning: CAPZ admits it, and such a pool works until its machines must be replaced.",
+		},
+		{
+			ID: "pool-flexible-version", Severity: rule.Error, Kinds: pools, Check: rule.On(checkFlexibleVersion),
+			Summary: "Flexible orchestration runs Kubernetes 1.26.0 or later.",
+			Doc:     "The version is that of the MachinePool that points at this pool. Nothing is checked until there is one.",
+		},
+		{
+			ID: "pool-region", Severity: rule.Error, BeyondCAPZ: true, Kinds: pools, Check: rule.On(checkRegion),
+			Summary: "A pool is in its cluster's region.",
+			Doc:     "A scale set cannot join a network in another region. Letter case and spaces do not matter.",
+		},
+		{
+			ID: "pool-name-collision", Severity: rule.Error, BeyondCAPZ: true, Kinds: pools, Check: rule.On(checkNameCollision),
+			Summary: "Each pool of a cluster gets its own scale set.",
+			Doc: "CAPZ shortens a Windows pool's name of more than 9 characters to `win-` and its last 5, so " +
+				"`blue-workers` and `green-workers` would overwrite each other.",
+		},
+		{
+			ID: RoleDefaultRule, Severity: rule.Warning, Kinds: pools, Check: machine.On(checkRoleDefault),
+			Summary: "A pool that leaves its role's scope or definition open has a known cluster.",
+			Doc: "armguard fills both from the pool's own cluster. Without one it leaves them to CAPZ, which takes the " +
+				"subscription of any MachinePool, in any namespace, that points at a pool of the same name.",
+		},
+		{
+			ID: "pool-version-skew", Severity: rule.Error, BeyondCAPZ: true, Kinds: []schema.GroupKind{object.MachinePoolKind}, Check: rule.On(checkVersionSkew),
+			Summary: "A pool's Kubernetes version is not ahead of its control plane's, nor too far behind.",
+			Doc: "Nodes may be up to three minor versions behind, or two before 1.25. At admission this is a warning, since " +
+				"the control plane's edit may be on its way, and so it is on AKS with automatic upgrades.",
+		},
 	}
 }

@@ -95,13 +95,10 @@ func TestParseNamesTheFault(t *testing.T) {
 }
 
 func drawID(t *rapid.T) string {
-	text := "/subscriptions/" + rapid.StringMatching(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`).Draw(t, "subscription") +
+	return "/subscriptions/" + rapid.StringMatching(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`).Draw(t, "subscription") +
 		"/resourceGroups/" + rapid.StringMatching(`[a-zéжλ東0-9_().-]{0,40}[a-zéж0-9_()-]`).Draw(t, "group") +
-		"/providers/Microsoft." + rapid.StringMatching(`[A-Z][a-z]{2,7}`).Draw(t, "provider")
-	for range rapid.IntRange(1, 4).Draw(t, "depth") {
-		text += rapid.StringMatching(`/[a-z]{2,8}/[a-zA-Z0-9][a-zA-Z0-9_.-]{0,20}`).Draw(t, "pair")
-	}
-	return text
+		"/providers/Microsoft." + rapid.StringMatching(`[A-Z][a-z]{2,7}`).Draw(t, "provider") +
+		rapid.StringMatching(`(/[a-z]{2,8}/[a-zA-Z0-9][a-zA-Z0-9_.-]{0,20}){1,4}`).Draw(t, "pairs")
 }
 
 func TestLetterCaseNeverMatters(t *testing.T) {

@@ -8,8 +8,14 @@ import (
 	"github.com/capz-armguard/armguard/exp/machinepool"
 	"github.com/capz-armguard/armguard/internal/offline"
 	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/rules/aks"
+	"github.com/capz-armguard/armguard/internal/rules/cluster"
 	"github.com/capz-armguard/armguard/internal/rules/ids"
+	"github.com/capz-armguard/armguard/internal/rules/immutable"
+	"github.com/capz-armguard/armguard/internal/rules/machine"
 	"github.com/capz-armguard/armguard/internal/rules/meta"
+	"github.com/capz-armguard/armguard/internal/rules/names"
+	"github.com/capz-armguard/armguard/internal/rules/network"
 	"github.com/capz-armguard/armguard/internal/rules/owner"
 )
 
@@ -18,7 +24,13 @@ func Rules() []rule.Rule {
 	rules := slices.Concat(
 		ids.Rules(),
 		owner.Rules(),
+		machine.Rules(),
 		machinepool.Rules(),
+		cluster.Rules(),
+		network.Rules(),
+		aks.Rules(),
+		names.Rules(),
+		immutable.Rules(),
 		offline.Rules(),
 	)
 	rules = append(rules, meta.Rules(IDs(rules))...)

@@ -19,13 +19,13 @@ type input struct {
 
 func addInput(cmd *cobra.Command) *input {
 	in := &input{}
-	cmd.Flags().StringVarP(&in.namespace, "namespace", "n", "default", "namespace of the objects that have none")
+	cmd.Flags().StringVarP(&in.namespace, "namespace", "n", "", `namespace of the objects that have none (default "default")`)
 	cmd.ValidArgsFunction = cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt)
 	cmd.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			return errors.New(`no input: name files or folders, or "-" for standard input`)
 		}
-		if len(validation.IsDNS1123Label(in.namespace)) > 0 {
+		if in.namespace != "" && len(validation.IsDNS1123Label(in.namespace)) > 0 {
 			return fmt.Errorf("--namespace: %q is not a valid namespace name", in.namespace)
 		}
 		return nil

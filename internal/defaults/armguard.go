@@ -2,7 +2,9 @@ package defaults
 
 import (
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
+	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
 
+	"github.com/capz-armguard/armguard/internal/armid"
 	"github.com/capz-armguard/armguard/internal/object"
 	"github.com/capz-armguard/armguard/internal/resolve"
 )
@@ -35,5 +37,29 @@ func FromOwner(obj object.Object, owner resolve.Owner) []Change {
 		made.fill(&obj.Spec.SubscriptionID, owner.Subscription, "spec", "subscriptionID")
 		made.fill(&obj.Spec.ResourceGroupName, owner.Group, "spec", "resourceGroupName")
 	}
+	return made
+}
+
+// ContributorRole is the GUID of the role that CAPZ gives a system-assigned identity by default.
+const ContributorRole = "b24988ac-6180-42a0-ab88-20f7382dd24c"
+
+// Role fills the scope and definition of a pool's system-assigned identity from the pool's own cluster, with the
+// values that CAPZ means to give. CAPZ takes the cluster of any MachinePool, in any namespace, that points at the
+// pool's name.
+//
+// A cluster without a subscription gives IDs without one. They are refused, where empty fields would be filled
+// from a namesake.
+func Role(subject *resolve.Subject) []Change {
+	pool, isPool := subject.Object.(*infrav1exp.AzureMachinePool)
+	cluster := subject.Cluster()
+	subscription := cluster.Placement().Subscription
+	if !isPool || pool.Spec.Identity != infrav1.VMIdentitySystemAssigned || subscription == "" && !cluster.LacksSubscription() {
+		return nil
+	}
+	fillPointer(&pool.Spec.SystemAssignedIdentityRole, infrav1.SystemAssignedIdentityRole{})
+	var made changes
+	role, scope := pool.Spec.SystemAssignedIdentityRole, "/subscriptions/"+subscription+"/"
+	made.fill(&role.Scope, scope, "spec", "systemAssignedIdentityRole", "scope")
+	made.fill(&role.DefinitionID, scope+"providers/"+string(armid.RoleDefinition)+"/"+ContributorRole, "spec", "systemAssignedIdentityRole", "definitionID")
 	return made
 }

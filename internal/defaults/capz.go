@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
+	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capz-armguard/armguard/internal/object"
@@ -20,8 +21,13 @@ func CAPZ(obj object.Object) {
 	switch obj := obj.(type) {
 	case *infrav1.AzureCluster:
 		azureCluster(obj)
+	case *infrav1.AzureClusterTemplate:
+		azureClusterTemplate(obj)
 	case *infrav1.AzureManagedControlPlane:
 		aksControlPlane(obj)
+	case *infrav1exp.AzureMachinePool:
+		fill(&obj.Spec.Template.OSDisk.OSType, infrav1.LinuxOS)
+		fill(&obj.Spec.Template.OSDisk.CachingType, "None")
 	case *infrav1.AzureManagedMachinePool:
 		if obj.Spec.Name == nil || *obj.Spec.Name == "" {
 			name := obj.Name

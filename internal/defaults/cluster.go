@@ -7,11 +7,11 @@ import (
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 )
 
-// InternalAPIServerIP is the address that CAPZ gives an internal API server, whatever the subnet's range.
-const InternalAPIServerIP = "10.0.0.100"
+// internalAPIServerIP is the address that CAPZ gives an internal API server, whatever the subnet's range.
+const internalAPIServerIP = "10.0.0.100"
 
-// MaxOutboundIPs is the most frontend addresses that an outbound load balancer may have.
-const MaxOutboundIPs = 16
+// maxFrontends is Azure's limit for a load balancer. It keeps an absurd count from being allocated.
+const maxFrontends = 600
 
 func azureCluster(cluster *infrav1.AzureCluster) {
 	spec, name := &cluster.Spec, cluster.Name
@@ -98,8 +98,23 @@ func subnet(s *infrav1.SubnetSpec, name, cidr, securityGroup string) {
 	fill(&s.Name, name)
 	fillList(&s.CIDRBlocks, cidr)
 	fill(&s.SecurityGroup.Name, securityGroup)
-	for i := range s.SecurityGroup.SecurityRules {
-		fill(&s.SecurityGroup.SecurityRules[i].Direction, infrav1.SecurityRuleDirectionInbound)
+	securityRules(s.SecurityGroup.SecurityRules)
+}
+
+func securityRules(rules infrav1.SecurityRules) {
+	for i := range rules {
+		fill(&rules[i].Direction, infrav1.SecurityRuleDirectionInbound)
+	}
+}
+
+// azureClusterTemplate fills only the fields that the CRD requires.
+func azureClusterTemplate(template *infrav1.AzureClusterTemplate) {
+	spec := &template.Spec.Template.Spec
+	if bastion := spec.BastionSpec.AzureBastion; bastion != nil {
+		fill(&bastion.Subnet.Role, infrav1.SubnetBastion)
+	}
+	for _, s := range spec.NetworkSpec.Subnets {
+		securityRules(s.SecurityGroup.SecurityRules)
 	}
 }
 
@@ -143,7 +158,7 @@ func apiServerLoadBalancer(lb *infrav1.LoadBalancerSpec, cluster string) {
 	case infrav1.Internal:
 		fill(&lb.Name, cluster+"-internal-lb")
 		fillList(&lb.FrontendIPs, infrav1.FrontendIP{
-			Name: lb.Name + "-frontEnd", FrontendIPClass: infrav1.FrontendIPClass{PrivateIPAddress: InternalAPIServerIP},
+			Name: lb.Name + "-frontEnd", FrontendIPClass: infrav1.FrontendIPClass{PrivateIPAddress: internalAPIServerIP},
 		})
 	}
 }
@@ -154,7 +169,7 @@ func outboundLoadBalancer(lb *infrav1.LoadBalancerSpec, name, address string) {
 	fill(&lb.Name, name)
 	fillPointer(&lb.IdleTimeoutInMinutes, 4)
 	fillPointer(&lb.FrontendIPsCount, 1)
-	count := min(*lb.FrontendIPsCount, MaxOutboundIPs)
+	count := min(*lb.FrontendIPsCount, maxFrontends)
 	for i := range count {
 		suffix := ""
 		if count > 1 {

@@ -52,6 +52,8 @@ type Revision struct {
 	*resolve.Subject
 	// Found are faults that showed while the object was read from a file.
 	Found []*rule.Finding
+	// File is nil at admission.
+	File *rule.File
 }
 
 // Request is one object to judge. Old is empty unless it is an update.
@@ -74,8 +76,14 @@ func (e *Engine) Judge(request Request) []*rule.Finding {
 	return findings
 }
 
+// Check runs one rule alone, as on a creation at admission.
+func (e *Engine) Check(id string, subject *resolve.Subject) []*rule.Finding {
+	pass := rule.Pass{Subject: subject, Gates: e.gates}
+	return pass.Run([]*rule.Rule{e.byID[id]})
+}
+
 func (e *Engine) run(revision Revision, old *resolve.Subject) []*rule.Finding {
-	pass := rule.Pass{Subject: revision.Subject, Old: old, Gates: e.gates}
+	pass := rule.Pass{Subject: revision.Subject, Old: old, Gates: e.gates, File: revision.File}
 	fromRules := append(pass.Run(e.byKind[object.KindOf(revision.Object)]), pass.Run(e.forAnyKind)...)
 	return withoutEchoes(revision.Found, fromRules)
 }

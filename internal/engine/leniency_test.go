@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -19,11 +20,8 @@ var (
 )
 
 func identities(ids ...string) Manifest {
-	list := "["
-	for _, id := range ids {
-		list += "{providerID: " + id + "},"
-	}
-	return SelfManaged().Set(Pool, "spec.identity", "UserAssigned").Set(Pool, "spec.userAssignedIdentities", list+"]")
+	list := "[{providerID: " + strings.Join(ids, "}, {providerID: ") + "}]"
+	return SelfManaged().Set(Pool, "spec.identity", "UserAssigned").Set(Pool, "spec.userAssignedIdentities", list)
 }
 
 func TestAnUpdateIsRefusedOnlyForWhatItIntroduces(t *testing.T) {

@@ -86,7 +86,7 @@ func TestEveryRowReadsItsField(t *testing.T) {
 		kind, path := f.Kind.Kind, strings.ReplaceAll(f.Path, "[]", "[0]")
 		base := fixture.Manifest{}.AddCAPZ(kind, "any", "{}")
 		if addon, isAddon := strings.CutPrefix(f.Condition, "add-on "); isAddon {
-			base = base.Set(kind, path[:strings.Index(path, ".config")]+".name", addon)
+			base = base.Set(kind, strings.Split(path, ".config")[0]+".name", addon)
 		} else if f.Condition == "with private endpoints" {
 			base = base.Set(kind, strings.TrimSuffix(path, "id")+"privateEndpoints", "[{name: one}]")
 		}
@@ -101,9 +101,10 @@ func TestEveryRowReadsItsField(t *testing.T) {
 		}
 
 		good := fixture.ID(fixture.Home, append(slices.Clone(f.Types), "Any.Provider/things")[0])
-		if f.Form == idfields.SubscriptionID {
+		switch f.Form {
+		case idfields.SubscriptionID:
 			good = fixture.Home
-		} else if f.Form == idfields.URL {
+		case idfields.URL:
 			good = "https://example.com/"
 		}
 		g.Expect(read(good).Malformed).To(Succeed(), "%s %s", kind, path)

@@ -152,7 +152,7 @@ func plainScalar(text string) any {
 	case "n", "N", "no", "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF":
 		return false
 	}
-	if !strings.Contains("+-.0123456789", text[:1]) {
+	if !strings.ContainsAny(text[:1], "+-.0123456789") {
 		return nil
 	}
 	if text[0] != '.' {

@@ -98,9 +98,10 @@ spec:
 }
 
 func TestFaultsNameTheirLineAndCause(t *testing.T) {
-	bomb := "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n"
+	var bomb strings.Builder
+	bomb.WriteString("a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n")
 	for i := 1; i < 12; i++ {
-		bomb += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 10))
+		fmt.Fprintf(&bomb, "a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 10))
 	}
 	for text, want := range map[string]string{
 		"a:\n  b: 1\n\tc: 2\n":       "<stdin>:5: invalid YAML: the line is indented with a tab; use spaces",
@@ -109,7 +110,7 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 		"a: {{ .Values.a }}\n":       "<stdin>:3: a key is itself a mapping or a list; is this a template that has not been rendered?",
 		"a: &a [*a]\n":               "<stdin>:3: values are nested more than 200 deep",
 		"a:\n  <<: 1\n":              `<stdin>:4: "<<" takes a mapping or a list of mappings`,
-		bomb:                         "<stdin>:3: aliases expand to more than 500000 values",
+		bomb.String():                "<stdin>:3: aliases expand to more than 500000 values",
 	} {
 		documents, faults := parse("first: 1\n---\n" + text + "---\nlast: 1\n")
 		NewWithT(t).Expect(faults).To(ConsistOf(want))
@@ -127,7 +128,7 @@ func TestValuesMeanWhatTheyMeanToKubectl(t *testing.T) {
 		g.Expect(faults).To(BeEmpty(), text)
 		g.Expect(json.Marshal(documents[0].Content)).To(MatchJSON(want), text)
 	}
-	for _, value := range strings.Fields(`n Yes off oFF ~ 0644 0o17 089 1.30 2.0 1e3 0x1F 1_000 1:30 2030-01-31 10.0.0.0/8 "no" '1'`) {
+	for value := range strings.FieldsSeq(`n Yes off oFF ~ 0644 0o17 089 1.30 2.0 1e3 0x1F 1_000 1:30 2030-01-31 10.0.0.0/8 "no" '1'`) {
 		expectSame(NewWithT(t), "key: "+value)
 	}
 	expectSame(NewWithT(t), "a: !!str 1\nb: !!int '2'\nyes: 3\n4: |\n  5\n")

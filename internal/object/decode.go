@@ -19,6 +19,7 @@ var reducers = map[schema.GroupKind]reducer{
 	MachinePoolKind:         reduceWorkers,
 	KubeadmControlPlaneKind: reduceControlPlane,
 	ResourceGroupKind:       reduceASO,
+	NamespaceKind:           func(meta Meta, _ map[string]any) Object { return &meta },
 	SecretKind:              reduceSecret,
 }
 

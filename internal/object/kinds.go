@@ -39,6 +39,7 @@ var (
 	MachinePoolKind         = schema.GroupKind{Group: CAPIGroup, Kind: "MachinePool"}
 	KubeadmControlPlaneKind = schema.GroupKind{Group: "controlplane." + CAPIGroup, Kind: "KubeadmControlPlane"}
 	ResourceGroupKind       = schema.GroupKind{Group: "resources.azure.com", Kind: "ResourceGroup"}
+	NamespaceKind           = schema.GroupKind{Kind: "Namespace"}
 	SecretKind              = schema.GroupKind{Kind: "Secret"}
 )
 

@@ -50,7 +50,7 @@ func Links(obj Object) []Key {
 	case *Cluster:
 		return []Key{obj.Infrastructure, obj.ControlPlane}
 	case *MachineGroup:
-		return []Key{obj.Infrastructure}
+		return []Key{obj.Infrastructure, {Kind: ClusterKind, Namespace: obj.Namespace, Name: obj.ClusterName}}
 	case *ClusterClass:
 		return obj.MachineTemplates
 	}

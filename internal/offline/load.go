@@ -2,11 +2,13 @@
 package offline
 
 import (
+	"cmp"
 	"io"
 	"runtime"
 	"sync"
 	"sync/atomic"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/capz-armguard/armguard/internal/manifest"
@@ -23,6 +25,8 @@ type Entry struct {
 	Found []*rule.Finding
 	// Unrecognised marks an object of a mistyped kind or version, of which only the metadata was read.
 	Unrecognised bool
+	// NamespaceAssumed marks an object that was put in "default" for want of any other namespace.
+	NamespaceAssumed bool
 }
 
 // Set is all the input of one run, in the order it was given.
@@ -34,7 +38,7 @@ type Set struct {
 	Unreadable     []*manifest.Error
 }
 
-// Load reads files, folders and "-". Objects without a namespace get the given one.
+// Load reads files, folders and "-". Objects without a namespace get the given one, or else "default".
 func Load(paths []string, stdin io.Reader, namespace string) *Set {
 	files, unreadable := manifest.Read(paths, stdin)
 	var chunks []*manifest.Chunk
@@ -90,9 +94,13 @@ func read(source *unstructured.Unstructured, namespace string) (*Entry, error) {
 	if crd != nil {
 		entry.Found = crd.Prepare(source.Object)
 	}
-	if source.GetNamespace() == "" {
-		source.SetNamespace(namespace)
+	if kind.GroupKind() == object.NamespaceKind {
+		source.SetNamespace("")
+	} else if source.GetNamespace() == "" {
+		source.SetNamespace(cmp.Or(namespace, metav1.NamespaceDefault))
+		entry.NamespaceAssumed = namespace == ""
 	}
+	entry.Found = append(entry.Found, spellingFaults(source)...)
 	if mistyped != nil {
 		return &Entry{Object: object.DecodeMeta(source.Object), Found: []*rule.Finding{mistyped}, Unrecognised: true}, nil
 	}

@@ -46,6 +46,7 @@ func Rules() []rule.Rule {
 			Doc: "Each definition is judged, but none is used to judge other objects, since it is not known which will " +
 				"be applied. Identical copies are fine. Files only.",
 		},
+		capzFaultRule,
 	}, schema.Rules()...)
 }
 

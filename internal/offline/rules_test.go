@@ -22,6 +22,11 @@ func TestRules(t *testing.T) {
 		m.Kind = kind
 		return m
 	}
+	flexible := pool("spec.orchestrationMode", "Flexible")
+	poolFirst := func(m Manifest) Manifest { return m.Only(Pool).Join(m.Without(Pool)) }
+	ownRole := func(m Manifest) Manifest {
+		return m.Set(Pool, "spec.systemAssignedIdentityRole.scope", GroupID(Home, "atlas-rg")).Set(Pool, "spec.identity", "SystemAssigned")
+	}
 	const capz = "infrastructure.cluster.x-k8s.io/"
 	const rules = "subnets[1].securityGroup.securityRules"
 
@@ -40,6 +45,27 @@ func TestRules(t *testing.T) {
 			Error(other("", Pool), `is not served as ""`).At("apiVersion"),
 			Warning(other(capz+"v1beta2", Pool), "has not judged it").At("apiVersion"),
 		},
+		"capz-will-refuse": {
+			Clean(flexible),
+			Clean(flexible.Without(MachinePool)),
+			Clean(poolFirst(SelfManaged())),
+			Clean(poolFirst(flexible)).Since(SelfManaged()),
+			Clean(ownRole(SelfManaged())).Since(ownRole(SelfManaged())),
+			Clean(SelfManaged().Set(Template, "spec.template.spec.sshPublicKey", "null")),
+			Warning(poolFirst(flexible), "until MachinePool default/atlas-pool exists, which comes later in the file; move that one up"),
+			Warning(ownRole(SelfManaged().Without(AzureCluster).Join(SelfManaged().Only(AzureCluster))), "until AzureCluster default/atlas-azure exists"),
+			Warning(ownRole(SelfManaged()), "panics when a pool switches to SystemAssigned").Since(SelfManaged()),
+			Warning(ownRole(AKSWithScaleSet()), "refuses a SystemAssigned pool on AKS"),
+			Warning(SelfManaged().SetText(Template, "spec.template.spec.sshPublicKey", ""), "will refuse the second one"),
+			Warning(pool("spec.template.spotVMOptions.maxPrice", "0.5"), "put it in quotes"),
+			Warning(pool("spec.template.subnetName", "agents"), "will refuse the second apply for having both"),
+			Warning(SelfManaged().Set(Template, "spec.template.spec.acceleratedNetworking", "true"), "write it under networkInterfaces"),
+			Warning(AKS().SetText(AKSControlPlane, "spec.sshPublicKey", ""), "will refuse the second one"),
+			Warning(AKS().Without(Cluster).Join(AKS().Only(Cluster)).Set(AKSControlPlane, ClusterLabel, "borealis"), "until Cluster").At("metadata.labels"),
+			Warning(SelfManaged().Set(AzureCluster, "spec.cloudProviderConfigOverrides", "{}"), "on a new cluster"),
+			Warning(network("vnet.cidrBlocks[1]", "fd00::/56").Set(AzureCluster, "spec.networkSpec.subnets[1].cidrBlocks[1]", "fd00::/64").
+				Set(AzureCluster, "spec.controlPlaneEnabled", "false"), "panics on IPv6 nodes"),
+		},
 		"duplicate-object": {
 			Clean(SelfManaged().Join(SelfManaged())),
 			Warning(SelfManaged().Join(SelfManaged().Only(Pool)).Set(Pool, "spec.template.vmSize", "Standard_B4ms"), "also defined at <stdin>:").At("metadata.name"),
@@ -54,7 +80,6 @@ func TestRules(t *testing.T) {
 		"schema-type": {
 			Clean(pool("spec.template.spotVMOptions.maxPrice", `"0.5"`)),
 			Clean(pool("spec.template.osDisk.diskSizeGB", "64.0")),
-			Error(pool("spec.template.spotVMOptions.maxPrice", "0.5"), "put it in quotes"),
 			Error(pool("spec.template.spotVMOptions.maxPrice", "cheap"), "a quantity"),
 			Error(pool("spec.template.osDisk.diskSizeGB", "64GB"), "the value is text, but must be a whole number"),
 			Error(pool("spec.template.osDisk.diskSizeGB", "4294967360"), "at most 32 bits"),
@@ -64,6 +89,7 @@ func TestRules(t *testing.T) {
 		},
 		"schema-required": {
 			Clean(pool("spec.template.osDisk.osType", "null")),
+			Clean(pool("spec.template.osDisk.cachingType", `""`)),
 			Clean(network("vnet.name", "null")),
 			Clean(network(rules, "[{name: web, protocol: Tcp, priority: 100}]")),
 			Clean(pool("metadata", "{generateName: batch-}")),

@@ -27,6 +27,7 @@ func Validate(ctx context.Context, judge *engine.Engine, set, old *Set) (*report
 	if err != nil {
 		return nil, err
 	}
+	set.addCAPZFaults(revisions, stored)
 	findings := make([][]*rule.Finding, len(set.Entries))
 	inParallel(len(set.Entries), func(i int) {
 		if entry := set.Entries[i]; entry.Unrecognised {
@@ -81,9 +82,13 @@ func (s *Set) resolve(ctx context.Context, gates feature.Gates, stored map[objec
 
 	revisions, errs := make([]engine.Revision, len(s.Entries)), make([]error, len(s.Entries))
 	inParallel(len(s.Entries), func(i int) {
-		revisions[i].Found = s.Entries[i].Found
-		revisions[i].Subject, errs[i] = resolver.Resolve(ctx, s.Entries[i].Object)
+		entry := s.Entries[i]
+		revisions[i] = engine.Revision{Found: entry.Found, File: &rule.File{NamespaceAssumed: entry.NamespaceAssumed}}
+		revisions[i].Subject, errs[i] = resolver.Resolve(ctx, entry.Object)
 	})
+	for _, revision := range revisions {
+		defaults.Role(revision.Subject)
+	}
 	return revisions, errors.Join(errs...)
 }
 

@@ -2,9 +2,11 @@ package resolve
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capz-armguard/armguard/internal/armid"
 	"github.com/capz-armguard/armguard/internal/object"
@@ -15,6 +17,8 @@ type Cluster struct {
 	CAPI        *object.Cluster
 	SelfManaged *infrav1.AzureCluster
 	AKS         *infrav1.AzureManagedControlPlane
+	// Owner is that of SelfManaged or AKS.
+	Owner Owner
 }
 
 // Placement is where in Azure a cluster lives. An empty value is not known.
@@ -29,6 +33,53 @@ type Placement struct {
 
 // Placement returns where the cluster lives, as its defaulted spec says.
 func (c Cluster) Placement() Placement {
+	placement := c.writtenPlacement()
+	if c.Owner.State == OwnerMissing && placement.Group == c.defaultGroup() {
+		// The owner may exist where it cannot be seen from here, and then it names the group.
+		if placement.NetworkGroup == placement.Group {
+			placement.NetworkGroup = ""
+		}
+		placement.Group, placement.NodeGroup = "", ""
+	}
+	return placement
+}
+
+func (c Cluster) defaultGroup() string {
+	if c.SelfManaged != nil {
+		return c.SelfManaged.Name
+	}
+	return c.AKS.Labels[clusterv1.ClusterNameLabel]
+}
+
+// LacksSubscription reports whether the cluster is known to give no subscription, and so uses CAPZ's own.
+func (c Cluster) LacksSubscription() bool {
+	isEmpty := c.SelfManaged != nil && c.SelfManaged.Spec.SubscriptionID == "" || c.AKS != nil && c.AKS.Spec.SubscriptionID == ""
+	return isEmpty && c.Owner.State == OwnerNotExpected
+}
+
+// NetworkMayExist reports whether the spec hints at a network that CAPZ does not manage. CAPZ ignores most of what
+// the spec says about such a network.
+func (c Cluster) NetworkMayExist() bool {
+	if c.SelfManaged != nil && c.SelfManaged.Spec.NetworkSpec.Vnet.ID != "" {
+		return !c.OwnsNetwork()
+	}
+	if c.SelfManaged != nil && slices.ContainsFunc(c.SelfManaged.Spec.NetworkSpec.Subnets, func(s infrav1.SubnetSpec) bool { return s.ID != "" }) {
+		return true
+	}
+	placement := c.writtenPlacement()
+	return !armid.SameName(placement.NetworkGroup, placement.Group)
+}
+
+// OwnsNetwork reports whether CAPZ takes a self-managed cluster's network to be its own.
+func (c Cluster) OwnsNetwork() bool {
+	name := c.SelfManaged.Name
+	if c.CAPI != nil {
+		name = c.CAPI.Name
+	}
+	return c.SelfManaged.Spec.NetworkSpec.Vnet.IsManaged(name)
+}
+
+func (c Cluster) writtenPlacement() Placement {
 	switch {
 	case c.SelfManaged != nil:
 		spec := &c.SelfManaged.Spec
@@ -64,7 +115,8 @@ func (c Cluster) Holder() object.Key {
 }
 
 func (c Cluster) incomplete() bool {
-	return c.CAPI == nil || c.SelfManaged == nil && c.AKS == nil
+	return c.CAPI == nil || c.Holder().Name == "" &&
+		(c.CAPI.Infrastructure.Kind == object.AzureClusterKind || c.CAPI.ControlPlane.Kind == object.AKSControlPlaneKind)
 }
 
 // knownSubscription drops a malformed value, which is one fault on the cluster and not one on each of its machines.
@@ -78,9 +130,13 @@ func knownSubscription(written string) string {
 func (l *lookup) expand(ctx context.Context, capi *object.Cluster) Cluster {
 	cluster := Cluster{CAPI: capi}
 	if capi.Infrastructure.Kind == object.AzureClusterKind {
-		cluster.SelfManaged = get[*infrav1.AzureCluster](ctx, l, capi.Infrastructure)
+		if cluster.SelfManaged = get[*infrav1.AzureCluster](ctx, l, capi.Infrastructure); cluster.SelfManaged != nil {
+			cluster.Owner = l.owner(ctx, cluster.SelfManaged)
+		}
 	} else if capi.ControlPlane.Kind == object.AKSControlPlaneKind {
-		cluster.AKS = get[*infrav1.AzureManagedControlPlane](ctx, l, capi.ControlPlane)
+		if cluster.AKS = get[*infrav1.AzureManagedControlPlane](ctx, l, capi.ControlPlane); cluster.AKS != nil {
+			cluster.Owner = l.owner(ctx, cluster.AKS)
+		}
 	}
 	return cluster
 }

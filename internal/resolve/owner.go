@@ -90,15 +90,15 @@ func (s *Subject) CheckOwner() error {
 
 // Owner finds only the owner of obj, which does not depend on any default.
 func (r Resolver) Owner(ctx context.Context, obj object.Object) (Owner, error) {
-	if !r.Gates.ARMOwner || !slices.Contains(OwnedKinds, object.KindOf(obj)) {
-		return Owner{}, nil
-	}
-	l := &lookup{source: r.Source}
+	l := r.lookup()
 	owner := l.owner(ctx, obj)
 	return owner, l.err
 }
 
 func (l *lookup) owner(ctx context.Context, obj object.Object) Owner {
+	if !l.gates.ARMOwner || !slices.Contains(OwnedKinds, object.KindOf(obj)) {
+		return Owner{}
+	}
 	id, hasID := obj.GetAnnotations()[v1alpha1.OwnerARMIDAnnotation]
 	name, hasName := obj.GetAnnotations()[v1alpha1.OwnerNameAnnotation]
 	switch {

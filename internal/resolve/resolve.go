@@ -1,10 +1,11 @@
 package resolve
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
@@ -23,6 +24,13 @@ type Subject struct {
 	Clusters []Cluster
 	Use      Use
 	Owner    Owner
+	// Identity is the one that a cluster signs in with. Namespace is read only if the identity selects by labels.
+	Identity  *infrav1.AzureClusterIdentity
+	Namespace *object.Meta
+	// ControlPlaneVersion is that of a MachinePool's cluster.
+	ControlPlaneVersion string
+	// Namesakes are the cluster's other pools that would get the same scale set name as this one.
+	Namesakes []*infrav1exp.AzureMachinePool
 	// Incomplete is set if an object that should exist sooner or later was not found.
 	Incomplete bool
 }
@@ -60,31 +68,53 @@ type Resolver struct {
 
 // Resolve finds what surrounds obj. With an error the Subject is still usable: what could not be read is not known.
 func (r Resolver) Resolve(ctx context.Context, obj object.Object) (*Subject, error) {
-	l := &lookup{source: r.Source}
-	subject := &Subject{Object: obj}
-	key := object.KeyOf(obj)
+	l := r.lookup()
+	subject := &Subject{Object: obj, Owner: l.owner(ctx, obj)}
 
 	switch obj := obj.(type) {
 	case *infrav1.AzureCluster:
-		subject.Clusters = []Cluster{{CAPI: l.clusterPointingAt(ctx, obj), SelfManaged: obj}}
+		subject.Clusters = []Cluster{{CAPI: l.clusterPointingAt(ctx, obj), SelfManaged: obj, Owner: subject.Owner}}
+		l.resolveIdentity(ctx, subject, obj.Spec.IdentityRef)
 	case *infrav1.AzureManagedControlPlane:
-		subject.Clusters = []Cluster{{CAPI: l.clusterPointingAt(ctx, obj), AKS: obj}}
+		subject.Clusters = []Cluster{{CAPI: l.clusterPointingAt(ctx, obj), AKS: obj, Owner: subject.Owner}}
+		l.resolveIdentity(ctx, subject, obj.Spec.IdentityRef)
 	case *infrav1.AzureMachine, *infrav1exp.AzureMachinePoolMachine:
 		l.resolveThroughParents(ctx, subject)
-	case *infrav1exp.AzureMachinePool, *infrav1.AzureManagedMachinePool:
+	case *infrav1.AzureManagedMachinePool:
 		l.resolveThroughParents(ctx, subject, object.MachinePoolKind)
+	case *infrav1exp.AzureMachinePool:
+		l.resolveThroughParents(ctx, subject, object.MachinePoolKind)
+		subject.Namesakes = l.namesakes(ctx, obj, subject.Cluster().CAPI)
 	case *infrav1.AzureMachineTemplate:
 		l.resolveThroughParents(ctx, subject, object.MachineDeploymentKind, object.KubeadmControlPlaneKind)
 		subject.Use = l.useOfMachineTemplate(ctx, subject)
+	case *object.Cluster:
+		subject.Clusters = []Cluster{l.expand(ctx, obj)}
+	case *object.MachineGroup:
+		l.resolveMachinePool(ctx, subject, obj)
 	}
-	if object.OnlyForClusterClass(key.Kind) {
+	if object.OnlyForClusterClass(object.KindOf(obj)) {
 		subject.Use = UsedByClusterClass
 	}
-	var ownerErr error
-	subject.Owner, ownerErr = r.Owner(ctx, obj)
 	subject.Incomplete = subject.Incomplete || subject.Owner.State == OwnerMissing ||
 		slices.ContainsFunc(subject.Clusters, Cluster.incomplete)
-	return subject, errors.Join(l.err, ownerErr)
+	return subject, l.err
+}
+
+func (r Resolver) lookup() *lookup { return &lookup{source: r.Source, gates: r.Gates} }
+
+func (l *lookup) resolveIdentity(ctx context.Context, subject *Subject, ref *corev1.ObjectReference) {
+	if ref == nil || ref.Kind != object.IdentityKind.Kind {
+		return
+	}
+	// This is the one reference that CAPZ lets cross namespaces.
+	namespace := subject.Object.GetNamespace()
+	key := object.Key{Kind: object.IdentityKind, Namespace: cmp.Or(ref.Namespace, namespace), Name: ref.Name}
+	if subject.Identity = get[*infrav1.AzureClusterIdentity](ctx, l, key); subject.Identity == nil {
+		subject.Incomplete = true
+	} else if allowed := subject.Identity.Spec.AllowedNamespaces; allowed != nil && allowed.Selector != nil {
+		subject.Namespace = get[*object.Meta](ctx, l, object.Key{Kind: object.NamespaceKind, Name: namespace})
+	}
 }
 
 // resolveThroughParents goes by the objects that point at the subject, since Cluster API labels an object and

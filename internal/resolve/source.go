@@ -1,5 +1,5 @@
 // Package resolve finds what surrounds an object: its cluster, its place in Azure and its owner. Look-ups stay
-// inside the object's namespace, and "not known" is an ordinary answer.
+// inside the object's namespace, an identity's apart, and "not known" is an ordinary answer.
 package resolve
 
 import (
@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/capz-armguard/armguard/internal/feature"
 	"github.com/capz-armguard/armguard/internal/object"
 )
 
@@ -25,6 +26,7 @@ type Source interface {
 // lookup carries on after a failed look-up as if the object were not known, and keeps the error.
 type lookup struct {
 	source Source
+	gates  feature.Gates
 	err    error
 }
 

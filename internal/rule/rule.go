@@ -1,5 +1,5 @@
 // Package rule defines what a rule and a finding are. A rule reads an object and its resolved surroundings, does
-// no I/O, and does not know whether a file or an API request brought the object.
+// no I/O, and serves files and API requests alike.
 package rule
 
 import (
@@ -61,11 +61,19 @@ type Pass struct {
 	// Old is the stored object if this is an update.
 	Old   *resolve.Subject
 	Gates feature.Gates
+	// File is nil at admission.
+	File *File
 
 	rule     *Rule
 	findings []*Finding
 	ids      []idfields.Value
 	idsRead  bool
+}
+
+// File is what only an object from a file has.
+type File struct {
+	// NamespaceAssumed is set if nothing said which namespace the object will be applied to.
+	NamespaceAssumed bool
 }
 
 // IDs returns the object's ARM ID fields. They are parsed once for all rules.

@@ -80,7 +80,8 @@ func (s *Schema) fits(value any) bool {
 	case bool:
 		return s.Type == "boolean"
 	case float64:
-		return s.Type == "number"
+		// The CRD takes no fraction as a quantity, but CAPZ's mutating webhooks rewrite it as text first.
+		return s.Type == "number" || s.IntOrString && s.pattern != nil
 	case int64:
 		if s.Format == "int32" || s.IntOrString && s.pattern == nil {
 			return math.MinInt32 <= value && value <= math.MaxInt32
@@ -99,7 +100,7 @@ func (s *Schema) fits(value any) bool {
 func (s *Schema) describe() string {
 	switch {
 	case s.IntOrString && s.pattern != nil:
-		return `a whole number or a quantity in quotes, such as "0.5"`
+		return "a quantity such as 0.5"
 	case s.IntOrString:
 		return "a whole number or text"
 	case s.Format == "date-time":
@@ -131,10 +132,9 @@ func describe(value any) string {
 
 func (s *Schema) typeRemedy(value any) string {
 	_, isText := value.(string)
-	_, isFraction := value.(float64)
 	isScalar := describe(value) == "a number" || describe(value) == "a boolean"
 	switch {
-	case isScalar && s.Type == "string", isFraction && s.IntOrString && s.pattern != nil:
+	case isScalar && s.Type == "string":
 		return "put it in quotes"
 	case isText && (s.Type == "integer" || s.Type == "boolean"):
 		return "write it bare, without quotes or a unit"

@@ -94,6 +94,22 @@ func (s Selector) Each(obj any, visit func(Match)) {
 	s.walk(reflect.ValueOf(obj), reflect.Value{}, 0, indexes[:0], visit)
 }
 
+// Field returns the one field that a path without lists or keys leads to, with a pointer left as it is. It
+// reports false if a nil pointer is in the way.
+func (s Selector) Field(obj any) (reflect.Value, bool) {
+	value := reflect.ValueOf(obj)
+	for _, step := range s.steps {
+		if value = reflect.Indirect(value); !value.IsValid() {
+			return value, false
+		}
+		value = value.FieldByIndex(step.index)
+	}
+	return value, true
+}
+
+// Path returns a path without lists.
+func (s Selector) Path() *field.Path { return s.path(nil) }
+
 func (s Selector) walk(value, holder reflect.Value, depth int, indexes []int, visit func(Match)) {
 	if value = reflect.Indirect(value); !value.IsValid() {
 		return

@@ -13,7 +13,8 @@ import (
 	"github.com/capz-armguard/armguard/internal/object"
 )
 
-// +kubebuilder:rbac:groups="",resources=secrets,verbs=get
+// +kubebuilder:rbac:groups="",resources=namespaces;secrets,verbs=get
+// +kubebuilder:rbac:groups=infrastructure.cluster.x-k8s.io,resources=azuremachinepools,verbs=get
 // +kubebuilder:rbac:groups=resources.azure.com,resources=resourcegroups,verbs=get
 
 // Live is the resolve.Source that asks the API server. It only ever gets objects by name.

@@ -98,10 +98,17 @@ func TestAdmissionAndCLIAgree(t *testing.T) {
 		"owner":    SelfManaged().Set(Pool, OwnerID, GroupID(Away, "other")),
 		"owner by name": Manifest{}.WithCredential("aso-credential", Away).WithResourceGroup("landing", "atlas-rg").
 			Join(SelfManaged()).Set(AzureCluster, OwnerName, "landing"),
-		"identity":     SelfManaged().Set(Identity, "spec.type", "UserAssignedMSI").Set(Identity, "spec.resourceID", vault),
-		"AKS":          AKS().Set(AKSControlPlane, "spec.kubeletUserAssignedIdentity", Away),
-		"AKS pool":     AKS().Set(AKSPool, "spec.enableNodePublicIP", "true").Set(AKSPool, "spec.nodePublicIPPrefixID", ID(Away, armid.PublicIPPrefix)),
-		"pool machine": SelfManaged().AddCAPZ("AzureMachinePoolMachine", "one", "{providerID: '"+vault+"'}"),
+		"pool rules": SelfManaged().Set(Pool, "spec.location", "westus2").Set(Pool, "spec.template.networkInterfaces", "[{subnetName: agent}]").
+			Set(Pool, "spec.template.dataDisks", "[{nameSuffix: a, lun: 64, diskSizeGB: 8}, {nameSuffix: a, diskSizeGB: 8}]"),
+		"network rules": SelfManaged().Only(Identity, Cluster, AzureCluster).Set(AzureCluster, "spec.networkSpec.subnets[1].cidrBlocks", "[10.0.0.1/25]").
+			Set(AzureCluster, "spec.resourceGroup", "atlas.").Set(AzureCluster, "spec.bastionSpec.azureBastion", "{}"),
+		"namespace not allowed": SelfManaged().Set(Identity, "spec.allowedNamespaces", "{selector: {matchLabels: {kubernetes.io/metadata.name: other}}}"),
+		"AKS ranges":            AKS().Set(Cluster, "spec.clusterNetwork.services.cidrBlocks", "[10.240.0.0/24]"),
+		"AKS reserved range":    AKS().Set(Cluster, "spec.clusterNetwork.services.cidrBlocks", "[172.30.0.0/24]"),
+		"identity":              SelfManaged().Set(Identity, "spec.type", "UserAssignedMSI").Set(Identity, "spec.resourceID", vault),
+		"AKS":                   AKS().Set(AKSControlPlane, "spec.kubeletUserAssignedIdentity", Away),
+		"AKS pool":              AKS().Set(AKSPool, "spec.enableNodePublicIP", "true").Set(AKSPool, "spec.nodePublicIPPrefixID", ID(Away, armid.PublicIPPrefix)),
+		"pool machine":          SelfManaged().AddCAPZ("AzureMachinePoolMachine", "one", "{providerID: '"+vault+"'}"),
 		"class templates": Manifest{}.
 			AddCAPZ("AzureClusterTemplate", "one", "{template: {spec: {subscriptionID: LATER, location: northeurope, "+
 				"networkSpec: {subnets: [{name: a, role: control-plane}, {name: b, role: node}]}}}}").

@@ -31,11 +31,12 @@ func checkIgnored(p *rule.Pass, v idfields.Value) {
 	if v.FoundIn == idfields.ClusterGroup {
 		group = placement.Group
 	}
+	group = cmp.Or(group, v.ID.Group)
 	names := []string{name}
 	if v.ID.Type.Is(armid.Subnet) {
 		names = []string{cluster.SelfManaged.Spec.NetworkSpec.Vnet.Name, name}
 	}
-	// A subscription that is not known cannot disagree.
+	// What is not known cannot disagree.
 	used := armid.Format(cmp.Or(placement.Subscription, v.ID.Subscription), group, v.Types[0], names...)
 	if !armid.SameName(used, v.ID.String()) {
 		p.Fault(v.Match.Path, text, "CAPZ ignores this ID and will use, or create, %q instead",

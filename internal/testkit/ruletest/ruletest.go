@@ -117,13 +117,13 @@ func (c Case) Check(t *testing.T, id string) {
 }
 
 // Validate judges YAML text with every rule. All of it must be readable.
-func Validate(t testing.TB, input, old string, gates feature.Gates) *report.Report {
-	t.Helper()
-	g := NewWithT(t)
+func Validate(tb testing.TB, input, old string, gates feature.Gates) *report.Report {
+	tb.Helper()
+	g := NewWithT(tb)
 	judge, err := engine.New(catalog.Rules(), gates)
 	g.Expect(err).NotTo(HaveOccurred())
-	load := func(text string) *offline.Set { return offline.Load([]string{"-"}, strings.NewReader(text), "default") }
-	result, err := offline.Validate(t.Context(), judge, load(input), load(old))
+	load := func(text string) *offline.Set { return offline.Load([]string{"-"}, strings.NewReader(text), "") }
+	result, err := offline.Validate(tb.Context(), judge, load(input), load(old))
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(result.Unreadable).To(BeEmpty())
 	return result

@@ -1,0 +1,53 @@
+package immutable
+
+import (
+	"reflect"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
+
+	"github.com/capz-armguard/armguard/internal/defaults"
+	"github.com/capz-armguard/armguard/internal/rule"
+)
+
+// checkNetwork has the fields that are fixed under conditions that the table cannot express.
+func checkNetwork(p *rule.Pass, oldCluster, cluster *infrav1.AzureCluster) {
+	old, network, path := &oldCluster.Spec.NetworkSpec, &cluster.Spec.NetworkSpec, field.NewPath("spec", "networkSpec")
+
+	if was, is, path := old.APIServerLB, network.APIServerLB, path.Child("apiServerLB"); was != nil && is != nil {
+		sameZones(p, path.Child("availabilityZones"), was.AvailabilityZones, is.AvailabilityZones)
+		if is.Type == infrav1.Internal && was.Type == is.Type {
+			same(p, path.Child("frontendIPs").Index(0).Child("privateIP"), was.FrontendIPs[0].PrivateIPAddress, is.FrontendIPs[0].PrivateIPAddress)
+		}
+	}
+	if was, is, path := old.NodeOutboundLB, network.NodeOutboundLB, path.Child("nodeOutboundLB"); was != nil && is != nil {
+		sameZones(p, path.Child("availabilityZones"), was.AvailabilityZones, is.AvailabilityZones)
+		if defaults.HasIPv6Nodes(network) {
+			same(p, path.Child("id"), was.ID, is.ID)
+			same(p, path.Child("name"), was.Name, is.Name)
+			same(p, path.Child("idleTimeoutInMinutes"), *was.IdleTimeoutInMinutes, *is.IdleTimeoutInMinutes)
+		}
+	}
+
+	byName := map[string]*infrav1.SubnetSpec{}
+	for i := range old.Subnets {
+		byName[old.Subnets[i].Name] = &old.Subnets[i]
+	}
+	for i, is := range network.Subnets {
+		was, path := byName[is.Name], path.Child("subnets").Index(i)
+		if was == nil {
+			continue
+		}
+		if old.Vnet.Tags.HasOwned(oldCluster.Name) && !slices.Equal(was.CIDRBlocks, is.CIDRBlocks) {
+			changed(p, path.Child("cidrBlocks"), reflect.ValueOf(was.CIDRBlocks))
+		}
+		same(p, path.Child("securityGroup", "name"), was.SecurityGroup.Name, is.SecurityGroup.Name)
+		if was.RouteTable.Name != "" {
+			same(p, path.Child("routeTable", "name"), was.RouteTable.Name, is.RouteTable.Name)
+		}
+		if was.NatGateway.Name != "" {
+			same(p, path.Child("natGateway", "name"), was.NatGateway.Name, is.NatGateway.Name)
+		}
+	}
+}

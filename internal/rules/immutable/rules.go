@@ -1,0 +1,132 @@
+// Package immutable checks that an update leaves alone what CAPZ does not let change.
+package immutable
+
+import (
+	"reflect"
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
+
+	"github.com/capz-armguard/armguard/internal/object"
+	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/selector"
+)
+
+// Rules returns the rule on immutable fields.
+func Rules() []rule.Rule {
+	return []rule.Rule{{
+		ID: "immutable", Severity: rule.Error, Check: check,
+		Kinds: slices.Concat(object.MachineKinds, []schema.GroupKind{
+			object.AzureMachinePoolMachineKind, object.AzureClusterKind, object.IdentityKind, object.AKSControlPlaneKind, object.AKSPoolKind,
+		}),
+		Summary: "An update changes no field that CAPZ holds fixed.",
+		Doc: "Among them are a cluster's subscription, groups and region, most of a machine, and all of a machine " +
+			"template. Values are compared after defaulting, so writing a default out is no change. From files this " +
+			"needs `--old`.",
+	}}
+}
+
+// when says under which condition a field is fixed.
+type when int
+
+const (
+	always when = iota
+	// onceSet fields may get a value later, and then keep it.
+	onceSet
+	// whileParentExists fields are free to come and go with their parent.
+	whileParentExists
+)
+
+type fixedField struct {
+	selector selector.Selector
+	when     when
+}
+
+var table = sync.OnceValue(func() map[schema.GroupKind][]fixedField {
+	fields := map[schema.GroupKind][]fixedField{}
+	add := func(kind schema.GroupKind, condition when, prefix string, names ...string) {
+		for _, name := range names {
+			fields[kind] = append(fields[kind], fixedField{selector.MustCompile(object.NewCAPZ(kind), prefix+name), condition})
+		}
+	}
+	const network = "spec.networkSpec."
+	add(object.AzureClusterKind, always, "spec.", "subscriptionID", "resourceGroup", "location", "azureEnvironment", "cloudProviderConfigOverrides")
+	add(object.AzureClusterKind, always, network, "privateDNSZoneName", "privateDNSZoneResourceGroup", "privateDNSZone", "controlPlaneOutboundLB")
+	add(object.AzureClusterKind, onceSet, "spec.", "controlPlaneEndpoint.host", "controlPlaneEndpoint.port", "bastionSpec.azureBastion")
+	add(object.AzureClusterKind, whileParentExists, network, "apiServerLB.name", "apiServerLB.sku", "apiServerLB.type", "apiServerLB.idleTimeoutInMinutes")
+	add(object.IdentityKind, always, "spec.", "type")
+
+	add(object.AzureMachineKind, always, "spec.", "image", "identity", "systemAssignedIdentityRole", "userAssignedIdentities", "roleAssignmentName",
+		"osDisk", "dataDisks", "sshPublicKey", "allocatePublicIP", "enableIPForwarding", "spotVMOptions", "securityProfile",
+		"networkInterfaces", "capacityReservationGroupID", "disableExtensionOperations")
+	add(object.AzureMachineKind, onceSet, "spec.", "diagnostics", "disableVMBootstrapExtension")
+	add(object.AzureMachineTemplateKind, always, "spec.template.", "spec")
+	add(object.AzureMachinePoolKind, onceSet, "spec.template.", "disableVMBootstrapExtension")
+	add(object.AzureMachinePoolMachineKind, onceSet, "spec.", "providerID")
+
+	add(object.AKSControlPlaneKind, always, "spec.", "subscriptionID", "resourceGroupName", "nodeResourceGroupName", "location", "sshPublicKey",
+		"dnsPrefix", "dnsServiceIP", "networkPlugin", "networkPolicy", "networkDataplane", "loadBalancerSKU", "httpProxyConfig",
+		"azureEnvironment", "outboundType")
+	add(object.AKSControlPlaneKind, always, "spec.virtualNetwork.", "name", "resourceGroup", "cidrBlock", "subnet.name", "subnet.cidrBlock")
+	add(object.AKSControlPlaneKind, always, "spec.apiServerAccessProfile.", "enablePrivateCluster", "privateDNSZone", "enablePrivateClusterPublicFQDN")
+	add(object.AKSControlPlaneKind, onceSet, "spec.", "disableLocalAccounts")
+	add(object.AKSPoolKind, always, "spec.", "name", "osType", "sku", "osDiskSizeGB", "maxPods", "osDiskType", "scaleSetPriority", "enableUltraSSD",
+		"enableNodePublicIP", "nodePublicIPPrefixID", "kubeletConfig", "kubeletDiskType", "linuxOSConfig")
+	add(object.AKSPoolKind, onceSet, "spec.", "subnetName", "enableFIPS", "enableEncryptionAtHost")
+	return fields
+})
+
+func check(p *rule.Pass) {
+	if p.Old == nil {
+		return
+	}
+	old, current := asStored(p.Old.Object, p.Object)
+	for _, f := range table()[object.KindOf(p.Object)] {
+		was, wasReachable := f.selector.Field(old)
+		is, isReachable := f.selector.Field(current)
+		wasSet, isSet := wasReachable && !was.IsZero(), isReachable && !is.IsZero()
+		switch {
+		case f.when == onceSet && !wasSet, f.when == whileParentExists && (!wasSet || !isReachable), !wasSet && !isSet:
+		case !wasReachable || !isReachable || !equality.Semantic.DeepEqual(was.Interface(), is.Interface()):
+			changed(p, f.selector.Path(), was)
+		}
+	}
+
+	switch current := current.(type) {
+	case *infrav1.AzureCluster:
+		checkNetwork(p, old.(*infrav1.AzureCluster), current)
+	case *infrav1.AzureManagedMachinePool:
+		sameZones(p, field.NewPath("spec", "availabilityZones"), old.(*infrav1.AzureManagedMachinePool).Spec.AvailabilityZones, current.Spec.AvailabilityZones)
+	}
+}
+
+// changed shows the old value only if it is short and simple. A whole struct may hold secrets.
+func changed(p *rule.Pass, path *field.Path, was reflect.Value) {
+	finding := p.Fault(path, "", "the field cannot change after creation")
+	switch value := reflect.Indirect(was); {
+	case !was.IsValid() || was.IsZero():
+		finding.Fix("leave it unset, or create a new object")
+	case value.Kind() == reflect.String && value.Len() <= 100 && path.String() != "spec.sshPublicKey":
+		finding.Fix("restore %q, or create a new object", value.String())
+	case value.CanInt() || value.Kind() == reflect.Bool:
+		finding.Fix("restore %v, or create a new object", value)
+	default:
+		finding.Fix("restore it, or create a new object").Conceal()
+	}
+}
+
+func same[T comparable](p *rule.Pass, path *field.Path, was, is T) {
+	if was != is {
+		changed(p, path, reflect.ValueOf(was))
+	}
+}
+
+func sameZones(p *rule.Pass, path *field.Path, was, is []string) {
+	if !slices.Equal(slices.Sorted(slices.Values(was)), slices.Sorted(slices.Values(is))) {
+		changed(p, path, reflect.ValueOf(was))
+	}
+}

@@ -1,0 +1,41 @@
+package immutable_test
+
+import (
+	"testing"
+
+	"github.com/capz-armguard/armguard/internal/rules/immutable"
+	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
+	. "github.com/capz-armguard/armguard/internal/testkit/ruletest"
+)
+
+func TestRules(t *testing.T) {
+	base := SelfManaged().WithMachine()
+	azure := func(path, value string) Manifest { return base.Set(AzureCluster, "spec."+path, value) }
+	const zones, bootstrap = "networkSpec.apiServerLB.availabilityZones", "spec.template.disableVMBootstrapExtension"
+	const disks = "spec.template.spec.dataDisks"
+	owned := azure("networkSpec.vnet.tags[sigs.k8s.io_cluster-api-provider-azure_cluster_atlas-azure]", "owned")
+
+	Run(t, immutable.Rules(), Table{"immutable": {
+		Clean(azure("subscriptionID", Away)),
+		Clean(azure("azureEnvironment", "AzurePublicCloud")).Since(base),
+		Clean(azure("controlPlaneEndpoint", "{host: api.example.com, port: 6443}")).Since(base),
+		Clean(azure("networkSpec", "null").Set(AzureCluster, "spec.controlPlaneEnabled", "false")).Since(azure("networkSpec", "null")),
+		Clean(azure(zones, `["2", "1"]`)).Since(azure(zones, `["1", "2"]`)),
+		Clean(azure("networkSpec.subnets[1].cidrBlocks", "[10.0.2.0/24]")).Since(base),
+		Clean(base.Set(Pool, bootstrap, "true").Set(Pool, "spec.template.vmSize", "Standard_B4ms")).Since(base),
+		Clean(base.Set(Machine, "spec.networkInterfaces", "[{subnetName: agents, privateIPConfigs: 1}]")).Since(base),
+		Clean(base.Set(Template, disks, "[{nameSuffix: a, diskSizeGB: 8, lun: 0, cachingType: ReadWrite}]")).Since(base.Set(Template, disks, "[{nameSuffix: a, diskSizeGB: 8}]")),
+		Error(azure("subscriptionID", Away), `the field cannot change after creation; restore "`+Home+`", or create a new object`).Since(base),
+		Error(azure("subscriptionID", Home), "leave it unset").Since(azure("subscriptionID", "null")),
+		Error(azure("controlPlaneEndpoint.port", "443"), "restore 6443").Since(azure("controlPlaneEndpoint.port", "6443")),
+		Error(azure(zones, `["1"]`), "cannot change").Since(base),
+		Error(azure("networkSpec.subnets[1].securityGroup.name", "other"), `restore "atlas-azure-node-nsg"`).Since(base),
+		Error(owned.Set(AzureCluster, "spec.networkSpec.subnets[1].cidrBlocks", "[10.0.2.0/24]"), "restore it").Since(owned),
+		Error(base.Set(Pool, bootstrap, "null"), "restore false").Since(base.Set(Pool, bootstrap, "false")),
+		Error(base.Set(Machine, "spec.osDisk.diskSizeGB", "64"), "cannot change").At("spec.osDisk").Since(base),
+		Error(base.Set(Template, "spec.template.spec.vmSize", "Standard_B4ms"), "create a new object").At("spec.template.spec").Since(base),
+		Error(base.Set(Identity, "spec.type", "UserAssignedMSI"), `restore "WorkloadIdentity"`).Since(base),
+		Error(AKS().Set(AKSControlPlane, "spec.apiServerAccessProfile.enablePrivateCluster", "true"), "leave it unset").Since(AKS()),
+		Error(AKS().Set(AKSPool, "spec.sku", "Standard_D8s_v5"), `restore "Standard_D2s_v5"`).Since(AKS()),
+	}})
+}

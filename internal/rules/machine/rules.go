@@ -1,0 +1,105 @@
+// Package machine checks the fields that AzureMachine, AzureMachineTemplate and AzureMachinePool share.
+package machine
+
+import (
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/capz-armguard/armguard/internal/object"
+	"github.com/capz-armguard/armguard/internal/rule"
+)
+
+// Rules returns the rules on machines.
+func Rules() []rule.Rule {
+	all := object.MachineKinds
+	machines := []schema.GroupKind{object.AzureMachineKind, object.AzureMachineTemplateKind}
+	return []rule.Rule{
+		{
+			ID: "image-source", Severity: rule.Error, Kinds: all, Check: On(checkImage),
+			Summary: "An image has exactly one source, and it is complete.",
+			Doc: "The sources are `id`, `marketplace`, `computeGallery` and `sharedGallery`. A compute gallery has both a " +
+				"subscription and a group, or for a community gallery neither. Without `image`, CAPZ picks its own.",
+		},
+		{
+			ID: "ssh-key", Severity: rule.Error, Kinds: append([]schema.GroupKind{object.AKSControlPlaneKind}, all...), Check: checkSSHKey,
+			Summary: "`sshPublicKey` is the base64 of an `authorized_keys` line.",
+			Doc:     "The whole line is encoded once more, its key type included. The value is never shown, in case it is a private key.",
+		},
+		{
+			ID: "boot-diagnostics", Severity: rule.Error, Kinds: all, Check: On(checkDiagnostics),
+			Summary: "A storage account is given for `UserManaged` boot diagnostics, and only for those.",
+			Doc:     "With `Managed` Azure picks the account, and with `Disabled` there is none.",
+		},
+		{
+			ID: "os-disk", Severity: rule.Error, Kinds: all, Check: On(checkOSDisk),
+			Summary: "The OS disk's size, storage type and encryption are possible.",
+			Doc: "It has 1 to 2,048 GB and is no Ultra disk. An ephemeral one takes no encryption set, and a guest state " +
+				"encryption set needs `DiskWithVMGuestState`.",
+		},
+		{
+			ID: "data-disk", Severity: rule.Error, Kinds: machines, Check: On(CheckDataDisks),
+			Summary: "A machine's data disks have their own LUNs and suffixes, and possible sizes and types.",
+			Doc:     "LUNs are 0 to 63, and CAPZ assigns those left out. Sizes are 4 to 32,767 GB. Ultra disks take no caching.",
+		},
+		{
+			ID: "spot-eviction", Severity: rule.Error, BeyondCAPZ: true, Kinds: all, Check: On(checkSpotEviction),
+			Summary: "A spot machine with an ephemeral OS disk is deleted on eviction.",
+			Doc: "Such a machine cannot be deallocated. CAPZ picks `Delete` for a machine that gives no policy, but not " +
+				"for a pool, which gets a warning.",
+		},
+		{
+			ID: "confidential-vm", Severity: rule.Error, Kinds: machines, Check: On(checkConfidentialVM),
+			Summary: "The security profile fits the OS disk's confidential encryption.",
+			Doc: "That needs the type `ConfidentialVM` and a vTPM. `DiskWithVMGuestState` also needs secure boot, and " +
+				"excludes encryption at host.",
+		},
+		{
+			ID: "vm-extensions", Severity: rule.Error, Kinds: machines, Check: On(checkExtensions),
+			Summary: "A machine with `disableExtensionOperations` lists no extensions.",
+			Doc:     "Azure could not install them.",
+		},
+		{
+			ID: "network-interfaces", Severity: rule.Error, Kinds: all, Check: On(checkInterfaces),
+			Summary: "`networkInterfaces` is not mixed with the fields that it replaces.",
+			Doc: "Those are `subnetName` and `acceleratedNetworking`. Each interface has at least one IP configuration. " +
+				"On a pool CAPZ refuses only `subnetName`, and the rest are warnings.",
+		},
+		{
+			ID: "subnet-unknown", Severity: rule.Warning, Kinds: all, Check: On(checkSubnet),
+			Summary: "A machine's subnet is one that its cluster has.",
+			Doc: "CAPZ builds the subnet's ID from the name without looking. It is a warning because a network that CAPZ " +
+				"does not manage can have more subnets than the cluster lists. A pool must also say which of several it means.",
+		},
+		{
+			ID: "user-assigned-identity", Severity: rule.Error, Kinds: all, Check: On(checkUserIdentities),
+			Summary: "`userAssignedIdentities` has entries exactly when `identity` is `UserAssigned`.",
+			Doc:     "The `arm-id-` rules check the entries themselves.",
+		},
+		{
+			ID: "system-assigned-identity", Severity: rule.Error, Kinds: all, Check: On(checkSystemIdentity),
+			Summary: "A role belongs to a `SystemAssigned` identity, and has one UUID for a name, a scope and a definition.",
+			Doc: "The name is given in the role or in the deprecated `roleAssignmentName`, never changes, and cannot be in a " +
+				"template. Scope and definition may be left out where they can be defaulted from the cluster's subscription.",
+		},
+		{
+			ID: "role-too-broad", Severity: rule.Warning, Kinds: all, Check: On(checkRoleBreadth),
+			Summary: "A machine's identity is not Contributor or Owner of a whole subscription.",
+			Doc: "Contributor on the subscription is CAPZ's default for `SystemAssigned`. Any pod that reaches the metadata " +
+				"service can use that identity.",
+		},
+		{
+			ID: "role-foreign-default", Severity: rule.Warning, Kinds: all, Check: On(checkForeignDefault),
+			Summary: "A role's scope does not look defaulted from another cluster.",
+			Doc: "CAPZ finds a pool's MachinePool by name alone, in any namespace, and defaults the scope to that one's " +
+				"subscription, written with a final slash. Leave the slash off a foreign scope that is meant.",
+		},
+	}
+}
+
+// On makes a Check from a function of the shared fields.
+func On(check func(*rule.Pass, *object.Machine)) func(*rule.Pass) {
+	return func(p *rule.Pass) {
+		if m, ok := object.MachineOf(p.Object); ok {
+			check(p, &m)
+		}
+	}
+}

@@ -1,0 +1,86 @@
+package network
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
+	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
+
+	"github.com/capz-armguard/armguard/internal/defaults"
+	"github.com/capz-armguard/armguard/internal/rule"
+)
+
+type addedRule struct {
+	name, port string
+	priority   int32
+}
+
+// addedRules are those that CAPZ's controller writes into the control plane's subnet.
+var addedRules = []addedRule{{"allow_ssh", "22", 2200}, {"allow_apiserver", "6443", 2201}}
+
+func rulePath(subnet, index int) *field.Path {
+	return subnetsPath.Index(subnet).Child("securityGroup", "securityRules").Index(index)
+}
+
+func checkSecurityRules(p *rule.Pass, cluster *infrav1.AzureCluster) {
+	for i, subnet := range cluster.Spec.NetworkSpec.Subnets {
+		for j, r := range subnet.SecurityGroup.SecurityRules {
+			p.Between(rulePath(i, j).Child("priority"), int(r.Priority), 100, 4096, "")
+			if r.Source != nil && r.Sources != nil {
+				p.Fault(rulePath(i, j).Child("sources"), r.Name, "source and sources exclude each other").Fix("keep one")
+			}
+		}
+	}
+}
+
+func checkPriorities(p *rule.Pass, cluster *infrav1.AzureCluster) {
+	type slot struct {
+		group     string
+		direction infrav1.SecurityRuleDirection
+		priority  int32
+	}
+	type holder struct {
+		name   string
+		subnet int
+	}
+	network, taken := &cluster.Spec.NetworkSpec, map[slot]holder{}
+	const addedByCAPZ = -1
+	if control := controlPlaneSubnet(network); control != nil && cluster.Spec.ControlPlaneEnabled {
+		for _, added := range addedRules {
+			if !slices.ContainsFunc(control.SecurityGroup.SecurityRules, func(r infrav1.SecurityRule) bool {
+				return ptr.Deref(r.DestinationPorts, "") == added.port
+			}) {
+				taken[slot{strings.ToLower(control.SecurityGroup.Name), infrav1.SecurityRuleDirectionInbound, added.priority}] = holder{added.name, addedByCAPZ}
+			}
+		}
+	}
+
+	ignored := p.Cluster().NetworkMayExist()
+	for i, subnet := range network.Subnets {
+		for j, r := range subnet.SecurityGroup.SecurityRules {
+			key := slot{strings.ToLower(subnet.SecurityGroup.Name), r.Direction, r.Priority}
+			if other, found := taken[key]; found && other.name != r.Name && r.Priority != 0 {
+				// Refusing CAPZ's own rules would block its controller's write.
+				isAdded := slices.ContainsFunc(addedRules, func(a addedRule) bool { return a.name == r.Name })
+				p.Fault(rulePath(i, j).Child("priority"), key, "the %s rules %.100q and %.100q both have priority %d", r.Direction, other.name, r.Name, r.Priority).
+					Fix("give each its own").WarnIf(ignored || isAdded || other.subnet != i)
+			}
+			taken[key] = holder{r.Name, i}
+		}
+	}
+}
+
+func controlPlaneSubnet(network *infrav1.NetworkSpec) *infrav1.SubnetSpec {
+	if subnet := defaults.FirstSubnet(network, infrav1.SubnetControlPlane); subnet != nil {
+		return subnet
+	}
+	return defaults.FirstSubnet(network, infrav1.SubnetCluster)
+}
+
+func checkBastion(p *rule.Pass, cluster *infrav1.AzureCluster) {
+	if bastion := cluster.Spec.BastionSpec.AzureBastion; bastion != nil && bastion.EnableTunneling && bastion.Sku != infrav1.StandardBastionHostSku {
+		p.Fault(bastionPath.Child("sku"), bastion.Sku, "a %s bastion cannot tunnel", bastion.Sku).Fix("set sku to Standard, or turn enableTunneling off")
+	}
+}
