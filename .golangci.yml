@@ -36,6 +36,9 @@ linters:
     # Gomega and the fixtures are made to be dot-imported.
     - path: (_test\.go|internal/testkit/)
       text: (dot-imports|ST1001)
+    # People still write CAPZ's deprecated fields, so rules must read them.
+    - linters: [staticcheck]
+      text: 'SA1019: \S+\.(SubnetName|AcceleratedNetworking|RoleAssignmentName|SharedGallery|ResourceID) is deprecated'
 
 formatters:
   enable:

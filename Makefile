@@ -39,6 +39,7 @@ lint: $(TOOLS)/golangci-lint ## Run golangci-lint and go vet.
 generate: $(TOOLS)/controller-gen ## Rewrite the generated tables, manifests and reference pages.
 	go run ./hack/gen/schemas internal/schema/crds
 	$(TOOLS)/controller-gen rbac:roleName=manager paths=./internal/manager/... paths=./internal/store/... output:rbac:dir=config/rbac
+	go run ./hack/gen/asokinds internal/asokinds/zz_generated.json
 	go run ./hack/gen/reference .
 
 .PHONY: verify-generated

@@ -13,15 +13,20 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/asokinds"
 	"github.com/capz-armguard/armguard/internal/object"
 )
 
 const timeoutSeconds = 5
 
+var writes = []admissionregistrationv1.OperationType{admissionregistrationv1.Create, admissionregistrationv1.Update}
+
 var guardedKinds = []schema.GroupKind{
 	object.AzureClusterKind, object.AzureClusterTemplateKind, object.IdentityKind,
 	object.AzureMachineKind, object.AzureMachineTemplateKind, object.AzureMachinePoolKind, object.AzureMachinePoolMachineKind,
 	object.AKSControlPlaneKind, object.AKSControlPlaneTemplateKind, object.AKSPoolKind, object.AKSPoolTemplateKind,
+	object.ASOClusterKind, object.ASOClusterTemplateKind, object.ASOControlPlaneKind, object.ASOControlPlaneTemplateKind,
+	object.ASOPoolKind, object.ASOPoolTemplateKind,
 }
 
 // ValidatingConfiguration registers Validate. Its names get their "armguard-" prefix from config/default.
@@ -31,6 +36,7 @@ func ValidatingConfiguration() *admissionregistrationv1.ValidatingWebhookConfigu
 		ObjectMeta: metav1.ObjectMeta{Name: "validating-webhook-configuration"},
 		Webhooks: []admissionregistrationv1.ValidatingWebhook{
 			validating("capz", admissionregistrationv1.Fail, rules("v1beta1", guardedKinds...)),
+			validating("aso", admissionregistrationv1.Fail, asoRules()),
 			// These kinds serve other providers too, whose clusters must not depend on armguard.
 			validating("capi", admissionregistrationv1.Ignore, rules("v1beta2", object.ClusterKind, object.MachinePoolKind)),
 		},
@@ -71,7 +77,7 @@ func changesWhatRulesRead() admissionregistrationv1.MatchCondition {
 			"oldObject == null",
 			"object.?spec != oldObject.?spec",
 			differs("labels", clusterv1.ClusterNameLabel),
-			differs("annotations", v1alpha1.OwnerARMIDAnnotation, v1alpha1.OwnerNameAnnotation, v1alpha1.WaiveAnnotation),
+			differs("annotations", v1alpha1.OwnerARMIDAnnotation, v1alpha1.OwnerNameAnnotation, v1alpha1.WaiveAnnotation, object.CredentialFromAnnotation),
 		}, " ||\n"),
 	}
 }
@@ -115,8 +121,16 @@ func rules(version string, kinds ...schema.GroupKind) []admissionregistrationv1.
 	}
 	slices.Sort(resources)
 	return []admissionregistrationv1.RuleWithOperations{{
-		Operations: []admissionregistrationv1.OperationType{admissionregistrationv1.Create, admissionregistrationv1.Update},
+		Operations: writes,
 		Rule:       admissionregistrationv1.Rule{APIGroups: []string{kinds[0].Group}, APIVersions: []string{version}, Resources: resources},
+	}}
+}
+
+// asoRules matches every kind in ASO's groups, installed or not. "*" leaves out subresources.
+func asoRules() []admissionregistrationv1.RuleWithOperations {
+	return []admissionregistrationv1.RuleWithOperations{{
+		Operations: writes,
+		Rule:       admissionregistrationv1.Rule{APIGroups: asokinds.Groups(), APIVersions: []string{"*"}, Resources: []string{"*"}},
 	}}
 }
 

@@ -112,7 +112,8 @@ func TestResponsesAreBounded(t *testing.T) {
 // FuzzAdmission checks that no object crashes a webhook, that warn mode denies none, and that the API server
 // would drop no warning.
 func FuzzAdmission(f *testing.F) {
-	m := SelfManaged().WithMachine().Join(AKS()).SetText(Pool, Waive, "\x1b[2J\nx=y").Set(AzureCluster, OwnerName, "landing")
+	m := SelfManaged().WithMachine().Join(AKS()).Join(ASOManaged()).AddASO("authorization/RoleAssignment", "grant", "{owner: {name: x}}").
+		SetText(Pool, Waive, "\x1b[2J\nx=y").Set(AzureCluster, OwnerName, "landing")
 	for i, obj := range m.Objects {
 		raw := creation(f, m, obj.GetKind()).Object.Raw
 		f.Add(uint8(i), raw, raw)

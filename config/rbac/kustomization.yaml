@@ -3,5 +3,6 @@ kind: Kustomization
 
 resources:
 - role.yaml
+- aso_role.yaml
 - leader_election.yaml
 - service_account.yaml

@@ -45,6 +45,9 @@ rules:
 - apiGroups:
   - infrastructure.cluster.x-k8s.io
   resources:
+  - azureasomanagedclusters
+  - azureasomanagedcontrolplanes
+  - azureasomanagedmachinepools
   - azureclusteridentities
   - azureclusters
   - azuremanagedcontrolplanes
@@ -56,11 +59,5 @@ rules:
   - infrastructure.cluster.x-k8s.io
   resources:
   - azuremachinepools
-  verbs:
-  - get
-- apiGroups:
-  - resources.azure.com
-  resources:
-  - resourcegroups
   verbs:
   - get

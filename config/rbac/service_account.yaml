@@ -14,3 +14,15 @@ roleRef:
 subjects:
 - kind: ServiceAccount
   name: manager
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: aso-reader
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: aso-reader
+subjects:
+- kind: ServiceAccount
+  name: manager

@@ -5,25 +5,69 @@ import (
 	"strings"
 )
 
-// Format writes the ID of a resource of type t in a resource group. names has one name for each level of the type.
-func Format(subscription, group string, t Type, names ...string) string {
-	id := "/subscriptions/" + subscription + "/resourceGroups/" + group
+// Template is an ID with placeholders in braces, such as "/subscriptions/{subscription}/resourceGroups/{group}".
+type Template string
+
+const groupTemplate Template = "/subscriptions/{subscription}/resourceGroups/{group}"
+
+// TemplateOf returns the template of a type in a resource group. It has one "{name}" for each level of the type.
+func TemplateOf(t Type) Template {
 	if t == ResourceGroup {
-		return id
+		return groupTemplate
 	}
-	levels := strings.Split(string(t), "/")
-	id += "/providers/" + levels[0]
-	for i, level := range levels[1:] {
-		id += fmt.Sprintf("/%s/%s", level, names[i])
-	}
-	return id
+	return groupTemplate + providerTemplate(t)
 }
 
-// Shape shows how an ID of type t is written, with placeholders for its variable parts.
-func Shape(t Type) string {
-	names := make([]string, strings.Count(string(t), "/"))
-	for i := range names {
-		names[i] = "{name}"
+// TemplateUnder returns the template of a resource directly under parent, which is an ID or "" for the tenant.
+// Only its last "{name}" is open.
+func TemplateUnder(parent string, t Type) Template {
+	if levels := strings.Split(string(t), "/"); len(levels) > 2 {
+		return Template(parent + "/" + levels[len(levels)-1] + "/{name}")
 	}
-	return Format("{subscription}", "{group}", t, names...)
+	return Template(parent) + providerTemplate(t)
+}
+
+func providerTemplate(t Type) Template {
+	provider, levels, _ := strings.Cut(string(t), "/")
+	return Template("/providers/" + provider + "/" + strings.ReplaceAll(levels, "/", "/{name}/") + "/{name}")
+}
+
+// UnfilledError reports a placeholder whose value is not known.
+type UnfilledError struct {
+	Placeholder string
+}
+
+func (e *UnfilledError) Error() string { return "the " + e.Placeholder + " is not known" }
+
+// Fill puts values into the template's last placeholders, in order, and parses the result. An empty value gives an
+// *UnfilledError.
+func (t Template) Fill(values ...string) (ID, error) {
+	text, placeholders := t.fill(values)
+	for i, value := range values {
+		if value == "" {
+			return ID{}, &UnfilledError{Placeholder: placeholders[i]}
+		}
+		if strings.Contains(value, "/") {
+			return ID{}, fmt.Errorf("the %s %.100q contains a slash", placeholders[i], value)
+		}
+	}
+	return Parse(text)
+}
+
+// fill works from the end, so that braces in a parent's ID are left alone.
+func (t Template) fill(values []string) (text string, placeholders []string) {
+	rest, placeholders := string(t), make([]string, len(values))
+	for i := len(values) - 1; i >= 0; i-- {
+		start, end := strings.LastIndexByte(rest, '{'), strings.LastIndexByte(rest, '}')
+		rest, text, placeholders[i] = rest[:start], values[i]+rest[end+1:]+text, rest[start+1:end]
+	}
+	return rest + text, placeholders
+}
+
+// Format writes the ID of a resource of type t in a resource group, without checking it. names has at least one
+// name for each level of the type.
+func Format(subscription, group string, t Type, names ...string) string {
+	template := TemplateOf(t)
+	text, _ := template.fill(append([]string{subscription, group}, names[:strings.Count(string(template), "{name}")]...))
+	return text
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/offline"
 	"github.com/capz-armguard/armguard/internal/rule"
 	"github.com/capz-armguard/armguard/internal/rules/aks"
+	"github.com/capz-armguard/armguard/internal/rules/aso"
 	"github.com/capz-armguard/armguard/internal/rules/cluster"
 	"github.com/capz-armguard/armguard/internal/rules/ids"
 	"github.com/capz-armguard/armguard/internal/rules/immutable"
@@ -29,6 +30,7 @@ func Rules() []rule.Rule {
 		cluster.Rules(),
 		network.Rules(),
 		aks.Rules(),
+		aso.Rules(),
 		names.Rules(),
 		immutable.Rules(),
 		offline.Rules(),

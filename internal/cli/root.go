@@ -40,7 +40,7 @@ func Main() int {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(validateCommand(), rulesCommand(), managerCommand(), versionCommand())
+	root.AddCommand(validateCommand(), idsCommand(), crdPatternCommand(), rulesCommand(), managerCommand(), versionCommand())
 
 	err := root.Execute()
 	if err == nil {

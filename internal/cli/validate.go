@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/capz-armguard/armguard/internal/catalog"
+	"github.com/capz-armguard/armguard/internal/crdpattern"
 	"github.com/capz-armguard/armguard/internal/engine"
 	"github.com/capz-armguard/armguard/internal/feature"
 	"github.com/capz-armguard/armguard/internal/offline"
@@ -29,6 +30,7 @@ Exit status: 0 no errors, 1 errors found, 2 bad usage or unreadable input.`,
 	output := addChoice(cmd, "output", "o", "output format", "text", "json", "sarif", "github")
 	strict := cmd.Flags().Bool("strict", false, "fail on warnings too")
 	oldPaths := cmd.Flags().StringArray("old", nil, "`FILE|DIR` with an earlier revision, to judge the input as an update of it; may be repeated")
+	pattern := cmd.Flags().String("crd-pattern", "", "ASO kinds that are installed beyond CAPZ's, as in ADDITIONAL_ASO_CRDS")
 	gates := feature.AddFlag(cmd.Flags())
 
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
@@ -39,7 +41,11 @@ Exit status: 0 no errors, 1 errors found, 2 bad usage or unreadable input.`,
 		if slices.Contains(paths, "-") && slices.Contains(*oldPaths, "-") {
 			return errors.New("standard input cannot be both the input and --old")
 		}
-		result, err := offline.Validate(cmd.Context(), judge, in.load(cmd, paths), in.loadOptional(cmd, *oldPaths))
+		additional := crdpattern.Parse(*pattern)
+		for _, miss := range additional.Misses(crdpattern.Known()) {
+			complain(cmd, "warning: --crd-pattern: "+miss.Describe(knownCRDs()))
+		}
+		result, err := offline.Validate(cmd.Context(), judge, in.load(cmd, paths), offline.Options{Old: in.loadOptional(cmd, *oldPaths), AdditionalCRDs: additional})
 		if err != nil {
 			return err
 		}

@@ -1,13 +1,22 @@
-// Package inventory lists the Azure resources that an object creates, refers to or is owned by.
+// Package inventory lists the Azure resources that an object creates, refers to or is owned by. It never invents
+// an ID: where one cannot be known, it says why.
 package inventory
 
 import (
+	"errors"
+	"fmt"
+	"strings"
+
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
 
 	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/idfields"
+	"github.com/capz-armguard/armguard/internal/object"
 	"github.com/capz-armguard/armguard/internal/resolve"
+	"github.com/capz-armguard/armguard/internal/rule"
 )
 
 // Relation is how an object stands to a resource.
@@ -20,74 +29,191 @@ const (
 	OwnedBy    Relation = "owner"
 )
 
-// Named is a resource that CAPZ finds by name.
-type Named struct {
+// Resource is one Azure resource, as one field of an object knows it.
+type Resource struct {
 	Relation Relation
-	Type     armid.Type
-	// Path is the field that gives the last name, or that it is derived from.
+	// Type is empty if not even that is known.
+	Type armid.Type
 	Path *field.Path
-	// Group is empty if it is not known. Names has one name for each level of the type, and none for a group.
-	Group string
-	Names []string
+	// ID is empty exactly if Err says why it is not known.
+	ID  armid.ID
+	Err error
 }
 
-// Name is the resource's own name.
-func (n Named) Name() string {
-	if len(n.Names) == 0 {
-		return n.Group
+// NotAssignedError reports an ID that a server picks, and has not picked yet.
+type NotAssignedError struct {
+	// By is the server: Azure, CAPZ, ASO or Kubernetes.
+	By string
+}
+
+func (e *NotAssignedError) Error() string { return "not assigned yet by " + e.By }
+
+// ErrEmptyName reports a name that is written, but empty.
+var ErrEmptyName = errors.New("the name is given, but empty")
+
+// Of lists the resources of an object, each once for each relation.
+func Of(subject *resolve.Subject) []Resource {
+	l := list{Subject: subject, seen: map[string]bool{}}
+	if owner := subject.Owner; owner.State != resolve.OwnerNotExpected {
+		id, err := armid.TemplateOf(armid.ResourceGroup).Fill(owner.Subscription, owner.Group)
+		if owner.State == resolve.OwnerMissing {
+			err = missing(object.ResourceGroupKind.Kind, owner.Value)
+		} else if owner.Err != nil {
+			err = owner.Err
+		}
+		l.add(OwnedBy, rule.Annotation(owner.Annotation), armid.ResourceGroup, id, err)
 	}
-	return n.Names[len(n.Names)-1]
-}
-
-var (
-	specPath = field.NewPath("spec")
-	namePath = field.NewPath("metadata", "name")
-)
-
-// ByName lists the resources whose names an object gives or implies. A name comes before those derived from it.
-func ByName(subject *resolve.Subject) []Named {
-	l := lister{Subject: subject, place: subject.Cluster().Placement()}
-	switch obj := subject.Object.(type) {
-	case *infrav1.AzureCluster:
-		l.azureCluster(obj)
-	case *infrav1.AzureManagedControlPlane:
-		l.aksControlPlane(obj)
-	case *infrav1.AzureManagedMachinePool:
-		l.agentPool(obj)
-	case *infrav1.AzureMachine:
-		l.machine(obj)
-	case *infrav1exp.AzureMachinePool:
-		l.scaleSet(obj)
+	for _, named := range ByName(subject) {
+		id, err := l.fill(named)
+		l.add(named.Relation, named.Path, named.Type, id, err)
 	}
-	return l.named
+	l.instances()
+	if machine, ok := object.MachineOf(subject.Object); ok {
+		l.galleryImage(&machine)
+		l.roleAssignment(&machine)
+	}
+	l.idFields()
+	for _, resource := range subject.Resources {
+		l.aso(resource)
+	}
+	return l.resources
 }
 
-type lister struct {
+type list struct {
 	*resolve.Subject
-	place resolve.Placement
-	named []Named
+	resources []Resource
+	seen      map[string]bool
 }
 
-func (l *lister) add(relation Relation, path *field.Path, t armid.Type, group string, names ...string) {
-	l.named = append(l.named, Named{Relation: relation, Type: t, Path: path, Group: group, Names: names})
-}
-
-func (l *lister) create(path *field.Path, t armid.Type, group string, names ...string) {
-	l.add(Creates, path, t, group, names...)
-}
-
-// groups lists the cluster's group, which exists already if it has an owner, and its network's.
-func (l *lister) groups(groupPath, networkGroupPath *field.Path, network Relation) {
-	if l.Owner.State == resolve.OwnerNotExpected {
-		l.create(groupPath, armid.ResourceGroup, l.place.Group)
-	}
-	if !armid.SameName(l.place.NetworkGroup, l.place.Group) {
-		l.add(network, networkGroupPath, armid.ResourceGroup, l.place.NetworkGroup)
+func (l *list) add(relation Relation, path *field.Path, t armid.Type, id armid.ID, err error) {
+	if err != nil {
+		l.resources = append(l.resources, Resource{Relation: relation, Type: t, Path: path, Err: err})
+	} else if key := string(relation) + strings.ToLower(id.String()); !l.seen[key] {
+		l.seen[key] = true
+		if !id.Type.Is(t) {
+			t = id.Type
+		}
+		l.resources = append(l.resources, Resource{Relation: relation, Type: t, Path: path, ID: id})
 	}
 }
 
-func (l *lister) privateEndpoints(subnetPath *field.Path, group string, endpoints infrav1.PrivateEndpoints) {
-	for i, endpoint := range endpoints {
-		l.create(subnetPath.Child("privateEndpoints").Index(i).Child("name"), armid.PrivateEndpoint, group, endpoint.Name)
+func missing(kind, name string) error { return fmt.Errorf("the %s %q is not in the input", kind, name) }
+
+func parseProviderID(text string) (armid.ID, error) {
+	return armid.Parse(armid.TidySlashes(strings.TrimPrefix(text, idfields.ProviderIDPrefix)))
+}
+
+// fill falls back on the providerID that the controller has written.
+func (l *list) fill(named Named) (armid.ID, error) {
+	cluster := l.Cluster()
+	id, err := armid.TemplateOf(named.Type).Fill(append([]string{cluster.Placement().Subscription, named.Group}, named.Names...)...)
+	var unfilled *armid.UnfilledError
+	if !errors.As(err, &unfilled) {
+		return id, err
+	}
+	var providerID string
+	switch obj := l.Object.(type) {
+	case *infrav1.AzureMachine:
+		providerID = ptr.Deref(obj.Spec.ProviderID, "")
+	case *infrav1exp.AzureMachinePool:
+		providerID = obj.Spec.ProviderID
+	}
+	switch assigned, assignedErr := parseProviderID(providerID); {
+	case assignedErr == nil && assigned.Type.Is(named.Type):
+		return assigned, nil
+	case assignedErr == nil && assigned.Group != "":
+		return armid.TemplateOf(named.Type).Fill(append([]string{assigned.Subscription, assigned.Group}, named.Names...)...)
+	case cluster.SelfManaged == nil && cluster.AKS == nil:
+		return id, errors.New("its cluster is not in the input")
+	case unfilled.Placeholder == "name" && l.Object.GetName() == "":
+		return id, &NotAssignedError{By: "Kubernetes"}
+	}
+	return id, err
+}
+
+// instances lists a pool's machines, which Azure names.
+func (l *list) instances() {
+	var providerIDs []string
+	path, t := specPath.Child("providerIDList"), armid.ScaleSetInstance
+	switch obj := l.Object.(type) {
+	case *infrav1exp.AzureMachinePool:
+		if providerIDs = obj.Spec.ProviderIDList; obj.Spec.OrchestrationMode == infrav1.FlexibleOrchestrationMode {
+			t = armid.VirtualMachine
+		}
+	case *infrav1.AzureManagedMachinePool:
+		providerIDs = obj.Spec.ProviderIDList
+	case *object.Bundle:
+		if providerIDs = obj.ProviderIDs; object.KindOf(obj) != object.ASOPoolKind {
+			return
+		}
+	case *infrav1exp.AzureMachinePoolMachine:
+		id, err := parseProviderID(obj.Spec.ProviderID)
+		if obj.Spec.ProviderID == "" {
+			err = &NotAssignedError{By: "Azure"}
+		}
+		l.add(References, specPath.Child("providerID"), t, id, err)
+		return
+	default:
+		return
+	}
+	if len(providerIDs) == 0 {
+		l.add(Creates, path, t, armid.ID{}, &NotAssignedError{By: "Azure"})
+	}
+	for i, text := range providerIDs {
+		id, err := parseProviderID(text)
+		l.add(Creates, path.Index(i), t, id, err)
+	}
+}
+
+// galleryImage lists an image that is given in parts. Marketplace and community images are no ARM resources.
+func (l *list) galleryImage(m *object.Machine) {
+	if m.Image == nil {
+		return
+	}
+	add := func(source string, parts ...string) {
+		id, err := armid.TemplateOf(armid.GalleryImageVersion).Fill(parts...)
+		l.add(References, m.Path.Child("image", source), armid.GalleryImageVersion, id, err)
+	}
+	if g := m.Image.ComputeGallery; g != nil && (g.SubscriptionID != nil || g.ResourceGroup != nil) {
+		add("computeGallery", ptr.Deref(g.SubscriptionID, ""), ptr.Deref(g.ResourceGroup, ""), g.Gallery, g.Name, g.Version)
+	}
+	if g := m.Image.SharedGallery; g != nil {
+		add("sharedGallery", g.SubscriptionID, g.ResourceGroup, g.Gallery, g.Name, g.Version)
+	}
+}
+
+func (l *list) roleAssignment(m *object.Machine) {
+	if m.Identity != infrav1.VMIdentitySystemAssigned || m.IsTemplate {
+		return
+	}
+	name, _ := m.RoleName()
+	scope := m.Role().Scope
+	if scope == "" {
+		scope = "/subscriptions/" + l.Cluster().Placement().Subscription
+	}
+	id, err := armid.TemplateUnder(strings.TrimSuffix(armid.TidySlashes(scope), "/"), armid.RoleAssignment).Fill(name)
+	if name == "" {
+		err = &NotAssignedError{By: "CAPZ"}
+	} else if scope == "/subscriptions/" {
+		err = &armid.UnfilledError{Placeholder: "subscription"}
+	}
+	l.add(Creates, m.RolePath(), armid.RoleAssignment, id, err)
+}
+
+// idFields lists the IDs that reach Azure. A role definition is a permission, not a resource that is used.
+func (l *list) idFields() {
+	for _, v := range idfields.Values(l.Object) {
+		if !v.Route.ReachesAzure() || v.Form != idfields.Resource && v.Form != idfields.Scope {
+			continue
+		}
+		var t armid.Type
+		if len(v.Types) == 1 {
+			t = v.Types[0]
+		}
+		if v.ID != nil {
+			l.add(References, v.Match.Path, t, *v.ID, nil)
+		} else if err := errors.Join(v.Malformed, v.Doubt); err != nil {
+			l.add(References, v.Match.Path, t, armid.ID{}, fmt.Errorf("not a usable ARM ID: %w", err))
+		}
 	}
 }

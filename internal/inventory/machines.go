@@ -10,7 +10,6 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capz-armguard/armguard/internal/armid"
-	"github.com/capz-armguard/armguard/internal/idfields"
 	"github.com/capz-armguard/armguard/internal/object"
 )
 
@@ -59,8 +58,7 @@ func (l *lister) machine(machine *infrav1.AzureMachine) {
 
 // vmName is the name in providerID, or else the object's. Windows leaves 15 characters for it.
 func vmName(machine *infrav1.AzureMachine) string {
-	providerID := strings.TrimPrefix(ptr.Deref(machine.Spec.ProviderID, ""), idfields.ProviderIDPrefix)
-	if id, err := armid.Parse(armid.TidySlashes(providerID)); err == nil {
+	if id, err := parseProviderID(ptr.Deref(machine.Spec.ProviderID, "")); err == nil {
 		return id.Name
 	}
 	name := machine.Name

@@ -12,6 +12,7 @@ import (
 const (
 	CAPZ = "sigs.k8s.io/cluster-api-provider-azure"
 	CAPI = "sigs.k8s.io/cluster-api"
+	ASO  = "github.com/Azure/azure-service-operator/v2"
 )
 
 // Module is a dependency in the module cache, at the version that go.mod selects.

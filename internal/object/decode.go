@@ -8,24 +8,38 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/capz-armguard/armguard/internal/asokinds"
 )
 
 type reducer func(meta Meta, content map[string]any) Object
 
 var reducers = map[schema.GroupKind]reducer{
-	ClusterKind:             reduceCluster,
-	ClusterClassKind:        reduceClusterClass,
-	MachineDeploymentKind:   reduceWorkers,
-	MachinePoolKind:         reduceWorkers,
-	KubeadmControlPlaneKind: reduceControlPlane,
-	ResourceGroupKind:       reduceASO,
-	NamespaceKind:           func(meta Meta, _ map[string]any) Object { return &meta },
-	SecretKind:              reduceSecret,
+	ClusterKind:                 reduceCluster,
+	ClusterClassKind:            reduceClusterClass,
+	MachineDeploymentKind:       reduceWorkers,
+	MachinePoolKind:             reduceWorkers,
+	KubeadmControlPlaneKind:     reduceControlPlane,
+	ASOClusterKind:              reduceBundle,
+	ASOClusterTemplateKind:      reduceBundle,
+	ASOControlPlaneKind:         reduceBundle,
+	ASOControlPlaneTemplateKind: reduceBundle,
+	ASOPoolKind:                 reduceBundle,
+	ASOPoolTemplateKind:         reduceBundle,
+	NamespaceKind:               func(meta Meta, _ map[string]any) Object { return &meta },
+	SecretKind:                  reduceSecret,
 }
 
 // Reads reports whether Decode knows a kind.
 func Reads(kind schema.GroupVersionKind) bool {
-	return capzTypes[kind.GroupKind()] != nil || reducers[kind.GroupKind()] != nil
+	return capzTypes[kind.GroupKind()] != nil || reducerOf(kind) != nil
+}
+
+func reducerOf(kind schema.GroupVersionKind) reducer {
+	if asokinds.IsASO(kind) {
+		return func(meta Meta, content map[string]any) Object { return reduceASO(meta, content) }
+	}
+	return reducers[kind.GroupKind()]
 }
 
 // Decode turns the content of a Kubernetes object into an Object.
@@ -37,8 +51,8 @@ func Decode(content map[string]any) (Object, error) {
 		}
 		return obj, nil
 	}
-	reduce, found := reducers[kind.GroupKind()]
-	if !found {
+	reduce := reducerOf(kind)
+	if reduce == nil {
 		return nil, fmt.Errorf("armguard does not read the kind %s", kind.GroupKind())
 	}
 	return reduce(reduceMeta(content), content), nil
@@ -72,6 +86,8 @@ func reduceMeta(content map[string]any) Meta {
 		TypeMeta: metav1.TypeMeta{APIVersion: source.GetAPIVersion(), Kind: source.GetKind()},
 		ObjectMeta: metav1.ObjectMeta{
 			Name:              source.GetName(),
+			GenerateName:      source.GetGenerateName(),
+			OwnerReferences:   source.GetOwnerReferences(),
 			Namespace:         source.GetNamespace(),
 			ResourceVersion:   source.GetResourceVersion(),
 			DeletionTimestamp: source.GetDeletionTimestamp(),

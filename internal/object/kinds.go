@@ -29,6 +29,12 @@ var (
 	AKSControlPlaneTemplateKind = capz("AzureManagedControlPlaneTemplate")
 	AKSPoolKind                 = capz("AzureManagedMachinePool")
 	AKSPoolTemplateKind         = capz("AzureManagedMachinePoolTemplate")
+	ASOClusterKind              = capz("AzureASOManagedCluster")
+	ASOClusterTemplateKind      = capz("AzureASOManagedClusterTemplate")
+	ASOControlPlaneKind         = capz("AzureASOManagedControlPlane")
+	ASOControlPlaneTemplateKind = capz("AzureASOManagedControlPlaneTemplate")
+	ASOPoolKind                 = capz("AzureASOManagedMachinePool")
+	ASOPoolTemplateKind         = capz("AzureASOManagedMachinePoolTemplate")
 )
 
 // The kinds around CAPZ's.
@@ -61,7 +67,7 @@ var capzTypes = map[schema.GroupKind]func() Object{
 	AKSPoolTemplateKind:         func() Object { return &infrav1.AzureManagedMachinePoolTemplate{} },
 }
 
-// NewCAPZ returns an empty object of one of CAPZ's kinds, or nil for any other kind.
+// NewCAPZ returns an empty object of a kind that keeps CAPZ's own type, or nil for any other.
 func NewCAPZ(kind schema.GroupKind) Object {
 	if newObject, found := capzTypes[kind]; found {
 		return newObject()
@@ -73,5 +79,6 @@ func NewCAPZ(kind schema.GroupKind) Object {
 func OnlyForClusterClass(kind schema.GroupKind) bool {
 	return slices.Contains([]schema.GroupKind{
 		AzureClusterTemplateKind, AKSClusterTemplateKind, AKSControlPlaneTemplateKind, AKSPoolTemplateKind,
+		ASOClusterTemplateKind, ASOControlPlaneTemplateKind, ASOPoolTemplateKind,
 	}, kind)
 }

@@ -51,6 +51,12 @@ func Links(obj Object) []Key {
 		return []Key{obj.Infrastructure, obj.ControlPlane}
 	case *MachineGroup:
 		return []Key{obj.Infrastructure, {Kind: ClusterKind, Namespace: obj.Namespace, Name: obj.ClusterName}}
+	case *Bundle:
+		var keys []Key
+		for _, resource := range obj.Resources {
+			keys = append(keys, KeyOf(resource))
+		}
+		return keys
 	case *ClusterClass:
 		return obj.MachineTemplates
 	}

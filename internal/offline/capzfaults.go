@@ -2,6 +2,7 @@ package offline
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -62,8 +63,8 @@ func spellingFaults(source *unstructured.Unstructured) []*rule.Finding {
 // addCAPZFaults adds the faults that depend on other objects, their order, or the earlier revision.
 func (s *Set) addCAPZFaults(revisions []engine.Revision, stored map[object.Key]engine.Revision) {
 	position := make(map[object.Key]int, len(s.Entries))
-	for i := len(s.Entries) - 1; i >= 0; i-- {
-		position[object.KeyOf(s.Entries[i].Object)] = i
+	for i, entry := range slices.Backward(s.Entries) {
+		position[object.KeyOf(entry.Object)] = i
 	}
 	for i := range revisions {
 		// kubectl sends the objects of one file in order, each after the answer to the last.

@@ -25,6 +25,8 @@ type Entry struct {
 	Found []*rule.Finding
 	// Unrecognised marks an object of a mistyped kind or version, of which only the metadata was read.
 	Unrecognised bool
+	// BlankPoolName marks an agent pool whose spec.name is written but empty, which defaulting hides.
+	BlankPoolName bool
 	// NamespaceAssumed marks an object that was put in "default" for want of any other namespace.
 	NamespaceAssumed bool
 }
@@ -101,6 +103,9 @@ func read(source *unstructured.Unstructured, namespace string) (*Entry, error) {
 		entry.NamespaceAssumed = namespace == ""
 	}
 	entry.Found = append(entry.Found, spellingFaults(source)...)
+	if name, written, _ := unstructured.NestedString(source.Object, "spec", "name"); written && name == "" {
+		entry.BlankPoolName = kind.GroupKind() == object.AKSPoolKind
+	}
 	if mistyped != nil {
 		return &Entry{Object: object.DecodeMeta(source.Object), Found: []*rule.Finding{mistyped}, Unrecognised: true}, nil
 	}

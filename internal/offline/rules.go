@@ -47,7 +47,13 @@ func Rules() []rule.Rule {
 				"be applied. Identical copies are fine. Files only.",
 		},
 		capzFaultRule,
+		sharedResourceRule,
 	}, schema.Rules()...)
+}
+
+// HidesInput reports whether a finding means that an object or a field was passed over.
+func HidesInput(f *rule.Finding) bool {
+	return slices.Contains([]string{unknownKindRule, repeatedObjectRule, schema.UnknownFieldRule, schema.TypeRule}, f.Rule)
 }
 
 func repeatedKeyFindings(document manifest.Document) []*rule.Finding {

@@ -22,6 +22,7 @@ func TestRules(t *testing.T) {
 		m.Kind = kind
 		return m
 	}
+	twin := SelfManaged().In("twin")
 	flexible := pool("spec.orchestrationMode", "Flexible")
 	poolFirst := func(m Manifest) Manifest { return m.Only(Pool).Join(m.Without(Pool)) }
 	ownRole := func(m Manifest) Manifest {
@@ -65,6 +66,14 @@ func TestRules(t *testing.T) {
 			Warning(SelfManaged().Set(AzureCluster, "spec.cloudProviderConfigOverrides", "{}"), "on a new cluster"),
 			Warning(network("vnet.cidrBlocks[1]", "fd00::/56").Set(AzureCluster, "spec.networkSpec.subnets[1].cidrBlocks[1]", "fd00::/64").
 				Set(AzureCluster, "spec.controlPlaneEnabled", "false"), "panics on IPv6 nodes"),
+		},
+		"duplicate-resource": {
+			Clean(twin),
+			Clean(SelfManaged().Join(twin.Only(Cluster, AzureCluster).Set(AzureCluster, "spec.subscriptionID", Away))),
+			Clean(SelfManaged().Join(AKS().Set(AKSControlPlane, "spec.resourceGroupName", "atlas-rg").Set(AKSControlPlane, OwnerID, GroupID(Home, "atlas-rg")))),
+			Warning(SelfManaged().Join(twin.Set(AzureCluster, "spec.resourceGroup", "Atlas-RG")), `Cluster default/atlas also creates "`+GroupID(Home, "Atlas-RG")+`", the first of 11`).
+				On(AzureCluster, "spec.resourceGroup").And(rule.Warning, "", "metadata.name", "virtualMachineScaleSets/batch").On(Pool, "metadata.name"),
+			Warning(SelfManaged().Join(ASOManaged().Set(ASOCluster, "spec.resources[0].spec.azureName", "atlas-rg")), "also creates").On(ASOCluster, "spec.resources[0]"),
 		},
 		"duplicate-object": {
 			Clean(SelfManaged().Join(SelfManaged())),

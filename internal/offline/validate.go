@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/capz-armguard/armguard/internal/crdpattern"
 	"github.com/capz-armguard/armguard/internal/defaults"
 	"github.com/capz-armguard/armguard/internal/engine"
 	"github.com/capz-armguard/armguard/internal/feature"
@@ -16,20 +17,30 @@ import (
 	"github.com/capz-armguard/armguard/internal/rule"
 )
 
-// Validate judges every object of the set in the light of all the others. One that is also in the earlier revision
-// old, which may be empty, is judged as an update. Defaults are applied to the objects of both.
-func Validate(ctx context.Context, judge *engine.Engine, set, old *Set) (*report.Report, error) {
+// Options is what is known of the management cluster beyond the input.
+type Options struct {
+	// Old is the earlier revision, which may be empty. An object that it has too is judged as an update.
+	Old *Set
+	// AdditionalCRDs are the ASO kinds that are installed beyond CAPZ's.
+	AdditionalCRDs crdpattern.Pattern
+}
+
+// Validate judges every object of the set in the light of all the others. It applies defaults to them.
+func Validate(ctx context.Context, judge *engine.Engine, set *Set, options Options) (*report.Report, error) {
+	old := options.Old
 	stored, err := old.byKey(ctx, judge.Gates())
 	if err != nil {
 		return nil, err
 	}
-	revisions, err := set.resolve(ctx, judge.Gates(), stored)
+	revisions, err := set.resolve(ctx, resolve.Resolver{Gates: judge.Gates()}, stored)
 	if err != nil {
 		return nil, err
 	}
 	set.addCAPZFaults(revisions, stored)
+	addSharedResources(revisions)
 	findings := make([][]*rule.Finding, len(set.Entries))
 	inParallel(len(set.Entries), func(i int) {
+		revisions[i].File.AdditionalCRDs = options.AdditionalCRDs
 		if entry := set.Entries[i]; entry.Unrecognised {
 			findings[i] = entry.Found
 		} else {
@@ -46,7 +57,7 @@ func Validate(ctx context.Context, judge *engine.Engine, set, old *Set) (*report
 }
 
 func (s *Set) byKey(ctx context.Context, gates feature.Gates) (map[object.Key]engine.Revision, error) {
-	revisions, err := s.resolve(ctx, gates, nil)
+	revisions, err := s.resolve(ctx, resolve.Resolver{Gates: gates}, nil)
 	byKey := map[object.Key]engine.Revision{}
 	for i, revision := range revisions {
 		if key := object.KeyOf(revision.Object); key.Name != "" && !s.Entries[i].Unrecognised {
@@ -57,7 +68,7 @@ func (s *Set) byKey(ctx context.Context, gates feature.Gates) (map[object.Key]en
 }
 
 // resolve applies the defaults in the order of the mutating webhooks, and then finds what surrounds each entry.
-func (s *Set) resolve(ctx context.Context, gates feature.Gates, stored map[object.Key]engine.Revision) ([]engine.Revision, error) {
+func (s *Set) resolve(ctx context.Context, resolver resolve.Resolver, stored map[object.Key]engine.Revision) ([]engine.Revision, error) {
 	var objects []object.Object
 	for _, entry := range s.Entries {
 		if !entry.Unrecognised {
@@ -67,7 +78,7 @@ func (s *Set) resolve(ctx context.Context, gates feature.Gates, stored map[objec
 	index := resolve.NewIndex(objects)
 	s.reportAmbiguous(index)
 
-	resolver := resolve.Resolver{Source: index, Gates: gates}
+	resolver.Source = index
 	for _, obj := range objects {
 		owner, err := resolver.Owner(ctx, obj)
 		if err != nil {
@@ -83,7 +94,7 @@ func (s *Set) resolve(ctx context.Context, gates feature.Gates, stored map[objec
 	revisions, errs := make([]engine.Revision, len(s.Entries)), make([]error, len(s.Entries))
 	inParallel(len(s.Entries), func(i int) {
 		entry := s.Entries[i]
-		revisions[i] = engine.Revision{Found: entry.Found, File: &rule.File{NamespaceAssumed: entry.NamespaceAssumed}}
+		revisions[i] = engine.Revision{Found: entry.Found, File: &rule.File{NamespaceAssumed: entry.NamespaceAssumed, Index: index}}
 		revisions[i].Subject, errs[i] = resolver.Resolve(ctx, entry.Object)
 	})
 	for _, revision := range revisions {

@@ -3,8 +3,11 @@ package resolve
 import (
 	"context"
 	"reflect"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capz-armguard/armguard/internal/object"
 )
@@ -14,6 +17,9 @@ import (
 type Index struct {
 	objects map[object.Key]object.Object
 	links   map[link][]object.Object
+	// asoKinds holds the kinds of the ASO objects, embedded ones included, by namespace and name. With an empty
+	// name it has all those of the namespace.
+	asoKinds map[types.NamespacedName]sets.Set[schema.GroupKind]
 }
 
 type link struct {
@@ -23,7 +29,10 @@ type link struct {
 
 // NewIndex indexes a set of objects.
 func NewIndex(objects []object.Object) *Index {
-	index := &Index{objects: make(map[object.Key]object.Object, len(objects)), links: map[link][]object.Object{}}
+	index := &Index{
+		objects: make(map[object.Key]object.Object, len(objects)), links: map[link][]object.Object{},
+		asoKinds: map[types.NamespacedName]sets.Set[schema.GroupKind]{},
+	}
 	for _, obj := range objects {
 		key := object.KeyOf(obj)
 		if first, seen := index.objects[key]; !seen {
@@ -33,14 +42,34 @@ func NewIndex(objects []object.Object) *Index {
 		}
 	}
 	for key, obj := range index.objects {
+		if _, isASO := obj.(*object.ASO); isASO {
+			index.addASOKind(key)
+		}
 		for _, target := range object.Links(obj) {
 			if target.Name != "" {
 				from := link{kind: key.Kind, target: target}
 				index.links[from] = append(index.links[from], obj)
 			}
+			if slices.Contains(object.BundleKinds, key.Kind) {
+				index.addASOKind(target)
+			}
 		}
 	}
 	return index
+}
+
+func (i *Index) addASOKind(key object.Key) {
+	for _, name := range []types.NamespacedName{{Namespace: key.Namespace, Name: key.Name}, {Namespace: key.Namespace}} {
+		if i.asoKinds[name] == nil {
+			i.asoKinds[name] = sets.New[schema.GroupKind]()
+		}
+		i.asoKinds[name].Insert(key.Kind)
+	}
+}
+
+// ASOKinds returns the kinds of the ASO objects with a name, or for "" of all those in the namespace.
+func (i *Index) ASOKinds(namespace, name string) sets.Set[schema.GroupKind] {
+	return i.asoKinds[types.NamespacedName{Namespace: namespace, Name: name}]
 }
 
 // Ambiguous reports whether the objects held different definitions of key.

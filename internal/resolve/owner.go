@@ -1,7 +1,6 @@
 package resolve
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -132,22 +131,11 @@ func (l *lookup) ownerByName(ctx context.Context, namespace, name string) Owner 
 		owner.Err = fmt.Errorf("%.200q cannot be the name of a Kubernetes object", name)
 		return owner
 	}
-	group := get[*object.ASO](ctx, l, object.Key{Kind: object.ResourceGroupKind, Namespace: namespace, Name: name})
+	group := l.resource(ctx, object.Key{Kind: object.ResourceGroupKind, Namespace: namespace, Name: name}, 0)
 	if group == nil {
 		owner.State = OwnerMissing
-		return owner
-	}
-	owner.State, owner.Group = OwnerInKubernetes, group.AzureName()
-	if id, err := armid.Parse(group.AssignedID()); err == nil {
-		owner.Subscription = id.Subscription
-	} else if credential := l.credential(ctx, group); credential != nil {
-		owner.Subscription = credential.SubscriptionID
+	} else {
+		owner.State, owner.Subscription, owner.Group = OwnerInKubernetes, group.Subscription(), group.AzureName()
 	}
 	return owner
-}
-
-// credential finds the Secret that ASO signs in with for obj. It is nil if that is missing, or is ASO's global one.
-func (l *lookup) credential(ctx context.Context, obj *object.ASO) *object.Credential {
-	name := cmp.Or(obj.Annotations[object.CredentialFromAnnotation], object.NamespaceCredential)
-	return get[*object.Credential](ctx, l, object.Key{Kind: object.SecretKind, Namespace: obj.Namespace, Name: name})
 }

@@ -31,6 +31,8 @@ type Subject struct {
 	ControlPlaneVersion string
 	// Namesakes are the cluster's other pools that would get the same scale set name as this one.
 	Namesakes []*infrav1exp.AzureMachinePool
+	// Resources are the ASO objects that the object embeds, or the object itself if it is one.
+	Resources []*Resource
 	// Incomplete is set if an object that should exist sooner or later was not found.
 	Incomplete bool
 }
@@ -64,6 +66,8 @@ func (s *Subject) Paused() bool {
 type Resolver struct {
 	Source Source
 	Gates  feature.Gates
+	// FollowReferences also finds the objects that ASO references name, which no rule needs.
+	FollowReferences bool
 }
 
 // Resolve finds what surrounds obj. With an error the Subject is still usable: what could not be read is not known.
@@ -88,6 +92,13 @@ func (r Resolver) Resolve(ctx context.Context, obj object.Object) (*Subject, err
 	case *infrav1.AzureMachineTemplate:
 		l.resolveThroughParents(ctx, subject, object.MachineDeploymentKind, object.KubeadmControlPlaneKind)
 		subject.Use = l.useOfMachineTemplate(ctx, subject)
+	case *object.Bundle:
+		l.resolveBundle(ctx, subject, obj)
+	case *object.ASO:
+		if cluster := l.markedCluster(ctx, obj); cluster != nil {
+			subject.Clusters = []Cluster{{CAPI: cluster}}
+		}
+		l.resolveResources(ctx, subject, obj)
 	case *object.Cluster:
 		subject.Clusters = []Cluster{l.expand(ctx, obj)}
 	case *object.MachineGroup:
@@ -101,7 +112,9 @@ func (r Resolver) Resolve(ctx context.Context, obj object.Object) (*Subject, err
 	return subject, l.err
 }
 
-func (r Resolver) lookup() *lookup { return &lookup{source: r.Source, gates: r.Gates} }
+func (r Resolver) lookup() *lookup {
+	return &lookup{source: r.Source, gates: r.Gates, followReferences: r.FollowReferences}
+}
 
 func (l *lookup) resolveIdentity(ctx context.Context, subject *Subject, ref *corev1.ObjectReference) {
 	if ref == nil || ref.Kind != object.IdentityKind.Kind {

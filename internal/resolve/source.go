@@ -25,9 +25,13 @@ type Source interface {
 
 // lookup carries on after a failed look-up as if the object were not known, and keeps the error.
 type lookup struct {
-	source Source
-	gates  feature.Gates
-	err    error
+	source           Source
+	gates            feature.Gates
+	followReferences bool
+	// resources are the ASO objects found so far, and embedded those of the subject.
+	resources map[object.Key]*Resource
+	embedded  map[object.Key]*object.ASO
+	err       error
 }
 
 func get[T object.Object](ctx context.Context, l *lookup, key object.Key) T {

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/capz-armguard/armguard/internal/crdpattern"
 	"github.com/capz-armguard/armguard/internal/feature"
 	"github.com/capz-armguard/armguard/internal/idfields"
 	"github.com/capz-armguard/armguard/internal/object"
@@ -39,7 +40,9 @@ type Rule struct {
 	BeyondCAPZ bool
 	// Kinds are the kinds that Check is called for. None means all.
 	Kinds []schema.GroupKind
-	Check func(*Pass)
+	// ForASO marks a rule that, without Kinds, judges only ASO objects.
+	ForASO bool
+	Check  func(*Pass)
 }
 
 // Reach says in words which kinds the rule judges, and whether CAPZ refuses the same.
@@ -47,6 +50,9 @@ func (r *Rule) Reach() string {
 	kinds := make([]string, len(r.Kinds))
 	for i, kind := range r.Kinds {
 		kinds[i] = kind.Kind
+	}
+	if r.ForASO {
+		kinds = []string{"ASO's, standing alone or inside the AzureASOManaged kinds"}
 	}
 	reach := "Kinds: " + cmp.Or(strings.Join(kinds, ", "), "all that armguard reads") + "."
 	if r.BeyondCAPZ {
@@ -74,6 +80,10 @@ type Pass struct {
 type File struct {
 	// NamespaceAssumed is set if nothing said which namespace the object will be applied to.
 	NamespaceAssumed bool
+	// Index holds all the input.
+	Index *resolve.Index
+	// AdditionalCRDs are the ASO kinds that the user has said are installed, beyond CAPZ's.
+	AdditionalCRDs crdpattern.Pattern
 }
 
 // IDs returns the object's ARM ID fields. They are parsed once for all rules.

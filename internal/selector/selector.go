@@ -12,6 +12,7 @@ import (
 
 // Selector is a path that has been checked against a Go type.
 type Selector struct {
+	root  reflect.Type
 	steps []step
 }
 
@@ -31,8 +32,8 @@ type step struct {
 
 // Compile checks a path such as "spec.subnets[].id" or "spec.config[key]" against the type of sample.
 func Compile(sample any, path string) (Selector, error) {
-	var s Selector
-	current := reflect.TypeOf(sample)
+	s := Selector{root: reflect.TypeOf(sample)}
+	current := s.root
 	for segment := range strings.SplitSeq(path, ".") {
 		name, subscript, hasSubscript := strings.Cut(strings.TrimSuffix(segment, "]"), "[")
 		member, found := jsonField(indirect(current), name)
@@ -88,8 +89,12 @@ func (m Match) Sibling(name string) string {
 	return m.holder.FieldByIndex(member.Index).String()
 }
 
-// Each visits every place that the path leads to in obj. A nil pointer or a missing key leads nowhere.
+// Each visits every place that the path leads to in obj. A nil pointer, a missing key or an object of
+// another type leads nowhere.
 func (s Selector) Each(obj any, visit func(Match)) {
+	if reflect.TypeOf(obj) != s.root {
+		return
+	}
 	var indexes [8]int
 	s.walk(reflect.ValueOf(obj), reflect.Value{}, 0, indexes[:0], visit)
 }

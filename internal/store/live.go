@@ -15,7 +15,6 @@ import (
 
 // +kubebuilder:rbac:groups="",resources=namespaces;secrets,verbs=get
 // +kubebuilder:rbac:groups=infrastructure.cluster.x-k8s.io,resources=azuremachinepools,verbs=get
-// +kubebuilder:rbac:groups=resources.azure.com,resources=resourcegroups,verbs=get
 
 // Live is the resolve.Source that asks the API server. It only ever gets objects by name.
 type Live struct {

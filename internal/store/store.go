@@ -25,12 +25,13 @@ import (
 
 // +kubebuilder:rbac:groups=cluster.x-k8s.io,resources=clusters;clusterclasses;machinedeployments;machinepools,verbs=get;list;watch
 // +kubebuilder:rbac:groups=controlplane.cluster.x-k8s.io,resources=kubeadmcontrolplanes,verbs=get;list;watch
-// +kubebuilder:rbac:groups=infrastructure.cluster.x-k8s.io,resources=azureclusteridentities;azureclusters;azuremanagedcontrolplanes,verbs=get;list;watch
+// +kubebuilder:rbac:groups=infrastructure.cluster.x-k8s.io,resources=azureasomanagedclusters;azureasomanagedcontrolplanes;azureasomanagedmachinepools;azureclusteridentities;azureclusters;azuremanagedcontrolplanes,verbs=get;list;watch
 
 // cachedKinds are watched. Every other kind, Secrets above all, is only ever fetched by name.
 var cachedKinds = []schema.GroupKind{
 	object.ClusterKind, object.ClusterClassKind, object.MachineDeploymentKind, object.MachinePoolKind,
 	object.KubeadmControlPlaneKind, object.AzureClusterKind, object.AKSControlPlaneKind, object.IdentityKind,
+	object.ASOClusterKind, object.ASOControlPlaneKind, object.ASOPoolKind,
 }
 
 const (

@@ -42,7 +42,7 @@ func run(ctx context.Context, m *testing.M) (err error) {
 		return err
 	}
 	if m.Run() != 0 {
-		return fmt.Errorf("tests failed; armguard's log:\n%.20000s", enforcing.Log())
+		return fmt.Errorf("tests failed; armguard's log:\n%.5000s", enforcing.Log())
 	}
 	return nil
 }

@@ -94,6 +94,8 @@ func mergePatch(patch string) client.Patch {
 	return client.RawPatch(types.MergePatchType, []byte(patch))
 }
 
+var dryRun = client.DryRunAll
+
 var causePrefix = regexp.MustCompile(`^(Invalid value|Forbidden): `)
 
 // causes returns armguard's denial as "field: [rule] message" lines.

@@ -1,5 +1,5 @@
-// Command reference writes the files that repeat what the code declares: the rule and field references, and the
-// webhook configurations. It takes the repository's root.
+// Command reference writes the files that repeat what the code declares: the rule and field references, the
+// webhook configurations and the role for ASO's kinds. It takes the repository's root.
 package main
 
 import (
@@ -9,8 +9,12 @@ import (
 	"os"
 	"path/filepath"
 
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
+	"github.com/capz-armguard/armguard/internal/asokinds"
 	"github.com/capz-armguard/armguard/internal/catalog"
 	"github.com/capz-armguard/armguard/webhooks"
 )
@@ -21,14 +25,11 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: reference ROOT")
 	}
-	configurations, err := webhookConfigurations()
-	if err != nil {
-		log.Fatal(err)
-	}
 	for name, content := range map[string][]byte{
 		"docs/rules.md":                 rulesPage(),
 		"docs/fields.md":                fieldsPage(),
-		"config/webhook/manifests.yaml": configurations,
+		"config/webhook/manifests.yaml": manifests(webhooks.MutatingConfiguration(), webhooks.ValidatingConfiguration()),
+		"config/rbac/aso_role.yaml":     manifests(asoRole()),
 	} {
 		if err := os.WriteFile(filepath.Join(os.Args[1], name), content, 0o600); err != nil {
 			log.Fatal(err)
@@ -36,13 +37,25 @@ func main() {
 	}
 }
 
-func webhookConfigurations() ([]byte, error) {
-	mutating, err := yaml.Marshal(webhooks.MutatingConfiguration())
-	if err != nil {
-		return nil, err
+func manifests(objects ...runtime.Object) []byte {
+	text := []byte("# " + notice + "\n")
+	for _, obj := range objects {
+		data, err := yaml.Marshal(obj)
+		if err != nil {
+			log.Fatal(err)
+		}
+		text = fmt.Appendf(text, "---\n%s", data)
 	}
-	validating, err := yaml.Marshal(webhooks.ValidatingConfiguration())
-	return fmt.Appendf(nil, "# %s\n%s---\n%s", notice, mutating, validating), err
+	return text
+}
+
+// asoRole lets the manager follow an owner of any ASO kind.
+func asoRole() *rbacv1.ClusterRole {
+	return &rbacv1.ClusterRole{
+		TypeMeta:   metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole"},
+		ObjectMeta: metav1.ObjectMeta{Name: "aso-reader"},
+		Rules:      []rbacv1.PolicyRule{{APIGroups: asokinds.Groups(), Resources: []string{"*"}, Verbs: []string{"get"}}},
+	}
 }
 
 func rulesPage() []byte {

@@ -118,9 +118,9 @@ func shape(f *idfields.Field) string {
 	case f.Form == idfields.RoleDefinition:
 		forms = []string{"/providers/" + string(armid.RoleDefinition) + "/{GUID}"}
 	case len(f.Types) == 0:
-		forms = []string{armid.Shape("{provider}/{type}")}
+		forms = []string{string(armid.TemplateOf("{provider}/{type}"))}
 	default:
-		forms = []string{armid.Shape(f.Types[0])}
+		forms = []string{string(armid.TemplateOf(f.Types[0]))}
 	}
 	return strings.Join(append(forms, f.Keywords...), " or ")
 }

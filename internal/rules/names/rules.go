@@ -50,8 +50,8 @@ type limit struct {
 	characters  string
 }
 
-func (l limit) sized(least, most int) limit {
-	l.least, l.most = least, most
+func (l limit) upTo64From(least int) limit {
+	l.least, l.most = least, 64
 	return l
 }
 
@@ -71,10 +71,10 @@ var (
 		armid.AgentPool:      {"agent pool", 1, 12, regexp.MustCompile(`^[a-z][a-z0-9]*$`).MatchString, "lower-case letters and digits, starting with a letter"},
 		armid.PrivateDNSZone: {"private DNS zone", 3, 253, zoneLabels.MatchString, "characters in 2 to 34 labels"},
 
-		armid.VirtualNetwork:   standard("virtual network").sized(2, 64),
-		armid.PrivateEndpoint:  standard("private endpoint").sized(2, 64),
-		armid.VirtualMachine:   standard("virtual machine").sized(1, 64),
-		armid.ScaleSet:         standard("scale set").sized(1, 64),
+		armid.VirtualNetwork:   standard("virtual network").upTo64From(2),
+		armid.PrivateEndpoint:  standard("private endpoint").upTo64From(2),
+		armid.VirtualMachine:   standard("virtual machine").upTo64From(1),
+		armid.ScaleSet:         standard("scale set").upTo64From(1),
 		armid.Subnet:           standard("subnet"),
 		armid.Peering:          standard("peering"),
 		armid.SecurityGroup:    standard("security group"),

@@ -71,7 +71,7 @@ func checkDeclaration(p *rule.Pass) {
 	case p.Owner.Annotation == v1alpha1.OwnerNameAnnotation:
 		finding.Fix("name an ASO ResourceGroup in this namespace, or put an ARM ID in owner-arm-id")
 	default:
-		finding.Fix("write it as %s", armid.Shape(armid.ResourceGroup))
+		finding.Fix("write it as %s", armid.TemplateOf(armid.ResourceGroup))
 	}
 }
 

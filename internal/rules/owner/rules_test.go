@@ -19,7 +19,6 @@ func TestRules(t *testing.T) {
 	withGroup := SelfManaged().WithResourceGroup("landing", "atlas-rg")
 	byName := func(m Manifest) Manifest { return m.Set(AzureCluster, OwnerName, "landing") }
 	lonePool := SelfManaged().Only(Pool)
-	const credentialFrom = "metadata.annotations[serviceoperator.azure.com/credential-from]"
 
 	Run(t, owner.Rules(), Table{
 		"owner-invalid": {
@@ -37,13 +36,13 @@ func TestRules(t *testing.T) {
 			Clean(byID(away).Set(AzureCluster, "spec.subscriptionID", "null")),
 			Clean(lonePool.Set(Pool, OwnerID, away)),
 			Clean(byName(withGroup.WithCredential("aso-credential", Home))),
-			Clean(byName(withGroup.WithCredential("aso-credential", Away).Set("ResourceGroup", credentialFrom, "absent"))),
+			Clean(byName(withGroup.WithCredential("aso-credential", Away).Set("ResourceGroup", CredentialFrom, "absent"))),
 			Error(byID(away), "the owner is in subscription "+Away+", but the cluster is in subscription "+Home),
 			Error(SelfManaged().Set(Pool, OwnerID, away), Away),
 			Error(AKS().Set(AKSControlPlane, OwnerID, GroupID(Away, "borealis-rg")), Away),
 			Error(byName(withGroup.WithCredential("aso-credential", Away)), Away),
 			Error(byName(withGroup.Set("ResourceGroup", "status.id", away)), Away),
-			Error(byName(withGroup.WithCredential("mine", "").Set("ResourceGroup", credentialFrom, "mine").
+			Error(byName(withGroup.WithCredential("mine", "").Set("ResourceGroup", CredentialFrom, "mine").
 				Set("Secret", "data.AZURE_SUBSCRIPTION_ID", base64.StdEncoding.EncodeToString([]byte(Away)))), Away),
 			// The pool is compared with the subscription that the owner fills in.
 			Error(byID(away).Set(AzureCluster, "spec.subscriptionID", "null").Set(Pool, OwnerID, own), "the cluster is in subscription "+Away),
@@ -68,6 +67,8 @@ func TestRules(t *testing.T) {
 		},
 		"owner-missing": {
 			Clean(byName(withGroup)),
+			Clean(byName(SelfManaged().Join(ASOManaged().Only(ASOCluster).Set(ASOCluster, "spec.resources[0]",
+				"{apiVersion: resources.azure.com/v1api20200601, kind: ResourceGroup, metadata: {name: landing}, spec: {azureName: atlas-rg}}")))),
 			Warning(byName(SelfManaged()), `no ASO ResourceGroup "landing" is known in this namespace`),
 			Warning(byName(withGroup.Set("ResourceGroup", "metadata.namespace", "elsewhere")), "apply it first"),
 		},

@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/capz-armguard/armguard/internal/catalog"
+	"github.com/capz-armguard/armguard/internal/crdpattern"
 	"github.com/capz-armguard/armguard/internal/engine"
 	"github.com/capz-armguard/armguard/internal/feature"
 	"github.com/capz-armguard/armguard/internal/offline"
@@ -116,6 +117,9 @@ func (c Case) Check(t *testing.T, id string) {
 	}
 }
 
+// installed lets tests use most of ASO's kinds without a warning about their CRDs.
+var installed = crdpattern.Parse("authorization.*;db*;future.*;keyvault.*;network.*;sql.*;storage.*;subscription.*")
+
 // Validate judges YAML text with every rule. All of it must be readable.
 func Validate(tb testing.TB, input, old string, gates feature.Gates) *report.Report {
 	tb.Helper()
@@ -123,7 +127,7 @@ func Validate(tb testing.TB, input, old string, gates feature.Gates) *report.Rep
 	judge, err := engine.New(catalog.Rules(), gates)
 	g.Expect(err).NotTo(HaveOccurred())
 	load := func(text string) *offline.Set { return offline.Load([]string{"-"}, strings.NewReader(text), "") }
-	result, err := offline.Validate(tb.Context(), judge, load(input), load(old))
+	result, err := offline.Validate(tb.Context(), judge, load(input), offline.Options{Old: load(old), AdditionalCRDs: installed})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(result.Unreadable).To(BeEmpty())
 	return result

@@ -1,4 +1,4 @@
-// Package upstream reads CAPZ's own files from the module cache at test time. None of them is copied into this project.
+// Package upstream reads CAPZ's and ASO's own files from the module cache at test time. None of them is copied into this project.
 package upstream
 
 import (
@@ -17,7 +17,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/testkit/fixture"
 )
 
-// Files returns the contents of a module's files that match a pattern, by their base names. Finding none fails the test.
+// Files returns the contents of a module's files that match a pattern, by their paths in it. Finding none fails the test.
 func Files(t *testing.T, modulePath, pattern string) map[string]string {
 	t.Helper()
 	g := NewWithT(t)
@@ -30,7 +30,7 @@ func Files(t *testing.T, modulePath, pattern string) map[string]string {
 	for _, path := range paths {
 		data, err := os.ReadFile(path)
 		g.Expect(err).NotTo(HaveOccurred())
-		files[filepath.Base(path)] = string(data)
+		files[strings.TrimPrefix(path, module.Dir+string(filepath.Separator))] = string(data)
 	}
 	return files
 }

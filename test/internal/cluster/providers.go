@@ -118,13 +118,17 @@ func (c *Cluster) installProvider(ctx context.Context, name, modulePath string, 
 }
 
 func (c *Cluster) installASOStandIns(context.Context) error {
-	return c.InstallStandIns(schema.GroupVersionKind{Group: "resources.azure.com", Version: "v1api20200601", Kind: "ResourceGroup"})
+	return c.InstallStandIns("resources/ResourceGroup", "containerservice/ManagedCluster", "containerservice/ManagedClustersAgentPool",
+		"authorization/RoleAssignment", "network/VirtualNetwork")
 }
 
-// InstallStandIns creates CRDs that take any content. ASO's module ships no CRDs, and its operator would call Azure.
-func (c *Cluster) InstallStandIns(kinds ...schema.GroupVersionKind) error {
+// InstallStandIns creates CRDs that take any content, for ASO kinds named as in fixture.AddASO.
+// ASO's module ships no CRDs, and its operator would call Azure.
+func (c *Cluster) InstallStandIns(kinds ...string) error {
 	var crds []*apiextensionsv1.CustomResourceDefinition
-	for _, kind := range kinds {
+	for _, name := range kinds {
+		group, name, _ := strings.Cut(name, "/")
+		kind := schema.GroupVersionKind{Group: group + ".azure.com", Version: "v1api20240101", Kind: name}
 		plural, _ := meta.UnsafeGuessKindToResource(kind)
 		crds = append(crds, &apiextensionsv1.CustomResourceDefinition{
 			ObjectMeta: metav1.ObjectMeta{Name: plural.Resource + "." + kind.Group},

@@ -1,0 +1,82 @@
+package inventory
+
+import (
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
+	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
+
+	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/resolve"
+)
+
+// Named is a resource that CAPZ finds by name.
+type Named struct {
+	Relation Relation
+	Type     armid.Type
+	// Path is the field that gives the last name, or that it is derived from.
+	Path *field.Path
+	// Group is empty if it is not known. Names has one name for each level of the type, and none for a group.
+	Group string
+	Names []string
+}
+
+// Name is the resource's own name.
+func (n Named) Name() string {
+	if len(n.Names) == 0 {
+		return n.Group
+	}
+	return n.Names[len(n.Names)-1]
+}
+
+var (
+	specPath = field.NewPath("spec")
+	namePath = field.NewPath("metadata", "name")
+)
+
+// ByName lists the resources whose names an object gives or implies. A name comes before those derived from it.
+func ByName(subject *resolve.Subject) []Named {
+	l := lister{Subject: subject, place: subject.Cluster().Placement()}
+	switch obj := subject.Object.(type) {
+	case *infrav1.AzureCluster:
+		l.azureCluster(obj)
+	case *infrav1.AzureManagedControlPlane:
+		l.aksControlPlane(obj)
+	case *infrav1.AzureManagedMachinePool:
+		l.agentPool(obj)
+	case *infrav1.AzureMachine:
+		l.machine(obj)
+	case *infrav1exp.AzureMachinePool:
+		l.scaleSet(obj)
+	}
+	return l.named
+}
+
+type lister struct {
+	*resolve.Subject
+	place resolve.Placement
+	named []Named
+}
+
+func (l *lister) add(relation Relation, path *field.Path, t armid.Type, group string, names ...string) {
+	l.named = append(l.named, Named{Relation: relation, Type: t, Path: path, Group: group, Names: names})
+}
+
+func (l *lister) create(path *field.Path, t armid.Type, group string, names ...string) {
+	l.add(Creates, path, t, group, names...)
+}
+
+// groups lists the cluster's group, which exists already if it has an owner, and its network's.
+func (l *lister) groups(groupPath, networkGroupPath *field.Path, network Relation) {
+	if l.Owner.State == resolve.OwnerNotExpected {
+		l.create(groupPath, armid.ResourceGroup, l.place.Group)
+	}
+	if !armid.SameName(l.place.NetworkGroup, l.place.Group) {
+		l.add(network, networkGroupPath, armid.ResourceGroup, l.place.NetworkGroup)
+	}
+}
+
+func (l *lister) privateEndpoints(subnetPath *field.Path, group string, endpoints infrav1.PrivateEndpoints) {
+	for i, endpoint := range endpoints {
+		l.create(subnetPath.Child("privateEndpoints").Index(i).Child("name"), armid.PrivateEndpoint, group, endpoint.Name)
+	}
+}

@@ -1,0 +1,112 @@
+package object
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/asokinds"
+)
+
+// Reference is one place in an ASO object's spec that points at another resource.
+type Reference struct {
+	v1alpha1.ResourceReference
+	Path *field.Path
+	// Field is the path below spec, as in asokinds.Kind.References. It is empty if the table does not have it.
+	Field string
+	// Written is the value as it is in the object, which should be a mapping.
+	Written any
+	// IsText marks an ARM ID in a plain text field. It is in ARMID.
+	IsText bool
+}
+
+// References finds the references at any depth of the spec, the owner apart. Where the table does not help it goes
+// by the keys, which many of ASO's other "…Reference" fields do not have.
+func (a *ASO) References() []Reference {
+	var finder referenceFinder
+	var known []string
+	if kind := asokinds.Lookup(KindOf(a)); kind != nil {
+		known = kind.References
+	}
+	candidates := make([]candidate, len(known))
+	for i, path := range known {
+		candidates[i] = candidate{field: path, rest: "." + path}
+	}
+	spec := maps.Clone(a.Spec)
+	delete(spec, "owner")
+	delete(spec, "operatorSpec")
+	finder.walk(spec, a.Path.Child("spec"), "", candidates)
+	return finder.found
+}
+
+// candidate is a path of the table that agrees with the walk so far.
+type candidate struct {
+	field, rest string
+}
+
+func follow(candidates []candidate, steps ...string) []candidate {
+	var still []candidate
+	for _, c := range candidates {
+		for _, step := range steps {
+			if rest, found := strings.CutPrefix(c.rest, step); found && (rest == "" || rest[0] == '.' || rest[0] == '[') {
+				still = append(still, candidate{field: c.field, rest: rest})
+			}
+		}
+	}
+	return still
+}
+
+type referenceFinder struct {
+	found []Reference
+}
+
+func (f *referenceFinder) walk(value any, path *field.Path, name string, candidates []candidate) {
+	fields, _ := value.(map[string]any)
+	if i := slices.IndexFunc(candidates, func(c candidate) bool { return c.rest == "" }); i >= 0 && value != nil {
+		f.found = append(f.found, Reference{ResourceReference: ReadReference(fields), Path: path, Field: candidates[i].field, Written: value})
+		return
+	}
+	if looksLikeReference(name, fields) {
+		f.found = append(f.found, Reference{ResourceReference: ReadReference(fields), Path: path, Written: value})
+		return
+	}
+	switch value := value.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			if key != "tags" {
+				f.walk(value[key], path.Child(key), key, follow(candidates, "."+key, ".*"))
+			}
+		}
+	case []any:
+		candidates = follow(candidates, "[]")
+		for i, item := range value {
+			f.walk(item, path.Index(i), name, candidates)
+		}
+	case string:
+		if !strings.HasPrefix(value, "/") {
+			return
+		}
+		if _, err := armid.Parse(value); err == nil {
+			f.found = append(f.found, Reference{ResourceReference: v1alpha1.ResourceReference{ARMID: value}, Path: path, Written: value, IsText: true})
+		}
+	}
+}
+
+// ReferenceKeys are all that a reference can have.
+var ReferenceKeys = []string{"armId", "group", "kind", "name", "wellKnownName"}
+
+func looksLikeReference(name string, fields map[string]any) bool {
+	if name != "reference" && !strings.HasSuffix(name, "Reference") && !strings.HasSuffix(name, "References") {
+		return false
+	}
+	for key := range fields {
+		if !slices.Contains(ReferenceKeys, key) {
+			return false
+		}
+	}
+	return fields["armId"] != nil || fields["group"] != nil || armid.LooksLikeID(at[string](fields, "name"))
+}

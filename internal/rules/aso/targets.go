@@ -1,0 +1,89 @@
+package aso
+
+import (
+	"maps"
+
+	"github.com/capz-armguard/armguard/internal/armid"
+)
+
+// anyType is for fields that take several types, or whose type is not documented.
+const anyType armid.Type = ""
+
+// agentPoolTargets also serve a ManagedCluster's agentPoolProfiles.
+var agentPoolTargets = map[string]armid.Type{
+	"capacityReservationGroupReference":                    armid.CapacityReservationGroup,
+	"creationData.sourceResourceReference":                 anyType,
+	"hostGroupReference":                                   "Microsoft.Compute/hostGroups",
+	"networkProfile.applicationSecurityGroupsReferences[]": armid.ApplicationSecurityGroup,
+	"nodeCustomizationProfile.nodeCustomizationReference":  anyType,
+	"nodePublicIPPrefixReference":                          armid.PublicIPPrefix,
+	"podSubnetReference":                                   armid.Subnet,
+	"proximityPlacementGroupReference":                     "Microsoft.Compute/proximityPlacementGroups",
+	"vnetSubnetReference":                                  armid.Subnet,
+}
+
+// targets gives the type that each reference field takes, by kind and field. ASO's own types do not say.
+var targets = map[string]map[string]armid.Type{
+	"ManagedClustersAgentPool.containerservice.azure.com": agentPoolTargets,
+	"ManagedCluster.containerservice.azure.com": withAgentPools(map[string]armid.Type{
+		"apiServerAccessProfile.subnetReference":                                             armid.Subnet,
+		"azureMonitorProfile.containerInsights.logAnalyticsWorkspaceResourceReference":       armid.Workspace,
+		"bootstrapProfile.containerRegistryReference":                                        "Microsoft.ContainerRegistry/registries",
+		"diskEncryptionSetReference":                                                         armid.DiskEncryptionSet,
+		"identity.delegatedResources.*.resourceReference":                                    anyType,
+		"identity.userAssignedIdentities[].reference":                                        armid.UserAssignedIdentity,
+		"identityProfile.*.resourceReference":                                                armid.UserAssignedIdentity,
+		"ingressProfile.webAppRouting.dnsZoneResourceReferences[]":                           anyType,
+		"networkProfile.loadBalancerProfile.effectiveOutboundIPs[].reference":                anyType,
+		"networkProfile.loadBalancerProfile.outboundIPPrefixes.publicIPPrefixes[].reference": armid.PublicIPPrefix,
+		"networkProfile.loadBalancerProfile.outboundIPs.publicIPs[].reference":               armid.PublicIP,
+		"networkProfile.natGatewayProfile.effectiveOutboundIPs[].reference":                  anyType,
+		"podIdentityProfile.userAssignedIdentities[].identity.resourceReference":             armid.UserAssignedIdentity,
+		"privateLinkResources[].reference":                                                   anyType,
+		"securityProfile.azureKeyVaultKms.keyVaultResourceReference":                         armid.KeyVault,
+		"securityProfile.defender.logAnalyticsWorkspaceResourceReference":                    armid.Workspace,
+		"securityProfile.defender.securityGating.identities[].identity.resourceReference":    armid.UserAssignedIdentity,
+		"serviceMeshProfile.istio.certificateAuthority.plugin.keyVaultReference":             armid.KeyVault,
+	}),
+	"FleetsMember.containerservice.azure.com": {
+		"clusterResourceReference": armid.AKSCluster,
+	},
+	"BastionHost.network.azure.com": {
+		"ipConfigurations[].publicIPAddress.reference": armid.PublicIP,
+		"ipConfigurations[].subnet.reference":          armid.Subnet,
+		"virtualNetwork.reference":                     armid.VirtualNetwork,
+	},
+	"NatGateway.network.azure.com": {
+		"publicIpAddresses[].reference": armid.PublicIP,
+		"publicIpPrefixes[].reference":  armid.PublicIPPrefix,
+	},
+	"PrivateEndpoint.network.azure.com": {
+		"applicationSecurityGroups[].reference":                             armid.ApplicationSecurityGroup,
+		"manualPrivateLinkServiceConnections[].privateLinkServiceReference": anyType,
+		"privateLinkServiceConnections[].privateLinkServiceReference":       anyType,
+		"subnet.reference": armid.Subnet,
+	},
+	"VirtualNetwork.network.azure.com": {
+		"ddosProtectionPlan.reference": "Microsoft.Network/ddosProtectionPlans",
+		"ipAllocations[].reference":    "Microsoft.Network/ipAllocations",
+	},
+	"VirtualNetworksSubnet.network.azure.com": {
+		"applicationGatewayIPConfigurations[].reference": anyType,
+		"applicationGatewayIpConfigurations[].reference": anyType,
+		"ipAllocations[].reference":                      "Microsoft.Network/ipAllocations",
+		"natGateway.reference":                           armid.NATGateway,
+		"networkSecurityGroup.reference":                 armid.SecurityGroup,
+		"routeTable.reference":                           armid.RouteTable,
+		"serviceEndpointPolicies[].reference":            anyType,
+		"serviceEndpoints[].networkIdentifier.reference": anyType,
+	},
+	"RoleAssignment.authorization.azure.com": {
+		"delegatedManagedIdentityResourceReference": anyType,
+		"roleDefinitionReference":                   armid.RoleDefinition,
+	},
+}
+
+func withAgentPools(fields map[string]armid.Type) map[string]armid.Type {
+	maps.Copy(fields, agentPoolTargets)
+	return fields
+}
