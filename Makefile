@@ -37,8 +37,9 @@ lint: $(TOOLS)/golangci-lint ## Run golangci-lint and go vet.
 
 .PHONY: generate
 generate: $(TOOLS)/controller-gen ## Rewrite the generated tables, manifests and reference pages.
+	$(TOOLS)/controller-gen object crd paths=./api/... output:crd:dir=config/crd
 	go run ./hack/gen/schemas internal/schema/crds
-	$(TOOLS)/controller-gen rbac:roleName=manager paths=./internal/manager/... paths=./internal/store/... output:rbac:dir=config/rbac
+	$(TOOLS)/controller-gen rbac:roleName=manager paths=./internal/manager/... paths=./internal/store/... paths=./controllers/... output:rbac:dir=config/rbac
 	go run ./hack/gen/asokinds internal/asokinds/zz_generated.json
 	go run ./hack/gen/reference .
 

@@ -21,22 +21,15 @@ const timeoutSeconds = 5
 
 var writes = []admissionregistrationv1.OperationType{admissionregistrationv1.Create, admissionregistrationv1.Update}
 
-var guardedKinds = []schema.GroupKind{
-	object.AzureClusterKind, object.AzureClusterTemplateKind, object.IdentityKind,
-	object.AzureMachineKind, object.AzureMachineTemplateKind, object.AzureMachinePoolKind, object.AzureMachinePoolMachineKind,
-	object.AKSControlPlaneKind, object.AKSControlPlaneTemplateKind, object.AKSPoolKind, object.AKSPoolTemplateKind,
-	object.ASOClusterKind, object.ASOClusterTemplateKind, object.ASOControlPlaneKind, object.ASOControlPlaneTemplateKind,
-	object.ASOPoolKind, object.ASOPoolTemplateKind,
-}
-
 // ValidatingConfiguration registers Validate. Its names get their "armguard-" prefix from config/default.
 func ValidatingConfiguration() *admissionregistrationv1.ValidatingWebhookConfiguration {
 	return &admissionregistrationv1.ValidatingWebhookConfiguration{
 		TypeMeta:   typeMeta("ValidatingWebhookConfiguration"),
 		ObjectMeta: metav1.ObjectMeta{Name: "validating-webhook-configuration"},
 		Webhooks: []admissionregistrationv1.ValidatingWebhook{
-			validating("capz", admissionregistrationv1.Fail, rules("v1beta1", guardedKinds...)),
+			validating("capz", admissionregistrationv1.Fail, rules("v1beta1", object.JudgedCAPZKinds...)),
 			validating("aso", admissionregistrationv1.Fail, asoRules()),
+			validating("policy", admissionregistrationv1.Fail, rules("v1alpha1", object.PolicyKind)),
 			// These kinds serve other providers too, whose clusters must not depend on armguard.
 			validating("capi", admissionregistrationv1.Ignore, rules("v1beta2", object.ClusterKind, object.MachinePoolKind)),
 		},
@@ -57,7 +50,7 @@ func MutatingConfiguration() *admissionregistrationv1.MutatingWebhookConfigurati
 				Expression: fmt.Sprintf("%s.exists(key, object.metadata.?annotations[?key].hasValue())",
 					celList(v1alpha1.OwnerARMIDAnnotation, v1alpha1.OwnerNameAnnotation)),
 			}),
-			mutating("role", rules("v1beta1", object.AzureMachinePoolKind), admissionregistrationv1.MatchCondition{
+			mutating("role", rules("v1beta1", object.AzureMachineKind, object.AzureMachinePoolKind), admissionregistrationv1.MatchCondition{
 				Name: "leaves-the-role-open",
 				Expression: "object.?spec.?identity.orValue('') == 'SystemAssigned' &&\n" +
 					"['scope', 'definitionID'].exists(key, object.spec.?systemAssignedIdentityRole[?key].orValue('') == '')",
@@ -77,7 +70,8 @@ func changesWhatRulesRead() admissionregistrationv1.MatchCondition {
 			"oldObject == null",
 			"object.?spec != oldObject.?spec",
 			differs("labels", clusterv1.ClusterNameLabel),
-			differs("annotations", v1alpha1.OwnerARMIDAnnotation, v1alpha1.OwnerNameAnnotation, v1alpha1.WaiveAnnotation, object.CredentialFromAnnotation),
+			differs("annotations", v1alpha1.OwnerARMIDAnnotation, v1alpha1.OwnerNameAnnotation, v1alpha1.WaiveAnnotation,
+				object.CredentialFromAnnotation, object.ResourceIDAnnotation, object.ChildIDOverrideAnnotation, object.ReconcilePolicyAnnotation),
 		}, " ||\n"),
 	}
 }

@@ -33,7 +33,7 @@ func (g *Guard) Default(ctx context.Context, request admission.Request) admissio
 	var changes []defaults.Change
 	var findings []*rule.Finding
 	var lookupErr error
-	if object.KindOf(obj) == object.AzureMachinePoolKind {
+	if _, isMachine := object.MachineOf(obj); isMachine {
 		var subject *resolve.Subject
 		subject, lookupErr = resolver.Resolve(ctx, obj)
 		changes = defaults.Role(subject)

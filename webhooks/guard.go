@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
+	"github.com/capz-armguard/armguard/internal/audit"
 	"github.com/capz-armguard/armguard/internal/engine"
 	"github.com/capz-armguard/armguard/internal/object"
 	"github.com/capz-armguard/armguard/internal/resolve"
@@ -28,7 +29,9 @@ type Guard struct {
 	// Cache answers first. Live confirms each denial, since the cache may lag behind the same kubectl apply.
 	Cache resolve.Source
 	Live  resolve.Source
-	// WarnOnly turns every denial into warnings.
+	// Auditor finds the stored objects that a new policy would not allow.
+	Auditor *audit.Auditor
+	// WarnOnly turns every denial into warnings, except a policy's.
 	WarnOnly bool
 	Metrics  *Metrics
 }
@@ -45,7 +48,7 @@ func (g *Guard) resolver(source resolve.Source) resolve.Resolver {
 
 func decode(request admission.Request, data []byte) (object.Object, error) {
 	obj, err := object.DecodeJSON(schema.GroupVersionKind(request.Kind), data)
-	if err == nil {
+	if err == nil && !object.ClusterScoped(object.KindOf(obj)) {
 		obj.SetNamespace(request.Namespace)
 	}
 	return obj, err

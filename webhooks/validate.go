@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -38,7 +39,11 @@ func (g *Guard) Validate(ctx context.Context, request admission.Request) admissi
 	defer cancel()
 	subject, findings, err := g.judge(ctx, g.Cache, obj, old)
 	if engine.HasErrors(findings) || subject.Incomplete && !isUpdate {
-		_, findings, err = g.judge(ctx, g.Live, obj, old)
+		cached := findings
+		if subject, findings, err = g.judge(ctx, g.Live, obj, old); err != nil || subject.PoliciesErr != nil {
+			// What cannot be confirmed is let through, but a fence stays closed.
+			findings = append(slices.DeleteFunc(findings, isFence), slices.DeleteFunc(cached, func(f *rule.Finding) bool { return !isFence(f) })...)
+		}
 	}
 	if g.WarnOnly {
 		for _, f := range findings {
@@ -51,9 +56,15 @@ func (g *Guard) Validate(ctx context.Context, request admission.Request) admissi
 		ctrl.LoggerFrom(ctx).Error(err, "Judging without some related objects")
 		response.Warnings = append(response.Warnings, warning("checks against related objects were left out: "+err.Error()))
 	}
+	if policy, isPolicy := obj.(*object.Policy); isPolicy && response.Allowed {
+		stored, _ := old.(*object.Policy)
+		response.Warnings = append(response.Warnings, g.violators(ctx, policy, stored)...)
+	}
 	g.Metrics.observe(request, response, findings)
 	return response
 }
+
+func isFence(f *rule.Finding) bool { return f.Fence }
 
 func decodeBoth(request admission.Request) (obj, old object.Object, err error) {
 	if obj, err = decode(request, request.Object.Raw); err != nil {

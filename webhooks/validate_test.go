@@ -88,9 +88,11 @@ func TestTheAPIServerHasTheLastWordOverTheCache(t *testing.T) {
 	}
 }
 
-func TestAnObjectsOwnFaultsAreDeniedWithoutLookups(t *testing.T) {
+func TestWithoutLookupsOwnFaultsAreDeniedAndTheFenceIsClosed(t *testing.T) {
 	response := newGuard(t, unreachable{}, unreachable{}).Validate(t.Context(), creation(t, SelfManaged().Set(Pool, PoolDiskKey, "keys"), Pool))
-	NewWithT(t).Expect(response.Result.Details.Causes).To(ConsistOf(HaveField("Field", PoolDiskKey)))
+	NewWithT(t).Expect(response.Result.Details.Causes).To(ConsistOf(
+		HaveField("Field", PoolDiskKey), HaveField("Message", ContainSubstring("[policy-scope] the namespace's policies cannot be read")),
+	))
 }
 
 func TestResponsesAreBounded(t *testing.T) {

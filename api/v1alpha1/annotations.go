@@ -1,4 +1,3 @@
-// Package v1alpha1 holds the names and types that people write in manifests for armguard.
 package v1alpha1
 
 // Group is armguard's API group and the prefix of its annotations.

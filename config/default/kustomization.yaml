@@ -11,6 +11,7 @@ labels:
 
 resources:
 - namespace.yaml
+- ../crd
 - ../rbac
 - ../manager
 - ../webhook

@@ -55,3 +55,5 @@ rules:
   - '*'
   verbs:
   - get
+  - list
+  - watch

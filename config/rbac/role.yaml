@@ -8,9 +8,30 @@ rules:
   - ""
   resources:
   - namespaces
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
   - secrets
   verbs:
   - get
+- apiGroups:
+  - armguard.cluster.x-k8s.io
+  resources:
+  - armpolicies
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - armguard.cluster.x-k8s.io
+  resources:
+  - armpolicies/status
+  verbs:
+  - update
 - apiGroups:
   - authentication.k8s.io
   resources:
@@ -46,18 +67,23 @@ rules:
   - infrastructure.cluster.x-k8s.io
   resources:
   - azureasomanagedclusters
+  - azureasomanagedclustertemplates
   - azureasomanagedcontrolplanes
+  - azureasomanagedcontrolplanetemplates
   - azureasomanagedmachinepools
+  - azureasomanagedmachinepooltemplates
   - azureclusteridentities
   - azureclusters
+  - azureclustertemplates
+  - azuremachinepoolmachines
+  - azuremachinepools
+  - azuremachines
+  - azuremachinetemplates
   - azuremanagedcontrolplanes
+  - azuremanagedcontrolplanetemplates
+  - azuremanagedmachinepools
+  - azuremanagedmachinepooltemplates
   verbs:
   - get
   - list
   - watch
-- apiGroups:
-  - infrastructure.cluster.x-k8s.io
-  resources:
-  - azuremachinepools
-  verbs:
-  - get

@@ -56,6 +56,7 @@ webhooks:
     - UPDATE
     resources:
     - azuremachinepools
+    - azuremachines
   sideEffects: None
   timeoutSeconds: 5
 ---
@@ -77,7 +78,7 @@ webhooks:
       oldObject == null ||
       object.?spec != oldObject.?spec ||
       ['cluster.x-k8s.io/cluster-name'].exists(key, object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) ||
-      ['armguard.cluster.x-k8s.io/owner-arm-id', 'armguard.cluster.x-k8s.io/owner-name', 'armguard.cluster.x-k8s.io/waive', 'serviceoperator.azure.com/credential-from'].exists(key, object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
+      ['armguard.cluster.x-k8s.io/owner-arm-id', 'armguard.cluster.x-k8s.io/owner-name', 'armguard.cluster.x-k8s.io/waive', 'serviceoperator.azure.com/credential-from', 'serviceoperator.azure.com/resource-id', 'serviceoperator.azure.com/child-resource-id-override', 'serviceoperator.azure.com/reconcile-policy'].exists(key, object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
     name: changes-what-rules-read
   matchPolicy: Equivalent
   name: capz.validation.armguard.cluster.x-k8s.io
@@ -122,7 +123,7 @@ webhooks:
       oldObject == null ||
       object.?spec != oldObject.?spec ||
       ['cluster.x-k8s.io/cluster-name'].exists(key, object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) ||
-      ['armguard.cluster.x-k8s.io/owner-arm-id', 'armguard.cluster.x-k8s.io/owner-name', 'armguard.cluster.x-k8s.io/waive', 'serviceoperator.azure.com/credential-from'].exists(key, object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
+      ['armguard.cluster.x-k8s.io/owner-arm-id', 'armguard.cluster.x-k8s.io/owner-name', 'armguard.cluster.x-k8s.io/waive', 'serviceoperator.azure.com/credential-from', 'serviceoperator.azure.com/resource-id', 'serviceoperator.azure.com/child-resource-id-override', 'serviceoperator.azure.com/reconcile-policy'].exists(key, object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
     name: changes-what-rules-read
   matchPolicy: Equivalent
   name: aso.validation.armguard.cluster.x-k8s.io
@@ -189,13 +190,42 @@ webhooks:
       name: webhook-service
       namespace: system
       path: /validate
+  failurePolicy: Fail
+  matchConditions:
+  - expression: |-
+      oldObject == null ||
+      object.?spec != oldObject.?spec ||
+      ['cluster.x-k8s.io/cluster-name'].exists(key, object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) ||
+      ['armguard.cluster.x-k8s.io/owner-arm-id', 'armguard.cluster.x-k8s.io/owner-name', 'armguard.cluster.x-k8s.io/waive', 'serviceoperator.azure.com/credential-from', 'serviceoperator.azure.com/resource-id', 'serviceoperator.azure.com/child-resource-id-override', 'serviceoperator.azure.com/reconcile-policy'].exists(key, object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
+    name: changes-what-rules-read
+  matchPolicy: Equivalent
+  name: policy.validation.armguard.cluster.x-k8s.io
+  rules:
+  - apiGroups:
+    - armguard.cluster.x-k8s.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - armpolicies
+  sideEffects: None
+  timeoutSeconds: 5
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /validate
   failurePolicy: Ignore
   matchConditions:
   - expression: |-
       oldObject == null ||
       object.?spec != oldObject.?spec ||
       ['cluster.x-k8s.io/cluster-name'].exists(key, object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) ||
-      ['armguard.cluster.x-k8s.io/owner-arm-id', 'armguard.cluster.x-k8s.io/owner-name', 'armguard.cluster.x-k8s.io/waive', 'serviceoperator.azure.com/credential-from'].exists(key, object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
+      ['armguard.cluster.x-k8s.io/owner-arm-id', 'armguard.cluster.x-k8s.io/owner-name', 'armguard.cluster.x-k8s.io/waive', 'serviceoperator.azure.com/credential-from', 'serviceoperator.azure.com/resource-id', 'serviceoperator.azure.com/child-resource-id-override', 'serviceoperator.azure.com/reconcile-policy'].exists(key, object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
     name: changes-what-rules-read
   matchPolicy: Equivalent
   name: capi.validation.armguard.cluster.x-k8s.io

@@ -18,6 +18,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/rules/names"
 	"github.com/capz-armguard/armguard/internal/rules/network"
 	"github.com/capz-armguard/armguard/internal/rules/owner"
+	"github.com/capz-armguard/armguard/internal/rules/policy"
 )
 
 // Rules returns every rule, sorted by ID.
@@ -35,7 +36,7 @@ func Rules() []rule.Rule {
 		immutable.Rules(),
 		offline.Rules(),
 	)
-	rules = append(rules, meta.Rules(IDs(rules))...)
+	rules = slices.Concat(rules, meta.Rules(IDs(rules)), policy.Rules())
 	slices.SortFunc(rules, func(a, b rule.Rule) int { return strings.Compare(a.ID, b.ID) })
 	return rules
 }

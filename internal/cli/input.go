@@ -3,12 +3,14 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/capz-armguard/armguard/internal/manifest"
+	"github.com/capz-armguard/armguard/internal/object"
 	"github.com/capz-armguard/armguard/internal/offline"
 )
 
@@ -55,4 +57,20 @@ func (in *input) loadOptional(cmd *cobra.Command, paths []string) *offline.Set {
 		complain(cmd, err.Error())
 	}
 	return set
+}
+
+// addPolicies puts the objects of --policy before the set's. A path without a policy is a mistake that would
+// otherwise pass everything.
+func (in *input) addPolicies(cmd *cobra.Command, set *offline.Set, paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	policies := in.loadOptional(cmd, paths)
+	if len(policies.Unreadable) == 0 && !slices.ContainsFunc(policies.Entries, func(entry *offline.Entry) bool {
+		return object.KindOf(entry.Object) == object.PolicyKind
+	}) {
+		return fmt.Errorf("--policy: no ARMPolicy in %s", strings.Join(paths, ", "))
+	}
+	set.Prepend(policies)
+	return nil
 }

@@ -30,6 +30,7 @@ Exit status: 0 no errors, 1 errors found, 2 bad usage or unreadable input.`,
 	output := addChoice(cmd, "output", "o", "output format", "text", "json", "sarif", "github")
 	strict := cmd.Flags().Bool("strict", false, "fail on warnings too")
 	oldPaths := cmd.Flags().StringArray("old", nil, "`FILE|DIR` with an earlier revision, to judge the input as an update of it; may be repeated")
+	policyPaths := cmd.Flags().StringArray("policy", nil, "`FILE|DIR` with ARMPolicies and Namespaces to judge under; may be repeated")
 	pattern := cmd.Flags().String("crd-pattern", "", "ASO kinds that are installed beyond CAPZ's, as in ADDITIONAL_ASO_CRDS")
 	gates := feature.AddFlag(cmd.Flags())
 
@@ -38,14 +39,18 @@ Exit status: 0 no errors, 1 errors found, 2 bad usage or unreadable input.`,
 		if err != nil {
 			return err
 		}
-		if slices.Contains(paths, "-") && slices.Contains(*oldPaths, "-") {
+		if slices.Contains(slices.Concat(paths, *policyPaths), "-") && slices.Contains(*oldPaths, "-") {
 			return errors.New("standard input cannot be both the input and --old")
+		}
+		set := in.load(cmd, paths)
+		if err := in.addPolicies(cmd, set, *policyPaths); err != nil {
+			return err
 		}
 		additional := crdpattern.Parse(*pattern)
 		for _, miss := range additional.Misses(crdpattern.Known()) {
 			complain(cmd, "warning: --crd-pattern: "+miss.Describe(knownCRDs()))
 		}
-		result, err := offline.Validate(cmd.Context(), judge, in.load(cmd, paths), offline.Options{Old: in.loadOptional(cmd, *oldPaths), AdditionalCRDs: additional})
+		result, err := offline.Validate(cmd.Context(), judge, set, offline.Options{Old: in.loadOptional(cmd, *oldPaths), AdditionalCRDs: additional})
 		if err != nil {
 			return err
 		}

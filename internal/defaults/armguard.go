@@ -1,6 +1,8 @@
 package defaults
 
 import (
+	"slices"
+
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
 
@@ -49,17 +51,47 @@ const ContributorRole = "b24988ac-6180-42a0-ab88-20f7382dd24c"
 //
 // A cluster without a subscription gives IDs without one. They are refused, where empty fields would be filled
 // from a namesake.
+//
+// Where an enforcing policy does not allow the subscription as a scope, the scope is the cluster's group instead,
+// and then an AzureMachine gets it too.
 func Role(subject *resolve.Subject) []Change {
-	pool, isPool := subject.Object.(*infrav1exp.AzureMachinePool)
 	cluster := subject.Cluster()
 	subscription := cluster.Placement().Subscription
-	if !isPool || pool.Spec.Identity != infrav1.VMIdentitySystemAssigned || subscription == "" && !cluster.LacksSubscription() {
+	wide := "/subscriptions/" + subscription + "/"
+	scope := narrowedScope(subject, wide)
+
+	var role **infrav1.SystemAssignedIdentityRole
+	switch obj := subject.Object.(type) {
+	case *infrav1exp.AzureMachinePool:
+		if obj.Spec.Identity == infrav1.VMIdentitySystemAssigned {
+			role = &obj.Spec.SystemAssignedIdentityRole
+		}
+	case *infrav1.AzureMachine:
+		if obj.Spec.Identity == infrav1.VMIdentitySystemAssigned && scope != wide {
+			role = &obj.Spec.SystemAssignedIdentityRole
+		}
+	}
+	if role == nil || subscription == "" && !cluster.LacksSubscription() {
 		return nil
 	}
-	fillPointer(&pool.Spec.SystemAssignedIdentityRole, infrav1.SystemAssignedIdentityRole{})
+	fillPointer(role, infrav1.SystemAssignedIdentityRole{})
 	var made changes
-	role, scope := pool.Spec.SystemAssignedIdentityRole, "/subscriptions/"+subscription+"/"
-	made.fill(&role.Scope, scope, "spec", "systemAssignedIdentityRole", "scope")
-	made.fill(&role.DefinitionID, scope+"providers/"+string(armid.RoleDefinition)+"/"+ContributorRole, "spec", "systemAssignedIdentityRole", "definitionID")
+	made.fill(&(*role).Scope, scope, "spec", "systemAssignedIdentityRole", "scope")
+	made.fill(&(*role).DefinitionID, wide+"providers/"+string(armid.RoleDefinition)+"/"+ContributorRole, "spec", "systemAssignedIdentityRole", "definitionID")
 	return made
+}
+
+func narrowedScope(subject *resolve.Subject, wide string) string {
+	if len(subject.Policies) == 0 {
+		return wide
+	}
+	placement := subject.Cluster().Placement()
+	group, groupErr := armid.TemplateOf(armid.ResourceGroup).Fill(placement.Subscription, placement.Group)
+	subscription, err := armid.Parse(armid.TidySlashes(wide))
+	if err == nil && groupErr == nil && slices.ContainsFunc(subject.Policies, func(p *object.Policy) bool {
+		return p.Enforces() && !p.Owners.Covers(subscription) && !p.RoleScopes.Covers(subscription)
+	}) {
+		return group.String()
+	}
+	return wide
 }

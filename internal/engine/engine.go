@@ -76,6 +76,15 @@ func (e *Engine) Judge(request Request) []*rule.Finding {
 	return findings
 }
 
+// Audit returns every finding on a stored object, with waivers applied.
+func (e *Engine) Audit(subject *resolve.Subject) []*rule.Finding {
+	// As an update of itself, so that nothing that only creation forbids is found.
+	findings := e.runAll(&rule.Pass{Subject: subject, Old: subject, Gates: e.gates, Auditing: true})
+	softenWaived(findings, subject.Object)
+	e.softenByCircumstance(findings, Request{New: Revision{Subject: subject}, Old: Revision{Subject: subject}})
+	return findings
+}
+
 // Check runs one rule alone, as on a creation at admission.
 func (e *Engine) Check(id string, subject *resolve.Subject) []*rule.Finding {
 	pass := rule.Pass{Subject: subject, Gates: e.gates}
@@ -83,9 +92,11 @@ func (e *Engine) Check(id string, subject *resolve.Subject) []*rule.Finding {
 }
 
 func (e *Engine) run(revision Revision, old *resolve.Subject) []*rule.Finding {
-	pass := rule.Pass{Subject: revision.Subject, Old: old, Gates: e.gates, File: revision.File}
-	fromRules := append(pass.Run(e.byKind[object.KindOf(revision.Object)]), pass.Run(e.forAnyKind)...)
-	return withoutEchoes(revision.Found, fromRules)
+	return withoutEchoes(revision.Found, e.runAll(&rule.Pass{Subject: revision.Subject, Old: old, Gates: e.gates, File: revision.File}))
+}
+
+func (e *Engine) runAll(pass *rule.Pass) []*rule.Finding {
+	return append(pass.Run(e.byKind[object.KindOf(pass.Object)]), pass.Run(e.forAnyKind)...)
 }
 
 // withoutEchoes joins the findings, but has each field that the CRD refuses reported only once.
@@ -97,9 +108,9 @@ func withoutEchoes(found, fromRules []*rule.Finding) []*rule.Finding {
 	var kept []*rule.Finding
 	for i, f := range slices.Concat(found, fromRules) {
 		path := f.Path.String()
-		if !atOrBelow(path, refused) {
+		if f.Fence || !atOrBelow(path, refused) { // The CRD's error could be waived.
 			kept = append(kept, f)
-			refused[path] = i < len(found) && f.Severity == rule.Error
+			refused[path] = refused[path] || i < len(found) && f.Severity == rule.Error
 		}
 	}
 	return kept

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -18,38 +19,67 @@ var errFaultyOwner = errors.New("the owner is not valid")
 func (l *list) aso(r *resolve.Resource) {
 	// A template creates nothing, and its names are for patches to set.
 	isTemplate := l.Use == resolve.UsedByClusterClass
-	if isARMResource := r.Table == nil || r.Table.Type != ""; isARMResource && !isTemplate {
-		relation := Creates
+	if !isTemplate && (r.Table == nil || r.Table.Type != "" || r.Table.OwnerShape == "") {
+		self := Resource{Relation: Creates, Path: r.Path, Type: typeOf(r.Table), Written: r.AzureName(), ASO: r, IsSelf: true}
 		if r.Annotations[object.ReconcilePolicyAnnotation] == "skip" {
-			relation = References
+			self.Relation = References
 		}
-		path := r.Path
-		if path == nil {
-			path = namePath
+		if self.Path == nil {
+			self.Path = namePath
 		}
-		id, err := asoID(r)
-		l.add(relation, path, typeOf(r.Table), id, err)
+		if self.ID, self.Err = asoID(r); l.asDeclared {
+			self.ID, self.Err = declaredID(r)
+		}
+		l.add(self)
 	}
+	if !isTemplate || r.Owner.ARMID != "" {
+		l.asoOwner(r)
+	}
+	l.asoTargets(r, r.Subscription())
+}
 
-	switch {
-	case isTemplate && r.Owner.ARMID == "", r.OwnerState == resolve.OwnerNotExpected:
-	case r.OwnerState == resolve.OwnerInvalid:
-		l.add(OwnedBy, r.OwnerPath(), "", armid.ID{}, errFaultyOwner)
+func (l *list) asoOwner(r *resolve.Resource) {
+	switch r.OwnerState {
+	case resolve.OwnerNotExpected:
+	case resolve.OwnerInvalid:
+		written := object.ReadReference(r.OwnerFields())
+		l.add(Resource{Relation: OwnedBy, Path: r.OwnerPath(), Err: errFaultyOwner, Written: written.ARMID + written.Name, ASO: r})
 	default:
-		l.reference(OwnedBy, r.OwnerPath(), r.Owner, r.Parent)
+		l.reference(r, OwnedBy, r.OwnerValuePath(), r.Owner, r.Parent)
 	}
+}
 
+// asoTargets lists what the object reaches besides itself and its owner.
+func (l *list) asoTargets(r *resolve.Resource, subscription string) {
+	isTemplate := l.Use == resolve.UsedByClusterClass
 	for _, ref := range r.References() {
 		isByWellKnownName := ref.ResourceReference == v1alpha1.ResourceReference{}
-		if ref.Field != "roleDefinitionReference" && !isByWellKnownName && (!isTemplate || ref.ARMID != "") {
-			l.reference(References, ref.Path, ref.ResourceReference, r.Targets[ref.ResourceReference])
+		if ref.Field != RoleDefinitionField && !isByWellKnownName && (!isTemplate || ref.ARMID != "") {
+			l.reference(r, References, ref.ValuePath(), ref.ResourceReference, r.Targets[ref.ResourceReference])
+		}
+	}
+	if name, _ := r.Spec["nodeResourceGroup"].(string); name != "" && typeOf(r.Table).Is(armid.AKSCluster) && !isTemplate {
+		id, err := armid.TemplateOf(armid.ResourceGroup).Fill(subscription, name)
+		l.add(Resource{Relation: Creates, Path: r.Path.Child("spec", "nodeResourceGroup"), Type: armid.ResourceGroup, ID: id, Err: err, Written: name, ASO: r})
+	}
+	if !l.asDeclared {
+		return
+	}
+	// ASO acts on these, and whoever writes the object can set them.
+	for _, name := range []string{object.ResourceIDAnnotation, object.ChildIDOverrideAnnotation} {
+		if text := r.Annotations[name]; text != "" {
+			id, err := armid.Parse(text)
+			l.add(Resource{Relation: Creates, Path: r.Path.Child("metadata", "annotations").Key(name), ID: id, Err: err, Written: text, ASO: r})
 		}
 	}
 }
 
-func (l *list) reference(relation Relation, path *field.Path, ref v1alpha1.ResourceReference, target *resolve.Resource) {
+// RoleDefinitionField is the reference of a RoleAssignment that names a permission, not a resource that is used.
+const RoleDefinitionField = "roleDefinitionReference"
+
+func (l *list) reference(from *resolve.Resource, relation Relation, path *field.Path, ref v1alpha1.ResourceReference, target *resolve.Resource) {
 	id, err := referencedID(ref, target)
-	l.add(relation, path, typeOf(asokinds.Lookup(ref.GroupKind())), id, err)
+	l.add(Resource{Relation: relation, Path: path, Type: typeOf(asokinds.Lookup(ref.GroupKind())), ID: id, Err: err, Written: ref.ARMID + ref.Name, ASO: from})
 }
 
 func typeOf(kind *asokinds.Kind) armid.Type {
@@ -67,21 +97,30 @@ func referencedID(ref v1alpha1.ResourceReference, target *resolve.Resource) (arm
 			err = fmt.Errorf("not a usable ARM ID: %w", err)
 		}
 		return id, err
-	case ref.Kind == "":
-		return armid.ID{}, fmt.Errorf("the kind of %q is not known", ref.Name)
 	case target == nil:
-		return armid.ID{}, missing(ref.Kind, ref.Name)
+		return armid.ID{}, &AbsentError{What: fmt.Sprintf("the %s %q", cmp.Or(ref.Kind, "object"), ref.Name)}
 	}
 	return asoID(target)
 }
 
-// asoID takes the ID that ASO has assigned, or else builds it from the chain of owners.
+// asoID takes the ID that ASO has assigned, or else the one that it will.
 func asoID(r *resolve.Resource) (armid.ID, error) {
 	if id, err := armid.Parse(r.AssignedID()); err == nil {
 		return id, nil
 	}
+	return declaredID(r)
+}
+
+// declaredID builds an ID from the object's name and its chain of owners.
+func declaredID(r *resolve.Resource) (armid.ID, error) {
+	// A name that could lead out of its owner comes first, whatever else is not known.
+	if name, _ := r.ExplicitName(); name != "" {
+		if _, err := armid.TemplateUnder("", armid.Disk).Fill(name); err != nil {
+			return armid.ID{}, err
+		}
+	}
 	if r.Table == nil || r.Table.Type == "" {
-		return armid.ID{}, fmt.Errorf("armguard knows no ARM type for %s", object.KindOf(r))
+		return armid.ID{}, &UnknownTypeError{Kind: object.KindOf(r)}
 	}
 	name, err := azureName(r)
 	if err != nil {
@@ -90,7 +129,7 @@ func asoID(r *resolve.Resource) (armid.ID, error) {
 	switch r.Table.Scope {
 	case asokinds.InSubscription:
 		if r.CredentialSubscription == "" {
-			return armid.ID{}, fmt.Errorf("the subscription is not known without the Secret %q", r.CredentialName())
+			return armid.ID{}, &NoCredentialError{Secret: r.CredentialName()}
 		}
 		return armid.TemplateOf(r.Table.Type).Fill(r.CredentialSubscription, name)
 	case asokinds.InTenant:

@@ -19,12 +19,16 @@ func (l *lister) azureCluster(cluster *infrav1.AzureCluster) {
 		relation = Creates
 	}
 	l.groups(specPath.Child("resourceGroup"), vnetPath.Child("resourceGroup"), relation)
-	l.add(relation, vnetPath.Child("name"), armid.VirtualNetwork, l.place.NetworkGroup, network.Vnet.Name)
+	l.as(l.networkUse(), func() {
+		l.add(relation, vnetPath.Child("name"), armid.VirtualNetwork, l.place.NetworkGroup, network.Vnet.Name)
+	})
 	for i := range network.Subnets {
 		l.subnet(relation, networkPath.Child("subnets").Index(i), network.Vnet.Name, &network.Subnets[i])
 	}
 	if bastion, path := cluster.Spec.BastionSpec.AzureBastion, specPath.Child("bastionSpec", "azureBastion"); bastion != nil {
-		l.add(relation, path.Child("subnet", "name"), armid.Subnet, l.place.NetworkGroup, network.Vnet.Name, bastion.Subnet.Name)
+		l.as(l.networkUse(), func() {
+			l.add(relation, path.Child("subnet", "name"), armid.Subnet, l.place.NetworkGroup, network.Vnet.Name, bastion.Subnet.Name)
+		})
 		l.privateEndpoints(path.Child("subnet"), l.place.Group, bastion.Subnet.PrivateEndpoints)
 		l.create(path.Child("name"), armid.Bastion, l.place.Group, bastion.Name)
 		l.create(path.Child("publicIP", "name"), armid.PublicIP, l.place.Group, bastion.PublicIP.Name)
@@ -32,10 +36,12 @@ func (l *lister) azureCluster(cluster *infrav1.AzureCluster) {
 
 	for i, peering := range network.Vnet.Peerings {
 		path, own, remote := vnetPath.Child("peerings").Index(i), network.Vnet.Name, peering.RemoteVnetName
-		l.add(References, path.Child("resourceGroup"), armid.ResourceGroup, peering.ResourceGroup)
+		l.holder(References, path.Child("resourceGroup"), peering.ResourceGroup)
 		l.add(References, path.Child("remoteVnetName"), armid.VirtualNetwork, peering.ResourceGroup, remote)
-		l.create(path.Child("remoteVnetName"), armid.Peering, l.place.NetworkGroup, own, own+"-To-"+remote)
-		l.create(path.Child("remoteVnetName"), armid.Peering, peering.ResourceGroup, remote, remote+"-To-"+own)
+		l.as(Shareable, func() {
+			l.create(path.Child("remoteVnetName"), armid.Peering, l.place.NetworkGroup, own, own+"-To-"+remote)
+			l.create(path.Child("remoteVnetName"), armid.Peering, peering.ResourceGroup, remote, remote+"-To-"+own)
+		})
 	}
 
 	l.loadBalancer(networkPath.Child("apiServerLB"), network.APIServerLB)
@@ -50,20 +56,24 @@ func (l *lister) azureCluster(cluster *infrav1.AzureCluster) {
 
 // subnet lists a subnet's attachments only in CAPZ's own network. In another one, CAPZ makes none.
 func (l *lister) subnet(relation Relation, path *field.Path, vnet string, subnet *infrav1.SubnetSpec) {
-	l.add(relation, path.Child("name"), armid.Subnet, l.place.NetworkGroup, vnet, subnet.Name)
+	l.as(l.networkUse(), func() {
+		l.add(relation, path.Child("name"), armid.Subnet, l.place.NetworkGroup, vnet, subnet.Name)
+	})
 	l.privateEndpoints(path, l.place.Group, subnet.PrivateEndpoints)
 	if relation != Creates {
 		return
 	}
-	if group := subnet.SecurityGroup; group.Name != "" {
-		l.create(path.Child("securityGroup", "name"), armid.SecurityGroup, l.place.NetworkGroup, group.Name)
-		for i, r := range group.SecurityRules {
-			l.create(path.Child("securityGroup", "securityRules").Index(i).Child("name"), armid.SecurityRule, l.place.NetworkGroup, group.Name, r.Name)
+	l.as(WithNetwork, func() {
+		if group := subnet.SecurityGroup; group.Name != "" {
+			l.create(path.Child("securityGroup", "name"), armid.SecurityGroup, l.place.NetworkGroup, group.Name)
+			for i, r := range group.SecurityRules {
+				l.create(path.Child("securityGroup", "securityRules").Index(i).Child("name"), armid.SecurityRule, l.place.NetworkGroup, group.Name, r.Name)
+			}
 		}
-	}
-	if subnet.RouteTable.Name != "" {
-		l.create(path.Child("routeTable", "name"), armid.RouteTable, l.place.NetworkGroup, subnet.RouteTable.Name)
-	}
+		if subnet.RouteTable.Name != "" {
+			l.create(path.Child("routeTable", "name"), armid.RouteTable, l.place.NetworkGroup, subnet.RouteTable.Name)
+		}
+	})
 	switch gateway, path := subnet.NatGateway, path.Child("natGateway"); {
 	case gateway.Name == "":
 	case subnet.Role != infrav1.SubnetNode && subnet.Role != infrav1.SubnetCluster:
@@ -94,7 +104,7 @@ func (l *lister) privateDNS(network *infrav1.NetworkSpec) {
 		zone = capi.Name + ".capz.io"
 	}
 	if network.PrivateDNSZoneResourceGroup != "" {
-		l.add(References, networkPath.Child("privateDNSZoneResourceGroup"), armid.ResourceGroup, network.PrivateDNSZoneResourceGroup)
+		l.holder(References, networkPath.Child("privateDNSZoneResourceGroup"), network.PrivateDNSZoneResourceGroup)
 	}
 	group := cmp.Or(network.PrivateDNSZoneResourceGroup, l.place.Group)
 	l.create(path, armid.PrivateDNSZone, group, zone)
@@ -110,12 +120,16 @@ func (l *lister) aksControlPlane(plane *infrav1.AzureManagedControlPlane) {
 	l.groups(specPath.Child("resourceGroupName"), path.Child("resourceGroup"), Creates)
 	l.create(namePath, armid.AKSCluster, l.place.Group, plane.Name)
 	l.create(specPath.Child("nodeResourceGroupName"), armid.ResourceGroup, l.place.NodeGroup)
-	l.create(path.Child("name"), armid.VirtualNetwork, l.place.NetworkGroup, network.Name)
-	l.create(path.Child("subnet", "name"), armid.Subnet, l.place.NetworkGroup, network.Name, network.Subnet.Name)
+	l.as(l.networkUse(), func() {
+		l.create(path.Child("name"), armid.VirtualNetwork, l.place.NetworkGroup, network.Name)
+		l.create(path.Child("subnet", "name"), armid.Subnet, l.place.NetworkGroup, network.Name, network.Subnet.Name)
+	})
 	l.privateEndpoints(path.Child("subnet"), l.place.NetworkGroup, network.Subnet.PrivateEndpoints)
 	if member, path := plane.Spec.FleetsMember, specPath.Child("fleetsMember"); member != nil {
-		l.add(References, path.Child("managerResourceGroup"), armid.ResourceGroup, member.ManagerResourceGroup)
+		l.holder(References, path.Child("managerResourceGroup"), member.ManagerResourceGroup)
 		l.add(References, path.Child("managerName"), armid.Fleet, member.ManagerResourceGroup, member.ManagerName)
-		l.create(path.Child("name"), armid.FleetMember, member.ManagerResourceGroup, member.ManagerName, member.Name)
+		l.as(Shareable, func() {
+			l.create(path.Child("name"), armid.FleetMember, member.ManagerResourceGroup, member.ManagerName, cmp.Or(member.Name, plane.Name))
+		})
 	}
 }

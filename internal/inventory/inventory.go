@@ -38,66 +38,123 @@ type Resource struct {
 	// ID is empty exactly if Err says why it is not known.
 	ID  armid.ID
 	Err error
+	// Written is the text that the ID comes from. It tells one unknown ID from another.
+	Written string
+	Use     Use
+	// ByName marks a resource that CAPZ finds by its name, in the cluster's subscription.
+	ByName bool
+	// ASO is the ASO object that the resource belongs to, if any, and IsSelf marks that object's own resource.
+	ASO    *resolve.Resource
+	IsSelf bool
 }
 
-// NotAssignedError reports an ID that a server picks, and has not picked yet.
-type NotAssignedError struct {
-	// By is the server: Azure, CAPZ, ASO or Kubernetes.
-	By string
-}
+// Use tells apart resources that the relation alone does not.
+type Use int
 
-func (e *NotAssignedError) Error() string { return "not assigned yet by " + e.By }
-
-// ErrEmptyName reports a name that is written, but empty.
-var ErrEmptyName = errors.New("the name is given, but empty")
+const (
+	// Ordinary is every other resource.
+	Ordinary Use = iota
+	// Holder is a resource group that is listed only because another of the resources is in it.
+	Holder
+	// Shareable is what CAPZ uses if it exists, or attaches to something that does: a network in a group of its
+	// own, the far side of a peering, a fleet's member.
+	Shareable
+	// WithNetwork is made only in a network that CAPZ has created, and in the same group.
+	WithNetwork
+	// Instance is a pool's machine, which the controller reports.
+	Instance
+	// RoleScope is where a machine's role is granted, and RoleAssignment that grant.
+	RoleScope
+	RoleAssignment
+)
 
 // Of lists the resources of an object, each once for each relation.
-func Of(subject *resolve.Subject) []Resource {
-	l := list{Subject: subject, seen: map[string]bool{}}
-	if owner := subject.Owner; owner.State != resolve.OwnerNotExpected {
-		id, err := armid.TemplateOf(armid.ResourceGroup).Fill(owner.Subscription, owner.Group)
-		if owner.State == resolve.OwnerMissing {
-			err = missing(object.ResourceGroupKind.Kind, owner.Value)
-		} else if owner.Err != nil {
-			err = owner.Err
-		}
-		l.add(OwnedBy, rule.Annotation(owner.Annotation), armid.ResourceGroup, id, err)
+func Of(subject *resolve.Subject) []Resource { return (&list{Subject: subject}).all() }
+
+// AsDeclared is Of for a fence. It takes no ID on trust from the object itself, and lists each that the object
+// claims beside the one that follows from its spec.
+func AsDeclared(subject *resolve.Subject) []Resource {
+	written := *subject
+	if len(subject.Clusters) == 1 {
+		// The cluster's groups count as they stand, even if its owner is missing.
+		written.Clusters = []resolve.Cluster{subject.Cluster()}
+		written.Clusters[0].Owner = resolve.Owner{}
 	}
-	for _, named := range ByName(subject) {
-		id, err := l.fill(named)
-		l.add(named.Relation, named.Path, named.Type, id, err)
+	return (&list{Subject: &written, asDeclared: true}).all()
+}
+
+type list struct {
+	*resolve.Subject
+	asDeclared bool
+	resources  []Resource
+	seen       map[listed]bool
+}
+
+type listed struct {
+	relation Relation
+	use      Use
+	id       string
+	aso      *resolve.Resource
+}
+
+func (l *list) all() []Resource {
+	l.seen = map[listed]bool{}
+	l.owner()
+	for _, named := range ByName(l.Subject) {
+		resource := Resource{Relation: named.Relation, Type: named.Type, Path: named.Path, Use: named.Use, ByName: true}
+		if resource.ID, resource.Err = l.fill(named); resource.Err != nil {
+			resource.Written = named.Group + "/" + strings.Join(named.Names, "/")
+		}
+		l.add(resource)
 	}
 	l.instances()
-	if machine, ok := object.MachineOf(subject.Object); ok {
+	if machine, ok := object.MachineOf(l.Object); ok {
 		l.galleryImage(&machine)
 		l.roleAssignment(&machine)
 	}
 	l.idFields()
-	for _, resource := range subject.Resources {
+	l.settings()
+	l.patches()
+	for _, resource := range l.Resources {
 		l.aso(resource)
 	}
 	return l.resources
 }
 
-type list struct {
-	*resolve.Subject
-	resources []Resource
-	seen      map[string]bool
-}
-
-func (l *list) add(relation Relation, path *field.Path, t armid.Type, id armid.ID, err error) {
-	if err != nil {
-		l.resources = append(l.resources, Resource{Relation: relation, Type: t, Path: path, Err: err})
-	} else if key := string(relation) + strings.ToLower(id.String()); !l.seen[key] {
+func (l *list) add(r Resource) {
+	if r.Err != nil {
+		r.ID = armid.ID{}
+		l.resources = append(l.resources, r)
+		return
+	}
+	// Only a fence needs every spelling, and every ASO object's own entries.
+	key := listed{relation: r.Relation, id: strings.ToLower(r.ID.String())}
+	if l.asDeclared {
+		key.use, key.id, key.aso = r.Use, r.ID.String(), r.ASO
+	}
+	if !l.seen[key] {
 		l.seen[key] = true
-		if !id.Type.Is(t) {
-			t = id.Type
+		if !r.ID.Type.Is(r.Type) {
+			r.Type = r.ID.Type
 		}
-		l.resources = append(l.resources, Resource{Relation: relation, Type: t, Path: path, ID: id})
+		l.resources = append(l.resources, r)
 	}
 }
 
-func missing(kind, name string) error { return fmt.Errorf("the %s %q is not in the input", kind, name) }
+func (l *list) owner() {
+	owner := l.Owner
+	if owner.State == resolve.OwnerNotExpected {
+		return
+	}
+	resource := Resource{Relation: OwnedBy, Type: armid.ResourceGroup, Path: rule.Annotation(owner.Annotation), Written: owner.Value}
+	resource.ID, resource.Err = armid.TemplateOf(armid.ResourceGroup).Fill(owner.Subscription, owner.Group)
+	if owner.State == resolve.OwnerMissing {
+		resource.Err = &AbsentError{What: fmt.Sprintf("the ResourceGroup %q", owner.Value)}
+	} else if owner.Err != nil {
+		resource.Err = owner.Err
+	}
+	l.add(resource)
+}
 
 func parseProviderID(text string) (armid.ID, error) {
 	return armid.Parse(armid.TidySlashes(strings.TrimPrefix(text, idfields.ProviderIDPrefix)))
@@ -118,13 +175,16 @@ func (l *list) fill(named Named) (armid.ID, error) {
 	case *infrav1exp.AzureMachinePool:
 		providerID = obj.Spec.ProviderID
 	}
+	if l.asDeclared {
+		providerID = ""
+	}
 	switch assigned, assignedErr := parseProviderID(providerID); {
 	case assignedErr == nil && assigned.Type.Is(named.Type):
 		return assigned, nil
 	case assignedErr == nil && assigned.Group != "":
 		return armid.TemplateOf(named.Type).Fill(append([]string{assigned.Subscription, assigned.Group}, named.Names...)...)
 	case cluster.SelfManaged == nil && cluster.AKS == nil:
-		return id, errors.New("its cluster is not in the input")
+		return id, &AbsentError{What: "its cluster"}
 	case unfilled.Placeholder == "name" && l.Object.GetName() == "":
 		return id, &NotAssignedError{By: "Kubernetes"}
 	}
@@ -151,17 +211,17 @@ func (l *list) instances() {
 		if obj.Spec.ProviderID == "" {
 			err = &NotAssignedError{By: "Azure"}
 		}
-		l.add(References, specPath.Child("providerID"), t, id, err)
+		l.add(Resource{Relation: References, Type: t, Path: specPath.Child("providerID"), ID: id, Err: err, Written: obj.Spec.ProviderID})
 		return
 	default:
 		return
 	}
 	if len(providerIDs) == 0 {
-		l.add(Creates, path, t, armid.ID{}, &NotAssignedError{By: "Azure"})
+		l.add(Resource{Relation: Creates, Type: t, Path: path, Err: &NotAssignedError{By: "Azure"}, Use: Instance})
 	}
 	for i, text := range providerIDs {
 		id, err := parseProviderID(text)
-		l.add(Creates, path.Index(i), t, id, err)
+		l.add(Resource{Relation: Creates, Type: t, Path: path.Index(i), ID: id, Err: err, Use: Instance})
 	}
 }
 
@@ -172,7 +232,9 @@ func (l *list) galleryImage(m *object.Machine) {
 	}
 	add := func(source string, parts ...string) {
 		id, err := armid.TemplateOf(armid.GalleryImageVersion).Fill(parts...)
-		l.add(References, m.Path.Child("image", source), armid.GalleryImageVersion, id, err)
+		l.add(Resource{
+			Relation: References, Type: armid.GalleryImageVersion, Path: m.Path.Child("image", source), ID: id, Err: err, Written: strings.Join(parts, "/"),
+		})
 	}
 	if g := m.Image.ComputeGallery; g != nil && (g.SubscriptionID != nil || g.ResourceGroup != nil) {
 		add("computeGallery", ptr.Deref(g.SubscriptionID, ""), ptr.Deref(g.ResourceGroup, ""), g.Gallery, g.Name, g.Version)
@@ -197,7 +259,7 @@ func (l *list) roleAssignment(m *object.Machine) {
 	} else if scope == "/subscriptions/" {
 		err = &armid.UnfilledError{Placeholder: "subscription"}
 	}
-	l.add(Creates, m.RolePath(), armid.RoleAssignment, id, err)
+	l.add(Resource{Relation: Creates, Type: armid.RoleAssignment, Path: m.RolePath(), ID: id, Err: err, Use: RoleAssignment})
 }
 
 // idFields lists the IDs that reach Azure. A role definition is a permission, not a resource that is used.
@@ -206,14 +268,20 @@ func (l *list) idFields() {
 		if !v.Route.ReachesAzure() || v.Form != idfields.Resource && v.Form != idfields.Scope {
 			continue
 		}
-		var t armid.Type
+		resource := Resource{Relation: References, Path: v.Match.Path, Written: v.Match.Text()}
 		if len(v.Types) == 1 {
-			t = v.Types[0]
+			resource.Type = v.Types[0]
+		}
+		if v.Form == idfields.Scope {
+			resource.Use = RoleScope
 		}
 		if v.ID != nil {
-			l.add(References, v.Match.Path, t, *v.ID, nil)
+			resource.ID = *v.ID
 		} else if err := errors.Join(v.Malformed, v.Doubt); err != nil {
-			l.add(References, v.Match.Path, t, armid.ID{}, fmt.Errorf("not a usable ARM ID: %w", err))
+			resource.Err = fmt.Errorf("not a usable ARM ID: %w", err)
+		} else {
+			continue // A keyword.
 		}
+		l.add(resource)
 	}
 }

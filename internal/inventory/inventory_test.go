@@ -48,14 +48,14 @@ func TestResources(t *testing.T) {
 	}{
 		{SelfManaged(), AzureCluster, "creates spec.resourceGroup ~/resourceGroups/atlas-rg"},
 		{SelfManaged().Set(AzureCluster, OwnerID, GroupID(Home, "atlas-rg")), AzureCluster, "owner " + OwnerID + " ~/resourceGroups/atlas-rg"},
-		{SelfManaged().Set(AzureCluster, OwnerName, "landing"), AzureCluster, "owner " + OwnerName + ` the ResourceGroup "landing" is not in the input`},
+		{SelfManaged().Set(AzureCluster, OwnerName, "landing"), AzureCluster, "owner " + OwnerName + ` the ResourceGroup "landing" is not there`},
 		{SelfManaged().Set(AzureCluster, "spec.networkSpec.vnet.id", "exists"), AzureCluster, "references spec.networkSpec.vnet.name " + network + "virtualNetworks/atlas-net"},
 		{SelfManaged().Set(AzureCluster, "spec.subscriptionID", "null"), AzureCluster, "creates spec.resourceGroup the subscription is not known"},
 		{SelfManaged().Set(AzureCluster, "spec.networkSpec.vnet.name", "a/subnets/b"), AzureCluster, `creates spec.networkSpec.vnet.name the name "a/subnets/b" contains a slash`},
 
 		{SelfManaged(), Pool, "creates metadata.name " + compute + "virtualMachineScaleSets/batch"},
 		{SelfManaged(), Pool, "creates spec.providerIDList not assigned yet by Azure"},
-		{SelfManaged().Only(Pool), Pool, "creates metadata.name its cluster is not in the input"},
+		{SelfManaged().Only(Pool), Pool, "creates metadata.name its cluster is not there"},
 		{SelfManaged().Only(Pool).Set(Pool, "spec.providerID", "azure://"+ID(Away, armid.ScaleSet)), Pool, "creates metadata.name " + ID(Away, armid.ScaleSet)},
 		{SelfManaged().Set(Pool, "spec.providerIDList[0]", "azure://"+ID(Away, armid.ScaleSetInstance)), Pool, "creates spec.providerIDList[0] " + ID(Away, armid.ScaleSetInstance)},
 		{SelfManaged().Set(Pool, PoolDiskKey, ID(Away, armid.DiskEncryptionSet)), Pool, "references " + PoolDiskKey + " " + ID(Away, armid.DiskEncryptionSet)},

@@ -18,6 +18,7 @@ type Named struct {
 	// Group is empty if it is not known. Names has one name for each level of the type, and none for a group.
 	Group string
 	Names []string
+	Use   Use
 }
 
 // Name is the resource's own name.
@@ -55,10 +56,33 @@ type lister struct {
 	*resolve.Subject
 	place resolve.Placement
 	named []Named
+	// use is given to what is added.
+	use Use
 }
 
 func (l *lister) add(relation Relation, path *field.Path, t armid.Type, group string, names ...string) {
-	l.named = append(l.named, Named{Relation: relation, Type: t, Path: path, Group: group, Names: names})
+	l.named = append(l.named, Named{Relation: relation, Type: t, Path: path, Group: group, Names: names, Use: l.use})
+}
+
+// as gives a use to all that list adds.
+func (l *lister) as(use Use, list func()) {
+	outer := l.use
+	l.use = use
+	list()
+	l.use = outer
+}
+
+// holder lists a group that is none of the cluster's own.
+func (l *lister) holder(relation Relation, path *field.Path, group string) {
+	l.as(Holder, func() { l.add(relation, path, armid.ResourceGroup, group) })
+}
+
+// networkUse is Shareable for a network that may be someone else's.
+func (l *lister) networkUse() Use {
+	if armid.SameName(l.place.NetworkGroup, l.place.Group) {
+		return Ordinary
+	}
+	return Shareable
 }
 
 func (l *lister) create(path *field.Path, t armid.Type, group string, names ...string) {
@@ -69,9 +93,11 @@ func (l *lister) create(path *field.Path, t armid.Type, group string, names ...s
 func (l *lister) groups(groupPath, networkGroupPath *field.Path, network Relation) {
 	if l.Owner.State == resolve.OwnerNotExpected {
 		l.create(groupPath, armid.ResourceGroup, l.place.Group)
+	} else {
+		l.add(OwnedBy, groupPath, armid.ResourceGroup, l.place.Group)
 	}
 	if !armid.SameName(l.place.NetworkGroup, l.place.Group) {
-		l.add(network, networkGroupPath, armid.ResourceGroup, l.place.NetworkGroup)
+		l.holder(network, networkGroupPath, l.place.NetworkGroup)
 	}
 }
 

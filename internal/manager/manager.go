@@ -3,9 +3,13 @@ package manager
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	logsv1 "k8s.io/component-base/logs/api/v1"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/cluster-api/util/flags"
@@ -14,6 +18,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
+	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/controllers"
+	"github.com/capz-armguard/armguard/internal/audit"
 	"github.com/capz-armguard/armguard/internal/engine"
 	"github.com/capz-armguard/armguard/internal/store"
 	"github.com/capz-armguard/armguard/webhooks"
@@ -23,7 +30,7 @@ import (
 // +kubebuilder:rbac:groups=authentication.k8s.io,resources=tokenreviews,verbs=create
 // +kubebuilder:rbac:groups=authorization.k8s.io,resources=subjectaccessreviews,verbs=create
 
-// Run serves the webhooks, probes and metrics until ctx ends.
+// Run runs the webhooks, controllers, probes and metrics until ctx ends.
 func Run(ctx context.Context, o *Options, judge *engine.Engine) error {
 	if err := logsv1.ValidateAndApply(o.logging, nil); err != nil {
 		return fmt.Errorf("logging flags: %w", err)
@@ -38,12 +45,24 @@ func Run(ctx context.Context, o *Options, judge *engine.Engine) error {
 	if err != nil {
 		return fmt.Errorf("creating the API client: %w", err)
 	}
-	objects := store.New(client, mgr.GetRESTMapper(), o.namespace, o.syncPeriod)
+	served, err := discovery.NewDiscoveryClientForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	if err != nil {
+		return fmt.Errorf("creating the discovery client: %w", err)
+	}
+	objects := store.New(client, served, o.namespace)
 	if err := mgr.Add(objects); err != nil {
 		return err
 	}
 
-	guard := &webhooks.Guard{Engine: judge, Cache: objects, Live: objects.Live(), WarnOnly: o.WarnOnly, Metrics: webhooks.NewMetrics(metrics.Registry)}
+	auditor := &audit.Auditor{Engine: judge, Objects: objects}
+	policies := &controllers.PolicyReconciler{Client: mgr.GetClient(), Store: objects, Auditor: auditor, Period: o.syncPeriod}
+	if err := policies.SetupWithManager(mgr); err != nil {
+		return err
+	}
+
+	guard := &webhooks.Guard{
+		Engine: judge, Cache: objects, Live: objects.Live(), Auditor: auditor, WarnOnly: o.WarnOnly, Metrics: webhooks.NewMetrics(metrics.Registry),
+	}
 	guard.Register(mgr.GetWebhookServer())
 
 	if err := mgr.AddHealthzCheck("ping", healthz.Ping); err != nil {
@@ -69,7 +88,12 @@ func newManager(o *Options) (ctrl.Manager, error) {
 	}
 	config.QPS, config.Burst, config.UserAgent = o.apiQPS, o.apiBurst, "armguard"
 
+	scheme := runtime.NewScheme()
+	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+		return nil, err
+	}
 	return ctrl.NewManager(config, ctrl.Options{
+		Scheme:                        scheme,
 		LeaderElection:                o.leaderElect,
 		LeaderElectionID:              "controller-leader-election-armguard",
 		LeaderElectionNamespace:       o.leaderNamespace,

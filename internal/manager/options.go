@@ -49,7 +49,7 @@ func AddFlags(fs *pflag.FlagSet) *Options {
 
 	fs.StringVar(&o.namespace, "namespace", "", "cache only this namespace; all if empty")
 	fs.String("watch-filter", "", "accepted for Cluster API's sake; as in its managers, it does not narrow what webhooks judge")
-	fs.DurationVar(&o.syncPeriod, "sync-period", 10*time.Minute, "how often the caches are resynced")
+	fs.DurationVar(&o.syncPeriod, "sync-period", 5*time.Minute, "how often stored objects are judged again, for what is not watched: Secrets and Azure")
 	fs.StringVar(&o.healthAddress, "health-addr", ":9440", "address of /healthz and /readyz")
 	fs.StringVar(&o.profilerAddress, "profiler-address", "", "address of the pprof profiler; off if empty")
 	fs.Float32Var(&o.apiQPS, "kube-api-qps", 100, "requests a second to the API server")

@@ -14,6 +14,7 @@ import (
 const (
 	CredentialFromAnnotation  = "serviceoperator.azure.com/credential-from"
 	ResourceIDAnnotation      = "serviceoperator.azure.com/resource-id"
+	ChildIDOverrideAnnotation = "serviceoperator.azure.com/child-resource-id-override"
 	ReconcilePolicyAnnotation = "serviceoperator.azure.com/reconcile-policy"
 	NamespaceCredential       = "aso-credential"
 )
@@ -61,6 +62,9 @@ func (a *ASO) AssignedID() string { return cmp.Or(a.StatusID, a.Annotations[Reso
 func (a *ASO) CredentialName() string {
 	return cmp.Or(a.Annotations[CredentialFromAnnotation], NamespaceCredential)
 }
+
+// OwnerFields returns spec.owner, or nil if that is no mapping.
+func (a *ASO) OwnerFields() map[string]any { return at[map[string]any](a.Spec, "owner") }
 
 // ReadReference reads the fields of a reference or an owner. What is not text counts as absent.
 func ReadReference(fields map[string]any) v1alpha1.ResourceReference {

@@ -32,7 +32,7 @@ var reducers = map[schema.GroupKind]reducer{
 
 // Reads reports whether Decode knows a kind.
 func Reads(kind schema.GroupVersionKind) bool {
-	return capzTypes[kind.GroupKind()] != nil || reducerOf(kind) != nil
+	return capzTypes[kind.GroupKind()] != nil || reducerOf(kind) != nil || kind.GroupKind() == PolicyKind
 }
 
 func reducerOf(kind schema.GroupVersionKind) reducer {
@@ -50,6 +50,9 @@ func Decode(content map[string]any) (Object, error) {
 			return nil, fmt.Errorf("decoding %s: %w", kind.Kind, err)
 		}
 		return obj, nil
+	}
+	if kind.GroupKind() == PolicyKind {
+		return decodePolicy(content)
 	}
 	reduce := reducerOf(kind)
 	if reduce == nil {
@@ -89,6 +92,7 @@ func reduceMeta(content map[string]any) Meta {
 			GenerateName:      source.GetGenerateName(),
 			OwnerReferences:   source.GetOwnerReferences(),
 			Namespace:         source.GetNamespace(),
+			UID:               source.GetUID(),
 			ResourceVersion:   source.GetResourceVersion(),
 			DeletionTimestamp: source.GetDeletionTimestamp(),
 			Labels:            textMap(content, "metadata", "labels"),

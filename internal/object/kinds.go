@@ -6,6 +6,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
+
+	"github.com/capz-armguard/armguard/api/v1alpha1"
 )
 
 // The API groups of CAPZ and Cluster API.
@@ -45,6 +47,7 @@ var (
 	MachinePoolKind         = schema.GroupKind{Group: CAPIGroup, Kind: "MachinePool"}
 	KubeadmControlPlaneKind = schema.GroupKind{Group: "controlplane." + CAPIGroup, Kind: "KubeadmControlPlane"}
 	ResourceGroupKind       = schema.GroupKind{Group: "resources.azure.com", Kind: "ResourceGroup"}
+	PolicyKind              = v1alpha1.GroupVersion.WithKind("ARMPolicy").GroupKind()
 	NamespaceKind           = schema.GroupKind{Kind: "Namespace"}
 	SecretKind              = schema.GroupKind{Kind: "Secret"}
 )
@@ -81,4 +84,15 @@ func OnlyForClusterClass(kind schema.GroupKind) bool {
 		AzureClusterTemplateKind, AKSClusterTemplateKind, AKSControlPlaneTemplateKind, AKSPoolTemplateKind,
 		ASOClusterTemplateKind, ASOControlPlaneTemplateKind, ASOPoolTemplateKind,
 	}, kind)
+}
+
+// ClusterScoped reports whether objects of a kind have no namespace.
+func ClusterScoped(kind schema.GroupKind) bool { return kind == NamespaceKind || kind == PolicyKind }
+
+// JudgedCAPZKinds are those of CAPZ's kinds that hold anything to judge.
+var JudgedCAPZKinds = []schema.GroupKind{
+	AzureClusterKind, AzureClusterTemplateKind, IdentityKind,
+	AzureMachineKind, AzureMachineTemplateKind, AzureMachinePoolKind, AzureMachinePoolMachineKind,
+	AKSControlPlaneKind, AKSControlPlaneTemplateKind, AKSPoolKind, AKSPoolTemplateKind,
+	ASOClusterKind, ASOClusterTemplateKind, ASOControlPlaneKind, ASOControlPlaneTemplateKind, ASOPoolKind, ASOPoolTemplateKind,
 }

@@ -45,6 +45,7 @@ func MachineOf(obj Object) (machine Machine, ok bool) {
 			SSHPublicKey:               vm.SSHPublicKey,
 			Diagnostics:                vm.Diagnostics,
 			SpotVMOptions:              vm.SpotVMOptions,
+			VMExtensions:               vm.VMExtensions,
 			SubnetName:                 vm.SubnetName,
 			AcceleratedNetworking:      vm.AcceleratedNetworking,
 			NetworkInterfaces:          vm.NetworkInterfaces,

@@ -57,6 +57,8 @@ func Links(obj Object) []Key {
 			keys = append(keys, KeyOf(resource))
 		}
 		return keys
+	case *Policy:
+		return []Key{obj.link()}
 	case *ClusterClass:
 		return obj.MachineTemplates
 	}

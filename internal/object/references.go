@@ -24,6 +24,14 @@ type Reference struct {
 	IsText bool
 }
 
+// ValuePath is the field that holds the ARM ID, or else the whole reference.
+func (r Reference) ValuePath() *field.Path {
+	if r.ARMID == "" || r.IsText {
+		return r.Path
+	}
+	return r.Path.Child("armId")
+}
+
 // References finds the references at any depth of the spec, the owner apart. Where the table does not help it goes
 // by the keys, which many of ASO's other "…Reference" fields do not have.
 func (a *ASO) References() []Reference {
@@ -87,13 +95,18 @@ func (f *referenceFinder) walk(value any, path *field.Path, name string, candida
 			f.walk(item, path.Index(i), name, candidates)
 		}
 	case string:
-		if !strings.HasPrefix(value, "/") {
-			return
-		}
-		if _, err := armid.Parse(value); err == nil {
-			f.found = append(f.found, Reference{ResourceReference: v1alpha1.ResourceReference{ARMID: value}, Path: path, Written: value, IsText: true})
+		if StartsLikeID(value) {
+			id := armid.TidySlashes(strings.TrimSpace(value))
+			f.found = append(f.found, Reference{ResourceReference: v1alpha1.ResourceReference{ARMID: id}, Path: path, Written: value, IsText: true})
 		}
 	}
+}
+
+// StartsLikeID reports whether Azure could take a whole text for the ID of something in a subscription.
+func StartsLikeID(text string) bool {
+	const start = "subscriptions/"
+	text = strings.TrimLeft(strings.TrimSpace(text), "/")
+	return len(text) >= len(start) && strings.EqualFold(text[:len(start)], start)
 }
 
 // ReferenceKeys are all that a reference can have.

@@ -52,12 +52,22 @@ func Load(paths []string, stdin io.Reader, namespace string) *Set {
 
 	set := &Set{Unreadable: unreadable}
 	for _, part := range parts {
-		set.Entries = append(set.Entries, part.Entries...)
-		set.Unreadable = append(set.Unreadable, part.Unreadable...)
-		set.SkippedObjects += part.SkippedObjects
-		set.SkippedOther += part.SkippedOther
+		set.append(&part)
 	}
 	return set
+}
+
+func (s *Set) append(other *Set) {
+	s.Entries = append(s.Entries, other.Entries...)
+	s.Unreadable = append(s.Unreadable, other.Unreadable...)
+	s.SkippedObjects += other.SkippedObjects
+	s.SkippedOther += other.SkippedOther
+}
+
+// Prepend puts another set's content before this one's. The other set is used up.
+func (s *Set) Prepend(other *Set) {
+	other.append(s)
+	*s = *other
 }
 
 func (s *Set) load(chunk *manifest.Chunk, namespace string) {
@@ -96,7 +106,7 @@ func read(source *unstructured.Unstructured, namespace string) (*Entry, error) {
 	if crd != nil {
 		entry.Found = crd.Prepare(source.Object)
 	}
-	if kind.GroupKind() == object.NamespaceKind {
+	if object.ClusterScoped(kind.GroupKind()) {
 		source.SetNamespace("")
 	} else if source.GetNamespace() == "" {
 		source.SetNamespace(cmp.Or(namespace, metav1.NamespaceDefault))

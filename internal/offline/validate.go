@@ -36,6 +36,12 @@ func Validate(ctx context.Context, judge *engine.Engine, set *Set, options Optio
 	if err != nil {
 		return nil, err
 	}
+	for _, revision := range revisions {
+		// As at admission, both revisions stand under today's policies.
+		if earlier := stored[object.KeyOf(revision.Object)]; earlier.Subject != nil {
+			earlier.Policies = revision.Policies
+		}
+	}
 	set.addCAPZFaults(revisions, stored)
 	addSharedResources(revisions)
 	findings := make([][]*rule.Finding, len(set.Entries))

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"io"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/capz-armguard/armguard/internal/manifest"
 	"github.com/capz-armguard/armguard/internal/object"
 	"github.com/capz-armguard/armguard/internal/rule"
@@ -41,7 +43,9 @@ func ObjectOf(obj object.Object) Object {
 	return Object{APIVersion: apiVersion, Kind: kind, Namespace: obj.GetNamespace(), Name: obj.GetName()}
 }
 
-func (o Object) String() string { return o.Kind + " " + o.Namespace + "/" + o.Name }
+func (o Object) String() string {
+	return object.Key{Kind: schema.GroupKind{Kind: o.Kind}, Namespace: o.Namespace, Name: o.Name}.String()
+}
 
 // Finding is a rule's finding with its place in a file.
 type Finding struct {

@@ -28,12 +28,17 @@ type Resource struct {
 	OwnerState  OwnerState
 	// Parent is the owner, if that is in Kubernetes.
 	Parent *Resource
-	// Targets are the objects that references name. They are found only with Resolver.FollowReferences.
+	// Targets are the objects that references name. They are found only under a policy, or with Resolver.FollowReferences.
 	Targets map[v1alpha1.ResourceReference]*Resource
 }
 
 // OwnerPath is the path of the resource's owner in the subject.
 func (r *Resource) OwnerPath() *field.Path { return r.Path.Child("spec", "owner") }
+
+// OwnerValuePath is the field that holds the owner's ARM ID, or else OwnerPath.
+func (r *Resource) OwnerValuePath() *field.Path {
+	return object.Reference{ResourceReference: r.Owner, Path: r.OwnerPath()}.ValuePath()
+}
 
 // Chain returns the resource and its owners in Kubernetes, nearest first, and whether they lead back to it.
 func (r *Resource) Chain() (chain []*Resource, isCycle bool) {
@@ -84,7 +89,7 @@ func (l *lookup) resolveResources(ctx context.Context, subject *Subject, objects
 		}
 		subject.Resources = append(subject.Resources, resource)
 		subject.Incomplete = subject.Incomplete || resource.OwnerState == OwnerMissing
-		if !l.followReferences {
+		if !l.followReferences && len(subject.Policies) == 0 {
 			continue
 		}
 		resource.Targets = map[v1alpha1.ResourceReference]*Resource{}
@@ -123,8 +128,22 @@ func (l *lookup) inBundles(ctx context.Context, kind schema.GroupKind, key objec
 	return nil
 }
 
-func (l *lookup) link(ctx context.Context, obj *object.ASO, depth int) *Resource {
+// Detached reads an ASO object's kind and owner, and looks nothing up. An owner by name is missing.
+func Detached(obj *object.ASO) *Resource {
 	r := &Resource{ASO: obj, Table: asokinds.Lookup(object.KindOf(obj))}
+	switch owner, faults := readOwner(r); {
+	case len(faults) > 0:
+		r.OwnerState, r.OwnerFaults = OwnerInvalid, faults
+	case owner.ARMID != "":
+		r.OwnerState, r.Owner = OwnerByARMID, owner
+	case owner.Name != "":
+		r.OwnerState, r.Owner = OwnerMissing, owner
+	}
+	return r
+}
+
+func (l *lookup) link(ctx context.Context, obj *object.ASO, depth int) *Resource {
+	r := Detached(obj)
 	if l.resources == nil {
 		l.resources = map[object.Key]*Resource{}
 	}
@@ -134,19 +153,8 @@ func (l *lookup) link(ctx context.Context, obj *object.ASO, depth int) *Resource
 	if credential := get[*object.Credential](ctx, l, secret); credential != nil {
 		r.CredentialSubscription = credential.SubscriptionID
 	}
-
-	owner, faults := readOwner(r)
-	switch {
-	case len(faults) > 0:
-		r.OwnerState, r.OwnerFaults = OwnerInvalid, faults
-	case owner.ARMID != "":
-		r.OwnerState, r.Owner = OwnerByARMID, owner
-	case owner.Name != "":
-		r.OwnerState, r.Owner = OwnerMissing, owner
-		if depth < maxOwnerDepth {
-			r.Parent = l.resource(ctx, object.Key{Kind: owner.GroupKind(), Namespace: obj.Namespace, Name: owner.Name}, depth+1)
-		}
-		if r.Parent != nil {
+	if r.OwnerState == OwnerMissing && depth < maxOwnerDepth {
+		if r.Parent = l.resource(ctx, object.Key{Kind: r.Owner.GroupKind(), Namespace: obj.Namespace, Name: r.Owner.Name}, depth+1); r.Parent != nil {
 			r.OwnerState = OwnerInKubernetes
 		}
 	}
@@ -155,8 +163,7 @@ func (l *lookup) link(ctx context.Context, obj *object.ASO, depth int) *Resource
 
 // readOwner reads spec.owner in the shape that the kind has. Of an unfamiliar kind, the keys show the shape.
 func readOwner(r *Resource) (v1alpha1.ResourceReference, field.ErrorList) {
-	fields, _ := r.Spec["owner"].(map[string]any)
-	written, path := object.ReadReference(fields), r.OwnerPath()
+	written, path := object.ReadReference(r.OwnerFields()), r.OwnerPath()
 	var kind asokinds.Kind
 	switch {
 	case r.Table != nil:

@@ -103,13 +103,21 @@ func (c Cluster) writtenPlacement() Placement {
 	return Placement{}
 }
 
-// Holder names the object that gives the cluster's placement.
-func (c Cluster) Holder() object.Key {
+// HolderObject is the object that gives the cluster's placement, or nil.
+func (c Cluster) HolderObject() object.Object {
 	switch {
 	case c.SelfManaged != nil:
-		return object.KeyOf(c.SelfManaged)
+		return c.SelfManaged
 	case c.AKS != nil:
-		return object.KeyOf(c.AKS)
+		return c.AKS
+	}
+	return nil
+}
+
+// Holder is the key of HolderObject, or empty.
+func (c Cluster) Holder() object.Key {
+	if holder := c.HolderObject(); holder != nil {
+		return object.KeyOf(holder)
 	}
 	return object.Key{}
 }

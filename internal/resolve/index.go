@@ -35,27 +35,39 @@ func NewIndex(objects []object.Object) *Index {
 	}
 	for _, obj := range objects {
 		key := object.KeyOf(obj)
-		if first, seen := index.objects[key]; !seen {
+		switch first, seen := index.objects[key]; {
+		case !seen:
 			index.objects[key] = obj
-		} else if !reflect.DeepEqual(first, obj) {
+		case reflect.DeepEqual(first, obj):
+			continue
+		default:
 			index.objects[key] = nil
+		}
+		if key.Kind == object.PolicyKind {
+			index.addLinks(key, obj) // Every definition of a policy counts, since none could loosen the others.
 		}
 	}
 	for key, obj := range index.objects {
 		if _, isASO := obj.(*object.ASO); isASO {
 			index.addASOKind(key)
-		}
-		for _, target := range object.Links(obj) {
-			if target.Name != "" {
-				from := link{kind: key.Kind, target: target}
-				index.links[from] = append(index.links[from], obj)
-			}
-			if slices.Contains(object.BundleKinds, key.Kind) {
-				index.addASOKind(target)
-			}
+		} else if key.Kind != object.PolicyKind {
+			index.addLinks(key, obj)
 		}
 	}
 	return index
+}
+
+func (i *Index) addLinks(key object.Key, obj object.Object) {
+	for _, target := range object.Links(obj) {
+		if target.Name == "" {
+			continue
+		}
+		from := link{kind: key.Kind, target: target}
+		i.links[from] = append(i.links[from], obj)
+		if slices.Contains(object.BundleKinds, key.Kind) {
+			i.addASOKind(target)
+		}
+	}
 }
 
 func (i *Index) addASOKind(key object.Key) {

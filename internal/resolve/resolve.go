@@ -33,6 +33,9 @@ type Subject struct {
 	Namesakes []*infrav1exp.AzureMachinePool
 	// Resources are the ASO objects that the object embeds, or the object itself if it is one.
 	Resources []*Resource
+	// Policies select the object's namespace. With PoliciesErr there may be more.
+	Policies    []*object.Policy
+	PoliciesErr error
 	// Incomplete is set if an object that should exist sooner or later was not found.
 	Incomplete bool
 }
@@ -66,7 +69,7 @@ func (s *Subject) Paused() bool {
 type Resolver struct {
 	Source Source
 	Gates  feature.Gates
-	// FollowReferences also finds the objects that ASO references name, which no rule needs.
+	// FollowReferences also finds the objects that ASO references name, which only policies need otherwise.
 	FollowReferences bool
 }
 
@@ -74,6 +77,7 @@ type Resolver struct {
 func (r Resolver) Resolve(ctx context.Context, obj object.Object) (*Subject, error) {
 	l := r.lookup()
 	subject := &Subject{Object: obj, Owner: l.owner(ctx, obj)}
+	l.resolvePolicies(ctx, subject)
 
 	switch obj := obj.(type) {
 	case *infrav1.AzureCluster:
@@ -96,7 +100,7 @@ func (r Resolver) Resolve(ctx context.Context, obj object.Object) (*Subject, err
 		l.resolveBundle(ctx, subject, obj)
 	case *object.ASO:
 		if cluster := l.markedCluster(ctx, obj); cluster != nil {
-			subject.Clusters = []Cluster{{CAPI: cluster}}
+			subject.Clusters = []Cluster{l.expand(ctx, cluster)}
 		}
 		l.resolveResources(ctx, subject, obj)
 	case *object.Cluster:

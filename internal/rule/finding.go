@@ -22,6 +22,9 @@ type Finding struct {
 	MayBePlaceholder bool
 	// Concealed keeps the field's value out of source excerpts.
 	Concealed bool
+	// Fence is that of the rule, and Policy names the ARMPolicy that is violated.
+	Fence  bool
+	Policy string
 	// Forbidden marks a field that may not be set at all, as opposed to one with a wrong value.
 	Forbidden bool
 }
@@ -68,9 +71,10 @@ func (f *Finding) Conceal() *Finding {
 	return f
 }
 
-// Soften turns an error into a warning and records why. It leaves a warning as it is.
+// Soften turns an error into a warning and records why. It leaves a warning as it is, and a
+// policy's error unless that is stored already.
 func (f *Finding) Soften(reason Leniency, note string) {
-	if f.Severity == Error {
+	if f.Severity == Error && (!f.Fence || reason == Stored) {
 		f.Severity, f.Leniency, f.Note = Warning, reason, note
 	}
 }

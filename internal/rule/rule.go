@@ -38,6 +38,8 @@ type Rule struct {
 	Doc     string
 	// BeyondCAPZ marks a rule that may refuse what CAPZ and its CRDs admit.
 	BeyondCAPZ bool
+	// Fence marks a rule of ARMPolicy. Its errors are let through only if an update does not introduce them.
+	Fence bool
 	// Kinds are the kinds that Check is called for. None means all.
 	Kinds []schema.GroupKind
 	// ForASO marks a rule that, without Kinds, judges only ASO objects.
@@ -55,6 +57,9 @@ func (r *Rule) Reach() string {
 		kinds = []string{"ASO's, standing alone or inside the AzureASOManaged kinds"}
 	}
 	reach := "Kinds: " + cmp.Or(strings.Join(kinds, ", "), "all that armguard reads") + "."
+	if r.Fence {
+		reach += " Cannot be waived."
+	}
 	if r.BeyondCAPZ {
 		reach += " Goes beyond CAPZ's own checks."
 	}
@@ -69,6 +74,8 @@ type Pass struct {
 	Gates feature.Gates
 	// File is nil at admission.
 	File *File
+	// Auditing is set when a stored object is judged for a status, where policies in Audit mode count too.
+	Auditing bool
 
 	rule     *Rule
 	findings []*Finding
@@ -110,6 +117,7 @@ func (p *Pass) Fault(path *field.Path, value any, format string, args ...any) *F
 		Rule:     p.rule.ID,
 		Severity: p.rule.Severity,
 		Path:     path,
+		Fence:    p.rule.Fence,
 		Value:    fmt.Sprint(value),
 		Problem:  fmt.Sprintf(format, args...),
 	}

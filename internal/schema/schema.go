@@ -15,8 +15,6 @@ import (
 
 	kschema "k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
-
-	"github.com/capz-armguard/armguard/internal/object"
 )
 
 // Schema is the part of OpenAPI that CAPZ's CRDs use.
@@ -57,14 +55,13 @@ var schemas = sync.OnceValue(func() map[kschema.GroupVersionKind]func() *Schema 
 	}
 	all := map[kschema.GroupVersionKind]func() *Schema{}
 	for _, entry := range entries {
-		kind, version, _ := strings.Cut(strings.TrimSuffix(entry.Name(), ".json"), ".")
-		gvk := kschema.GroupVersionKind{Group: object.CAPZGroup, Version: version, Kind: kind}
-		all[gvk] = sync.OnceValue(func() *Schema { return load(path.Join("crds", entry.Name())) })
+		gvk, _ := kschema.ParseKindArg(strings.TrimSuffix(entry.Name(), ".json"))
+		all[*gvk] = sync.OnceValue(func() *Schema { return load(path.Join("crds", entry.Name())) })
 	}
 	return all
 })
 
-// For returns the schema of one of CAPZ's kinds, or nil if CAPZ serves no such kind and version.
+// For returns the schema of one of CAPZ's or armguard's kinds, or nil if there is no such kind and version.
 func For(kind kschema.GroupVersionKind) *Schema {
 	if schema, found := schemas()[kind]; found {
 		return schema()
@@ -72,7 +69,7 @@ func For(kind kschema.GroupVersionKind) *Schema {
 	return nil
 }
 
-// Served lists every kind and version that CAPZ serves, sorted.
+// Served lists every kind and version that has a schema, sorted.
 func Served() []kschema.GroupVersionKind {
 	var kinds []kschema.GroupVersionKind
 	for kind := range schemas() {

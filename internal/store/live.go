@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
@@ -13,10 +12,9 @@ import (
 	"github.com/capz-armguard/armguard/internal/object"
 )
 
-// +kubebuilder:rbac:groups="",resources=namespaces;secrets,verbs=get
-// +kubebuilder:rbac:groups=infrastructure.cluster.x-k8s.io,resources=azuremachinepools,verbs=get
+// +kubebuilder:rbac:groups="",resources=secrets,verbs=get
 
-// Live is the resolve.Source that asks the API server. It only ever gets objects by name.
+// Live is the resolve.Source that asks the API server. It gets objects by name, and lists only policies.
 type Live struct {
 	store *Store
 }
@@ -29,13 +27,11 @@ func (l Live) Get(ctx context.Context, key object.Key) (object.Object, error) {
 	if len(rest.IsValidPathSegmentName(key.Name)) > 0 {
 		return nil, nil
 	}
-	mapping, err := l.store.mapper.RESTMapping(key.Kind)
-	if meta.IsNoMatchError(err) {
+	resource, served := l.store.resource(key.Kind)
+	if !served {
 		return nil, nil
-	} else if err != nil {
-		return nil, err
 	}
-	source, err := l.store.client.Resource(mapping.Resource).Namespace(key.Namespace).Get(ctx, key.Name, metav1.GetOptions{})
+	source, err := l.store.client.Resource(resource).Namespace(key.Namespace).Get(ctx, key.Name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
 		return nil, nil
 	} else if err != nil {
@@ -47,6 +43,9 @@ func (l Live) Get(ctx context.Context, key object.Key) (object.Object, error) {
 // Linked implements resolve.Source. The API server has no such index, so this fetches what the cache names, and
 // the object of the target's own name, which is the usual one and may be too new for the cache.
 func (l Live) Linked(ctx context.Context, kind schema.GroupKind, target object.Key) ([]object.Object, error) {
+	if kind == object.PolicyKind {
+		return l.policies(ctx, target)
+	}
 	cached, err := l.store.Linked(ctx, kind, target)
 	if err != nil {
 		return nil, err
@@ -68,4 +67,24 @@ func (l Live) Linked(ctx context.Context, kind schema.GroupKind, target object.K
 		}
 	}
 	return confirmed, nil
+}
+
+func (l Live) policies(ctx context.Context, target object.Key) ([]object.Object, error) {
+	list, err := l.store.client.Resource(policies).List(ctx, metav1.ListOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var linked []object.Object
+	for i := range list.Items {
+		policy, err := decode(&list.Items[i])
+		if err != nil {
+			return nil, err
+		}
+		if slices.Contains(object.Links(policy), target) {
+			linked = append(linked, policy)
+		}
+	}
+	return linked, nil
 }

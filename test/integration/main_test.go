@@ -35,7 +35,7 @@ func run(ctx context.Context, m *testing.M) (err error) {
 	if err != nil {
 		return err
 	}
-	if enforcing, err = management.InstallGuard(ctx, "enforcing"); err != nil {
+	if enforcing, err = management.InstallGuard(ctx, "enforcing", "--sync-period=3s"); err != nil {
 		return err
 	}
 	if err := enforcing.WaitUntilReady(ctx); err != nil {

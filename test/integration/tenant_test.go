@@ -37,15 +37,20 @@ func newTenant(t *testing.T, guard *cluster.Guard) *tenant {
 	n.Expect(management.Admin.Create(n.ctx, namespace)).To(Succeed())
 	n.namespace = namespace.Name
 
-	config := rest.CopyConfig(management.Config)
-	config.WarningHandlerWithContext = n
-	var err error
-	n.client, err = client.New(config, client.Options{Mapper: management.Admin.RESTMapper(), FieldValidation: metav1.FieldValidationStrict})
-	n.Expect(err).NotTo(HaveOccurred())
+	n.connect(rest.ImpersonationConfig{})
 	if guard != nil {
 		n.guardWith(guard)
 	}
 	return n
+}
+
+// connect acts as a user from now on, or as the administrator if none is named.
+func (n *tenant) connect(user rest.ImpersonationConfig) {
+	config := rest.CopyConfig(management.Config)
+	config.WarningHandlerWithContext, config.Impersonate = n, user
+	var err error
+	n.client, err = client.New(config, client.Options{Mapper: management.Admin.RESTMapper(), FieldValidation: metav1.FieldValidationStrict})
+	n.Expect(err).NotTo(HaveOccurred())
 }
 
 func (n *tenant) HandleWarningHeaderWithContext(_ context.Context, _ int, _, text string) {

@@ -49,12 +49,12 @@ func manifests(objects ...runtime.Object) []byte {
 	return text
 }
 
-// asoRole lets the manager follow an owner of any ASO kind.
+// asoRole lets the manager watch ASO objects of any kind.
 func asoRole() *rbacv1.ClusterRole {
 	return &rbacv1.ClusterRole{
 		TypeMeta:   metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole"},
 		ObjectMeta: metav1.ObjectMeta{Name: "aso-reader"},
-		Rules:      []rbacv1.PolicyRule{{APIGroups: asokinds.Groups(), Resources: []string{"*"}, Verbs: []string{"get"}}},
+		Rules:      []rbacv1.PolicyRule{{APIGroups: asokinds.Groups(), Resources: []string{"*"}, Verbs: []string{"get", "list", "watch"}}},
 	}
 }
 

@@ -1,4 +1,4 @@
-// Command schemas writes the schemas of CAPZ's CRDs, without their descriptions, into the given folder.
+// Command schemas writes the schemas of CAPZ's and armguard's CRDs, without their descriptions, into the given folder.
 package main
 
 import (
@@ -19,6 +19,7 @@ import (
 
 type crd struct {
 	Spec struct {
+		Group    string
 		Names    struct{ Kind string }
 		Versions []struct {
 			Name   string
@@ -49,7 +50,11 @@ func run(out string) error {
 	if len(files) == 0 {
 		return errors.New("CAPZ's module has no CRDs in config/crd/bases")
 	}
-	for _, file := range files {
+	own, err := filepath.Glob(filepath.Join("config", "crd", "armguard.*.yaml"))
+	if err != nil {
+		return err
+	}
+	for _, file := range append(files, own...) {
 		if err := convert(file, out); err != nil {
 			return fmt.Errorf("%s: %w", file, err)
 		}
@@ -80,7 +85,7 @@ func convert(file, out string) error {
 		if err := decoder.Decode(&schema.Schema{}); err != nil {
 			return fmt.Errorf("the schema package must learn a keyword: %w", err)
 		}
-		name := definition.Spec.Names.Kind + "." + version.Name + ".json"
+		name := definition.Spec.Names.Kind + "." + version.Name + "." + definition.Spec.Group + ".json"
 		if err := os.WriteFile(filepath.Join(out, name), append(data, '\n'), 0o600); err != nil {
 			return err
 		}

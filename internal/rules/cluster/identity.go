@@ -3,7 +3,6 @@ package cluster
 import (
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
@@ -49,9 +48,9 @@ func mayAllow(allowed *infrav1.AllowedNamespaces, namespace string, known *objec
 	if err != nil || selector.Empty() {
 		return false
 	}
-	set := labels.Set{corev1.LabelMetadataName: namespace}
+	set := object.NamespaceLabels(namespace, known)
 	if known != nil {
-		return selector.Matches(labels.Merge(known.Labels, set))
+		return selector.Matches(set)
 	}
 	requirements, _ := selector.Requirements()
 	return !slices.ContainsFunc(requirements, func(r labels.Requirement) bool { return set.Has(r.Key()) && !r.Matches(set) })

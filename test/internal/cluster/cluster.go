@@ -14,11 +14,15 @@ import (
 	"strings"
 
 	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/cert"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+
+	"github.com/capz-armguard/armguard/api/v1alpha1"
 )
 
 // Cluster is a running management cluster.
@@ -103,7 +107,11 @@ func (c *Cluster) startAPIServer(context.Context) (err error) {
 	if err := os.WriteFile(c.kubeconfig, c.environment.KubeConfig, 0o600); err != nil {
 		return err
 	}
-	c.Admin, err = client.New(c.Config, client.Options{})
+	scheme := runtime.NewScheme()
+	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+		return err
+	}
+	c.Admin, err = client.New(c.Config, client.Options{Scheme: scheme})
 	return err
 }
 

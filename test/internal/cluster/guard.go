@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
@@ -14,7 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// GuardLabel on a namespace names the armguard installation that guards it. A namespace without it has stock CAPZ.
+// GuardLabel on a namespace or an ARMPolicy names the armguard installation that guards it. A namespace without it has stock CAPZ.
 const GuardLabel = "test.example.com/guard"
 
 // Guard is one armguard installation. Several can run side by side, each for its own namespaces.
@@ -43,7 +44,11 @@ func (c *Cluster) InstallGuard(ctx context.Context, name string, args ...string)
 			component.SetName(component.GetName() + "-" + name)
 			for _, webhook := range webhooks {
 				c.pointAt(p, webhook)
-				webhook["namespaceSelector"] = map[string]any{"matchLabels": map[string]any{GuardLabel: name}}
+				selector := "namespaceSelector"
+				if strings.HasPrefix(webhook["name"].(string), "policy.") {
+					selector = "objectSelector" // An ARMPolicy has no namespace.
+				}
+				webhook[selector] = map[string]any{"matchLabels": map[string]any{GuardLabel: name}}
 			}
 		}
 		if err := c.create(ctx, component); err != nil {
@@ -54,6 +59,10 @@ func (c *Cluster) InstallGuard(ctx context.Context, name string, args ...string)
 				return nil, err
 			}
 		}
+	}
+
+	if err := c.waitForCRDs(ctx); err != nil {
+		return nil, err
 	}
 
 	pod := deployment.Spec.Template.Spec

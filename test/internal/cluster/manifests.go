@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -62,4 +64,12 @@ func webhooksOf(configuration *unstructured.Unstructured) []map[string]any {
 		webhooks = append(webhooks, item.(map[string]any))
 	}
 	return webhooks
+}
+
+func (c *Cluster) waitForCRDs(ctx context.Context) error {
+	return wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, 2*time.Minute, true, func(ctx context.Context) (bool, error) {
+		// This lists them once, where `kubectl wait` would watch each in turn.
+		states, err := c.Kubectl(ctx, "", "get", "crd", "--output", `jsonpath={range .items[*]}[{.status.conditions[?(@.type=="Established")].status}]{end}`)
+		return err == nil && strings.ReplaceAll(states, "[True]", "") == "", nil
+	})
 }

@@ -35,8 +35,8 @@ func (c *Cluster) startProviders(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if out, err := c.Kubectl(ctx, "", "wait", "--for=condition=Established", "--timeout=2m", "crd", "--all"); err != nil {
-		return fmt.Errorf("waiting for CRDs: %w\n%s", err, out)
+	if err := c.waitForCRDs(ctx); err != nil {
+		return err
 	}
 
 	// While someone else holds its Lease, CAPZ serves its webhooks and starts no controller.

@@ -1,0 +1,72 @@
+package object
+
+import (
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/scope"
+)
+
+// AnyNamespace is what a policy is linked to unless its selector names one namespace.
+var AnyNamespace = Key{Kind: NamespaceKind, Name: "*"}
+
+// Policy is an ARMPolicy that is ready for matching. What is invalid in it only makes it stricter.
+type Policy struct {
+	v1alpha1.ARMPolicy
+	Owners, References, RoleScopes scope.Set
+
+	selector labels.Selector
+}
+
+func decodePolicy(content map[string]any) (Object, error) {
+	policy := &Policy{}
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(content, &policy.ARMPolicy); err != nil {
+		return nil, fmt.Errorf("decoding ARMPolicy: %w", err)
+	}
+	spec := &policy.Spec
+	var err error
+	if policy.selector, err = metav1.LabelSelectorAsSelector(&spec.NamespaceSelector); err != nil {
+		policy.selector = labels.Everything()
+	}
+	policy.Owners, policy.References, policy.RoleScopes = validScopes(spec.AllowedOwners), validScopes(spec.AllowedReferences), validScopes(spec.AllowedRoleScopes)
+	return policy, nil
+}
+
+func validScopes(texts []string) scope.Set {
+	var set scope.Set
+	for _, text := range texts {
+		if s, err := scope.Parse(text); err == nil {
+			set = append(set, s)
+		}
+	}
+	return set
+}
+
+// Enforces reports whether the policy refuses what violates it.
+func (p *Policy) Enforces() bool {
+	return p.Spec.Mode != v1alpha1.PolicyWarn && p.Spec.Mode != v1alpha1.PolicyAudit
+}
+
+// Selects reports whether the policy applies to a namespace with the labels.
+func (p *Policy) Selects(namespaceLabels labels.Set) bool { return p.selector.Matches(namespaceLabels) }
+
+// NamespaceLabels returns a namespace's labels. Even one that is not known has that of its name.
+func NamespaceLabels(name string, known *Meta) labels.Set {
+	own := labels.Set{corev1.LabelMetadataName: name}
+	if known == nil {
+		return own
+	}
+	return labels.Merge(known.Labels, own)
+}
+
+func (p *Policy) link() Key {
+	if name, exact := p.selector.RequiresExactMatch(corev1.LabelMetadataName); exact {
+		return Key{Kind: NamespaceKind, Name: name}
+	}
+	return AnyNamespace
+}

@@ -1,0 +1,148 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
+
+	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/inventory"
+	"github.com/capz-armguard/armguard/internal/object"
+	"github.com/capz-armguard/armguard/internal/resolve"
+	"github.com/capz-armguard/armguard/internal/scope"
+)
+
+// access is what an object does to a resource, and so which of a policy's lists may allow it.
+type access int
+
+const (
+	own access = iota
+	pointAt
+	grant
+)
+
+// target is a resource that a fence must judge.
+type target struct {
+	inventory.Resource
+	access access
+	// grant is the role and its holder, so that changing those on a stored violation is a new one.
+	grant string
+}
+
+var errOpenRole = errors.New("the role's scope is left to CAPZ, and the cluster's subscription is not known")
+
+// cause is the same for targets that cannot be determined for the same reason.
+func (t target) cause() string {
+	group, _, _ := strings.Cut(t.Written, "/")
+	if t.ByName {
+		return t.Err.Error() + group
+	}
+	return t.Err.Error() + t.Written
+}
+
+// targetsOf picks from the inventory what is not fenced through another resource or object.
+func targetsOf(subject *resolve.Subject) []target {
+	resources := inventory.AsDeclared(subject)
+	machine, _ := object.MachineOf(subject.Object)
+	var list []target
+	holders := map[string]inventory.Resource{}
+	selfKnown := map[*resolve.Resource]bool{}
+	for _, r := range resources {
+		t := target{Resource: r}
+		switch {
+		case r.Use == inventory.Holder:
+			holders[r.ID.Group] = r
+			continue
+		case r.Use == inventory.WithNetwork && r.Err == nil:
+			continue // Creating the network is fenced, and these follow it.
+		case r.Use == inventory.Instance, r.Use == inventory.RoleAssignment, followsFromOthers(subject, r):
+			continue
+		case r.Use == inventory.RoleScope:
+			t.access, t.grant = grant, machine.Role().DefinitionID
+		case r.ASO != nil:
+			if !judgeASO(&t, selfKnown) {
+				continue
+			}
+		case object.KindOf(subject.Object) == object.AzureMachinePoolMachineKind:
+			// CAPZ deletes the machine that this names. One in the cluster's own group is fenced through the cluster.
+			if place := subject.Cluster().Placement(); r.Err == nil && inGroup(r.ID, place.Subscription, place.NodeGroup) {
+				continue
+			}
+		case r.Relation == inventory.References, r.Use == inventory.Shareable:
+			t.access = pointAt
+		}
+		if holder, isHeld := holders[r.ID.Group]; isHeld && r.ByName && r.Err == nil && r.ID.Group != subject.Cluster().Placement().Group {
+			t.Path = holder.Path
+		}
+		list = append(list, t)
+	}
+	return append(list, openRole(subject, &machine)...)
+}
+
+func inGroup(id armid.ID, subscription, name string) bool {
+	group, err := armid.TemplateOf(armid.ResourceGroup).Fill(subscription, name)
+	return err == nil && scope.Exactly(group).Covers(id)
+}
+
+// followsFromOthers reports whether an ID is unknown only for want of something that is fenced itself.
+func followsFromOthers(subject *resolve.Subject, r inventory.Resource) bool {
+	var absent *inventory.AbsentError
+	var notAssigned *inventory.NotAssignedError
+	var unfilled *armid.UnfilledError
+	var unknownType *inventory.UnknownTypeError
+	_, isTemplate := subject.Object.(*infrav1.AzureMachineTemplate)
+	switch {
+	case r.Err == nil:
+		return false
+	case isTemplate, subject.Use == resolve.UsedByClusterClass, errors.As(r.Err, &absent), errors.As(r.Err, &notAssigned):
+		return true
+	case errors.As(r.Err, &unknownType):
+		return r.ASO.OwnerState != resolve.OwnerNotExpected
+	case r.Relation == inventory.OwnedBy && r.ASO == nil && !r.ByName:
+		return true // A cluster's own subscription and group are judged, whatever its owner says.
+	}
+	// A name that is still open, in a group that is judged by its other resources.
+	return r.ByName && errors.As(r.Err, &unfilled) && unfilled.Placeholder == "name" && r.Type != armid.PrivateDNSZone
+}
+
+// judgeASO sets the access of an ASO object's entry, and reports whether it needs judging. An object is judged by
+// its own ID where that is known, and otherwise by its owner's.
+func judgeASO(t *target, selfKnown map[*resolve.Resource]bool) bool {
+	r := t.ASO
+	isAssignment := r.Table != nil && r.Table.Type.Is(armid.RoleAssignment)
+	switch {
+	case t.IsSelf && isAssignment && t.Err == nil:
+		return false
+	case t.IsSelf:
+		selfKnown[r] = true
+		t.Relation = inventory.Creates // Even with reconcile-policy: skip it can own others, and export keys.
+		if _, isNamed := r.ExplicitName(); r.OwnerState != resolve.OwnerNotExpected {
+			t.Path = r.OwnerValuePath()
+		} else if isNamed {
+			t.Path = r.Path.Child("spec", "azureName")
+		}
+	case t.Relation == inventory.OwnedBy && selfKnown[r]:
+		return false
+	case t.Relation == inventory.References:
+		t.access = pointAt
+		return true
+	}
+	if isAssignment && (t.Relation == inventory.OwnedBy || t.ID.Type.Is(armid.RoleAssignment)) {
+		t.access, t.grant = grant, fmt.Sprint(r.Spec[inventory.RoleDefinitionField], r.Spec["principalId"], r.Spec["principalIdFromConfig"])
+	}
+	return true
+}
+
+// openRole is the scope that CAPZ will give a role in a file. At admission it has been filled in.
+func openRole(subject *resolve.Subject, m *object.Machine) []target {
+	if m.Identity != infrav1.VMIdentitySystemAssigned || m.IsTemplate || m.Role().Scope != "" {
+		return nil
+	}
+	t := target{Resource: inventory.Resource{Path: m.RolePath().Child("scope")}, access: grant, grant: m.Role().DefinitionID}
+	if t.ID, t.Err = armid.Parse("/subscriptions/" + subject.Cluster().Placement().Subscription); t.Err != nil {
+		t.Err = errOpenRole
+	}
+	return []target{t}
+}

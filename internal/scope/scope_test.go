@@ -1,0 +1,69 @@
+package scope_test
+
+import (
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/scope"
+)
+
+const (
+	subscription = "/subscriptions/0a0a0a0a-0000-4000-8000-00000000000a"
+	groups       = subscription + "/resourceGroups/"
+	vault        = "/providers/Microsoft.KeyVault/vaults/keys"
+)
+
+func TestCovers(t *testing.T) {
+	for _, c := range []struct {
+		scope, id string
+		want      bool
+	}{
+		{subscription + "/", groups + "a" + vault, true},
+		{groups + "a", subscription, false},
+		{groups + "Team-Ä", strings.ToUpper(groups) + "team-ä", true},
+		{groups + "a", groups + "a-2", false},
+		{groups + "a-*", groups + "a-", true},
+		{groups + "a-*-z", groups + "a-z", false},
+		{groups + "*a*a", groups + "a", false},
+		{groups + "*keys", groups + "a" + vault, false},
+		{"/subscriptions/*/resourceGroups/*/providers/*/vaults/k*", groups + "a" + vault, true},
+		{groups + "k", groups + "\u212a", false},
+		{groups + "i", groups + "\u0130", false},
+	} {
+		g := NewWithT(t)
+		s, err := scope.Parse(c.scope)
+		g.Expect(err).NotTo(HaveOccurred())
+		id, err := armid.Parse(c.id)
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(s.Covers(id)).To(Equal(c.want), "%s over %s", c.scope, c.id)
+	}
+}
+
+func TestParseRefuses(t *testing.T) {
+	for _, text := range []string{"", "*", "team-a", groups, groups + "a/..", "/subscriptions/production", groups + strings.Repeat("*", armid.MaxLength)} {
+		_, err := scope.Parse(text)
+		NewWithT(t).Expect(err).To(HaveOccurred(), text)
+	}
+}
+
+func FuzzScope(f *testing.F) {
+	f.Add(groups+"a*", groups+"ab"+vault)
+	f.Add(groups+"a", groups+"A")
+	f.Fuzz(func(t *testing.T, scopeText, idText string) {
+		s, scopeErr := scope.Parse(scopeText)
+		id, idErr := armid.Parse(idText)
+		if scopeErr != nil || idErr != nil {
+			return
+		}
+		if !scope.Exactly(id).Covers(id) {
+			t.Errorf("%q does not cover itself", id)
+		}
+		below := strings.HasPrefix(strings.ToLower(id.String())+"/", strings.ToLower(strings.TrimSuffix(scopeText, "/"))+"/")
+		if !strings.Contains(scopeText, "*") && s.Covers(id) && !below {
+			t.Errorf("%q covers %q", scopeText, id)
+		}
+	})
+}

@@ -1,0 +1,117 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic/dynamicinformer"
+	"k8s.io/client-go/tools/cache"
+	ctrl "sigs.k8s.io/controller-runtime"
+
+	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/asokinds"
+	"github.com/capz-armguard/armguard/internal/object"
+)
+
+// +kubebuilder:rbac:groups="",resources=namespaces,verbs=get;list;watch
+// +kubebuilder:rbac:groups=armguard.cluster.x-k8s.io,resources=armpolicies,verbs=get;list;watch
+// +kubebuilder:rbac:groups=cluster.x-k8s.io,resources=clusters;clusterclasses;machinedeployments;machinepools,verbs=get;list;watch
+// +kubebuilder:rbac:groups=controlplane.cluster.x-k8s.io,resources=kubeadmcontrolplanes,verbs=get;list;watch
+// +kubebuilder:rbac:groups=infrastructure.cluster.x-k8s.io,resources=azureclusters;azureclustertemplates;azureclusteridentities;azuremachines;azuremachinetemplates;azuremachinepools;azuremachinepoolmachines,verbs=get;list;watch
+// +kubebuilder:rbac:groups=infrastructure.cluster.x-k8s.io,resources=azuremanagedcontrolplanes;azuremanagedcontrolplanetemplates;azuremanagedmachinepools;azuremanagedmachinepooltemplates,verbs=get;list;watch
+// +kubebuilder:rbac:groups=infrastructure.cluster.x-k8s.io,resources=azureasomanagedclusters;azureasomanagedclustertemplates;azureasomanagedcontrolplanes;azureasomanagedcontrolplanetemplates;azureasomanagedmachinepools;azureasomanagedmachinepooltemplates,verbs=get;list;watch
+
+// watchedKinds are cached, together with ASO's.
+var watchedKinds = append([]schema.GroupKind{
+	object.NamespaceKind, object.PolicyKind, object.ClusterKind, object.ClusterClassKind, object.MachineDeploymentKind,
+	object.MachinePoolKind, object.KubeadmControlPlaneKind,
+}, object.JudgedCAPZKinds...)
+
+var (
+	secrets    = corev1.SchemeGroupVersion.WithResource("secrets")
+	namespaces = corev1.SchemeGroupVersion.WithResource("namespaces")
+	policies   = v1alpha1.GroupVersion.WithResource("armpolicies")
+)
+
+// discoveryInterval is how soon a kind is watched after its CRD has been installed.
+const discoveryInterval = 5 * time.Second
+
+// NeedLeaderElection tells controller-runtime that every replica needs its own caches.
+func (*Store) NeedLeaderElection() bool { return false }
+
+// Start fills the caches and keeps them current until ctx ends.
+func (s *Store) Start(ctx context.Context) error {
+	wait.UntilWithContext(ctx, s.watchNewKinds, discoveryInterval)
+	return nil
+}
+
+func (s *Store) watchNewKinds(ctx context.Context) {
+	lists, err := s.discovery.ServerPreferredResources()
+	// Another project's aggregated API being down is no reason to wait.
+	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
+		ctrl.Log.Error(err, "Cannot find out which kinds are served")
+		return
+	}
+	watches := map[schema.GroupKind]*watch{}
+	maps.Copy(watches, s.watched())
+	for _, list := range lists {
+		for _, served := range list.APIResources {
+			kind := schema.FromAPIVersionAndKind(list.GroupVersion, served.Kind)
+			if watches[kind.GroupKind()] == nil && !strings.Contains(served.Name, "/") && isWatched(kind) {
+				watches[kind.GroupKind()] = s.startWatch(ctx, kind.GroupVersion().WithResource(served.Name), served.Namespaced)
+			}
+		}
+	}
+	s.watches.Store(&watches)
+}
+
+func isWatched(kind schema.GroupVersionKind) bool {
+	return slices.Contains(watchedKinds, kind.GroupKind()) || slices.Contains(asokinds.Groups(), kind.Group)
+}
+
+func (s *Store) startWatch(ctx context.Context, resource schema.GroupVersionResource, namespaced bool) *watch {
+	namespace := ""
+	if namespaced {
+		namespace = s.namespace
+	}
+	indexers := cache.Indexers{linkIndex: linkKeys, cache.NamespaceIndex: cache.MetaNamespaceIndexFunc}
+	informer := dynamicinformer.NewFilteredDynamicInformer(s.client, resource, namespace, 0, indexers, nil).Informer()
+	_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
+		AddFunc: s.notify, DeleteFunc: s.notify, UpdateFunc: func(old, current any) { s.notify(old); s.notify(current) },
+	})
+	utilruntime.Must(errors.Join(err, informer.SetTransform(reduce))) // Neither fails on a new informer.
+	go informer.RunWithContext(ctx)
+	return &watch{resource: resource, informer: informer}
+}
+
+// Ready fails until the caches that admission needs have synced. ASO's are not among them: they are served through
+// ASO's conversion webhook, and armguard must start while that is down.
+func (s *Store) Ready(*http.Request) error {
+	return s.synced(func(kind schema.GroupKind) bool { return slices.Contains(watchedKinds, kind) })
+}
+
+// Synced fails until every cache has synced.
+func (s *Store) Synced() error { return s.synced(func(schema.GroupKind) bool { return true }) }
+
+func (s *Store) synced(counts func(schema.GroupKind) bool) error {
+	if s.watches.Load() == nil {
+		return errors.New("the served kinds are not known yet")
+	}
+	for kind, w := range s.watched() {
+		if counts(kind) && !w.informer.HasSynced() {
+			return fmt.Errorf("the cache of %s has not synced", kind)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,51 @@
+package webhooks
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/capz-armguard/armguard/internal/audit"
+	"github.com/capz-armguard/armguard/internal/object"
+)
+
+const (
+	maxViolators    = 5
+	violatorTimeout = time.Second
+)
+
+// violators warns about the first stored objects that policy does not allow, and that stored, if any, did.
+func (g *Guard) violators(ctx context.Context, policy, stored *object.Policy) []string {
+	ctx, cancel := context.WithTimeout(ctx, violatorTimeout)
+	defer cancel()
+	identity := func(f audit.Finding) string { return fmt.Sprint(f.Object, f.Rule, f.Path) }
+
+	found, err := g.Auditor.Violations(ctx, policy)
+	known := map[string]bool{}
+	// Starting to enforce tightens a policy for all its violators.
+	if stored != nil && (stored.Enforces() || !policy.Enforces()) {
+		before, _ := g.Auditor.Violations(ctx, stored) // Out of time, more are shown.
+		for _, f := range before {
+			known[identity(f)] = true
+		}
+	}
+
+	var warnings []string
+	more := 0
+	for _, f := range found {
+		switch {
+		case known[identity(f)]:
+		case len(warnings) < maxViolators:
+			warnings = append(warnings, warning(fmt.Sprintf("%s violates this policy at %s: %s", f.Object, f.Path, f.Problem)))
+		default:
+			more++
+		}
+	}
+	if more > 0 {
+		warnings = append(warnings, warning(fmt.Sprintf("%d more violations; the policy's status will count them all", more)))
+	}
+	if err != nil {
+		warnings = append(warnings, warning("not every stored object could be checked in time; the policy's status will count them all"))
+	}
+	return warnings
+}
