@@ -30,8 +30,19 @@ rules:
   - armguard.cluster.x-k8s.io
   resources:
   - armpolicies/status
+  - armreports/status
   verbs:
   - update
+- apiGroups:
+  - armguard.cluster.x-k8s.io
+  resources:
+  - armreports
+  verbs:
+  - create
+  - get
+  - list
+  - patch
+  - watch
 - apiGroups:
   - authentication.k8s.io
   resources:
@@ -63,6 +74,13 @@ rules:
   - get
   - list
   - watch
+- apiGroups:
+  - events.k8s.io
+  resources:
+  - events
+  verbs:
+  - create
+  - patch
 - apiGroups:
   - infrastructure.cluster.x-k8s.io
   resources:

@@ -13,6 +13,7 @@ import (
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/asokinds"
 	"github.com/capz-armguard/armguard/internal/engine"
+	"github.com/capz-armguard/armguard/internal/lookup"
 	"github.com/capz-armguard/armguard/internal/object"
 	"github.com/capz-armguard/armguard/internal/printable"
 	"github.com/capz-armguard/armguard/internal/resolve"
@@ -23,6 +24,7 @@ import (
 type Objects interface {
 	resolve.Source
 	Kinds() []schema.GroupKind
+	Labelled(cluster object.Key) []object.Object
 	// OfKind lists one namespace, or all for "".
 	OfKind(kind schema.GroupKind, namespace string) []object.Object
 }
@@ -31,6 +33,9 @@ type Objects interface {
 type Auditor struct {
 	Engine  *engine.Engine
 	Objects Objects
+	// Checker finds out whether what a cluster depends on exists.
+	Checker *lookup.Checker
+	Secrets lookup.Secrets
 }
 
 // Finding is a finding on a stored object.
@@ -68,7 +73,7 @@ func (a *Auditor) Namespaces(policy *object.Policy) []string {
 func (a *Auditor) Violations(ctx context.Context, policy *object.Policy) ([]Finding, error) {
 	var found []Finding
 	for _, namespace := range a.Namespaces(policy) {
-		resolver := a.resolver()
+		resolver := a.resolver(a.Objects)
 		for _, obj := range a.fenced(namespace) {
 			subject, err := resolver.Resolve(ctx, obj)
 			if err = errors.Join(err, ctx.Err()); err != nil {
@@ -86,8 +91,8 @@ func (a *Auditor) Violations(ctx context.Context, policy *object.Policy) ([]Find
 }
 
 // resolver fetches each Secret once.
-func (a *Auditor) resolver() resolve.Resolver {
-	return resolve.Resolver{Source: resolve.Remembering(a.Objects), Gates: a.Engine.Gates(), FollowReferences: true}
+func (a *Auditor) resolver(source resolve.Source) resolve.Resolver {
+	return resolve.Resolver{Source: resolve.Remembering(source), Gates: a.Engine.Gates(), FollowReferences: true}
 }
 
 // fenced returns a namespace's objects of the kinds that reach Azure.

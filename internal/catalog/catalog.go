@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/capz-armguard/armguard/exp/machinepool"
+	"github.com/capz-armguard/armguard/internal/lookup"
 	"github.com/capz-armguard/armguard/internal/offline"
 	"github.com/capz-armguard/armguard/internal/rule"
 	"github.com/capz-armguard/armguard/internal/rules/aks"
@@ -35,6 +36,7 @@ func Rules() []rule.Rule {
 		names.Rules(),
 		immutable.Rules(),
 		offline.Rules(),
+		lookup.Rules(),
 	)
 	rules = slices.Concat(rules, meta.Rules(IDs(rules)), policy.Rules())
 	slices.SortFunc(rules, func(a, b rule.Rule) int { return strings.Compare(a.ID, b.ID) })

@@ -12,19 +12,28 @@ import (
 	"github.com/capz-armguard/armguard/internal/manifest"
 	"github.com/capz-armguard/armguard/internal/object"
 	"github.com/capz-armguard/armguard/internal/offline"
+	"github.com/capz-armguard/armguard/internal/snapshot"
 )
 
 // input is the arguments and flags of every command that reads manifests.
 type input struct {
-	namespace string
+	namespace   string
+	fromCluster bool
+	cluster     snapshot.Options
 }
 
 func addInput(cmd *cobra.Command) *input {
 	in := &input{}
 	cmd.Flags().StringVarP(&in.namespace, "namespace", "n", "", `namespace of the objects that have none (default "default")`)
+	cmd.Flags().BoolVar(&in.fromCluster, "from-cluster", false, "read a management cluster in place of files: all its namespaces, or that of --namespace")
+	cmd.Flags().StringVar(&in.cluster.Kubeconfig, "kubeconfig", "", "kubeconfig `FILE` for --from-cluster")
+	cmd.Flags().StringVar(&in.cluster.Context, "context", "", "kubeconfig context for --from-cluster")
 	cmd.ValidArgsFunction = cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt)
 	cmd.Args = func(_ *cobra.Command, args []string) error {
-		if len(args) == 0 {
+		if in.fromCluster && len(args) > 0 {
+			return errors.New("--from-cluster takes no files")
+		}
+		if !in.fromCluster && len(args) == 0 {
 			return errors.New(`no input: name files or folders, or "-" for standard input`)
 		}
 		if in.namespace != "" && len(validation.IsDNS1123Label(in.namespace)) > 0 {
@@ -38,6 +47,9 @@ func addInput(cmd *cobra.Command) *input {
 // load reads the inputs and says on stderr what it could not read. Input without any object counts as unreadable,
 // so that a failed generator or a wrong folder cannot pass.
 func (in *input) load(cmd *cobra.Command, paths []string) *offline.Set {
+	if in.fromCluster {
+		return in.loadCluster(cmd)
+	}
 	set := in.loadOptional(cmd, paths)
 	if len(set.Entries) == 0 && set.SkippedObjects == 0 && len(set.Unreadable) == 0 {
 		names := strings.Join(paths, ", ")
@@ -46,6 +58,17 @@ func (in *input) load(cmd *cobra.Command, paths []string) *offline.Set {
 		}
 		set.Unreadable = append(set.Unreadable, &manifest.Error{File: names, Cause: "no Kubernetes objects found"})
 		complain(cmd, set.Unreadable[0].Error())
+	}
+	return set
+}
+
+func (in *input) loadCluster(cmd *cobra.Command) *offline.Set {
+	in.cluster.Namespace = in.namespace
+	files, unreadable := snapshot.Take(cmd.Context(), in.cluster)
+	set := offline.LoadFiles(files, in.namespace)
+	set.Unreadable = append(unreadable, set.Unreadable...)
+	for _, err := range set.Unreadable {
+		complain(cmd, err.Error())
 	}
 	return set
 }

@@ -40,7 +40,7 @@ func Main() int {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(validateCommand(), idsCommand(), crdPatternCommand(), rulesCommand(), managerCommand(), versionCommand())
+	root.AddCommand(validateCommand(), preflightCommand(), idsCommand(), crdPatternCommand(), rulesCommand(), managerCommand(), versionCommand())
 
 	err := root.Execute()
 	if err == nil {
@@ -100,7 +100,9 @@ func (c *choice) Set(value string) error {
 	return nil
 }
 
-func wantsColour(w io.Writer) bool {
+func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
+
+func wantsColour(w io.Writer) bool { return isTerminal(w) && os.Getenv("NO_COLOR") == "" }

@@ -71,7 +71,7 @@ func (e *Engine) Judge(request Request) []*rule.Finding {
 		// As an update of itself, so that nothing that only creation forbids is found.
 		softenStored(findings, e.run(request.Old, request.Old.Subject))
 	}
-	softenWaived(findings, request.New.Object)
+	Waive(findings, request.New.Object)
 	e.softenByCircumstance(findings, request)
 	return findings
 }
@@ -80,7 +80,7 @@ func (e *Engine) Judge(request Request) []*rule.Finding {
 func (e *Engine) Audit(subject *resolve.Subject) []*rule.Finding {
 	// As an update of itself, so that nothing that only creation forbids is found.
 	findings := e.runAll(&rule.Pass{Subject: subject, Old: subject, Gates: e.gates, Auditing: true})
-	softenWaived(findings, subject.Object)
+	Waive(findings, subject.Object)
 	e.softenByCircumstance(findings, Request{New: Revision{Subject: subject}, Old: Revision{Subject: subject}})
 	return findings
 }

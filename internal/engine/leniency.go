@@ -39,7 +39,8 @@ func softenStored(findings, stored []*rule.Finding) {
 	}
 }
 
-func softenWaived(findings []*rule.Finding, obj object.Object) {
+// Waive turns the errors that obj has a waiver for into warnings.
+func Waive(findings []*rule.Finding, obj object.Object) {
 	reasons := map[string]string{}
 	for _, w := range waiver.Of(obj) {
 		if w.Reason != "" {

@@ -13,27 +13,38 @@ const (
 	MachinePool = capifeature.MachinePool
 	// ARMOwner turns on the owner annotations.
 	ARMOwner featuregate.Feature = "ARMOwner"
+	// AzureLookup lets the manager read Azure for its reports.
+	AzureLookup featuregate.Feature = "AzureLookup"
+	// RuntimeHooks serves Cluster API's Runtime SDK hooks.
+	RuntimeHooks featuregate.Feature = "RuntimeHooks"
 )
 
 // Gates is the state of every gate.
 type Gates struct {
-	MachinePool bool
-	ARMOwner    bool
+	MachinePool  bool
+	ARMOwner     bool
+	AzureLookup  bool
+	RuntimeHooks bool
 }
 
 // Defaults returns the gates as they are without the flag.
-func Defaults() Gates { return Gates{MachinePool: true, ARMOwner: true} }
+func Defaults() Gates { return Gates{MachinePool: true, ARMOwner: true, AzureLookup: true} }
 
 // AddFlag adds --feature-gates. The function that it returns gives the gates once flags are parsed.
 func AddFlag(flags *pflag.FlagSet) func() Gates {
 	defaults := Defaults()
 	gate := featuregate.NewFeatureGate()
 	utilruntime.Must(gate.Add(map[featuregate.Feature]featuregate.FeatureSpec{
-		MachinePool: {Default: defaults.MachinePool, PreRelease: featuregate.Beta},
-		ARMOwner:    {Default: defaults.ARMOwner, PreRelease: featuregate.Beta},
+		MachinePool:  {Default: defaults.MachinePool, PreRelease: featuregate.Beta},
+		ARMOwner:     {Default: defaults.ARMOwner, PreRelease: featuregate.Beta},
+		AzureLookup:  {Default: defaults.AzureLookup, PreRelease: featuregate.Beta},
+		RuntimeHooks: {Default: defaults.RuntimeHooks, PreRelease: featuregate.Alpha},
 	}))
 	gate.AddFlag(flags)
 	return func() Gates {
-		return Gates{MachinePool: gate.Enabled(MachinePool), ARMOwner: gate.Enabled(ARMOwner)}
+		return Gates{
+			MachinePool: gate.Enabled(MachinePool), ARMOwner: gate.Enabled(ARMOwner),
+			AzureLookup: gate.Enabled(AzureLookup), RuntimeHooks: gate.Enabled(RuntimeHooks),
+		}
 	}
 }

@@ -74,6 +74,18 @@ func (l *list) asoTargets(r *resolve.Resource, subscription string) {
 	}
 }
 
+// requirements lists what an ARMReport asks for. That is only read, so it is none of a fence's business.
+func (l *list) requirements() {
+	report, isReport := l.Object.(*v1alpha1.ARMReport)
+	if !isReport || l.asDeclared {
+		return
+	}
+	for i, ref := range report.Spec.Requires {
+		path := object.Reference{ResourceReference: ref, Path: specPath.Child("requires").Index(i)}.ValuePath()
+		l.reference(nil, References, path, ref, l.Required[ref])
+	}
+}
+
 // RoleDefinitionField is the reference of a RoleAssignment that names a permission, not a resource that is used.
 const RoleDefinitionField = "roleDefinitionReference"
 

@@ -115,6 +115,7 @@ func (l *list) all() []Resource {
 	l.idFields()
 	l.settings()
 	l.patches()
+	l.requirements()
 	for _, resource := range l.Resources {
 		l.aso(resource)
 	}

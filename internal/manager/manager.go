@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
 	logsv1 "k8s.io/component-base/logs/api/v1"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/cluster-api/util/flags"
@@ -19,7 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
-	"github.com/capz-armguard/armguard/controllers"
+	"github.com/capz-armguard/armguard/exp/runtimehooks"
 	"github.com/capz-armguard/armguard/internal/audit"
 	"github.com/capz-armguard/armguard/internal/engine"
 	"github.com/capz-armguard/armguard/internal/store"
@@ -37,26 +39,38 @@ func Run(ctx context.Context, o *Options, judge *engine.Engine) error {
 	}
 	ctrl.SetLogger(klog.Background())
 
-	mgr, err := newManager(o)
-	if err != nil {
-		return err
+	if o.syncPeriod < time.Second {
+		return errors.New("--sync-period must be at least 1s")
 	}
-	client, err := dynamic.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	config, err := ctrl.GetConfig()
+	if err != nil {
+		return fmt.Errorf("finding the management cluster: %w", err)
+	}
+	config.QPS, config.Burst, config.UserAgent = o.apiQPS, o.apiBurst, "armguard"
+	client, err := dynamic.NewForConfig(config)
 	if err != nil {
 		return fmt.Errorf("creating the API client: %w", err)
 	}
-	served, err := discovery.NewDiscoveryClientForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	served, err := discovery.NewDiscoveryClientForConfig(config)
 	if err != nil {
 		return fmt.Errorf("creating the discovery client: %w", err)
 	}
-	objects := store.New(client, served, o.namespace)
-	if err := mgr.Add(objects); err != nil {
+	checker, err := newChecker(o, judge.Gates())
+	if err != nil {
 		return err
 	}
+	objects := store.New(client, served, o.namespace)
+	auditor := &audit.Auditor{Engine: judge, Objects: objects, Checker: checker, Secrets: objects.Live().Secret}
 
-	auditor := &audit.Auditor{Engine: judge, Objects: objects}
-	policies := &controllers.PolicyReconciler{Client: mgr.GetClient(), Store: objects, Auditor: auditor, Period: o.syncPeriod}
-	if err := policies.SetupWithManager(mgr); err != nil {
+	var hooks *runtimehooks.Hooks
+	if judge.Gates().RuntimeHooks {
+		hooks = &runtimehooks.Hooks{Auditor: auditor, Synced: func() error { return objects.Ready(nil) }, WarnOnly: o.WarnOnly}
+	}
+	mgr, err := newManager(config, o, hooks)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(mgr.Add(objects), addControllers(mgr, o, objects, auditor)); err != nil {
 		return err
 	}
 
@@ -77,16 +91,20 @@ func Run(ctx context.Context, o *Options, judge *engine.Engine) error {
 	return mgr.Start(ctx)
 }
 
-func newManager(o *Options) (ctrl.Manager, error) {
+func newManager(config *rest.Config, o *Options, hooks *runtimehooks.Hooks) (ctrl.Manager, error) {
 	tlsOptions, metricsOptions, err := flags.GetManagerOptions(o.serving)
 	if err != nil {
 		return nil, fmt.Errorf("TLS flags: %w", err)
 	}
-	config, err := ctrl.GetConfig()
-	if err != nil {
-		return nil, fmt.Errorf("finding the management cluster: %w", err)
+	server := webhook.NewServer(webhook.Options{
+		Host: o.webhookHost, Port: o.webhookPort, TLSOpts: tlsOptions,
+		CertDir: o.webhookCertDir, CertName: o.webhookCertName, KeyName: o.webhookKeyName,
+	})
+	if hooks != nil {
+		if server, err = hooks.NewServer(server); err != nil {
+			return nil, fmt.Errorf("setting up the runtime hooks: %w", err)
+		}
 	}
-	config.QPS, config.Burst, config.UserAgent = o.apiQPS, o.apiBurst, "armguard"
 
 	scheme := runtime.NewScheme()
 	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
@@ -104,9 +122,6 @@ func newManager(o *Options) (ctrl.Manager, error) {
 		HealthProbeBindAddress:        o.healthAddress,
 		PprofBindAddress:              o.profilerAddress,
 		Metrics:                       *metricsOptions,
-		WebhookServer: webhook.NewServer(webhook.Options{
-			Host: o.webhookHost, Port: o.webhookPort, TLSOpts: tlsOptions,
-			CertDir: o.webhookCertDir, CertName: o.webhookCertName, KeyName: o.webhookKeyName,
-		}),
+		WebhookServer:                 server,
 	})
 }

@@ -10,6 +10,8 @@ import (
 	_ "k8s.io/component-base/logs/json/register" // Offers --logging-format=json.
 	"sigs.k8s.io/cluster-api/util/flags"
 	"sigs.k8s.io/controller-runtime/pkg/client/config"
+
+	"github.com/capz-armguard/armguard/internal/azure"
 )
 
 // Options are the manager's settings. Their flags are those of Cluster API's own managers.
@@ -18,6 +20,7 @@ type Options struct {
 	WarnOnly bool
 
 	namespace       string
+	watchFilter     string
 	healthAddress   string
 	profilerAddress string
 	apiQPS          float32
@@ -36,6 +39,7 @@ type Options struct {
 	leaderRetryPeriod   time.Duration
 	syncPeriod          time.Duration
 
+	azure   azure.Options
 	serving flags.ManagerOptions
 	logging *logs.Options
 }
@@ -45,10 +49,11 @@ func AddFlags(fs *pflag.FlagSet) *Options {
 	o := &Options{logging: logs.NewOptions()}
 	logsv1.AddFlags(o.logging, fs)
 	flags.AddManagerOptions(fs, &o.serving)
+	o.azure.AddFlags(fs)
 	fs.AddGoFlag(flag.Lookup(config.KubeconfigFlagName))
 
 	fs.StringVar(&o.namespace, "namespace", "", "cache only this namespace; all if empty")
-	fs.String("watch-filter", "", "accepted for Cluster API's sake; as in its managers, it does not narrow what webhooks judge")
+	fs.StringVar(&o.watchFilter, "watch-filter", "", "report only on Clusters with this value in the label cluster.x-k8s.io/watch-filter; webhooks judge all")
 	fs.DurationVar(&o.syncPeriod, "sync-period", 5*time.Minute, "how often stored objects are judged again, for what is not watched: Secrets and Azure")
 	fs.StringVar(&o.healthAddress, "health-addr", ":9440", "address of /healthz and /readyz")
 	fs.StringVar(&o.profilerAddress, "profiler-address", "", "address of the pprof profiler; off if empty")

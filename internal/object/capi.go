@@ -2,6 +2,7 @@ package object
 
 import (
 	"cmp"
+	"math"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -13,8 +14,10 @@ type Cluster struct {
 	Paused         bool
 	Infrastructure Key
 	ControlPlane   Key
-	Pods           []string
-	Services       []string
+	// Class is empty unless the cluster is made from a ClusterClass.
+	Class    Key
+	Pods     []string
+	Services []string
 }
 
 // MachineGroup is a MachinePool, a MachineDeployment or a KubeadmControlPlane.
@@ -24,12 +27,21 @@ type MachineGroup struct {
 	ClusterName    string
 	Infrastructure Key
 	Version        string
+	// Shortfall is how many machines are wanted beyond those that exist.
+	Shortfall int
+	Zones     []string
 }
 
 // ClusterClass is a Cluster API ClusterClass.
 type ClusterClass struct {
 	Meta
-	MachineTemplates []Key
+	Infrastructure, ControlPlane Key
+	MachineTemplates             []Key
+}
+
+// LabelledCluster is the Cluster that an object's label names. Without the label its name is empty.
+func LabelledCluster(obj Object) Key {
+	return Key{Kind: ClusterKind, Namespace: obj.GetNamespace(), Name: obj.GetLabels()[clusterv1.ClusterNameLabel]}
 }
 
 func reduceCluster(meta Meta, content map[string]any) Object {
@@ -40,18 +52,42 @@ func reduceCluster(meta Meta, content map[string]any) Object {
 		Paused:         pausedByAnnotation || at[bool](spec, "paused"),
 		Infrastructure: meta.reference(spec, "infrastructureRef"),
 		ControlPlane:   meta.reference(spec, "controlPlaneRef"),
+		Class:          classOf(meta, at[map[string]any](spec, "topology")),
 		Pods:           listAt[string](spec, "clusterNetwork", "pods", "cidrBlocks"),
 		Services:       listAt[string](spec, "clusterNetwork", "services", "cidrBlocks"),
 	}
 }
 
+func classOf(meta Meta, topology map[string]any) Key {
+	name := cmp.Or(at[string](topology, "classRef", "name"), at[string](topology, "class"))
+	if name == "" {
+		return Key{}
+	}
+	namespace := cmp.Or(at[string](topology, "classRef", "namespace"), at[string](topology, "classNamespace"), meta.Namespace)
+	return Key{Kind: ClusterClassKind, Namespace: namespace, Name: name}
+}
+
+func shortfall(content map[string]any) int {
+	wanted, isSet := at[map[string]any](content, "spec")["replicas"].(int64)
+	if !isSet {
+		wanted = 1
+	}
+	return int(min(max(wanted-at[int64](content, "status", "replicas"), 0), math.MaxInt32))
+}
+
 func reduceWorkers(meta Meta, content map[string]any) Object {
 	machine := at[map[string]any](content, "spec", "template", "spec")
+	zones := listAt[string](content, "spec", "failureDomains")
+	if zone := at[string](machine, "failureDomain"); zone != "" && KindOf(&meta) == MachineDeploymentKind {
+		zones = []string{zone}
+	}
 	return &MachineGroup{
 		Meta:           meta,
 		ClusterName:    at[string](content, "spec", "clusterName"),
 		Infrastructure: meta.reference(machine, "infrastructureRef"),
 		Version:        at[string](machine, "version"),
+		Shortfall:      shortfall(content),
+		Zones:          zones,
 	}
 }
 
@@ -63,7 +99,8 @@ func reduceControlPlane(meta Meta, content map[string]any) Object {
 			meta.reference(machine, "spec", "infrastructureRef"), // v1beta2
 			meta.reference(machine, "infrastructureRef"),         // v1beta1
 		),
-		Version: at[string](content, "spec", "version"),
+		Version:   at[string](content, "spec", "version"),
+		Shortfall: shortfall(content),
 	}
 }
 
@@ -73,6 +110,8 @@ func reduceClusterClass(meta Meta, content map[string]any) Object {
 		meta.reference(spec, "controlPlane", "machineInfrastructure", "templateRef"), // v1beta2
 		meta.reference(spec, "controlPlane", "machineInfrastructure", "ref"),         // v1beta1
 	)}}
+	class.Infrastructure = cmp.Or(meta.reference(spec, "infrastructure", "templateRef"), meta.reference(spec, "infrastructure", "ref"))
+	class.ControlPlane = cmp.Or(meta.reference(spec, "controlPlane", "templateRef"), meta.reference(spec, "controlPlane", "ref"))
 	for _, workers := range listAt[map[string]any](spec, "workers", "machineDeployments") {
 		class.MachineTemplates = append(class.MachineTemplates, cmp.Or(
 			meta.reference(workers, "infrastructure", "templateRef"),     // v1beta2

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/asokinds"
 )
 
@@ -32,7 +33,7 @@ var reducers = map[schema.GroupKind]reducer{
 
 // Reads reports whether Decode knows a kind.
 func Reads(kind schema.GroupVersionKind) bool {
-	return capzTypes[kind.GroupKind()] != nil || reducerOf(kind) != nil || kind.GroupKind() == PolicyKind
+	return capzTypes[kind.GroupKind()] != nil || reducerOf(kind) != nil || kind.GroupKind() == PolicyKind || kind.GroupKind() == ReportKind
 }
 
 func reducerOf(kind schema.GroupVersionKind) reducer {
@@ -45,7 +46,11 @@ func reducerOf(kind schema.GroupVersionKind) reducer {
 // Decode turns the content of a Kubernetes object into an Object.
 func Decode(content map[string]any) (Object, error) {
 	kind := (&unstructured.Unstructured{Object: content}).GroupVersionKind()
-	if obj := NewCAPZ(kind.GroupKind()); obj != nil {
+	obj := NewCAPZ(kind.GroupKind())
+	if kind.GroupKind() == ReportKind {
+		obj = &v1alpha1.ARMReport{}
+	}
+	if obj != nil {
 		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(content, obj); err != nil {
 			return nil, fmt.Errorf("decoding %s: %w", kind.Kind, err)
 		}

@@ -48,6 +48,7 @@ var (
 	KubeadmControlPlaneKind = schema.GroupKind{Group: "controlplane." + CAPIGroup, Kind: "KubeadmControlPlane"}
 	ResourceGroupKind       = schema.GroupKind{Group: "resources.azure.com", Kind: "ResourceGroup"}
 	PolicyKind              = v1alpha1.GroupVersion.WithKind("ARMPolicy").GroupKind()
+	ReportKind              = v1alpha1.GroupVersion.WithKind("ARMReport").GroupKind()
 	NamespaceKind           = schema.GroupKind{Kind: "Namespace"}
 	SecretKind              = schema.GroupKind{Kind: "Secret"}
 )

@@ -43,6 +43,13 @@ type Set struct {
 // Load reads files, folders and "-". Objects without a namespace get the given one, or else "default".
 func Load(paths []string, stdin io.Reader, namespace string) *Set {
 	files, unreadable := manifest.Read(paths, stdin)
+	set := LoadFiles(files, namespace)
+	set.Unreadable = append(unreadable, set.Unreadable...)
+	return set
+}
+
+// LoadFiles is Load for files that have been read.
+func LoadFiles(files []manifest.File, namespace string) *Set {
 	var chunks []*manifest.Chunk
 	for _, file := range files {
 		chunks = append(chunks, manifest.Split(file)...)
@@ -50,7 +57,7 @@ func Load(paths []string, stdin io.Reader, namespace string) *Set {
 	parts := make([]Set, len(chunks))
 	inParallel(len(chunks), func(i int) { parts[i].load(chunks[i], namespace) })
 
-	set := &Set{Unreadable: unreadable}
+	set := &Set{}
 	for _, part := range parts {
 		set.append(&part)
 	}

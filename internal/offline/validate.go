@@ -23,6 +23,10 @@ type Options struct {
 	Old *Set
 	// AdditionalCRDs are the ASO kinds that are installed beyond CAPZ's.
 	AdditionalCRDs crdpattern.Pattern
+	// Stored says that the objects come from a cluster, which has admitted them.
+	Stored bool
+	// More, if set, returns further findings for each subject.
+	More func(context.Context, []*resolve.Subject) [][]*rule.Finding
 }
 
 // Validate judges every object of the set in the light of all the others. It applies defaults to them.
@@ -32,7 +36,7 @@ func Validate(ctx context.Context, judge *engine.Engine, set *Set, options Optio
 	if err != nil {
 		return nil, err
 	}
-	revisions, err := set.resolve(ctx, resolve.Resolver{Gates: judge.Gates()}, stored)
+	revisions, err := set.resolve(ctx, resolve.Resolver{Gates: judge.Gates(), FollowReferences: options.More != nil}, stored)
 	if err != nil {
 		return nil, err
 	}
@@ -42,17 +46,32 @@ func Validate(ctx context.Context, judge *engine.Engine, set *Set, options Optio
 			earlier.Policies = revision.Policies
 		}
 	}
-	set.addCAPZFaults(revisions, stored)
+	if !options.Stored {
+		set.addCAPZFaults(revisions, stored)
+	}
 	addSharedResources(revisions)
 	findings := make([][]*rule.Finding, len(set.Entries))
 	inParallel(len(set.Entries), func(i int) {
 		revisions[i].File.AdditionalCRDs = options.AdditionalCRDs
-		if entry := set.Entries[i]; entry.Unrecognised {
+		switch entry := set.Entries[i]; {
+		case entry.Unrecognised:
 			findings[i] = entry.Found
-		} else {
+		case options.Stored:
+			findings[i] = append(revisions[i].Found, judge.Audit(revisions[i].Subject)...)
+		default:
 			findings[i] = judge.Judge(engine.Request{New: revisions[i], Old: stored[object.KeyOf(entry.Object)]})
 		}
 	})
+
+	if options.More != nil {
+		subjects := make([]*resolve.Subject, len(revisions))
+		for i, revision := range revisions {
+			subjects[i] = revision.Subject
+		}
+		for i, more := range options.More(ctx, subjects) {
+			findings[i] = append(findings[i], more...)
+		}
+	}
 
 	result := report.New(len(set.Entries), set.SkippedObjects+set.SkippedOther, slices.Concat(old.Unreadable, set.Unreadable))
 	var locator manifest.Locator

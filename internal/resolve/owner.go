@@ -14,8 +14,17 @@ import (
 	"github.com/capz-armguard/armguard/internal/object"
 )
 
-// OwnedKinds are the kinds on which the owner annotations count.
-var OwnedKinds = []schema.GroupKind{object.AzureClusterKind, object.AKSControlPlaneKind, object.AzureMachinePoolKind}
+// OwnedKinds are the kinds that TakesOwner can be true for.
+var OwnedKinds = []schema.GroupKind{object.AzureClusterKind, object.AKSControlPlaneKind, object.AzureMachinePoolKind, object.ClusterKind}
+
+// TakesOwner reports whether the owner annotations count on obj. On a Cluster they do only if it is made from a
+// ClusterClass, where nobody writes the other objects.
+func TakesOwner(obj object.Object) bool {
+	if cluster, isCluster := obj.(*object.Cluster); isCluster {
+		return cluster.Class.Name != ""
+	}
+	return slices.Contains(OwnedKinds, object.KindOf(obj))
+}
 
 // OwnerState says what kind of owner was found.
 type OwnerState int
@@ -95,7 +104,7 @@ func (r Resolver) Owner(ctx context.Context, obj object.Object) (Owner, error) {
 }
 
 func (l *lookup) owner(ctx context.Context, obj object.Object) Owner {
-	if !l.gates.ARMOwner || !slices.Contains(OwnedKinds, object.KindOf(obj)) {
+	if !l.gates.ARMOwner || !TakesOwner(obj) {
 		return Owner{}
 	}
 	id, hasID := obj.GetAnnotations()[v1alpha1.OwnerARMIDAnnotation]

@@ -11,6 +11,7 @@ import (
 	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/feature"
 	"github.com/capz-armguard/armguard/internal/object"
 )
@@ -33,6 +34,8 @@ type Subject struct {
 	Namesakes []*infrav1exp.AzureMachinePool
 	// Resources are the ASO objects that the object embeds, or the object itself if it is one.
 	Resources []*Resource
+	// Required are the ASO objects that an ARMReport's requirements name.
+	Required map[v1alpha1.ResourceReference]*Resource
 	// Policies select the object's namespace. With PoliciesErr there may be more.
 	Policies    []*object.Policy
 	PoliciesErr error
@@ -105,6 +108,8 @@ func (r Resolver) Resolve(ctx context.Context, obj object.Object) (*Subject, err
 		l.resolveResources(ctx, subject, obj)
 	case *object.Cluster:
 		subject.Clusters = []Cluster{l.expand(ctx, obj)}
+	case *v1alpha1.ARMReport:
+		l.resolveReport(ctx, subject, obj)
 	case *object.MachineGroup:
 		l.resolveMachinePool(ctx, subject, obj)
 	}
@@ -118,6 +123,16 @@ func (r Resolver) Resolve(ctx context.Context, obj object.Object) (*Subject, err
 
 func (r Resolver) lookup() *lookup {
 	return &lookup{source: r.Source, gates: r.Gates, followReferences: r.FollowReferences}
+}
+
+func (l *lookup) resolveReport(ctx context.Context, subject *Subject, report *v1alpha1.ARMReport) {
+	if cluster := l.clusterNamed(ctx, report.Namespace, report.Name); cluster != nil {
+		subject.Clusters = []Cluster{l.expand(ctx, cluster)}
+	}
+	subject.Required = map[v1alpha1.ResourceReference]*Resource{}
+	for _, ref := range report.Spec.Requires {
+		subject.Required[ref] = l.resource(ctx, object.Key{Kind: ref.GroupKind(), Namespace: report.Namespace, Name: ref.Name}, 0)
+	}
 }
 
 func (l *lookup) resolveIdentity(ctx context.Context, subject *Subject, ref *corev1.ObjectReference) {

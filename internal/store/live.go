@@ -2,10 +2,14 @@ package store
 
 import (
 	"context"
+	"errors"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
@@ -24,17 +28,12 @@ func (s *Store) Live() Live { return Live{store: s} }
 
 // Get implements resolve.Source.
 func (l Live) Get(ctx context.Context, key object.Key) (object.Object, error) {
-	if len(rest.IsValidPathSegmentName(key.Name)) > 0 {
-		return nil, nil
-	}
 	resource, served := l.store.resource(key.Kind)
 	if !served {
 		return nil, nil
 	}
-	source, err := l.store.client.Resource(resource).Namespace(key.Namespace).Get(ctx, key.Name, metav1.GetOptions{})
-	if apierrors.IsNotFound(err) {
-		return nil, nil
-	} else if err != nil {
+	source, err := l.fetch(ctx, resource, key.Namespace, key.Name)
+	if source == nil {
 		return nil, err
 	}
 	return decode(source)
@@ -87,4 +86,29 @@ func (l Live) policies(ctx context.Context, target object.Key) ([]object.Object,
 		}
 	}
 	return linked, nil
+}
+
+// Secret returns a Secret's data for one sign-in, or nil if there is no such Secret.
+func (l Live) Secret(ctx context.Context, namespace, name string) (map[string][]byte, error) {
+	source, err := l.fetch(ctx, secrets, namespace, name)
+	if source == nil {
+		return nil, err
+	}
+	var secret corev1.Secret
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(source.Object, &secret) != nil {
+		return nil, errors.New("the Secret cannot be decoded") // The cause could quote it.
+	}
+	return secret.Data, nil
+}
+
+// fetch returns nil for an object that does not exist.
+func (l Live) fetch(ctx context.Context, resource schema.GroupVersionResource, namespace, name string) (*unstructured.Unstructured, error) {
+	if name == "" || len(rest.IsValidPathSegmentName(name)) > 0 || len(rest.IsValidPathSegmentName(namespace)) > 0 {
+		return nil, nil
+	}
+	source, err := l.store.client.Resource(resource).Namespace(namespace).Get(ctx, name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	}
+	return source, err
 }

@@ -23,6 +23,13 @@ func linkKeys(item any) ([]string, error) {
 	return keys, nil
 }
 
+func clusterKeys(item any) ([]string, error) {
+	if obj, ok := item.(object.Object); ok && object.LabelledCluster(obj).Name != "" {
+		return []string{linkKey(object.LabelledCluster(obj))}, nil
+	}
+	return nil, nil
+}
+
 // reduce never fails, since one object that cannot be decoded would stop its whole cache.
 func reduce(item any) (any, error) {
 	source, ok := item.(*unstructured.Unstructured)

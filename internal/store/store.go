@@ -17,7 +17,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/object"
 )
 
-const linkIndex = "links"
+const linkIndex, clusterIndex = "links", "cluster"
 
 // Store answers from its caches, which may lag behind the API server. Secrets are never cached.
 type Store struct {
@@ -95,6 +95,16 @@ func (s *Store) OfKind(kind schema.GroupKind, namespace string) []object.Object 
 	}
 	items, _ := w.informer.GetIndexer().ByIndex(cache.NamespaceIndex, namespace) // The index exists.
 	return asObjects(items)
+}
+
+// Labelled returns the cached objects of every kind that carry a Cluster's name in their label.
+func (s *Store) Labelled(cluster object.Key) []object.Object {
+	var objects []object.Object
+	for _, w := range s.watched() {
+		items, _ := w.informer.GetIndexer().ByIndex(clusterIndex, linkKey(cluster)) // The index exists.
+		objects = append(objects, asObjects(items)...)
+	}
+	return objects
 }
 
 // PoliciesNear returns the cached policies that select a namespace, or would with other labels on it.

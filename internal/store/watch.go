@@ -25,7 +25,7 @@ import (
 )
 
 // +kubebuilder:rbac:groups="",resources=namespaces,verbs=get;list;watch
-// +kubebuilder:rbac:groups=armguard.cluster.x-k8s.io,resources=armpolicies,verbs=get;list;watch
+// +kubebuilder:rbac:groups=armguard.cluster.x-k8s.io,resources=armpolicies;armreports,verbs=get;list;watch
 // +kubebuilder:rbac:groups=cluster.x-k8s.io,resources=clusters;clusterclasses;machinedeployments;machinepools,verbs=get;list;watch
 // +kubebuilder:rbac:groups=controlplane.cluster.x-k8s.io,resources=kubeadmcontrolplanes,verbs=get;list;watch
 // +kubebuilder:rbac:groups=infrastructure.cluster.x-k8s.io,resources=azureclusters;azureclustertemplates;azureclusteridentities;azuremachines;azuremachinetemplates;azuremachinepools;azuremachinepoolmachines,verbs=get;list;watch
@@ -34,7 +34,7 @@ import (
 
 // watchedKinds are cached, together with ASO's.
 var watchedKinds = append([]schema.GroupKind{
-	object.NamespaceKind, object.PolicyKind, object.ClusterKind, object.ClusterClassKind, object.MachineDeploymentKind,
+	object.NamespaceKind, object.PolicyKind, object.ReportKind, object.ClusterKind, object.ClusterClassKind, object.MachineDeploymentKind,
 	object.MachinePoolKind, object.KubeadmControlPlaneKind,
 }, object.JudgedCAPZKinds...)
 
@@ -57,23 +57,37 @@ func (s *Store) Start(ctx context.Context) error {
 }
 
 func (s *Store) watchNewKinds(ctx context.Context) {
-	lists, err := s.discovery.ServerPreferredResources()
-	// Another project's aggregated API being down is no reason to wait.
-	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
+	served, err := Discover(s.discovery)
+	if err != nil {
 		ctrl.Log.Error(err, "Cannot find out which kinds are served")
 		return
 	}
 	watches := map[schema.GroupKind]*watch{}
 	maps.Copy(watches, s.watched())
-	for _, list := range lists {
-		for _, served := range list.APIResources {
-			kind := schema.FromAPIVersionAndKind(list.GroupVersion, served.Kind)
-			if watches[kind.GroupKind()] == nil && !strings.Contains(served.Name, "/") && isWatched(kind) {
-				watches[kind.GroupKind()] = s.startWatch(ctx, kind.GroupVersion().WithResource(served.Name), served.Namespaced)
-			}
+	for kind, resource := range served {
+		if watches[kind] == nil {
+			watches[kind] = s.startWatch(ctx, resource, !object.ClusterScoped(kind))
 		}
 	}
 	s.watches.Store(&watches)
+}
+
+// Discover finds the resources of the kinds that armguard reads, Secrets apart.
+func Discover(client discovery.DiscoveryInterface) (map[schema.GroupKind]schema.GroupVersionResource, error) {
+	lists, err := client.ServerPreferredResources()
+	// Another project's aggregated API being down is no reason to wait.
+	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
+		return nil, err
+	}
+	resources := map[schema.GroupKind]schema.GroupVersionResource{}
+	for _, list := range lists {
+		for _, served := range list.APIResources {
+			if kind := schema.FromAPIVersionAndKind(list.GroupVersion, served.Kind); !strings.Contains(served.Name, "/") && isWatched(kind) {
+				resources[kind.GroupKind()] = kind.GroupVersion().WithResource(served.Name)
+			}
+		}
+	}
+	return resources, nil
 }
 
 func isWatched(kind schema.GroupVersionKind) bool {
@@ -85,7 +99,7 @@ func (s *Store) startWatch(ctx context.Context, resource schema.GroupVersionReso
 	if namespaced {
 		namespace = s.namespace
 	}
-	indexers := cache.Indexers{linkIndex: linkKeys, cache.NamespaceIndex: cache.MetaNamespaceIndexFunc}
+	indexers := cache.Indexers{linkIndex: linkKeys, clusterIndex: clusterKeys, cache.NamespaceIndex: cache.MetaNamespaceIndexFunc}
 	informer := dynamicinformer.NewFilteredDynamicInformer(s.client, resource, namespace, 0, indexers, nil).Informer()
 	_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
 		AddFunc: s.notify, DeleteFunc: s.notify, UpdateFunc: func(old, current any) { s.notify(old); s.notify(current) },

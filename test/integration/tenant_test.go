@@ -99,6 +99,8 @@ func mergePatch(patch string) client.Patch {
 	return client.RawPatch(types.MergePatchType, []byte(patch))
 }
 
+func jsonPatch(patch string) client.Patch { return client.RawPatch(types.JSONPatchType, []byte(patch)) }
+
 var dryRun = client.DryRunAll
 
 var causePrefix = regexp.MustCompile(`^(Invalid value|Forbidden): `)

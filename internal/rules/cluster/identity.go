@@ -1,13 +1,10 @@
 package cluster
 
 import (
-	"slices"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
 	"github.com/capz-armguard/armguard/internal/object"
+	"github.com/capz-armguard/armguard/internal/resolve"
 	"github.com/capz-armguard/armguard/internal/rule"
 )
 
@@ -25,35 +22,13 @@ func checkIdentityAllows(p *rule.Pass) {
 		return
 	}
 	allowed, namespace := p.Identity.Spec.AllowedNamespaces, p.Object.GetNamespace()
-	if mayAllow(allowed, namespace, p.Namespace) {
+	if resolve.MayAllow(allowed, namespace, p.Namespace) {
 		return
 	}
 	identity := object.KeyOf(p.Identity)
 	p.Fault(specPath.Child("identityRef"), identity, "%s does not allow the namespace %q", identity, namespace).
 		Fix("add it to that identity's allowedNamespaces.list, or use another identity").
 		WarnIf(allowed != nil && p.File != nil && p.File.NamespaceAssumed)
-}
-
-// mayAllow is false only if the identity certainly refuses the namespace. known is nil if its labels are not known.
-func mayAllow(allowed *infrav1.AllowedNamespaces, namespace string, known *object.Meta) bool {
-	switch {
-	case allowed == nil:
-		return false
-	case allowed.NamespaceList == nil && allowed.Selector == nil, slices.Contains(allowed.NamespaceList, namespace):
-		return true
-	case allowed.Selector == nil:
-		return false
-	}
-	selector, err := metav1.LabelSelectorAsSelector(allowed.Selector)
-	if err != nil || selector.Empty() {
-		return false
-	}
-	set := object.NamespaceLabels(namespace, known)
-	if known != nil {
-		return selector.Matches(set)
-	}
-	requirements, _ := selector.Requirements()
-	return !slices.ContainsFunc(requirements, func(r labels.Requirement) bool { return set.Has(r.Key()) && !r.Matches(set) })
 }
 
 func checkIdentityFields(p *rule.Pass, identity *infrav1.AzureClusterIdentity) {

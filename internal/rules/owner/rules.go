@@ -3,11 +3,9 @@ package owner
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/armid"
-	"github.com/capz-armguard/armguard/internal/object"
 	"github.com/capz-armguard/armguard/internal/resolve"
 	"github.com/capz-armguard/armguard/internal/rule"
 )
@@ -118,7 +116,7 @@ func checkHonoured(p *rule.Pass) {
 		value, declared := p.Object.GetAnnotations()[name]
 		switch {
 		case !declared:
-		case !slices.Contains(resolve.OwnedKinds, object.KindOf(p.Object)):
+		case !resolve.TakesOwner(p.Object):
 			p.Fault(rule.Annotation(name), value, "an owner has no effect on this kind").
 				Fix("put it on the AzureCluster, AzureManagedControlPlane or AzureMachinePool")
 		case !p.Gates.ARMOwner:

@@ -23,6 +23,7 @@ import (
 type Case struct {
 	input, old fixture.Manifest
 	gates      feature.Gates
+	options    offline.Options
 	want       []expected
 }
 
@@ -73,6 +74,12 @@ func (c Case) Under(gates feature.Gates) Case {
 	return c
 }
 
+// With judges the input with further options.
+func (c Case) With(options offline.Options) Case {
+	c.options = options
+	return c
+}
+
 // Table holds cases by the ID of the rule under test.
 type Table map[string][]Case
 
@@ -97,7 +104,7 @@ func Run(t *testing.T, rules []rule.Rule, table Table) {
 func (c Case) Check(t *testing.T, id string) {
 	t.Helper()
 	g := NewWithT(t)
-	result := Validate(t, c.input.YAML(), c.old.YAML(), c.gates)
+	result := validate(t, c.input.YAML(), c.old.YAML(), c.gates, c.options)
 	var got []string
 	for _, f := range result.Findings {
 		g.Expect(f.Remedy).NotTo(BeEmpty(), f.Message)
@@ -123,11 +130,17 @@ var installed = crdpattern.Parse("authorization.*;db*;future.*;keyvault.*;networ
 // Validate judges YAML text with every rule. All of it must be readable.
 func Validate(tb testing.TB, input, old string, gates feature.Gates) *report.Report {
 	tb.Helper()
+	return validate(tb, input, old, gates, offline.Options{})
+}
+
+func validate(tb testing.TB, input, old string, gates feature.Gates, options offline.Options) *report.Report {
+	tb.Helper()
 	g := NewWithT(tb)
 	judge, err := engine.New(catalog.Rules(), gates)
 	g.Expect(err).NotTo(HaveOccurred())
 	load := func(text string) *offline.Set { return offline.Load([]string{"-"}, strings.NewReader(text), "") }
-	result, err := offline.Validate(tb.Context(), judge, load(input), offline.Options{Old: load(old), AdditionalCRDs: installed})
+	options.Old, options.AdditionalCRDs = load(old), installed
+	result, err := offline.Validate(tb.Context(), judge, load(input), options)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(result.Unreadable).To(BeEmpty())
 	return result

@@ -23,6 +23,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/testkit/fakearm"
 )
 
 // Cluster is a running management cluster.
@@ -32,6 +33,8 @@ type Cluster struct {
 	Config *rest.Config
 	// Armguard is the path of the binary under test.
 	Armguard string
+	// Azure is what every armguard here takes for Azure.
+	Azure *fakearm.Server
 
 	root       string
 	dir        string
@@ -55,7 +58,7 @@ func Start(ctx context.Context) (*Cluster, error) {
 	return c, nil
 }
 
-// Stop ends every process. It fails if CAPZ could have run a controller.
+// Stop ends every process. It fails if CAPZ could have run a controller, or if anything wrote to the fake Azure.
 func (c *Cluster) Stop(ctx context.Context) error {
 	var errs []error
 	if len(c.processes) > 0 {
@@ -63,6 +66,10 @@ func (c *Cluster) Stop(ctx context.Context) error {
 	}
 	for _, p := range slices.Backward(c.processes) {
 		p.kill()
+	}
+	if c.Azure != nil {
+		errs = append(errs, c.Azure.CheckOnlyRead())
+		c.Azure.Close()
 	}
 	if c.Config != nil {
 		errs = append(errs, c.environment.Stop())
@@ -85,6 +92,9 @@ func (c *Cluster) prepare(ctx context.Context) (err error) {
 	}
 	c.Armguard = filepath.Join(c.dir, "armguard")
 	if _, err = c.output(ctx, "go", "build", "-o", c.Armguard, "."); err != nil {
+		return err
+	}
+	if c.Azure, err = fakearm.Start(c.dir); err != nil {
 		return err
 	}
 	var key []byte
@@ -114,6 +124,9 @@ func (c *Cluster) startAPIServer(context.Context) (err error) {
 	c.Admin, err = client.New(c.Config, client.Options{Scheme: scheme})
 	return err
 }
+
+// Kubeconfig is the path of the admin's.
+func (c *Cluster) Kubeconfig() string { return c.kubeconfig }
 
 // Kubectl runs the real kubectl as the admin and returns all that it printed.
 func (c *Cluster) Kubectl(ctx context.Context, stdin string, args ...string) (string, error) {

@@ -2,8 +2,10 @@ package cluster
 
 import (
 	"context"
+	"encoding/base64"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -25,7 +27,7 @@ type Guard struct {
 }
 
 // InstallGuard applies config/default and runs the manager with the Deployment's arguments and service account,
-// followed by args. It does not wait for readiness.
+// followed by args. It reports on the Clusters that have its name as their watch filter. It does not wait for readiness.
 func (c *Cluster) InstallGuard(ctx context.Context, name string, args ...string) (*Guard, error) {
 	p, err := c.newProcess(ctx, "armguard-"+name)
 	if err != nil {
@@ -70,7 +72,8 @@ func (c *Cluster) InstallGuard(ctx context.Context, name string, args ...string)
 	if err != nil {
 		return nil, err
 	}
-	args = append(append(pod.Containers[0].Args, "--webhook-host", loopback, "--leader-election-namespace", deployment.Namespace), args...)
+	local := []string{"--webhook-host", loopback, "--leader-election-namespace", deployment.Namespace, "--watch-filter", name}
+	args = slices.Concat(pod.Containers[0].Args, local, c.Azure.Flags(), args)
 	return &Guard{process: p, Name: name}, c.start(p, kubeconfig, c.Armguard, args...)
 }
 
@@ -87,6 +90,11 @@ func (c *Cluster) kubeconfigFor(ctx context.Context, namespace, serviceAccount, 
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},
 		CurrentContext: name,
 	}, path)
+}
+
+// ClientConfig is how Cluster API reaches the guard's runtime hooks.
+func (c *Cluster) ClientConfig(g *Guard) string {
+	return fmt.Sprintf("{url: %q, caBundle: %s}", "https://"+address(g.webhookPort), base64.StdEncoding.EncodeToString(c.certificate))
 }
 
 // WaitUntilReady waits for /readyz.

@@ -22,6 +22,9 @@ import (
 	"github.com/capz-armguard/armguard/internal/moddir"
 )
 
+// CAPIWatchFilter is the watch filter of the only objects that Cluster API's controllers act on.
+const CAPIWatchFilter = "capi"
+
 const leaseHolder = "the-tests"
 
 var capzLease = client.ObjectKey{Namespace: metav1.NamespaceDefault, Name: "controller-leader-election-capz"}
@@ -49,11 +52,10 @@ func (c *Cluster) startProviders(ctx context.Context) error {
 	}); err != nil {
 		return err
 	}
-	const noObject = "--watch-filter=no-object-has-this"
 	if err := errors.Join(
-		c.start(capi, c.kubeconfig, c.tool("capi-manager"), noObject, "--feature-gates=ClusterTopology=true",
+		c.start(capi, c.kubeconfig, c.tool("capi-manager"), "--watch-filter", CAPIWatchFilter, "--feature-gates=ClusterTopology=true,RuntimeSDK=true",
 			"--skip-crd-migration-phases=StorageVersionMigration,CleanupManagedFields"),
-		c.start(capz, c.kubeconfig, c.tool("capz-manager"), noObject, "--leader-elect", "--leader-election-namespace", capzLease.Namespace),
+		c.start(capz, c.kubeconfig, c.tool("capz-manager"), "--watch-filter=no-object-has-this", "--leader-elect", "--leader-election-namespace", capzLease.Namespace),
 	); err != nil {
 		return err
 	}

@@ -1,0 +1,80 @@
+package runtimehooks_test
+
+import (
+	"encoding/json"
+	"errors"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/runtime"
+	hooks "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
+
+	"github.com/capz-armguard/armguard/exp/runtimehooks"
+	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/audit"
+	"github.com/capz-armguard/armguard/internal/catalog"
+	"github.com/capz-armguard/armguard/internal/engine"
+	"github.com/capz-armguard/armguard/internal/feature"
+	"github.com/capz-armguard/armguard/internal/object"
+	"github.com/capz-armguard/armguard/internal/resolve"
+	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
+)
+
+// byName serves what the hooks use of audit.Objects.
+type byName struct {
+	*resolve.Index
+	unlisted
+}
+
+type unlisted struct{ audit.Objects }
+
+func hooksOver(t *testing.T, m Manifest) *runtimehooks.Hooks {
+	t.Helper()
+	var objects []object.Object
+	for _, source := range m.Objects {
+		obj, err := object.Decode(source.Object)
+		NewWithT(t).Expect(err).NotTo(HaveOccurred())
+		objects = append(objects, obj)
+	}
+	judge, err := engine.New(catalog.Rules(), feature.Defaults())
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	return &runtimehooks.Hooks{Auditor: &audit.Auditor{Engine: judge, Objects: byName{Index: resolve.NewIndex(objects)}}, Synced: func() error { return nil }}
+}
+
+func TestBeforeClusterUpgrade(t *testing.T) {
+	g := NewWithT(t)
+	var request hooks.BeforeClusterUpgradeRequest
+	g.Expect(runtime.DefaultUnstructuredConverter.FromUnstructured(SelfManaged().Get(Cluster).Object, &request.Cluster)).To(Succeed())
+	holds := func(h *runtimehooks.Hooks) string {
+		var response hooks.BeforeClusterUpgradeResponse
+		h.BeforeClusterUpgrade(t.Context(), &request, &response)
+		g.Expect(response.Status).To(Equal(hooks.ResponseStatusSuccess))
+		g.Expect(response.RetryAfterSeconds > 0).To(Equal(response.Message != ""))
+		return response.Message
+	}
+	report := Manifest{}.WithReport("atlas", GroupID(Home, "a"))
+	g.Expect(holds(hooksOver(t, Manifest{}))).To(BeEmpty())
+	g.Expect(holds(hooksOver(t, report.Set(Report, "status", "{warningCount: 1, missingCount: 1}")))).To(BeEmpty())
+
+	h := hooksOver(t, report.Set(Report, "status", "{errorCount: 1, conditions: [{type: Ready, message: a fault}]}"))
+	g.Expect(holds(h)).To(Equal("the ARMReport has errors: a fault"))
+	h.Synced = func() error { return errors.New("starting") }
+	g.Expect(holds(h)).To(Equal("armguard cannot tell yet: starting"))
+	h.WarnOnly = true
+	g.Expect(holds(h)).To(BeEmpty())
+}
+
+func TestValidateTopology(t *testing.T) {
+	validate := func(m Manifest) hooks.CommonResponse {
+		data, err := json.Marshal(m.Get(Template))
+		NewWithT(t).Expect(err).NotTo(HaveOccurred())
+		var response hooks.ValidateTopologyResponse
+		request := &hooks.ValidateTopologyRequest{Items: []*hooks.ValidateTopologyRequestItem{{Object: runtime.RawExtension{Raw: data}}}}
+		hooksOver(t, Manifest{}).ValidateTopology(t.Context(), request, &response)
+		return response.CommonResponse
+	}
+	g := NewWithT(t)
+	g.Expect(validate(SelfManaged().SetText(Template, TemplateDiskKey, ID(Home, armid.DiskEncryptionSet)))).To(HaveField("Status", hooks.ResponseStatusSuccess))
+	g.Expect(validate(SelfManaged().SetText(Template, TemplateDiskKey, "placeholder"))).
+		To(And(HaveField("Status", hooks.ResponseStatusFailure), HaveField("Message", ContainSubstring(TemplateDiskKey+": [arm-id-format]"))))
+}

@@ -1,0 +1,160 @@
+// Package lookup asks Azure whether what some objects depend on exists, and whether their machines can be made.
+package lookup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/azure"
+	"github.com/capz-armguard/armguard/internal/inventory"
+	"github.com/capz-armguard/armguard/internal/object"
+	"github.com/capz-armguard/armguard/internal/region"
+	"github.com/capz-armguard/armguard/internal/resolve"
+	"github.com/capz-armguard/armguard/internal/rule"
+)
+
+var specPath = field.NewPath("spec")
+
+// The reasons that do not come from Azure.
+const (
+	objectNotFound azure.Reason = "ObjectNotFound"
+	idNotKnown     azure.Reason = "IDNotKnown"
+)
+
+// Question is for whom Azure is asked. ASO is nil unless an ASO object asks.
+type Question struct {
+	*resolve.Subject
+	ASO          *resolve.Resource
+	Subscription string
+}
+
+// Credentials picks who asks a question.
+type Credentials func(context.Context, Question) (azure.Credential, error)
+
+// Checker runs look-ups. Without a client it asks nothing, and all that is in Azure is unknown.
+type Checker struct {
+	Azure *azure.Client
+}
+
+// Dependency is an owner or a reference with what is known of it. Problem is nil if it exists.
+type Dependency struct {
+	inventory.Resource
+	Problem *azure.Problem
+}
+
+// State is the dependency's state in a report.
+func (d Dependency) State() v1alpha1.DependencyState {
+	switch {
+	case d.Problem == nil:
+		return v1alpha1.DependencyExists
+	case d.Problem.Reason == azure.NotFound, d.Problem.Reason == objectNotFound:
+		return v1alpha1.DependencyMissing
+	case d.Problem.Reason == azure.NotReadable:
+		return v1alpha1.DependencyNotReadable
+	}
+	return v1alpha1.DependencyUnknown
+}
+
+// Result is what was found out about one object.
+type Result struct {
+	Dependencies []Dependency
+	Findings     []*rule.Finding
+	// SizeProblem is set if Azure did not tell about the VM size at SizePath.
+	SizeProblem *azure.Problem
+	SizePath    *field.Path
+}
+
+// Run is a series of look-ups whose machines share the quota. It is for one goroutine.
+type Run struct {
+	checker     *Checker
+	credentials Credentials
+	claimed     map[string]int
+	// Skip, if set, picks the resources that need not exist yet.
+	Skip func(armid.ID) bool
+	// Expires is when the first answer so far may change. It is zero if Azure has not been asked.
+	Expires time.Time
+}
+
+// Start begins a run.
+func (c *Checker) Start(credentials Credentials) *Run {
+	return &Run{checker: c, credentials: credentials, claimed: map[string]int{}}
+}
+
+// Check looks up one object's dependencies and VM size.
+func (r *Run) Check(ctx context.Context, subject *resolve.Subject) Result {
+	var result Result
+	if subject.Use == resolve.UsedByClusterClass || object.KindOf(subject.Object) == object.AzureMachinePoolMachineKind {
+		return result
+	}
+	for _, resource := range inventory.Of(subject) {
+		var notAssigned *inventory.NotAssignedError
+		switch {
+		case resource.Relation == inventory.Creates, resource.Use == inventory.Holder, errors.As(resource.Err, &notAssigned):
+		case resource.Err != nil:
+			result.Dependencies = append(result.Dependencies, Dependency{Resource: resource, Problem: withoutID(resource.Err)})
+		case r.Skip == nil || !r.Skip(resource.ID):
+			r.checkResource(ctx, subject, resource, &result)
+		}
+	}
+	r.checkMachines(ctx, subject, &result)
+	return result
+}
+
+func withoutID(err error) *azure.Problem {
+	if absent := (*inventory.AbsentError)(nil); errors.As(err, &absent) {
+		return &azure.Problem{Reason: objectNotFound, Text: absent.What + " was not found"}
+	}
+	return &azure.Problem{Reason: idNotKnown, Text: err.Error()}
+}
+
+func (r *Run) checkResource(ctx context.Context, subject *resolve.Subject, resource inventory.Resource, result *Result) {
+	answer := ask(ctx, r, Question{Subject: subject, ASO: resource.ASO, Subscription: resource.ID.Subscription},
+		func(s *azure.Session) azure.Answer[azure.Resource] { return s.Resource(ctx, resource.ID) })
+	result.Dependencies = append(result.Dependencies, Dependency{Resource: resource, Problem: answer.Problem})
+
+	found, wanted := region.Canonical(answer.Value.Location), region.Canonical(subject.Cluster().Placement().Location)
+	if mustShareRegion(subject, resource) && armid.Conflict(found, wanted) {
+		result.add(&regionRule, resource.Path, "%q is in %.64q, but the cluster is in %.64q", resource.ID, found, wanted).Fix("use one in the cluster's region")
+	}
+}
+
+var regional = []armid.Type{armid.DiskEncryptionSet, armid.Image, armid.CapacityReservationGroup, armid.PublicIP, armid.PublicIPPrefix, armid.VirtualNetwork}
+
+// mustShareRegion leaves out the fields that take a resource of any type or from any region.
+func mustShareRegion(subject *resolve.Subject, r inventory.Resource) bool {
+	path := r.Path.String()
+	return r.ID.Type.In(regional) && r.ASO == nil && r.Use != inventory.RoleScope && object.KindOf(subject.Object) != object.ReportKind &&
+		!strings.Contains(path, ".peerings[") && !strings.HasSuffix(path, ".privateLinkServiceID")
+}
+
+func ask[T any](ctx context.Context, r *Run, question Question, read func(*azure.Session) azure.Answer[T]) azure.Answer[T] {
+	if r.checker.Azure == nil {
+		return azure.Answer[T]{Problem: &azure.Problem{Reason: v1alpha1.LookupDisabledReason, Text: "the AzureLookup feature gate is off"}}
+	}
+	credential, err := r.credentials(ctx, question)
+	var session *azure.Session
+	if err == nil {
+		session, err = r.checker.Azure.As(credential)
+	}
+	if err != nil {
+		return azure.Answer[T]{Problem: &azure.Problem{Reason: azure.NoCredential, Text: "there is no usable credential: " + err.Error()}}
+	}
+	answer := read(session)
+	if r.Expires.IsZero() || answer.Expires.Before(r.Expires) {
+		r.Expires = answer.Expires
+	}
+	return answer
+}
+
+func (r *Result) add(broken *rule.Rule, path *field.Path, format string, args ...any) *rule.Finding {
+	finding := &rule.Finding{Rule: broken.ID, Severity: broken.Severity, Path: path, Problem: fmt.Sprintf(format, args...)}
+	r.Findings = append(r.Findings, finding)
+	return finding
+}

@@ -1,0 +1,24 @@
+package fakearm
+
+import "testing"
+
+// ForTest starts a server that ends with the test, and fails it on any write. The user's login is then one that the
+// server accepts, and nothing in the environment can lead to the metadata address.
+func ForTest(t *testing.T) *Server {
+	t.Helper()
+	for name, value := range map[string]string{
+		"AZURE_REGIONAL_AUTHORITY_NAME": "", "MSAL_FORCE_REGION": "", "AZURE_TENANT_ID": "tenant", "AZURE_CLIENT_ID": "user", "AZURE_CLIENT_SECRET": "secret",
+	} {
+		t.Setenv(name, value)
+	}
+	s, err := Start(t.TempDir())
+	t.Cleanup(func() {
+		if s.Close(); s.CheckOnlyRead() != nil {
+			t.Error(s.CheckOnlyRead())
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}

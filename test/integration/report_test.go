@@ -1,0 +1,191 @@
+package integration
+
+import (
+	"fmt"
+	"os/exec"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/testkit/breach"
+	"github.com/capz-armguard/armguard/internal/testkit/fakearm"
+	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
+	"github.com/capz-armguard/armguard/test/internal/cluster"
+)
+
+var present = fakearm.In("northeurope")
+
+// subscription is the tenant's own, so that tests share neither answers nor a rate limit.
+func (n *tenant) subscription() string {
+	return fmt.Sprintf("0c0c0c0c-0000-4000-8000-%012x", n.namespace[len(n.namespace)-5:])
+}
+
+// reported is the cluster "atlas" in the tenant's subscription, with reports by the guard of that name.
+func (n *tenant) reported(guard string) Manifest {
+	return SelfManaged().Set(Cluster, WatchLabel, guard).Set(AzureCluster, "spec.subscriptionID", n.subscription())
+}
+
+func (n *tenant) report() *v1alpha1.ARMReport {
+	report := &v1alpha1.ARMReport{}
+	n.Expect(client.IgnoreNotFound(management.Admin.Get(n.ctx, client.ObjectKey{Namespace: n.namespace, Name: "atlas"}, report))).To(Succeed())
+	return report
+}
+
+// awaitCondition waits for "Status Reason: message" to start with the text.
+func (n *tenant) awaitCondition(name, start string) {
+	n.EventuallyWithOffset(1, func() string {
+		if c := meta.FindStatusCondition(n.report().Status.Conditions, name); c != nil {
+			return fmt.Sprintf("%s %s: %s", c.Status, c.Reason, c.Message)
+		}
+		return ""
+	}, "30s").Should(HavePrefix(start))
+}
+
+func (n *tenant) expectReportAtRest() {
+	version := n.report().ResourceVersion
+	n.ConsistentlyWithOffset(1, func() string { return n.report().ResourceVersion }, "7s", "500ms").Should(Equal(version))
+}
+
+// electIn gives the guards that get the returned arguments a Lease of their own.
+func (n *tenant) electIn() []string {
+	n.Expect(n.create(Manifest{}.Add(`
+{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: election}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin},
+ subjects: [{kind: ServiceAccount, namespace: armguard-system, name: armguard-manager}]}`))).To(Succeed())
+	return []string{
+		"--leader-election-namespace", n.namespace, "--sync-period=3s",
+		"--leader-elect-lease-duration=6s", "--leader-elect-renew-deadline=5s", "--leader-elect-retry-period=500ms",
+	}
+}
+
+func TestAReportFollowsWhatExists(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t, enforcing)
+	owner, key, vault := GroupID(n.subscription(), "atlas-rg"), ID(n.subscription(), armid.DiskEncryptionSet), ID(n.subscription(), armid.KeyVault)
+	m := n.reported(enforcing.Name).SetText(AzureCluster, OwnerID, owner).SetText(Pool, PoolDiskKey, key)
+	n.Expect(n.create(m)).To(Succeed())
+	n.awaitCondition("Ready", "False WaitingForOwner: "+owner)
+	n.Expect(n.report().OwnerReferences).To(ConsistOf(HaveField("UID", n.get(m, Cluster).GetUID())))
+	n.Expect(n.report().Finalizers).To(BeEmpty())
+	n.Expect(management.Kubectl(n.ctx, "", "get", "armreports", "-n", n.namespace)).
+		To(MatchRegexp(`NAME +READY +SEVERITY +REASON +ERRORS +WARNINGS +MISSING +UNKNOWN +AGE\natlas +False +Warning +WaitingForOwner +0 +0 +2 +0 `))
+
+	management.Azure.Answer(owner, present)
+	n.awaitCondition("Ready", "False ReferenceNotFound: "+key)
+	management.Azure.Answer(key, present)
+	n.awaitCondition("Ready", "True")
+	n.awaitCondition("Verified", "True")
+	n.expectReportAtRest()
+	n.Expect(enforcing.Metrics(n.ctx)).To(And(ContainSubstring(`armguard_reports{ready="True"`), ContainSubstring(`armguard_azure_requests_total{code="404"}`)))
+	n.Expect(management.Kubectl(n.ctx, "", "get", "events", "-n", n.namespace)).To(MatchRegexp(`Warning +WaitingForOwner +armreport/atlas`))
+
+	n.Expect(n.patch(m.WithReport("atlas", vault), Report, `{"spec":{"requires":[{"armId":"`+vault+`"}]}}`)).To(Succeed())
+	n.awaitCondition("Ready", "False ReferenceNotFound: "+vault)
+	management.Azure.Answer(owner, fakearm.Missing)
+	n.awaitCondition("Ready", "False WaitingForOwner")
+}
+
+func TestWhatIsUnknownIsNeitherMissingNorVerified(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t, enforcing)
+	vault := ID(n.subscription(), armid.KeyVault)
+	management.Azure.Answer(vault, fakearm.Forbidden)
+	m := Manifest{}.WithReport("atlas", vault).Join(n.reported(enforcing.Name))
+	n.Expect(n.create(m)).To(Succeed())
+	expectUnknown := func(reason string) {
+		n.awaitCondition("Verified", "Unknown "+reason)
+		n.awaitCondition("Ready", "Unknown NotVerified")
+		n.Expect(n.report().Status.Dependencies).To(ConsistOf(HaveField("State", v1alpha1.DependencyUnknown)))
+	}
+	expectUnknown("Forbidden")
+	n.Expect(n.report().OwnerReferences).To(HaveLen(1))
+	management.Azure.Answer(vault, fakearm.Throttled(time.Second))
+	expectUnknown("Throttled")
+	management.Azure.Answer(vault, fakearm.Outage)
+	expectUnknown("AzureUnavailable")
+
+	n.Expect(n.client.Delete(n.ctx, n.get(m, Identity))).To(Succeed())
+	expectUnknown("NoCredential")
+	n.Expect(n.create(Manifest{}.Add("{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {clientSecret: " + fakearm.WrongSecret + "}}").
+		Join(m.Only(Identity)).Set(Identity, "spec.type", "ServicePrincipal").Set(Identity, "spec.clientSecret", "{name: login, namespace: "+n.namespace+"}"))).To(Succeed())
+	n.awaitCondition("Verified", "Unknown NoCredential: whether "+vault+" exists is not known: signing in to Azure failed")
+	n.expectReportAtRest()
+	n.Expect(fmt.Sprint(n.report(), enforcing.Log())).NotTo(ContainSubstring(fakearm.WrongSecret))
+}
+
+func TestAReportReactsToObjectsPoliciesAndPausing(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t, nil)
+	// With this period, only a watch can bring a change.
+	ready(t, install(t, "watching", append(n.electIn(), "--sync-period=1h", "--feature-gates=AzureLookup=false")...))
+	m := n.reported("watching").SetText(Pool, PoolDiskKey, ID(Away, armid.DiskEncryptionSet))
+	n.Expect(n.create(m.Without(Pool))).To(Succeed())
+	n.awaitCondition("Ready", "True")
+	n.awaitCondition("Verified", "Unknown LookupDisabled")
+
+	foreignRole := m.Set(Pool, "spec.identity", "SystemAssigned").Set(Pool, "spec.systemAssignedIdentityRole.scope", "/subscriptions/"+Away+"/")
+	n.Expect(n.create(foreignRole.Only(Pool))).To(Succeed())
+	n.awaitCondition("Ready", "False SubscriptionMismatch: AzureMachinePool")
+	n.Expect(n.report().Status).To(And(HaveField("Severity", v1alpha1.SeverityError), HaveField("Findings", ContainElement(HaveField("Rule", "role-foreign-default")))))
+
+	n.Expect(n.patch(m, Cluster, `{"spec":{"paused":true}}`)).To(Succeed())
+	n.awaitCondition("Paused", "True")
+	n.Expect(n.client.Delete(n.ctx, n.get(m, Pool))).To(Succeed())
+	n.expectReportAtRest()
+	n.Expect(n.patch(m, Cluster, `{"spec":{"paused":false}}`)).To(Succeed())
+	n.awaitCondition("Ready", "True")
+
+	n.Expect(n.create(n.policyFor(breach.Fence...))).To(Succeed())
+	n.awaitCondition("Ready", "False RuleErrors: AzureCluster")
+	n.Expect(management.Azure.Requests(n.subscription())).To(BeEmpty())
+}
+
+func TestReportsOutliveALeaderChangeAndARestart(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t, nil)
+	args := append(n.electIn(), "--watch-filter=replicas")
+	start := func(name string) *cluster.Guard { return ready(t, install(t, name, args...)) }
+	owner := GroupID(n.subscription(), "atlas-rg")
+	first := start("first")
+	n.Expect(n.create(n.reported("replicas").SetText(AzureCluster, OwnerID, owner))).To(Succeed())
+	n.Expect(n.create(AKS().Without(Identity))).To(Succeed())
+	n.awaitCondition("Ready", "False WaitingForOwner")
+
+	second := start("second")
+	n.Expect(second.Metrics(n.ctx)).NotTo(ContainSubstring("armguard_azure_requests_total{"), "only the leader asks")
+	first.Kill()
+	management.Azure.Answer(owner, present)
+	n.awaitCondition("Ready", "True")
+
+	version := n.report().ResourceVersion
+	second.Kill()
+	third := start("third")
+	n.Eventually(func() (string, error) { return third.Metrics(n.ctx) }).Should(ContainSubstring("armguard_azure_requests_total{"))
+	n.expectReportAtRest()
+	n.Expect(n.report().ResourceVersion).To(Equal(version))
+
+	unwatched := management.Admin.Get(n.ctx, client.ObjectKey{Namespace: n.namespace, Name: "borealis"}, &v1alpha1.ARMReport{})
+	n.Expect(unwatched).To(MatchError(apierrors.IsNotFound, "not found"))
+}
+
+func TestTheCLIReadsALiveCluster(t *testing.T) {
+	n := newTenant(t, nil)
+	key := ID(Away, armid.DiskEncryptionSet)
+	n.Expect(n.create(n.reported("nobody").SetText(Pool, PoolDiskKey, key).Join(ASOManaged().Set("Secret", "stringData.AZURE_CLIENT_SECRET", "hunter2")))).To(Succeed())
+	run := func(secret string, args ...string) string {
+		cmd := exec.CommandContext(n.ctx, management.Armguard, append(args, "--from-cluster", "--kubeconfig", management.Kubeconfig(), "-n", n.namespace)...)
+		cmd.Env = []string{"AZURE_TENANT_ID=tenant", "AZURE_CLIENT_ID=user", "AZURE_CLIENT_SECRET=" + secret}
+		out, err := cmd.CombinedOutput()
+		return fmt.Sprintf("%s%v", out, err)
+	}
+	n.Expect(run("", "validate")).To(MatchRegexp(`(?s)^cluster/%s/AzureMachinePool/batch:\d+:\d+: error: .*\[arm-id-subscription\].*\n1 error and 0 warnings.*exit status 1$`, n.namespace))
+	n.Expect(run("", "ids")).To(And(ContainSubstring(key), ContainSubstring(GroupID(Home, "cygnus-rg")), HaveSuffix("<nil>")))
+	preflight := append([]string{"preflight"}, management.Azure.Flags()...)
+	n.Expect(run("right", preflight...)).To(And(ContainSubstring("[azure-not-found]"), ContainSubstring("2 errors and 0 warnings"), HaveSuffix("exit status 1")))
+	n.Expect(run(fakearm.WrongSecret, preflight...)).To(And(ContainSubstring("[azure-unknown]"), HaveSuffix("signing in to Azure failed\nexit status 2")))
+}
