@@ -5,6 +5,10 @@ SHELL := bash
 
 TOOLS := bin/tools
 FUZZTIME ?= 30s
+VERSION ?= v0.1.0
+IMAGE ?= armguard:$(VERSION)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+OUT ?= out
 
 .PHONY: help
 help: ## List the targets.
@@ -17,6 +21,14 @@ build: ## Build bin/armguard.
 .PHONY: test
 test: test-tools ## Run every test, those on a real API server included.
 	go test -timeout 20m ./...
+
+.PHONY: test-e2e
+test-e2e: test-tools $(TOOLS)/clusterctl $(TOOLS)/image ## Install a release with the real clusterctl, and use, move, upgrade and delete it.
+	go test -timeout 20m -count 1 -tags e2e ./test/e2e
+
+.PHONY: release
+release: $(TOOLS)/image ## Write a clusterctl repository, binaries and images for VERSION, IMAGE and PLATFORMS to OUT.
+	hack/release.sh '$(VERSION)' '$(IMAGE)' '$(OUT)' $(PLATFORMS)
 
 .PHONY: test-unit
 test-unit: ## Run the tests that need no API server.
@@ -33,15 +45,17 @@ fuzz: ## Run each fuzz target for FUZZTIME.
 .PHONY: lint
 lint: $(TOOLS)/golangci-lint ## Run golangci-lint and go vet.
 	$(TOOLS)/golangci-lint run ./...
-	go vet ./...
+	go vet -tags e2e,kind ./...
 
 .PHONY: generate
-generate: $(TOOLS)/controller-gen ## Rewrite the generated tables, manifests and reference pages.
+generate: $(TOOLS)/controller-gen $(TOOLS)/kustomize ## Rewrite the generated tables, manifests and reference pages.
 	$(TOOLS)/controller-gen object crd paths=./api/... output:crd:dir=config/crd
 	go run ./hack/gen/schemas internal/schema/crds
 	$(TOOLS)/controller-gen rbac:roleName=manager paths=./internal/manager/... paths=./internal/store/... paths=./controllers/... output:rbac:dir=config/rbac
 	go run ./hack/gen/asokinds internal/asokinds/zz_generated.json
 	go run ./hack/gen/reference .
+	$(TOOLS)/kustomize build config/default > internal/components/zz_generated.yaml
+	(echo '# Generated from cluster-template.yaml by `make generate`.'; sed s/Uniform/Flexible/ templates/cluster-template.yaml) > templates/cluster-template-flexible.yaml
 
 .PHONY: verify-generated
 verify-generated: ## Fail if `make generate` would change a file.
@@ -55,6 +69,12 @@ $(TOOLS)/capi-manager: hack/tools/managers/go.mod
 
 $(TOOLS)/capz-manager: hack/tools/managers/go.mod
 	$(call build-tool,sigs.k8s.io/cluster-api-provider-azure)
+
+$(TOOLS)/clusterctl: hack/tools/managers/go.mod
+	$(call build-tool,sigs.k8s.io/cluster-api/cmd/clusterctl)
+
+$(TOOLS)/image: hack/tools/image/go.mod hack/tools/image/main.go
+	$(call build-tool,.)
 
 $(TOOLS)/%: hack/tools/%/go.mod
 	$(call build-tool,tool)

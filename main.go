@@ -4,6 +4,8 @@ package main
 import (
 	"os"
 
+	_ "golang.org/x/crypto/x509roots/fallback" // The image has no certificate authorities of its own.
+
 	"github.com/capz-armguard/armguard/internal/cli"
 )
 

@@ -13,7 +13,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
-	"github.com/capz-armguard/armguard/internal/asokinds"
+	"github.com/capz-armguard/armguard/internal/guarded"
 	"github.com/capz-armguard/armguard/internal/object"
 )
 
@@ -22,13 +22,13 @@ const timeoutSeconds = 5
 var writes = []admissionregistrationv1.OperationType{admissionregistrationv1.Create, admissionregistrationv1.Update}
 
 // ValidatingConfiguration registers Validate. Its names get their "armguard-" prefix from config/default.
-func ValidatingConfiguration() *admissionregistrationv1.ValidatingWebhookConfiguration {
+func ValidatingConfiguration(kinds guarded.Kinds) *admissionregistrationv1.ValidatingWebhookConfiguration {
 	return &admissionregistrationv1.ValidatingWebhookConfiguration{
 		TypeMeta:   typeMeta("ValidatingWebhookConfiguration"),
 		ObjectMeta: metav1.ObjectMeta{Name: "validating-webhook-configuration"},
 		Webhooks: []admissionregistrationv1.ValidatingWebhook{
-			validating("capz", admissionregistrationv1.Fail, rules("v1beta1", object.JudgedCAPZKinds...)),
-			validating("aso", admissionregistrationv1.Fail, asoRules()),
+			validating("capz", admissionregistrationv1.Fail, rules("v1beta1", kinds.Among(object.JudgedCAPZKinds...)...)),
+			validating("aso", admissionregistrationv1.Fail, asoRules(kinds)),
 			validating("policy", admissionregistrationv1.Fail, rules("v1alpha1", object.PolicyKind)),
 			// These kinds serve other providers too, whose clusters must not depend on armguard.
 			validating("capi", admissionregistrationv1.Ignore, rules("v1beta2", object.ClusterKind, object.MachinePoolKind)),
@@ -38,9 +38,11 @@ func ValidatingConfiguration() *admissionregistrationv1.ValidatingWebhookConfigu
 
 // MutatingConfiguration registers Default. Mutating webhooks run in the order of their configurations' names, and
 // "armguard-" comes before "capz-".
-func MutatingConfiguration() *admissionregistrationv1.MutatingWebhookConfiguration {
-	owned := rules("v1beta1", object.AzureClusterKind, object.AKSControlPlaneKind)
-	owned[0].Operations = []admissionregistrationv1.OperationType{admissionregistrationv1.Create}
+func MutatingConfiguration(kinds guarded.Kinds) *admissionregistrationv1.MutatingWebhookConfiguration {
+	owned := rules("v1beta1", kinds.Among(object.AzureClusterKind, object.AKSControlPlaneKind)...)
+	for i := range owned {
+		owned[i].Operations = []admissionregistrationv1.OperationType{admissionregistrationv1.Create}
+	}
 	return &admissionregistrationv1.MutatingWebhookConfiguration{
 		TypeMeta:   typeMeta("MutatingWebhookConfiguration"),
 		ObjectMeta: metav1.ObjectMeta{Name: "mutating-webhook-configuration"},
@@ -50,7 +52,7 @@ func MutatingConfiguration() *admissionregistrationv1.MutatingWebhookConfigurati
 				Expression: fmt.Sprintf("%s.exists(key, object.metadata.?annotations[?key].hasValue())",
 					celList(v1alpha1.OwnerARMIDAnnotation, v1alpha1.OwnerNameAnnotation)),
 			}),
-			mutating("role", rules("v1beta1", object.AzureMachineKind, object.AzureMachinePoolKind), admissionregistrationv1.MatchCondition{
+			mutating("role", rules("v1beta1", kinds.Among(object.AzureMachineKind, object.AzureMachinePoolKind)...), admissionregistrationv1.MatchCondition{
 				Name: "leaves-the-role-open",
 				Expression: "object.?spec.?identity.orValue('') == 'SystemAssigned' &&\n" +
 					"['scope', 'definitionID'].exists(key, object.spec.?systemAssignedIdentityRole[?key].orValue('') == '')",
@@ -108,6 +110,9 @@ func mutating(name string, matches []admissionregistrationv1.RuleWithOperations,
 
 // rules matches creates and updates of kinds of one group.
 func rules(version string, kinds ...schema.GroupKind) []admissionregistrationv1.RuleWithOperations {
+	if len(kinds) == 0 {
+		return nil
+	}
 	var resources []string
 	for _, kind := range kinds {
 		plural, _ := meta.UnsafeGuessKindToResource(kind.WithVersion(version))
@@ -120,12 +125,16 @@ func rules(version string, kinds ...schema.GroupKind) []admissionregistrationv1.
 	}}
 }
 
-// asoRules matches every kind in ASO's groups, installed or not. "*" leaves out subresources.
-func asoRules() []admissionregistrationv1.RuleWithOperations {
-	return []admissionregistrationv1.RuleWithOperations{{
-		Operations: writes,
-		Rule:       admissionregistrationv1.Rule{APIGroups: asokinds.Groups(), APIVersions: []string{"*"}, Resources: []string{"*"}},
-	}}
+// asoRules matches every version of the guarded ASO kinds, installed or not.
+func asoRules(kinds guarded.Kinds) []admissionregistrationv1.RuleWithOperations {
+	var matches []admissionregistrationv1.RuleWithOperations
+	for _, group := range kinds.ASO() {
+		matches = append(matches, admissionregistrationv1.RuleWithOperations{
+			Operations: writes,
+			Rule:       admissionregistrationv1.Rule{APIGroups: []string{group.Name}, APIVersions: []string{"*"}, Resources: group.Resources},
+		})
+	}
+	return matches
 }
 
 func service(path string) admissionregistrationv1.WebhookClientConfig {

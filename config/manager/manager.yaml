@@ -17,13 +17,24 @@ spec:
         runAsNonRoot: true
         seccompProfile:
           type: RuntimeDefault
+      terminationGracePeriodSeconds: 45
+      topologySpreadConstraints:
+      - topologyKey: kubernetes.io/hostname
+        maxSkew: 1
+        whenUnsatisfiable: ScheduleAnyway
+        labelSelector:
+          matchLabels:
+            app.kubernetes.io/name: armguard
+      nodeSelector:
+        kubernetes.io/os: linux
+      tolerations:
+      - {key: node-role.kubernetes.io/control-plane, effect: NoSchedule}
       containers:
       - name: manager
         image: armguard
         args:
         - manager
         - --leader-elect
-        - --mode=enforce
         ports:
         - {name: webhook-server, containerPort: 9443}
         - {name: healthz, containerPort: 9440}
@@ -32,6 +43,10 @@ spec:
           httpGet: {path: /healthz, port: healthz}
         readinessProbe:
           httpGet: {path: /readyz, port: healthz}
+        lifecycle:
+          # Keep serving until the API server has stopped sending to this pod.
+          preStop:
+            sleep: {seconds: 10}
         resources:
           requests: {cpu: 50m, memory: 128Mi}
         securityContext:
@@ -43,7 +58,25 @@ spec:
         - name: cert
           mountPath: /tmp/k8s-webhook-server/serving-certs
           readOnly: true
+        - name: azure-identity-token
+          mountPath: /var/run/secrets/azure/tokens
+          readOnly: true
       volumes:
+      - name: azure-identity-token
+        projected:
+          sources:
+          - serviceAccountToken: {audience: "api://AzureADTokenExchange", expirationSeconds: 3600, path: azure-identity-token}
       - name: cert
         secret:
           secretName: armguard-webhook-service-cert
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: controller-manager
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: armguard

@@ -129,58 +129,57 @@ webhooks:
   name: aso.validation.armguard.cluster.x-k8s.io
   rules:
   - apiGroups:
-    - alertsmanagement.azure.com
-    - apimanagement.azure.com
-    - app.azure.com
-    - appconfiguration.azure.com
     - authorization.azure.com
-    - batch.azure.com
-    - cache.azure.com
-    - cdn.azure.com
-    - cognitiveservices.azure.com
-    - compute.azure.com
-    - containerinstance.azure.com
-    - containerregistry.azure.com
-    - containerservice.azure.com
-    - datafactory.azure.com
-    - dataprotection.azure.com
-    - dbformariadb.azure.com
-    - dbformysql.azure.com
-    - dbforpostgresql.azure.com
-    - devices.azure.com
-    - documentdb.azure.com
-    - entra.azure.com
-    - eventgrid.azure.com
-    - eventhub.azure.com
-    - insights.azure.com
-    - keyvault.azure.com
-    - kubernetesconfiguration.azure.com
-    - kusto.azure.com
-    - machinelearningservices.azure.com
-    - managedidentity.azure.com
-    - monitor.azure.com
-    - network.azure.com
-    - network.frontdoor.azure.com
-    - notificationhubs.azure.com
-    - operationalinsights.azure.com
-    - quota.azure.com
-    - redhatopenshift.azure.com
-    - resources.azure.com
-    - search.azure.com
-    - servicebus.azure.com
-    - signalrservice.azure.com
-    - sql.azure.com
-    - storage.azure.com
-    - subscription.azure.com
-    - synapse.azure.com
-    - web.azure.com
     apiVersions:
     - '*'
     operations:
     - CREATE
     - UPDATE
     resources:
+    - roleassignments
+  - apiGroups:
+    - containerservice.azure.com
+    apiVersions:
     - '*'
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - fleetsmembers
+    - maintenanceconfigurations
+    - managedclusters
+    - managedclustersagentpools
+  - apiGroups:
+    - kubernetesconfiguration.azure.com
+    apiVersions:
+    - '*'
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - extensions
+  - apiGroups:
+    - network.azure.com
+    apiVersions:
+    - '*'
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - bastionhosts
+    - natgateways
+    - privateendpoints
+    - virtualnetworks
+    - virtualnetworkssubnets
+  - apiGroups:
+    - resources.azure.com
+    apiVersions:
+    - '*'
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - resourcegroups
   sideEffects: None
   timeoutSeconds: 5
 - admissionReviewVersions:

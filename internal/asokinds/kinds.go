@@ -41,6 +41,8 @@ const (
 type Kind struct {
 	Group string `json:"group"`
 	Name  string `json:"kind"`
+	// Plural is the name of the kind's resource in Kubernetes.
+	Plural string `json:"plural"`
 	// Type is empty for what is no ARM resource, such as a database user.
 	Type       armid.Type `json:"type,omitempty"`
 	Scope      Scope      `json:"scope,omitempty"`

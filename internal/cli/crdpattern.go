@@ -42,36 +42,57 @@ Against the built-in table that is a warning, since your ASO may be newer.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	crds := cmd.Flags().StringArray("crds", nil, "`FILE|DIR` with your ASO's CRDs; an entry that matches none is then an error")
-	strict := cmd.Flags().Bool("strict", false, "make it an error against the built-in table too")
+	check := addPatternCheck(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		names, source, severity := crdpattern.Known(), knownCRDs(), rule.Warning
-		if len(*crds) > 0 {
-			var err error
-			if names, err = offline.LoadCRDNames(*crds, cmd.InOrStdin()); err != nil {
-				return err
-			}
-			source = "in " + strings.Join(*crds, ", ")
-		}
-		if len(*crds) > 0 || *strict {
-			severity = rule.Error
-		}
-
-		pattern := crdpattern.Parse(args[0])
-		misses := pattern.Misses(names)
-		var out strings.Builder
-		for _, miss := range misses {
-			fmt.Fprintf(&out, "%s: %s\n", severity, printable.Text(miss.Describe(source)))
-		}
-		matched := slices.DeleteFunc(names, func(name string) bool { return !pattern.Matches(name) })
-		fmt.Fprintf(&out, "the pattern matches %s %s\n", report.Count(len(matched), "CRD"), printable.Text(source))
-		if _, err := fmt.Fprint(cmd.OutOrStdout(), out.String()); err != nil || len(misses) == 0 || severity != rule.Error {
+		names, source, err := check.crdNames(cmd)
+		if err != nil {
 			return err
 		}
-		return errFindings
+		pattern := crdpattern.Parse(args[0])
+		var out strings.Builder
+		verdict := check.report(&out, pattern.Misses(names), source)
+		matched := slices.DeleteFunc(names, func(name string) bool { return !pattern.Matches(name) })
+		fmt.Fprintf(&out, "the pattern matches %s %s\n", report.Count(len(matched), "CRD"), printable.Text(source))
+		if _, err := fmt.Fprint(cmd.OutOrStdout(), out.String()); err != nil {
+			return err
+		}
+		return verdict
 	}
 	return cmd
+}
+
+// patternCheck is the flags that say what a pattern is checked against, and how strictly.
+type patternCheck struct {
+	crds   []string
+	strict bool
+}
+
+func addPatternCheck(cmd *cobra.Command) *patternCheck {
+	c := &patternCheck{}
+	cmd.Flags().StringArrayVar(&c.crds, "crds", nil, "`FILE|DIR` with your ASO's CRDs; an entry of the pattern that matches none is then an error")
+	cmd.Flags().BoolVar(&c.strict, "strict", false, "make it an error against the built-in table too")
+	return c
+}
+
+func (c *patternCheck) crdNames(cmd *cobra.Command) (names []string, source string, err error) {
+	if len(c.crds) == 0 {
+		return crdpattern.Known(), knownCRDs(), nil
+	}
+	names, err = offline.LoadCRDNames(c.crds, cmd.InOrStdin())
+	return names, "in " + strings.Join(c.crds, ", "), err
+}
+
+// report writes a line for each miss, and returns errFindings if they are errors.
+func (c *patternCheck) report(out *strings.Builder, misses []crdpattern.Miss, source string) error {
+	severity, verdict := rule.Warning, error(nil)
+	if len(misses) > 0 && (len(c.crds) > 0 || c.strict) {
+		severity, verdict = rule.Error, errFindings
+	}
+	for _, miss := range misses {
+		fmt.Fprintf(out, "%s: %s\n", severity, printable.Text(miss.Describe(source)))
+	}
+	return verdict
 }
 
 func neededPatternCommand() *cobra.Command {

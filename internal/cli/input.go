@@ -20,6 +20,8 @@ type input struct {
 	namespace   string
 	fromCluster bool
 	cluster     snapshot.Options
+	// variables is nil without --substitute.
+	variables manifest.Variables
 }
 
 func addInput(cmd *cobra.Command) *input {
@@ -28,6 +30,7 @@ func addInput(cmd *cobra.Command) *input {
 	cmd.Flags().BoolVar(&in.fromCluster, "from-cluster", false, "read a management cluster in place of files: all its namespaces, or that of --namespace")
 	cmd.Flags().StringVar(&in.cluster.Kubeconfig, "kubeconfig", "", "kubeconfig `FILE` for --from-cluster")
 	cmd.Flags().StringVar(&in.cluster.Context, "context", "", "kubeconfig context for --from-cluster")
+	substitute := cmd.Flags().Bool("substitute", false, "fill ${VAR:=default} as clusterctl does, from the environment and clusterctl.yaml")
 	cmd.ValidArgsFunction = cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt)
 	cmd.Args = func(_ *cobra.Command, args []string) error {
 		if in.fromCluster && len(args) > 0 {
@@ -36,19 +39,32 @@ func addInput(cmd *cobra.Command) *input {
 		if !in.fromCluster && len(args) == 0 {
 			return errors.New(`no input: name files or folders, or "-" for standard input`)
 		}
-		if in.namespace != "" && len(validation.IsDNS1123Label(in.namespace)) > 0 {
-			return fmt.Errorf("--namespace: %q is not a valid namespace name", in.namespace)
+		var err error
+		if in.namespace != "" {
+			err = checkNamespace(in.namespace)
 		}
-		return nil
+		if err == nil && *substitute {
+			in.variables, err = clusterctlVariables()
+		}
+		return err
 	}
 	return in
+}
+
+func checkNamespace(name string) error {
+	if len(validation.IsDNS1123Label(name)) > 0 {
+		return fmt.Errorf("--namespace: %q is not a valid namespace name", name)
+	}
+	return nil
 }
 
 // load reads the inputs and says on stderr what it could not read. Input without any object counts as unreadable,
 // so that a failed generator or a wrong folder cannot pass.
 func (in *input) load(cmd *cobra.Command, paths []string) *offline.Set {
 	if in.fromCluster {
-		return in.loadCluster(cmd)
+		in.cluster.Namespace = in.namespace
+		files, unreadable := snapshot.Take(cmd.Context(), in.cluster)
+		return in.parse(cmd, files, unreadable)
 	}
 	set := in.loadOptional(cmd, paths)
 	if len(set.Entries) == 0 && set.SkippedObjects == 0 && len(set.Unreadable) == 0 {
@@ -62,20 +78,19 @@ func (in *input) load(cmd *cobra.Command, paths []string) *offline.Set {
 	return set
 }
 
-func (in *input) loadCluster(cmd *cobra.Command) *offline.Set {
-	in.cluster.Namespace = in.namespace
-	files, unreadable := snapshot.Take(cmd.Context(), in.cluster)
-	set := offline.LoadFiles(files, in.namespace)
-	set.Unreadable = append(unreadable, set.Unreadable...)
-	for _, err := range set.Unreadable {
-		complain(cmd, err.Error())
+// loadOptional is load for files that may be empty.
+func (in *input) loadOptional(cmd *cobra.Command, paths []string) *offline.Set {
+	files, unreadable := manifest.Read(paths, cmd.InOrStdin())
+	if in.variables != nil {
+		var unfilled []*manifest.Error
+		files, unfilled = manifest.Substitute(files, in.variables)
+		unreadable = append(unreadable, unfilled...)
 	}
-	return set
+	return in.parse(cmd, files, unreadable)
 }
 
-// loadOptional is load for input that may be empty.
-func (in *input) loadOptional(cmd *cobra.Command, paths []string) *offline.Set {
-	set := offline.Load(paths, cmd.InOrStdin(), in.namespace)
+func (in *input) parse(cmd *cobra.Command, files []manifest.File, unreadable []*manifest.Error) *offline.Set {
+	set := offline.LoadFiles(files, unreadable, in.namespace)
 	for _, err := range set.Unreadable {
 		complain(cmd, err.Error())
 	}

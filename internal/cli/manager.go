@@ -17,7 +17,7 @@ func managerCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 	}
 	options := manager.AddFlags(cmd.Flags())
-	mode := addChoice(cmd, "mode", "", "whether errors deny a request or only warn", "enforce", "warn")
+	mode := addMode(cmd)
 	gates := feature.AddFlag(cmd.Flags())
 
 	cmd.RunE = func(*cobra.Command, []string) error {
@@ -29,4 +29,8 @@ func managerCommand() *cobra.Command {
 		return manager.Run(ctrl.SetupSignalHandler(), options, judge)
 	}
 	return cmd
+}
+
+func addMode(cmd *cobra.Command) *choice {
+	return addChoice(cmd, "mode", "", "whether errors deny a request or only warn", "enforce", "warn")
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -37,10 +38,11 @@ func Main() int {
 		SilenceUsage:  true,
 		Version:       version(),
 	}
+	describePlugin(root, os.Args[0])
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(validateCommand(), preflightCommand(), idsCommand(), crdPatternCommand(), rulesCommand(), managerCommand(), versionCommand())
+	root.AddCommand(validateCommand(), preflightCommand(), idsCommand(), crdPatternCommand(), rulesCommand(), exportCommand(), managerCommand(), versionCommand())
 
 	err := root.Execute()
 	if err == nil {
@@ -51,6 +53,14 @@ func Main() int {
 		complain(root, strings.Join(strings.Fields(err.Error()), " "))
 	}
 	return int(status)
+}
+
+// describePlugin makes the help say "kubectl armguard" or "clusterctl armguard" for a binary that is named so.
+func describePlugin(root *cobra.Command, binary string) {
+	root.Long = root.Short + ".\n\nOn the PATH as clusterctl-armguard or kubectl-armguard, it is a subcommand of that tool."
+	if host, isPlugin := strings.CutSuffix(strings.TrimSuffix(filepath.Base(binary), ".exe"), "-armguard"); isPlugin && (host == "kubectl" || host == "clusterctl") {
+		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: host + " armguard"}
+	}
 }
 
 func complain(cmd *cobra.Command, text string) {
@@ -69,7 +79,13 @@ func versionCommand() *cobra.Command {
 	}
 }
 
+// release is set by the linker in a released binary.
+var release string
+
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}

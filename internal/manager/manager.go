@@ -24,6 +24,7 @@ import (
 	"github.com/capz-armguard/armguard/exp/runtimehooks"
 	"github.com/capz-armguard/armguard/internal/audit"
 	"github.com/capz-armguard/armguard/internal/engine"
+	"github.com/capz-armguard/armguard/internal/guarded"
 	"github.com/capz-armguard/armguard/internal/store"
 	"github.com/capz-armguard/armguard/webhooks"
 )
@@ -59,7 +60,7 @@ func Run(ctx context.Context, o *Options, judge *engine.Engine) error {
 	if err != nil {
 		return err
 	}
-	objects := store.New(client, served, o.namespace)
+	objects := store.New(client, served, o.namespace, guarded.Parse(o.crdPattern))
 	auditor := &audit.Auditor{Engine: judge, Objects: objects, Checker: checker, Secrets: objects.Live().Secret}
 
 	var hooks *runtimehooks.Hooks

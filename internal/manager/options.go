@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/config"
 
 	"github.com/capz-armguard/armguard/internal/azure"
+	"github.com/capz-armguard/armguard/internal/guarded"
 )
 
 // Options are the manager's settings. Their flags are those of Cluster API's own managers.
@@ -20,6 +21,7 @@ type Options struct {
 	WarnOnly bool
 
 	namespace       string
+	crdPattern      string
 	watchFilter     string
 	healthAddress   string
 	profilerAddress string
@@ -54,6 +56,7 @@ func AddFlags(fs *pflag.FlagSet) *Options {
 
 	fs.StringVar(&o.namespace, "namespace", "", "cache only this namespace; all if empty")
 	fs.StringVar(&o.watchFilter, "watch-filter", "", "report only on Clusters with this value in the label cluster.x-k8s.io/watch-filter; webhooks judge all")
+	fs.StringVar(&o.crdPattern, "crd-pattern", guarded.DefaultPattern(), "ASO kinds to watch; the webhooks and RBAC must cover the same, as 'export template' sees to")
 	fs.DurationVar(&o.syncPeriod, "sync-period", 5*time.Minute, "how often stored objects are judged again, for what is not watched: Secrets and Azure")
 	fs.StringVar(&o.healthAddress, "health-addr", ":9440", "address of /healthz and /readyz")
 	fs.StringVar(&o.profilerAddress, "profiler-address", "", "address of the pprof profiler; off if empty")

@@ -40,6 +40,9 @@ func (e *Error) Error() string {
 type File struct {
 	Name string
 	Text []byte
+
+	// written maps the lines of a substituted Text to those of its template. It is nil where they are the same.
+	written lineMap
 }
 
 // Read loads files, the YAML and JSON files below folders, and stdin for "-". A file that is reached twice is read

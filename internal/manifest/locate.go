@@ -101,7 +101,7 @@ func eachField(node *yaml.Node, visit func(key, value *yaml.Node)) {
 }
 
 func (l *Locator) spot(node *yaml.Node, sharesLine, isValue bool) Spot {
-	spot := Spot{File: l.chunk.File, Line: l.chunk.line + node.Line - 1, Column: node.Column}
+	spot := Spot{File: l.chunk.File, Line: l.chunk.fileLine(node.Line), Column: node.Column}
 	if node.Line == 1 {
 		spot.Column += l.chunk.indent
 	}

@@ -40,7 +40,7 @@ func (c *Chunk) Parse() ([]Document, *Error) {
 		convert.sawRepeatedKey = false
 		value, err := convert.value(node, 0)
 		if err != nil {
-			return nil, &Error{File: c.File, Line: c.line + err.Line - 1, Cause: err.Cause}
+			return nil, &Error{File: c.File, Line: c.fileLine(err.Line), Cause: err.Cause}
 		}
 		documents[i].Origin = Origin{Chunk: c, item: i}
 		documents[i].Content, _ = value.(map[string]any)
@@ -114,7 +114,7 @@ func (c *Chunk) syntaxError(err error) *Error {
 			}
 		}
 	}
-	return &Error{File: c.File, Line: c.line + min(line, len(lines)) - 1, Cause: "invalid YAML: " + cause}
+	return &Error{File: c.File, Line: c.fileLine(min(line, len(lines))), Cause: "invalid YAML: " + cause}
 }
 
 func repeatedKeys(node *yaml.Node, path *field.Path) []*field.Path {

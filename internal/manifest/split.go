@@ -13,9 +13,13 @@ type Chunk struct {
 	File string
 	text []byte
 	// line is the number of the first line, and indent the characters on it before the text.
-	line   int
-	indent int
+	line    int
+	indent  int
+	written lineMap
 }
+
+// fileLine turns a line number in the chunk into one in the file as it is written.
+func (c *Chunk) fileLine(inChunk int) int { return c.written.of(c.line + inChunk - 1) }
 
 // Split cuts a file at its document markers, or between the values of a JSON stream.
 func Split(file File) []*Chunk {
@@ -26,7 +30,7 @@ func Split(file File) []*Chunk {
 	start, startLine, offset, number := 0, 1, 0, 0
 	cut := func(end, next, nextLine int) {
 		if end > start {
-			chunks = append(chunks, &Chunk{File: file.Name, text: file.Text[start:end], line: startLine})
+			chunks = append(chunks, &Chunk{File: file.Name, text: file.Text[start:end], line: startLine, written: file.written})
 		}
 		start, startLine = next, nextLine
 	}
@@ -71,6 +75,6 @@ func splitJSON(file File) []*Chunk {
 			line, indent, passed = line+bytes.Count(passed, []byte("\n")), 0, passed[lastBreak+1:]
 		}
 		indent, counted = indent+utf8.RuneCount(passed), start
-		chunks = append(chunks, &Chunk{File: file.Name, text: file.Text[start:end], line: line, indent: indent})
+		chunks = append(chunks, &Chunk{File: file.Name, text: file.Text[start:end], line: line, indent: indent, written: file.written})
 	}
 }

@@ -43,13 +43,11 @@ type Set struct {
 // Load reads files, folders and "-". Objects without a namespace get the given one, or else "default".
 func Load(paths []string, stdin io.Reader, namespace string) *Set {
 	files, unreadable := manifest.Read(paths, stdin)
-	set := LoadFiles(files, namespace)
-	set.Unreadable = append(unreadable, set.Unreadable...)
-	return set
+	return LoadFiles(files, unreadable, namespace)
 }
 
-// LoadFiles is Load for files that have been read.
-func LoadFiles(files []manifest.File, namespace string) *Set {
+// LoadFiles is Load for files that have been read, with the errors of those that could not be.
+func LoadFiles(files []manifest.File, unreadable []*manifest.Error, namespace string) *Set {
 	var chunks []*manifest.Chunk
 	for _, file := range files {
 		chunks = append(chunks, manifest.Split(file)...)
@@ -57,7 +55,7 @@ func LoadFiles(files []manifest.File, namespace string) *Set {
 	parts := make([]Set, len(chunks))
 	inParallel(len(chunks), func(i int) { parts[i].load(chunks[i], namespace) })
 
-	set := &Set{}
+	set := &Set{Unreadable: unreadable}
 	for _, part := range parts {
 		set.append(&part)
 	}

@@ -47,6 +47,7 @@ func Rules() []rule.Rule {
 				"be applied. Identical copies are fine. Files only.",
 		},
 		capzFaultRule,
+		unfilledRule,
 		sharedResourceRule,
 	}, schema.Rules()...)
 }

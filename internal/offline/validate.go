@@ -75,8 +75,9 @@ func Validate(ctx context.Context, judge *engine.Engine, set *Set, options Optio
 
 	result := report.New(len(set.Entries), set.SkippedObjects+set.SkippedOther, slices.Concat(old.Unreadable, set.Unreadable))
 	var locator manifest.Locator
+	unfilled := unfilledVariables{}
 	for i, entry := range set.Entries {
-		result.Add(locate(&locator, entry, findings[i])...)
+		result.Add(locate(&locator, entry, unfilled.replace(&locator, entry, findings[i]))...)
 	}
 	return result, nil
 }

@@ -10,10 +10,12 @@ import (
 	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/capz-armguard/armguard/internal/guarded"
 	"github.com/capz-armguard/armguard/internal/object"
 )
 
@@ -24,6 +26,9 @@ type Store struct {
 	client    dynamic.Interface
 	discovery discovery.DiscoveryInterface
 	namespace string
+	guarded   guarded.Kinds
+	// unguarded are the served kinds of ASO that are not cached, and have been logged.
+	unguarded sets.Set[schema.GroupKind]
 
 	// watches is nil until the served kinds are known, and is replaced whole when more appear.
 	watches atomic.Pointer[map[schema.GroupKind]*watch]
@@ -38,8 +43,8 @@ type watch struct {
 }
 
 // New returns a store that caches one namespace, or all for "". It is empty until Start has run.
-func New(client dynamic.Interface, discovery discovery.DiscoveryInterface, namespace string) *Store {
-	return &Store{client: client, discovery: discovery, namespace: namespace}
+func New(client dynamic.Interface, discovery discovery.DiscoveryInterface, namespace string, kinds guarded.Kinds) *Store {
+	return &Store{client: client, discovery: discovery, namespace: namespace, guarded: kinds, unguarded: sets.New[schema.GroupKind]()}
 }
 
 func (s *Store) watched() map[schema.GroupKind]*watch {

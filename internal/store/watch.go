@@ -65,8 +65,13 @@ func (s *Store) watchNewKinds(ctx context.Context) {
 	watches := map[schema.GroupKind]*watch{}
 	maps.Copy(watches, s.watched())
 	for kind, resource := range served {
-		if watches[kind] == nil {
+		switch {
+		case watches[kind] != nil, s.unguarded.Has(kind):
+		case slices.Contains(watchedKinds, kind), s.guarded.Has(resource.GroupResource()):
 			watches[kind] = s.startWatch(ctx, resource, !object.ClusterScoped(kind))
+		default:
+			s.unguarded.Insert(kind)
+			ctrl.Log.Info("An ASO kind is installed but outside --crd-pattern, so no rule or policy applies to it", "kind", kind)
 		}
 	}
 	s.watches.Store(&watches)

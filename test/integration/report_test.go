@@ -111,7 +111,7 @@ func TestWhatIsUnknownIsNeitherMissingNorVerified(t *testing.T) {
 
 	n.Expect(n.client.Delete(n.ctx, n.get(m, Identity))).To(Succeed())
 	expectUnknown("NoCredential")
-	n.Expect(n.create(Manifest{}.Add("{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {clientSecret: " + fakearm.WrongSecret + "}}").
+	n.Expect(n.create(Manifest{}.Add("{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {clientSecret: "+fakearm.WrongSecret+"}}").
 		Join(m.Only(Identity)).Set(Identity, "spec.type", "ServicePrincipal").Set(Identity, "spec.clientSecret", "{name: login, namespace: "+n.namespace+"}"))).To(Succeed())
 	n.awaitCondition("Verified", "Unknown NoCredential: whether "+vault+" exists is not known: signing in to Azure failed")
 	n.expectReportAtRest()

@@ -43,6 +43,9 @@ func run(ctx context.Context, out string) error {
 	if table.Kinds, err = readKinds(aso.Dir); err != nil {
 		return err
 	}
+	if err := addPlurals(aso.Dir, table.Kinds); err != nil {
+		return err
+	}
 	data, err := json.MarshalIndent(table, "", " ")
 	if err != nil {
 		return err

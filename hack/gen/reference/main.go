@@ -9,13 +9,11 @@ import (
 	"os"
 	"path/filepath"
 
-	rbacv1 "k8s.io/api/rbac/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
-	"github.com/capz-armguard/armguard/internal/asokinds"
 	"github.com/capz-armguard/armguard/internal/catalog"
+	"github.com/capz-armguard/armguard/internal/guarded"
 	"github.com/capz-armguard/armguard/webhooks"
 )
 
@@ -25,11 +23,12 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: reference ROOT")
 	}
+	kinds := guarded.Parse(guarded.DefaultPattern())
 	for name, content := range map[string][]byte{
 		"docs/rules.md":                 rulesPage(),
 		"docs/fields.md":                fieldsPage(),
-		"config/webhook/manifests.yaml": manifests(webhooks.MutatingConfiguration(), webhooks.ValidatingConfiguration()),
-		"config/rbac/aso_role.yaml":     manifests(asoRole()),
+		"config/webhook/manifests.yaml": manifests(webhooks.MutatingConfiguration(kinds), webhooks.ValidatingConfiguration(kinds)),
+		"config/rbac/aso_role.yaml":     manifests(kinds.Role()),
 	} {
 		if err := os.WriteFile(filepath.Join(os.Args[1], name), content, 0o600); err != nil {
 			log.Fatal(err)
@@ -47,15 +46,6 @@ func manifests(objects ...runtime.Object) []byte {
 		text = fmt.Appendf(text, "---\n%s", data)
 	}
 	return text
-}
-
-// asoRole lets the manager watch ASO objects of any kind.
-func asoRole() *rbacv1.ClusterRole {
-	return &rbacv1.ClusterRole{
-		TypeMeta:   metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole"},
-		ObjectMeta: metav1.ObjectMeta{Name: "aso-reader"},
-		Rules:      []rbacv1.PolicyRule{{APIGroups: asokinds.Groups(), Resources: []string{"*"}, Verbs: []string{"get", "list", "watch"}}},
-	}
 }
 
 func rulesPage() []byte {

@@ -48,14 +48,22 @@ type Cluster struct {
 
 // Start sets up whatever is missing and starts the cluster. Call Stop even if it fails.
 func Start(ctx context.Context) (*Cluster, error) {
+	c, err := StartBare(ctx)
+	if err == nil {
+		err = c.StartProviders(ctx)
+	}
+	return c, err
+}
+
+// StartBare is Start without StartProviders.
+func StartBare(ctx context.Context) (*Cluster, error) {
 	ctrl.SetLogger(logr.Discard())
 	c := &Cluster{}
-	for _, step := range []func(context.Context) error{c.prepare, c.startAPIServer, c.startProviders, c.installASOStandIns} {
-		if err := step(ctx); err != nil {
-			return c, err
-		}
+	err := c.prepare(ctx)
+	if err == nil {
+		err = c.startAPIServer(ctx)
 	}
-	return c, nil
+	return c, err
 }
 
 // Stop ends every process. It fails if CAPZ could have run a controller, or if anything wrote to the fake Azure.

@@ -12,6 +12,7 @@ import (
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -67,14 +68,45 @@ func (c *Cluster) InstallGuard(ctx context.Context, name string, args ...string)
 		return nil, err
 	}
 
+	return c.runGuard(ctx, p, name, c.Armguard, &deployment, append([]string{"--watch-filter", name}, args...))
+}
+
+// RunInstalledGuard runs binary as the Deployment that is installed in a namespace, and points the webhooks at it.
+func (c *Cluster) RunInstalledGuard(ctx context.Context, namespace, binary string) (*Guard, error) {
+	p, err := c.newProcess(ctx, "armguard-installed")
+	if err != nil {
+		return nil, err
+	}
+	for _, kind := range []string{"Mutating", "Validating"} {
+		configuration := &unstructured.Unstructured{}
+		configuration.SetAPIVersion("admissionregistration.k8s.io/v1")
+		configuration.SetKind(kind + "WebhookConfiguration")
+		if err := c.Admin.Get(ctx, client.ObjectKey{Name: "armguard-" + strings.ToLower(kind) + "-webhook-configuration"}, configuration); err != nil {
+			return nil, err
+		}
+		for _, webhook := range webhooksOf(configuration) {
+			c.pointAt(p, webhook)
+		}
+		if err := c.Admin.Update(ctx, configuration); err != nil {
+			return nil, err
+		}
+	}
+	var deployment appsv1.Deployment
+	if err := c.Admin.Get(ctx, client.ObjectKey{Namespace: namespace, Name: "armguard-controller-manager"}, &deployment); err != nil {
+		return nil, err
+	}
+	return c.runGuard(ctx, p, "installed", binary, &deployment, nil)
+}
+
+func (c *Cluster) runGuard(ctx context.Context, p *process, name, binary string, deployment *appsv1.Deployment, args []string) (*Guard, error) {
 	pod := deployment.Spec.Template.Spec
 	kubeconfig, err := c.kubeconfigFor(ctx, deployment.Namespace, pod.ServiceAccountName, p.name)
 	if err != nil {
 		return nil, err
 	}
-	local := []string{"--webhook-host", loopback, "--leader-election-namespace", deployment.Namespace, "--watch-filter", name}
+	local := []string{"--webhook-host", loopback, "--leader-election-namespace", deployment.Namespace}
 	args = slices.Concat(pod.Containers[0].Args, local, c.Azure.Flags(), args)
-	return &Guard{process: p, Name: name}, c.start(p, kubeconfig, c.Armguard, args...)
+	return &Guard{process: p, Name: name}, c.start(p, kubeconfig, binary, args...)
 }
 
 func (c *Cluster) kubeconfigFor(ctx context.Context, namespace, serviceAccount, name string) (string, error) {

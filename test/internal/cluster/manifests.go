@@ -9,7 +9,9 @@ import (
 	"strings"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -43,6 +45,25 @@ func (c *Cluster) create(ctx context.Context, objects ...*unstructured.Unstructu
 	for _, obj := range objects {
 		if err := client.IgnoreAlreadyExists(c.Admin.Create(ctx, obj)); err != nil {
 			return fmt.Errorf("creating %s %s: %w", obj.GetKind(), obj.GetName(), err)
+		}
+	}
+	return nil
+}
+
+// replace is create that overwrites what exists, but keeps its labels.
+func (c *Cluster) replace(ctx context.Context, objects ...*unstructured.Unstructured) error {
+	for _, obj := range objects {
+		stored := obj.DeepCopy()
+		err := c.Admin.Get(ctx, client.ObjectKeyFromObject(obj), stored)
+		if apierrors.IsNotFound(err) {
+			err = c.create(ctx, obj)
+		} else if err == nil {
+			obj.SetResourceVersion(stored.GetResourceVersion())
+			obj.SetLabels(labels.Merge(stored.GetLabels(), obj.GetLabels()))
+			err = c.Admin.Update(ctx, obj)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

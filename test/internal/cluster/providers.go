@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -29,7 +30,8 @@ const leaseHolder = "the-tests"
 
 var capzLease = client.ObjectKey{Namespace: metav1.NamespaceDefault, Name: "controller-leader-election-capz"}
 
-func (c *Cluster) startProviders(ctx context.Context) error {
+// StartProviders installs and runs Cluster API and CAPZ. What clusterctl has installed of them is pointed at the processes.
+func (c *Cluster) StartProviders(ctx context.Context) error {
 	capi, err := c.installProvider(ctx, "capi", moddir.CAPI, "bootstrap/kubeadm", "controlplane/kubeadm")
 	if err != nil {
 		return err
@@ -59,7 +61,7 @@ func (c *Cluster) startProviders(ctx context.Context) error {
 	); err != nil {
 		return err
 	}
-	return errors.Join(capi.waitUntilReady(ctx), capz.waitUntilReady(ctx))
+	return errors.Join(c.installASOStandIns(), capi.waitUntilReady(ctx), capz.waitUntilReady(ctx))
 }
 
 func (c *Cluster) checkCAPZNeverLed(ctx context.Context) error {
@@ -90,6 +92,7 @@ func (c *Cluster) installProvider(ctx context.Context, name, modulePath string, 
 			return nil, err
 		}
 		for _, crd := range crds {
+			crd.SetLabels(labels.Merge(crd.GetLabels(), labels.Set{"clusterctl.cluster.x-k8s.io": ""})) // What lacks it is not moved.
 			webhook, converts, _ := unstructured.NestedFieldNoCopy(crd.Object, "spec", "conversion", "webhook")
 			if converts && project == "." {
 				c.pointAt(p, webhook.(map[string]any))
@@ -97,7 +100,7 @@ func (c *Cluster) installProvider(ctx context.Context, name, modulePath string, 
 				unstructured.RemoveNestedField(crd.Object, "spec", "conversion")
 			}
 		}
-		if err := c.create(ctx, crds...); err != nil {
+		if err := c.replace(ctx, crds...); err != nil {
 			return nil, err
 		}
 	}
@@ -116,10 +119,10 @@ func (c *Cluster) installProvider(ctx context.Context, name, modulePath string, 
 			c.pointAt(p, webhook)
 		}
 	}
-	return p, c.create(ctx, configurations...)
+	return p, c.replace(ctx, configurations...)
 }
 
-func (c *Cluster) installASOStandIns(context.Context) error {
+func (c *Cluster) installASOStandIns() error {
 	return c.InstallStandIns("resources/ResourceGroup", "containerservice/ManagedCluster", "containerservice/ManagedClustersAgentPool",
 		"authorization/RoleAssignment", "network/VirtualNetwork")
 }

@@ -1,0 +1,144 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/testkit/fakearm"
+	"github.com/capz-armguard/armguard/internal/testkit/fixture"
+	"github.com/capz-armguard/armguard/test/internal/cluster"
+)
+
+// management is a cluster into which clusterctl has installed armguard.
+type management struct {
+	*workstation
+	*cluster.Cluster
+	guard *cluster.Guard
+}
+
+// certManagerStub satisfies clusterctl's probe, which creates such objects and waits for nothing.
+const certManagerStub = `---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: %[2]s.cert-manager.io}
+spec:
+  group: cert-manager.io
+  scope: Namespaced
+  names: {kind: %[1]s, plural: %[2]s}
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
+`
+
+func newManagement(t *testing.T, w *workstation) *management {
+	t.Helper()
+	c, err := cluster.StartBare(w.ctx)
+	t.Cleanup(func() { w.Expect(c.Stop(context.WithoutCancel(w.ctx))).To(Succeed()) })
+	w.Expect(err).NotTo(HaveOccurred())
+	m := &management{workstation: w, Cluster: c}
+	m.kubectl(fmt.Sprintf(certManagerStub, "Issuer", "issuers")+fmt.Sprintf(certManagerStub, "Certificate", "certificates"), "apply", "-f", "-")
+	m.kubectl("", "wait", "--for=condition=Established", "crd", "--all")
+	w.initialize(c.Kubeconfig())
+	w.Expect(c.StartProviders(w.ctx)).To(Succeed())
+	m.run(version)
+	c.Azure.Answer(fixture.GroupID(fixture.Home, "landing"), fakearm.In("northeurope"))
+	c.Azure.Answer(nodeIdentity, fakearm.In("northeurope"))
+	return m
+}
+
+// run stands in for the kubelet.
+func (m *management) run(version string) {
+	var err error
+	m.guard, err = m.RunInstalledGuard(m.ctx, namespace, m.binary(version))
+	m.Expect(err).NotTo(HaveOccurred())
+	m.Expect(m.guard.WaitUntilReady(m.ctx)).To(Succeed())
+}
+
+func (m *management) kubectl(stdin string, args ...string) string {
+	out, err := m.Kubectl(m.ctx, stdin, args...)
+	m.ExpectWithOffset(1, err).NotTo(HaveOccurred(), out)
+	return out
+}
+
+func (m *management) awaitReport(name, reason string) {
+	m.EventuallyWithOffset(1, func() (string, error) {
+		return m.Kubectl(m.ctx, "", "get", "armreport", name, "-o", `jsonpath={.status.conditions[?(@.type=="Ready")]}`)
+	}, time.Minute, 200*time.Millisecond).Should(ContainSubstring(`"reason":%q`, reason))
+}
+
+func withVault(manifest string) string {
+	return strings.ReplaceAll(manifest, nodeIdentity, fixture.ID(fixture.Home, armid.KeyVault))
+}
+
+func (m *management) expectDenial(manifest string) {
+	m.EventuallyWithOffset(1, func() string {
+		out, _ := m.Kubectl(m.ctx, withVault(manifest), "apply", "--dry-run=server", "-f", "-")
+		return out
+	}, time.Minute, 200*time.Millisecond).Should(MatchRegexp(`denied the request: AzureMachinePool.*\[arm-id-type\]`))
+}
+
+func TestLifecycle(t *testing.T) {
+	w := newWorkstation(t)
+	source, target := newManagement(t, w), newManagement(t, w)
+	broken := w.generate(source.Kubeconfig(), "broken", "cluster-template.yaml")
+	source.expectDenial(broken)
+
+	for name, flavor := range map[string]string{"uniform": "cluster-template.yaml", "flexible": "cluster-template-flexible.yaml", "aks": "cluster-template-aks.yaml"} {
+		manifest := w.generate(source.Kubeconfig(), name, flavor)
+		w.Expect(w.must(manifest, w.binary(version), "validate", "--strict", "-")).To(HavePrefix("0 errors and 0 warnings"))
+		source.kubectl(manifest, "apply", "-f", "-")
+		source.awaitReport(name, "Ready")
+	}
+
+	// A fault gets stored as it would be by an earlier move: under a paused Cluster.
+	source.kubectl(strings.Replace(withVault(broken), "spec:\n", "spec:\n  paused: true\n", 1), "apply", "-f", "-")
+	source.kubectl("", "patch", "cluster", "broken", "--type=merge", "-p", `{"spec":{"paused":false}}`)
+	source.awaitReport("broken", "RuleErrors")
+	source.markProvisioned()
+	w.clusterctl("move", "--kubeconfig", source.Kubeconfig(), "--to-kubeconfig", target.Kubeconfig(), "--namespace", "default")
+	w.Expect(source.kubectl("", "get", "clusters,azuremachinepools", "-o", "name")).To(BeEmpty())
+	target.awaitReport("broken", "RuleErrors")
+	target.awaitReport("uniform", "Ready")
+
+	target.upgrade()
+	target.expectDenial(w.generate(target.Kubeconfig(), "later", "cluster-template.yaml"))
+	target.awaitReport("uniform", "Ready")
+
+	target.guard.Kill()
+	w.clusterctl("delete", "--kubeconfig", target.Kubeconfig(), "--runtime-extension", "armguard")
+	w.Expect(target.kubectl("", "get", "validatingwebhookconfigurations,mutatingwebhookconfigurations,clusterroles", "-o", "name")).
+		To(And(ContainSubstring("capz-"), Not(ContainSubstring("armguard"))))
+}
+
+// markProvisioned does what the idle controllers would have done, and what clusterctl moves by.
+func (m *management) markProvisioned() {
+	const kinds = "azureclusters,azureclusteridentities,azuremachinetemplates,azuremachinepools,machinepools,kubeadmcontrolplanes,kubeadmconfigs," +
+		"azureasomanagedclusters,azureasomanagedcontrolplanes,azureasomanagedmachinepools"
+	for _, obj := range strings.Fields(m.kubectl("", "get", kinds, "-o", "name")) {
+		_, name, _ := strings.Cut(obj, "/")
+		name, _, _ = strings.Cut(name, "-")
+		uid := m.kubectl("", "get", "cluster", name, "-o", "jsonpath={.metadata.uid}")
+		m.kubectl("", "patch", obj, "--type=merge", "-p",
+			fmt.Sprintf(`{"metadata":{"ownerReferences":[{"apiVersion":"cluster.x-k8s.io/v1beta2","kind":"Cluster","name":%q,"uid":%q}]}}`, name, uid))
+	}
+	for obj := range strings.FieldsSeq(m.kubectl("", "get", "clusters", "-o", "name")) {
+		m.kubectl("", "patch", obj, "--subresource=status", "--type=merge", "-p", `{"status": {
+			"initialization": {"infrastructureProvisioned": true, "controlPlaneInitialized": true},
+			"conditions": [{"type": "ControlPlaneInitialized", "status": "True", "reason": "Initialized", "message": "", "lastTransitionTime": "2026-01-01T00:00:00Z"}]}}`)
+	}
+}
+
+func (m *management) upgrade() {
+	m.guard.Kill()
+	// Nothing else finishes deleting the namespace of clusterctl's first probe.
+	m.kubectl(`{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "cert-manager-test"}}`, "replace", "--raw", "/api/v1/namespaces/cert-manager-test/finalize", "-f", "-")
+	m.clusterctl("upgrade", "apply", "--kubeconfig", m.Kubeconfig(), "--runtime-extension", "armguard:"+nextVersion)
+	m.Expect(m.kubectl("", "get", "deployment", "-n", namespace, "-o", "jsonpath={..image}")).To(Equal("armguard:" + nextVersion))
+	m.run(nextVersion)
+}

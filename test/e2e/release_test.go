@@ -1,0 +1,143 @@
+//go:build e2e
+
+// Package e2e takes a release through its life with the real clusterctl.
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/moddir"
+	"github.com/capz-armguard/armguard/internal/testkit/fixture"
+)
+
+const (
+	version, nextVersion = "v0.1.0", "v0.1.1"
+	namespace            = "armguard-system"
+)
+
+var nodeIdentity = fixture.ID(fixture.Home, armid.UserAssignedIdentity)
+
+// workstation is a folder outside the checkout, with local repositories and a clusterctl that knows only those.
+type workstation struct {
+	*WithT
+	ctx             context.Context
+	root, dir, core string
+}
+
+func newWorkstation(t *testing.T) *workstation {
+	t.Helper()
+	root, err := filepath.Abs("../..")
+	w := &workstation{WithT: NewWithT(t), ctx: t.Context(), root: root, dir: t.TempDir()}
+	w.Expect(err).NotTo(HaveOccurred())
+	for _, v := range []string{version, nextVersion} {
+		w.must("", "make", "-C", root, "release", "OUT="+w.dir, "VERSION="+v, "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
+	}
+
+	capi, err := moddir.Find(w.ctx, moddir.CAPI)
+	w.Expect(err).NotTo(HaveOccurred())
+	w.core = "cluster-api:" + capi.Version
+	metadata, err := os.ReadFile(filepath.Join(capi.Dir, "metadata.yaml"))
+	w.Expect(err).NotTo(HaveOccurred())
+	w.write(filepath.Join("cluster-api", capi.Version, "metadata.yaml"), string(metadata))
+	core := w.write(filepath.Join("cluster-api", capi.Version, "core-components.yaml"), w.must("", w.tool("kustomize"), "build", filepath.Join(capi.Dir, "config", "default")))
+	w.write("cluster-api/clusterctl.yaml", fmt.Sprintf(`
+providers:
+- {name: cluster-api, type: CoreProvider, url: %q}
+- {name: armguard, type: RuntimeExtensionProvider, url: %q}
+AZURE_LOCATION: northeurope
+AZURE_SUBSCRIPTION_ID: %s
+AZURE_TENANT_ID: 7e7e7e7e-0000-4000-8000-000000000001
+AZURE_CLIENT_ID: c1c1c1c1-0000-4000-8000-000000000002
+AZURE_RESOURCE_GROUP_ID: %s
+AZURE_NODE_IDENTITY_ID: %s
+`, core, w.released(version, "runtime-extension-components.yaml"), fixture.Home, fixture.GroupID(fixture.Home, "landing"), nodeIdentity))
+	return w
+}
+
+func (w *workstation) tool(name string) string { return filepath.Join(w.root, "bin", "tools", name) }
+
+func (w *workstation) released(version, name string) string {
+	return filepath.Join(w.dir, "runtime-extension-armguard", version, name)
+}
+
+func (w *workstation) binary(version string) string {
+	return w.released(version, "armguard-"+runtime.GOOS+"-"+runtime.GOARCH)
+}
+
+func (w *workstation) write(name, text string) string {
+	path := filepath.Join(w.dir, name)
+	w.Expect(os.MkdirAll(filepath.Dir(path), 0o700)).To(Succeed())
+	w.Expect(os.WriteFile(path, []byte(text), 0o600)).To(Succeed())
+	return path
+}
+
+// must returns the standard output of a command that has to succeed.
+func (w *workstation) must(stdin, name string, args ...string) string {
+	var stderr strings.Builder
+	cmd := exec.CommandContext(w.ctx, name, args...)
+	cmd.Dir, cmd.Stdin, cmd.Stderr = w.dir, strings.NewReader(stdin), &stderr
+	out, err := cmd.Output()
+	w.ExpectWithOffset(1, err).NotTo(HaveOccurred(), "%s\n%s%s", cmd, out, stderr.String())
+	return string(out)
+}
+
+// clusterctl sees nothing of the user's environment, and so none of their clusters.
+func (w *workstation) clusterctl(args ...string) string {
+	return w.must("", "env", append([]string{
+		"-i", "HOME=" + w.dir, "XDG_CONFIG_HOME=" + w.dir, "PATH=" + w.dir, "CLUSTERCTL_DISABLE_VERSIONCHECK=true", "GOPROXY=off", w.tool("clusterctl"),
+	}, args...)...)
+}
+
+func (w *workstation) initialize(kubeconfig string, more ...string) {
+	w.clusterctl(append([]string{
+		"init", "--kubeconfig", kubeconfig, "--core", w.core, "--bootstrap", "-", "--control-plane", "-", "--runtime-extension", "armguard:" + version,
+	}, more...)...)
+}
+
+func (w *workstation) generate(kubeconfig, name, flavor string) string {
+	return w.clusterctl("generate", "cluster", name, "--kubeconfig", kubeconfig, "--from", w.released(version, flavor),
+		"--target-namespace", "default", "--kubernetes-version", "v1.32.4", "--worker-machine-count", "2")
+}
+
+func (w *workstation) expectWorkingBinary(binary string) {
+	w.Expect(w.must("", binary, "validate", filepath.Join(w.root, "templates", "policy-team.yaml"))).To(HavePrefix("0 errors and 0 warnings in 1 object"))
+	w.Expect(w.must("", binary, "export", "template")).To(ContainSubstring("kind: ValidatingWebhookConfiguration"))
+}
+
+func TestTheReleaseWorksOutsideTheCheckout(t *testing.T) {
+	w := newWorkstation(t)
+	w.expectWorkingBinary(w.binary(version))
+	w.Expect(w.must("", w.binary(version), "version")).To(Equal("armguard " + version + "\n"))
+	w.Expect(w.must("", "sh", "-c", `cd "$0" && { sha256sum -c checksums.txt || shasum -a 256 -c checksums.txt; }`, w.released(version, ""))).To(ContainSubstring("metadata.yaml: OK"))
+	if runtime.GOOS == "linux" {
+		w.Expect(w.must("", "tar", "-xOf", w.released(version, "armguard-image-"+runtime.GOARCH+".tar"), "index.json")).To(ContainSubstring("armguard:" + version))
+	}
+
+	w.Expect(os.Symlink(w.binary(version), filepath.Join(w.dir, "clusterctl-armguard"))).To(Succeed())
+	w.Expect(w.clusterctl("armguard", "--help")).To(ContainSubstring("clusterctl armguard [command]"))
+}
+
+func TestGoInstallFromGit(t *testing.T) {
+	w := &workstation{WithT: NewWithT(t), ctx: t.Context(), dir: t.TempDir()}
+	var err error
+	w.root, err = filepath.Abs("../..")
+	w.Expect(err).NotTo(HaveOccurred())
+	const module = "github.com/capz-armguard/armguard"
+	commit := strings.TrimSpace(w.must("", "git", "-C", w.root, "rev-parse", "HEAD"))
+	w.must("", "git", "clone", "--quiet", "--bare", w.root, "armguard.git")
+	w.must("", "git", "-C", "armguard.git", "branch", "--force", "under-test", commit)
+	w.must("", "env", "GOBIN="+w.dir, "GOPRIVATE="+module, "GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1",
+		"GIT_CONFIG_KEY_0=url.file://"+filepath.Join(w.dir, "armguard.git")+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+module,
+		"go", "install", module+"@"+commit)
+	w.expectWorkingBinary(filepath.Join(w.dir, "armguard"))
+}
