@@ -2,7 +2,7 @@ version: "2"
 
 run:
   timeout: 15m
-  build-tags: [e2e, kind]
+  build-tags: [e2e]
 
 linters:
   default: standard

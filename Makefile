@@ -26,6 +26,10 @@ test: test-tools ## Run every test, those on a real API server included.
 test-e2e: test-tools $(TOOLS)/clusterctl $(TOOLS)/image ## Install a release with the real clusterctl, and use, move, upgrade and delete it.
 	go test -timeout 20m -count 1 -tags e2e ./test/e2e
 
+.PHONY: test-e2e-kind
+test-e2e-kind: test-tools $(TOOLS)/clusterctl $(TOOLS)/image ## Do the same on kind. It needs Linux and a Docker engine.
+	go test -timeout 40m -count 1 -tags e2e ./test/e2e -run TestLifecycle -kind
+
 .PHONY: release
 release: $(TOOLS)/image ## Write a clusterctl repository, binaries and images for VERSION, IMAGE and PLATFORMS to OUT.
 	hack/release.sh '$(VERSION)' '$(IMAGE)' '$(OUT)' $(PLATFORMS)
@@ -45,7 +49,7 @@ fuzz: ## Run each fuzz target for FUZZTIME.
 .PHONY: lint
 lint: $(TOOLS)/golangci-lint ## Run golangci-lint and go vet.
 	$(TOOLS)/golangci-lint run ./...
-	go vet -tags e2e,kind ./...
+	go vet -tags e2e ./...
 
 .PHONY: generate
 generate: $(TOOLS)/controller-gen $(TOOLS)/kustomize ## Rewrite the generated tables, manifests and reference pages.

@@ -18,3 +18,13 @@ jobs:
         go-version-file: go.mod
         cache-dependency-path: "**/go.sum"
     - run: .ci/run
+  kind:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+    - uses: actions/checkout@v5
+    - uses: actions/setup-go@v6
+      with:
+        go-version-file: go.mod
+        cache-dependency-path: "**/go.sum"
+    - run: make test-e2e-kind

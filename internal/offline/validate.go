@@ -1,7 +1,6 @@
 package offline
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -74,10 +73,11 @@ func Validate(ctx context.Context, judge *engine.Engine, set *Set, options Optio
 	}
 
 	result := report.New(len(set.Entries), set.SkippedObjects+set.SkippedOther, slices.Concat(old.Unreadable, set.Unreadable))
-	var locator manifest.Locator
 	unfilled := unfilledVariables{}
-	for i, entry := range set.Entries {
-		result.Add(locate(&locator, entry, unfilled.replace(&locator, entry, findings[i]))...)
+	for i, located := range set.locate(findings) {
+		for _, f := range unfilled.replace(located) {
+			result.Add(report.NewFinding(set.Entries[i].Object, f.Finding, f.spot))
+		}
 	}
 	return result, nil
 }
@@ -143,15 +143,4 @@ func (s *Set) reportAmbiguous(index *resolve.Index) {
 			first[key] = locator.Locate(entry.Origin, "metadata.name", true)
 		}
 	}
-}
-
-func locate(locator *manifest.Locator, entry *Entry, findings []*rule.Finding) []report.Finding {
-	located := make([]report.Finding, len(findings))
-	for i, f := range findings {
-		located[i] = report.NewFinding(entry.Object, f, locator.Locate(entry.Origin, f.Path.String(), f.Concealed))
-	}
-	slices.SortStableFunc(located, func(a, b report.Finding) int {
-		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column), cmp.Compare(a.Field, b.Field), cmp.Compare(a.Rule, b.Rule))
-	})
-	return located
 }

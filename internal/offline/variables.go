@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/capz-armguard/armguard/internal/manifest"
 	"github.com/capz-armguard/armguard/internal/rule"
 )
 
@@ -17,28 +16,26 @@ var unfilledRule = rule.Rule{
 
 var variable = regexp.MustCompile(`\$\{\s*([A-Za-z_]\w*)`)
 
-// unfilledVariables holds the finding that stands for each variable of each file.
-type unfilledVariables map[[2]string]*rule.Finding
+// unfilledVariables holds the worst severity that each variable of each file has been reported with.
+type unfilledVariables map[[2]string]rule.Severity
 
-// replace swaps the findings that a variable causes for one about the variable, with the worst of their severities.
-func (reported unfilledVariables) replace(locator *manifest.Locator, entry *Entry, findings []*rule.Finding) []*rule.Finding {
-	var kept []*rule.Finding
+// replace swaps the findings that a variable causes for one about the variable.
+func (reported unfilledVariables) replace(findings []locatedFinding) []locatedFinding {
+	var kept []locatedFinding
 	for _, f := range findings {
-		spot := locator.Locate(entry.Origin, f.Path.String(), false)
-		match := variable.FindStringSubmatch(spot.Marked + " " + f.Problem)
-		if match == nil {
-			kept = append(kept, f)
-			continue
-		}
-		key := [2]string{spot.File, match[1]}
-		if first := reported[key]; first == nil || first.Severity != rule.Error && f.Severity == rule.Error {
-			reported[key] = &rule.Finding{
-				Rule: unfilledRule.ID, Severity: f.Severity, Path: f.Path, Concealed: f.Concealed,
+		if match := variable.FindStringSubmatch(f.spot.Marked + " " + f.Problem); match != nil {
+			key := [2]string{f.spot.File, match[1]}
+			if reported[key] == rule.Error || reported[key] == f.Severity {
+				continue
+			}
+			reported[key] = f.Severity
+			f.Finding = &rule.Finding{
+				Rule: unfilledRule.ID, Severity: f.Severity, Path: f.Path,
 				Problem: fmt.Sprintf("the variable ${%.100s} is not filled in", match[1]),
 				Remedy:  "add --substitute, or validate what `clusterctl generate` prints",
 			}
-			kept = append(kept, reported[key])
 		}
+		kept = append(kept, f)
 	}
 	return kept
 }

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"strings"
 	"testing"
@@ -12,52 +13,35 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/capz-armguard/armguard/internal/armid"
-	"github.com/capz-armguard/armguard/internal/testkit/fakearm"
 	"github.com/capz-armguard/armguard/internal/testkit/fixture"
-	"github.com/capz-armguard/armguard/test/internal/cluster"
 )
 
-// management is a cluster into which clusterctl has installed armguard.
-type management struct {
-	*workstation
-	*cluster.Cluster
-	guard *cluster.Guard
+var onKind = flag.Bool("kind", false, "run on kind, in place of processes on loopback")
+
+// host is a cluster into which clusterctl has installed armguard.
+type host interface {
+	Kubeconfig() string
+	Kubectl(ctx context.Context, stdin string, args ...string) (string, error)
+	// run returns once the installed version serves, and halt comes before clusterctl removes it.
+	run(version string)
+	halt()
 }
 
-// certManagerStub satisfies clusterctl's probe, which creates such objects and waits for nothing.
-const certManagerStub = `---
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: %[2]s.cert-manager.io}
-spec:
-  group: cert-manager.io
-  scope: Namespaced
-  names: {kind: %[1]s, plural: %[2]s}
-  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
-`
+type management struct {
+	*workstation
+	host
+}
 
 func newManagement(t *testing.T, w *workstation) *management {
 	t.Helper()
-	c, err := cluster.StartBare(w.ctx)
-	t.Cleanup(func() { w.Expect(c.Stop(context.WithoutCancel(w.ctx))).To(Succeed()) })
-	w.Expect(err).NotTo(HaveOccurred())
-	m := &management{workstation: w, Cluster: c}
-	m.kubectl(fmt.Sprintf(certManagerStub, "Issuer", "issuers")+fmt.Sprintf(certManagerStub, "Certificate", "certificates"), "apply", "-f", "-")
-	m.kubectl("", "wait", "--for=condition=Established", "crd", "--all")
-	w.initialize(c.Kubeconfig())
-	w.Expect(c.StartProviders(w.ctx)).To(Succeed())
+	m := &management{workstation: w}
+	if *onKind {
+		startKind(t, m)
+	} else {
+		startLoopback(t, m)
+	}
 	m.run(version)
-	c.Azure.Answer(fixture.GroupID(fixture.Home, "landing"), fakearm.In("northeurope"))
-	c.Azure.Answer(nodeIdentity, fakearm.In("northeurope"))
 	return m
-}
-
-// run stands in for the kubelet.
-func (m *management) run(version string) {
-	var err error
-	m.guard, err = m.RunInstalledGuard(m.ctx, namespace, m.binary(version))
-	m.Expect(err).NotTo(HaveOccurred())
-	m.Expect(m.guard.WaitUntilReady(m.ctx)).To(Succeed())
 }
 
 func (m *management) kubectl(stdin string, args ...string) string {
@@ -84,6 +68,9 @@ func (m *management) expectDenial(manifest string) {
 }
 
 func TestLifecycle(t *testing.T) {
+	if *onKind {
+		requireDocker(t)
+	}
 	w := newWorkstation(t)
 	source, target := newManagement(t, w), newManagement(t, w)
 	broken := w.generate(source.Kubeconfig(), "broken", "cluster-template.yaml")
@@ -110,17 +97,17 @@ func TestLifecycle(t *testing.T) {
 	target.expectDenial(w.generate(target.Kubeconfig(), "later", "cluster-template.yaml"))
 	target.awaitReport("uniform", "Ready")
 
-	target.guard.Kill()
+	target.halt()
 	w.clusterctl("delete", "--kubeconfig", target.Kubeconfig(), "--runtime-extension", "armguard")
 	w.Expect(target.kubectl("", "get", "validatingwebhookconfigurations,mutatingwebhookconfigurations,clusterroles", "-o", "name")).
-		To(And(ContainSubstring("capz-"), Not(ContainSubstring("armguard"))))
+		To(And(ContainSubstring("capi-"), Not(ContainSubstring("armguard"))))
 }
 
 // markProvisioned does what the idle controllers would have done, and what clusterctl moves by.
 func (m *management) markProvisioned() {
 	const kinds = "azureclusters,azureclusteridentities,azuremachinetemplates,azuremachinepools,machinepools,kubeadmcontrolplanes,kubeadmconfigs," +
 		"azureasomanagedclusters,azureasomanagedcontrolplanes,azureasomanagedmachinepools"
-	for _, obj := range strings.Fields(m.kubectl("", "get", kinds, "-o", "name")) {
+	for obj := range strings.FieldsSeq(m.kubectl("", "get", kinds, "-o", "name")) {
 		_, name, _ := strings.Cut(obj, "/")
 		name, _, _ = strings.Cut(name, "-")
 		uid := m.kubectl("", "get", "cluster", name, "-o", "jsonpath={.metadata.uid}")
@@ -135,10 +122,8 @@ func (m *management) markProvisioned() {
 }
 
 func (m *management) upgrade() {
-	m.guard.Kill()
-	// Nothing else finishes deleting the namespace of clusterctl's first probe.
-	m.kubectl(`{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "cert-manager-test"}}`, "replace", "--raw", "/api/v1/namespaces/cert-manager-test/finalize", "-f", "-")
+	m.halt()
 	m.clusterctl("upgrade", "apply", "--kubeconfig", m.Kubeconfig(), "--runtime-extension", "armguard:"+nextVersion)
-	m.Expect(m.kubectl("", "get", "deployment", "-n", namespace, "-o", "jsonpath={..image}")).To(Equal("armguard:" + nextVersion))
+	m.Expect(m.kubectl("", "get", "deployment", "-n", namespace, "-o", "jsonpath={..image}")).To(Equal(repository + nextVersion))
 	m.run(nextVersion)
 }

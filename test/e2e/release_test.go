@@ -23,6 +23,8 @@ import (
 const (
 	version, nextVersion = "v0.1.0", "v0.1.1"
 	namespace            = "armguard-system"
+	// repository has a host, which no runtime then adds by itself.
+	repository = "example.com/armguard:"
 )
 
 var nodeIdentity = fixture.ID(fixture.Home, armid.UserAssignedIdentity)
@@ -40,7 +42,7 @@ func newWorkstation(t *testing.T) *workstation {
 	w := &workstation{WithT: NewWithT(t), ctx: t.Context(), root: root, dir: t.TempDir()}
 	w.Expect(err).NotTo(HaveOccurred())
 	for _, v := range []string{version, nextVersion} {
-		w.must("", "make", "-C", root, "release", "OUT="+w.dir, "VERSION="+v, "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
+		w.must("", "make", "-C", root, "release", "OUT="+w.dir, "VERSION="+v, "IMAGE="+repository+v, "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
 	}
 
 	capi, err := moddir.Find(w.ctx, moddir.CAPI)
@@ -54,13 +56,14 @@ func newWorkstation(t *testing.T) *workstation {
 providers:
 - {name: cluster-api, type: CoreProvider, url: %q}
 - {name: armguard, type: RuntimeExtensionProvider, url: %q}
+ARMGUARD_AZURE_LOOKUP: "%t"
 AZURE_LOCATION: northeurope
 AZURE_SUBSCRIPTION_ID: %s
 AZURE_TENANT_ID: 7e7e7e7e-0000-4000-8000-000000000001
 AZURE_CLIENT_ID: c1c1c1c1-0000-4000-8000-000000000002
 AZURE_RESOURCE_GROUP_ID: %s
 AZURE_NODE_IDENTITY_ID: %s
-`, core, w.released(version, "runtime-extension-components.yaml"), fixture.Home, fixture.GroupID(fixture.Home, "landing"), nodeIdentity))
+`, core, w.released(version, "runtime-extension-components.yaml"), !*onKind, fixture.Home, fixture.GroupID(fixture.Home, "landing"), nodeIdentity))
 	return w
 }
 
@@ -120,7 +123,7 @@ func TestTheReleaseWorksOutsideTheCheckout(t *testing.T) {
 	w.Expect(w.must("", w.binary(version), "version")).To(Equal("armguard " + version + "\n"))
 	w.Expect(w.must("", "sh", "-c", `cd "$0" && { sha256sum -c checksums.txt || shasum -a 256 -c checksums.txt; }`, w.released(version, ""))).To(ContainSubstring("metadata.yaml: OK"))
 	if runtime.GOOS == "linux" {
-		w.Expect(w.must("", "tar", "-xOf", w.released(version, "armguard-image-"+runtime.GOARCH+".tar"), "index.json")).To(ContainSubstring("armguard:" + version))
+		w.Expect(w.must("", "tar", "-xOf", w.released(version, "armguard-image-"+runtime.GOARCH+".tar"), "index.json")).To(ContainSubstring(repository + version))
 	}
 
 	w.Expect(os.Symlink(w.binary(version), filepath.Join(w.dir, "clusterctl-armguard"))).To(Succeed())

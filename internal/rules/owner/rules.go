@@ -6,6 +6,7 @@ import (
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/object"
 	"github.com/capz-armguard/armguard/internal/resolve"
 	"github.com/capz-armguard/armguard/internal/rule"
 )
@@ -76,15 +77,21 @@ func checkDeclaration(p *rule.Pass) {
 func checkSubscription(p *rule.Pass) {
 	var mismatch *resolve.SubscriptionMismatchError
 	if errors.As(p.CheckOwner(), &mismatch) {
-		fault(p, "%v", mismatch).Fix("name an owner in the cluster's subscription, or correct the cluster's subscriptionID")
+		fault(p, "%v", mismatch).Fix("name an owner in the cluster's subscription, or correct the cluster's subscriptionID").WarnIf(comesTooLate(p))
 	}
 }
 
 func checkGroup(p *rule.Pass) {
 	var mismatch *resolve.GroupMismatchError
 	if errors.As(p.CheckOwner(), &mismatch) {
-		fault(p, "%v", mismatch).Fix("name that group as the owner, or give the cluster the owner's group")
+		fault(p, "%v", mismatch).Fix("name that group as the owner, or give the cluster the owner's group").WarnIf(comesTooLate(p))
 	}
+}
+
+// comesTooLate is true for a Cluster. Its mismatch shows only when the topology controller links it to objects that
+// exist by then, and refusing that would orphan them. The report has the error.
+func comesTooLate(p *rule.Pass) bool {
+	return object.KindOf(p.Object) == object.ClusterKind && !p.Auditing
 }
 
 func checkUnchanged(p *rule.Pass) {

@@ -48,6 +48,7 @@ func TestRules(t *testing.T) {
 			Error(byID(away).Set(AzureCluster, "spec.subscriptionID", "null").Set(Pool, OwnerID, own), "the cluster is in subscription "+Away),
 		},
 		"owner-group": {
+			Warning(SelfManaged().Set(Cluster, "spec.topology.classRef.name", "base").SetText(Cluster, OwnerID, GroupID(Home, "landing")), `will live in "atlas-rg"`),
 			Clean(byID(other).Set(AzureCluster, "spec.resourceGroup", "null")),
 			Clean(AKS().Set(AKSControlPlane, OwnerID, other).Set(AKSControlPlane, "spec.resourceGroupName", "null")),
 			Clean(AKSWithScaleSet().Set(Pool, OwnerID, GroupID(Home, "MC_borealis-rg_borealis-aks_northeurope"))),

@@ -1,0 +1,59 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/capz-armguard/armguard/internal/testkit/fakearm"
+	"github.com/capz-armguard/armguard/internal/testkit/fixture"
+	"github.com/capz-armguard/armguard/test/internal/cluster"
+)
+
+// loopback is a bare API server, with processes in place of pods.
+type loopback struct {
+	*cluster.Cluster
+	m     *management
+	guard *cluster.Guard
+}
+
+// certManagerStub satisfies clusterctl's probe, which creates such objects and waits for nothing.
+const certManagerStub = `---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: %[2]s.cert-manager.io}
+spec:
+  group: cert-manager.io
+  scope: Namespaced
+  names: {kind: %[1]s, plural: %[2]s}
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
+`
+
+func startLoopback(t *testing.T, m *management) {
+	t.Helper()
+	c, err := cluster.StartBare(m.ctx)
+	t.Cleanup(func() { m.Expect(c.Stop(context.WithoutCancel(m.ctx))).To(Succeed()) })
+	m.Expect(err).NotTo(HaveOccurred())
+	m.host = &loopback{Cluster: c, m: m}
+	m.kubectl(fmt.Sprintf(certManagerStub, "Issuer", "issuers")+fmt.Sprintf(certManagerStub, "Certificate", "certificates"), "apply", "-f", "-")
+	m.kubectl("", "wait", "--for=condition=Established", "crd", "--all")
+	m.initialize(c.Kubeconfig())
+	// Nothing else finishes deleting the namespace of the probe, and it would fail the next one.
+	m.kubectl(`{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "cert-manager-test"}}`, "replace", "--raw", "/api/v1/namespaces/cert-manager-test/finalize", "-f", "-")
+	m.Expect(c.StartProviders(m.ctx)).To(Succeed())
+	c.Azure.Answer(fixture.GroupID(fixture.Home, "landing"), fakearm.In("northeurope"))
+	c.Azure.Answer(nodeIdentity, fakearm.In("northeurope"))
+}
+
+func (l *loopback) run(version string) {
+	var err error
+	l.guard, err = l.RunInstalledGuard(l.m.ctx, namespace, l.m.binary(version))
+	l.m.Expect(err).NotTo(HaveOccurred())
+	l.m.Expect(l.guard.WaitUntilReady(l.m.ctx)).To(Succeed())
+}
+
+func (l *loopback) halt() { l.guard.Kill() }
