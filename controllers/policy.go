@@ -77,7 +77,7 @@ func (r *PolicyReconciler) Reconcile(ctx context.Context, request reconcile.Requ
 	}
 
 	namespaces := r.Auditor.Namespaces(policy)
-	updated := policy.ARMPolicy.DeepCopy()
+	updated := policy.DeepCopy()
 	updated.Status = v1alpha1.ARMPolicyStatus{
 		ObservedGeneration: policy.Generation,
 		NamespaceCount:     int32(len(namespaces)),

@@ -2,6 +2,7 @@ package armid
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -57,9 +58,9 @@ func (t Template) Fill(values ...string) (ID, error) {
 // fill works from the end, so that braces in a parent's ID are left alone.
 func (t Template) fill(values []string) (text string, placeholders []string) {
 	rest, placeholders := string(t), make([]string, len(values))
-	for i := len(values) - 1; i >= 0; i-- {
+	for i, value := range slices.Backward(values) {
 		start, end := strings.LastIndexByte(rest, '{'), strings.LastIndexByte(rest, '}')
-		rest, text, placeholders[i] = rest[:start], values[i]+rest[end+1:]+text, rest[start+1:end]
+		rest, text, placeholders[i] = rest[:start], value+rest[end+1:]+text, rest[start+1:end]
 	}
 	return rest + text, placeholders
 }

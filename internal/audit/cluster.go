@@ -14,6 +14,7 @@ import (
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/azure"
 	"github.com/capz-armguard/armguard/internal/engine"
+	"github.com/capz-armguard/armguard/internal/inventory"
 	"github.com/capz-armguard/armguard/internal/lookup"
 	"github.com/capz-armguard/armguard/internal/object"
 	"github.com/capz-armguard/armguard/internal/resolve"
@@ -131,18 +132,28 @@ func (q *Inquiry) Assess(ctx context.Context, objects []object.Object) (*Assessm
 	if err != nil {
 		return nil, err
 	}
-	keyring := &lookup.Keyring{Source: q.resolver.Source, Secrets: q.auditor.Secrets, Cluster: own.Cluster(), DefaultSecret: embeddedCredential(objects)}
-	run, result, listed := q.auditor.Checker.Start(keyring.For), &Assessment{}, sets.New[string]()
+	var subjects []*resolve.Subject
 	for _, obj := range objects {
 		subject, err := q.resolver.Resolve(ctx, obj)
 		if err = cmp.Or(err, subject.PoliciesErr); err != nil {
 			return nil, err
 		}
-		if !q.includes(subject) {
-			continue
+		if q.includes(subject) {
+			subjects = append(subjects, subject)
 		}
-		found, key := run.Check(ctx, subject), object.KeyOf(obj)
-		engine.Waive(found.Findings, obj)
+	}
+
+	keyring := &lookup.Keyring{Source: q.resolver.Source, Secrets: q.auditor.Secrets, Cluster: own.Cluster(), DefaultSecret: embeddedCredential(objects)}
+	run, result, listed := q.auditor.Checker.Start(keyring.For), &Assessment{}, sets.New[string]()
+	isCreated := lookup.CreatedBy(subjects)
+	run.Skip = func(subject *resolve.Subject, r inventory.Resource) bool {
+		// What the cluster makes itself is no dependency, unless someone has declared that it must exist.
+		isDeclared := r.ASO == nil && r.Relation == inventory.OwnedBy || object.KindOf(subject.Object) == object.ReportKind
+		return !isDeclared && isCreated(r.ID)
+	}
+	for _, subject := range subjects {
+		found, key := run.Check(ctx, subject), object.KeyOf(subject.Object)
+		engine.Waive(found.Findings, subject.Object)
 		for _, f := range append(q.auditor.Engine.Audit(subject), found.Findings...) {
 			result.Findings = append(result.Findings, Finding{Object: key, Finding: f})
 		}

@@ -36,7 +36,7 @@ func TestMissesSayWhatWasMeant(t *testing.T) {
 		"virtualnetworks.network.azure.com": `did you mean "network.azure.com/VirtualNetwork"?`,
 		"RoleAssignment":                    `did you mean "authorization.azure.com/RoleAssignment"?`,
 		"":                                  `remove the extra ";"`,
-		" keyvault.azure.com/*":             "remove the spaces around it",
+		" keyvault.azure.com/*":             "remove the spaces around it", //nolint:gocritic // The space is what is tested.
 		"a/B,c/D":                           `join entries with ";" alone`,
 		"zzzzzzzzzz":                        "write it as group/Kind or group/*",
 	} {

@@ -58,7 +58,7 @@ func (e *Engine) softenByCircumstance(findings []*rule.Finding, request Request)
 	subject, old := request.New.Subject, request.Old.Subject
 	for _, f := range findings {
 		switch {
-		case old != nil && old.Object.GetDeletionTimestamp() != nil:
+		case old != nil && (old.Object.GetDeletionTimestamp() != nil || isDeletedForMove(subject.Object)):
 			f.Soften(rule.Deleting, "the object is being deleted")
 		case old == nil && subject.Paused():
 			// This is how clusterctl move replays objects whose Azure resources exist already.
@@ -70,4 +70,11 @@ func (e *Engine) softenByCircumstance(findings []*rule.Finding, request Request)
 			f.Soften(rule.Template, "a ClusterClass patch may replace this value")
 		}
 	}
+}
+
+// isDeletedForMove is true once clusterctl has announced a deletion. That update replaces all annotations, owners
+// and waivers included.
+func isDeletedForMove(obj object.Object) bool {
+	_, announced := obj.GetAnnotations()["clusterctl.cluster.x-k8s.io/delete-for-move"]
+	return announced && len(obj.GetAnnotations()) == 1
 }

@@ -63,8 +63,9 @@ const (
 	WithNetwork
 	// Instance is a pool's machine, which the controller reports.
 	Instance
-	// RoleScope is where a machine's role is granted, and RoleAssignment that grant.
+	// RoleScope is where a machine's role is granted.
 	RoleScope
+	// RoleAssignment is that grant.
 	RoleAssignment
 )
 

@@ -77,9 +77,22 @@ type Run struct {
 	credentials Credentials
 	claimed     map[string]int
 	// Skip, if set, picks the resources that need not exist yet.
-	Skip func(armid.ID) bool
+	Skip func(*resolve.Subject, inventory.Resource) bool
 	// Expires is when the first answer so far may change. It is zero if Azure has not been asked.
 	Expires time.Time
+}
+
+// CreatedBy returns a test of whether any of the subjects creates a resource.
+func CreatedBy(subjects []*resolve.Subject) func(armid.ID) bool {
+	created := map[string]bool{}
+	for _, subject := range subjects {
+		for _, resource := range inventory.Of(subject) {
+			if resource.Relation == inventory.Creates {
+				created[strings.ToLower(resource.ID.String())] = true
+			}
+		}
+	}
+	return func(id armid.ID) bool { return created[strings.ToLower(id.String())] }
 }
 
 // Start begins a run.
@@ -99,7 +112,7 @@ func (r *Run) Check(ctx context.Context, subject *resolve.Subject) Result {
 		case resource.Relation == inventory.Creates, resource.Use == inventory.Holder, errors.As(resource.Err, &notAssigned):
 		case resource.Err != nil:
 			result.Dependencies = append(result.Dependencies, Dependency{Resource: resource, Problem: withoutID(resource.Err)})
-		case r.Skip == nil || !r.Skip(resource.ID):
+		case r.Skip == nil || !r.Skip(subject, resource):
 			r.checkResource(ctx, subject, resource, &result)
 		}
 	}

@@ -2,9 +2,7 @@ package lookup
 
 import (
 	"context"
-	"strings"
 
-	"github.com/capz-armguard/armguard/internal/armid"
 	"github.com/capz-armguard/armguard/internal/azure"
 	"github.com/capz-armguard/armguard/internal/engine"
 	"github.com/capz-armguard/armguard/internal/inventory"
@@ -23,18 +21,11 @@ type Preflight struct {
 
 // Findings returns each subject's findings.
 func (p *Preflight) Findings(ctx context.Context, subjects []*resolve.Subject) [][]*rule.Finding {
-	created := map[string]bool{}
-	for _, subject := range subjects {
-		for _, resource := range inventory.Of(subject) {
-			if resource.Relation == inventory.Creates {
-				created[strings.ToLower(resource.ID.String())] = true
-			}
-		}
-	}
+	isCreated := CreatedBy(subjects)
 	run := p.Checker.Start(func(_ context.Context, q Question) (azure.Credential, error) {
 		return azure.Credential{Method: azure.UserLogin, Cloud: cloudOf(q.Cluster())}, nil
 	})
-	run.Skip = func(id armid.ID) bool { return created[strings.ToLower(id.String())] }
+	run.Skip = func(_ *resolve.Subject, r inventory.Resource) bool { return isCreated(r.ID) }
 
 	findings := make([][]*rule.Finding, len(subjects))
 	for i, subject := range subjects {

@@ -67,6 +67,10 @@ func TestRules(t *testing.T) {
 			Warning(network("vnet.cidrBlocks[1]", "fd00::/56").Set(AzureCluster, "spec.networkSpec.subnets[1].cidrBlocks[1]", "fd00::/64").
 				Set(AzureCluster, "spec.controlPlaneEnabled", "false"), "panics on IPv6 nodes"),
 		},
+		"unfilled-variable": {
+			Clean(SelfManaged().SetText(Pool, "spec.additionalTags.note", "${LEFT_ALONE}")),
+			Error(SelfManaged().SetText(AzureCluster, "spec.resourceGroup", "${GROUP}"), "the variable ${GROUP} is not filled in; add --substitute"),
+		},
 		"duplicate-resource": {
 			Clean(twin),
 			Clean(SelfManaged().Join(twin.Only(Cluster, AzureCluster).Set(AzureCluster, "spec.subscriptionID", Away))),

@@ -109,10 +109,14 @@ func (m *management) markProvisioned() {
 		"azureasomanagedclusters,azureasomanagedcontrolplanes,azureasomanagedmachinepools"
 	for obj := range strings.FieldsSeq(m.kubectl("", "get", kinds, "-o", "name")) {
 		_, name, _ := strings.Cut(obj, "/")
-		name, _, _ = strings.Cut(name, "-")
-		uid := m.kubectl("", "get", "cluster", name, "-o", "jsonpath={.metadata.uid}")
+		owner := "MachinePool"
+		if !strings.HasPrefix(obj, "azuremachinepool.") {
+			owner = "Cluster"
+			name, _, _ = strings.Cut(name, "-")
+		}
+		uid := m.kubectl("", "get", owner, name, "-o", "jsonpath={.metadata.uid}")
 		m.kubectl("", "patch", obj, "--type=merge", "-p",
-			fmt.Sprintf(`{"metadata":{"ownerReferences":[{"apiVersion":"cluster.x-k8s.io/v1beta2","kind":"Cluster","name":%q,"uid":%q}]}}`, name, uid))
+			fmt.Sprintf(`{"metadata":{"ownerReferences":[{"apiVersion":"cluster.x-k8s.io/v1beta2","kind":%q,"name":%q,"uid":%q}]}}`, owner, name, uid))
 	}
 	for obj := range strings.FieldsSeq(m.kubectl("", "get", "clusters", "-o", "name")) {
 		m.kubectl("", "patch", obj, "--subresource=status", "--type=merge", "-p", `{"status": {

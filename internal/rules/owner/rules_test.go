@@ -57,6 +57,8 @@ func TestRules(t *testing.T) {
 			Error(byID(GroupID(Away, "other")), "will live in").And(rule.Error, "owner-subscription", OwnerID, Away),
 		},
 		"owner-changed": {
+			Warning(SelfManaged().Set(AzureCluster, "metadata.annotations[clusterctl.cluster.x-k8s.io/delete-for-move]", `""`), "being deleted").
+				At(OwnerID).Since(SelfManaged().SetText(AzureCluster, OwnerID, GroupID(Home, "atlas-rg"))),
 			Clean(byID(own)).Since(SelfManaged()),
 			Clean(byID(own).Set(AzureCluster, "spec.subscriptionID", "null")).Since(SelfManaged().Set(AzureCluster, "spec.subscriptionID", "null")),
 			Clean(byID(strings.ToLower(own))).Since(byID(own)),
