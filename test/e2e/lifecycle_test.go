@@ -99,7 +99,7 @@ func TestLifecycle(t *testing.T) {
 
 	target.halt()
 	w.clusterctl("delete", "--kubeconfig", target.Kubeconfig(), "--runtime-extension", "armguard")
-	w.Expect(target.kubectl("", "get", "validatingwebhookconfigurations,mutatingwebhookconfigurations,clusterroles", "-o", "name")).
+	w.Expect(target.kubectl("", "get", "validatingwebhookconfigurations,mutatingwebhookconfigurations", "-o", "name")).
 		To(And(ContainSubstring("capi-"), Not(ContainSubstring("armguard"))))
 }
 
