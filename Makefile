@@ -3,6 +3,10 @@ SHELL := bash
 .DELETE_ON_ERROR:
 .DEFAULT_GOAL := build
 
+# A release needs these settings. With them everywhere, each package is compiled once.
+export CGO_ENABLED := 0
+export GOFLAGS := $(sort $(shell go env GOFLAGS) -trimpath)
+
 TOOLS := bin/tools
 FUZZTIME ?= 30s
 VERSION ?= v0.1.0
