@@ -34,6 +34,19 @@ test-e2e: test-tools $(TOOLS)/clusterctl $(TOOLS)/image ## Install a release wit
 test-e2e-kind: test-tools $(TOOLS)/clusterctl $(TOOLS)/image ## Do the same on kind. It needs Linux and a Docker engine.
 	go test -timeout 40m -count 1 -tags e2e ./test/e2e -run TestLifecycle -kind
 
+.PHONY: test-faults
+test-faults: test-tools ## Stop, kill and restart things around two replicas under load, with the race detector.
+	CGO_ENABLED=1 go test -race -timeout 20m -count 1 -tags faults ./test/faults
+
+.PHONY: test-race
+test-race: test-tools ## Run the tests of `make test` with the race detector.
+	CGO_ENABLED=1 go test -race -timeout 40m ./...
+
+.PHONY: bench
+bench: build test-tools $(TOOLS)/kubeconform ## Measure armguard beside kubeconform and CAPZ. BENCHFLAGS=-only=files is quick.
+	go build -o bin/peak ./test/bench/peak
+	go run ./test/bench $(BENCHFLAGS)
+
 .PHONY: release
 release: $(TOOLS)/image ## Write a clusterctl repository, binaries and images for VERSION, IMAGE and PLATFORMS to OUT.
 	hack/release.sh '$(VERSION)' '$(IMAGE)' '$(OUT)' $(PLATFORMS)
@@ -53,7 +66,7 @@ fuzz: ## Run each fuzz target for FUZZTIME.
 .PHONY: lint
 lint: $(TOOLS)/golangci-lint ## Run golangci-lint and go vet.
 	$(TOOLS)/golangci-lint run ./...
-	go vet -tags e2e ./...
+	go vet -tags e2e,faults ./...
 
 .PHONY: generate
 generate: $(TOOLS)/controller-gen $(TOOLS)/kustomize ## Rewrite the generated tables, manifests and reference pages.

@@ -1,6 +1,8 @@
 package webhooks
 
 import (
+	"net/http"
+
 	"github.com/prometheus/client_golang/prometheus"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
@@ -18,7 +20,7 @@ func NewMetrics(registry prometheus.Registerer) *Metrics {
 	m := &Metrics{
 		requests: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "armguard_admission_requests_total",
-			Help: "Admission requests judged, by outcome: allowed, warned or denied.",
+			Help: "Admission requests judged, by outcome: allowed, warned, denied or postponed.",
 		}, []string{"kind", "operation", "outcome"}),
 		findings: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "armguard_findings_total",
@@ -31,9 +33,12 @@ func NewMetrics(registry prometheus.Registerer) *Metrics {
 
 func (m *Metrics) observe(request admission.Request, response admission.Response, findings []*rule.Finding) {
 	outcome := "allowed"
-	if !response.Allowed {
+	switch {
+	case !response.Allowed && response.Result.Code == http.StatusServiceUnavailable:
+		outcome = "postponed"
+	case !response.Allowed:
 		outcome = "denied"
-	} else if len(response.Warnings) > 0 {
+	case len(response.Warnings) > 0:
 		outcome = "warned"
 	}
 	m.requests.WithLabelValues(request.Kind.Kind, string(request.Operation), outcome).Inc()

@@ -5,6 +5,7 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
@@ -35,6 +36,9 @@ func respond(obj object.Object, findings []*rule.Finding) admission.Response {
 			causes = append(causes, field.Invalid(f.Path, field.OmitValueType{}, detail))
 		}
 	}
+	for _, cause := range causes {
+		cause.Field = printable.Text(cause.Field) // A path may hold the key of a map.
+	}
 	if more := len(warnings) - maxWarnings; more > 0 {
 		warnings = append(warnings[:maxWarnings], warning(fmt.Sprintf("%d more warnings; `armguard validate` lists them all", more)))
 	}
@@ -45,8 +49,19 @@ func respond(obj object.Object, findings []*rule.Finding) admission.Response {
 	if len(causes) == 0 {
 		return admission.Allowed("").WithWarnings(warnings...)
 	}
-	status := apierrors.NewInvalid(object.KindOf(obj), obj.GetName(), causes).Status()
+	status := apierrors.NewInvalid(object.KindOf(obj), printable.Text(obj.GetName()), causes).Status()
 	return admission.Response{AdmissionResponse: admissionv1.AdmissionResponse{Result: &status, Warnings: warnings}}
+}
+
+// postpone turns a response into a status that kubectl and client-go retry by themselves.
+func postpone(suspected admission.Response, cause error) admission.Response {
+	message := "armguard cannot read what its verdict rests on; try again: " + printable.Text(cause.Error())
+	if !suspected.Allowed {
+		message += ". Not confirmed: " + suspected.Result.Message
+	}
+	status := apierrors.NewServiceUnavailable(message).Status()
+	status.Details = &metav1.StatusDetails{RetryAfterSeconds: 1}
+	return admission.Response{AdmissionResponse: admissionv1.AdmissionResponse{Result: &status}}
 }
 
 // warning makes text safe to send: the API server drops a warning with a control character in it.

@@ -1,11 +1,11 @@
 package webhooks
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -37,34 +37,38 @@ func (g *Guard) Validate(ctx context.Context, request admission.Request) admissi
 
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
-	subject, findings, err := g.judge(ctx, g.Cache, obj, old)
-	if engine.HasErrors(findings) || subject.Incomplete && !isUpdate {
-		cached := findings
-		if subject, findings, err = g.judge(ctx, g.Live, obj, old); err != nil || subject.PoliciesErr != nil {
-			// What cannot be confirmed is let through, but a fence stays closed.
-			findings = append(slices.DeleteFunc(findings, isFence), slices.DeleteFunc(cached, func(f *rule.Finding) bool { return !isFence(f) })...)
+	result := g.judge(ctx, g.Cache, obj, old)
+	var unconfirmed error
+	if result.mayRefuse() || result.incomplete && !isUpdate {
+		live := g.judge(ctx, g.Live, obj, old)
+		if unconfirmed = errors.Join(live.err, live.policiesErr); unconfirmed == nil {
+			result = live
 		}
 	}
 	if g.WarnOnly {
-		for _, f := range findings {
+		for _, f := range result.findings {
 			f.Soften(rule.WarnMode, "an error, but armguard is in warn mode")
 		}
 	}
 
-	response := respond(obj, findings)
-	if err != nil {
-		ctrl.LoggerFrom(ctx).Error(err, "Judging without some related objects")
+	response := respond(obj, result.findings)
+	if err := cmp.Or(unconfirmed, result.err); err != nil {
+		ctrl.LoggerFrom(ctx).Error(err, "Cannot read some related objects")
+		if result.mayRefuse() {
+			// Neither verdict is safe, so the client is asked to come again.
+			response = postpone(response, err)
+			g.Metrics.observe(request, response, nil)
+			return response
+		}
 		response.Warnings = append(response.Warnings, warning("checks against related objects were left out: "+err.Error()))
 	}
 	if policy, isPolicy := obj.(*object.Policy); isPolicy && response.Allowed {
 		stored, _ := old.(*object.Policy)
 		response.Warnings = append(response.Warnings, g.violators(ctx, policy, stored)...)
 	}
-	g.Metrics.observe(request, response, findings)
+	g.Metrics.observe(request, response, result.findings)
 	return response
 }
-
-func isFence(f *rule.Finding) bool { return f.Fence }
 
 func decodeBoth(request admission.Request) (obj, old object.Object, err error) {
 	if obj, err = decode(request, request.Object.Raw); err != nil {
@@ -90,8 +94,18 @@ func (g *Guard) undecodable(request admission.Request, err error) admission.Resp
 	return response
 }
 
-// judge returns findings even with an error: what could not be read counts as not known.
-func (g *Guard) judge(ctx context.Context, source resolve.Source, obj, old object.Object) (*resolve.Subject, []*rule.Finding, error) {
+// judgement is what one source makes of a request. What could not be read has counted as not known.
+type judgement struct {
+	findings   []*rule.Finding
+	incomplete bool
+	err        error
+	// policiesErr is kept apart, since a policy that cannot be read must not count as none.
+	policiesErr error
+}
+
+func (j judgement) mayRefuse() bool { return j.policiesErr != nil || engine.HasErrors(j.findings) }
+
+func (g *Guard) judge(ctx context.Context, source resolve.Source, obj, old object.Object) judgement {
 	resolver := g.resolver(resolve.Remembering(source))
 	var request engine.Request
 	var err, oldErr error
@@ -99,5 +113,10 @@ func (g *Guard) judge(ctx context.Context, source resolve.Source, obj, old objec
 	if old != nil {
 		request.Old.Subject, oldErr = resolver.Resolve(ctx, old)
 	}
-	return request.New.Subject, g.Engine.Judge(request), errors.Join(err, oldErr)
+	result := judgement{findings: g.Engine.Judge(request), incomplete: request.New.Incomplete, err: cmp.Or(err, oldErr)}
+	// No policy applies to Cluster API's own kinds.
+	if object.KindOf(obj).Group != object.CAPIGroup {
+		result.policiesErr = request.New.PoliciesErr
+	}
+	return result
 }

@@ -70,17 +70,17 @@ func creation(tb testing.TB, m Manifest, kind string) admission.Request {
 
 func TestTheAPIServerHasTheLastWordOverTheCache(t *testing.T) {
 	home, away := sourceOf(t, SelfManaged()), sourceOf(t, SelfManaged().Set(AzureCluster, "spec.subscriptionID", Away))
-	request := creation(t, SelfManaged().Set(Pool, PoolDiskKey, ID(Away, armid.DiskEncryptionSet)), Pool)
+	request := creation(t, SelfManaged().Set(Pool, ClusterLabel, "atlas").Set(Pool, PoolDiskKey, ID(Away, armid.DiskEncryptionSet)), Pool)
 	for name, c := range map[string]struct {
 		cache, live resolve.Source
 		allowed     bool
 		warnings    OmegaMatcher
 	}{
-		"both deny":              {home, home, false, BeEmpty()},
-		"the cache is stale":     {home, away, true, BeEmpty()},
-		"the cache is behind":    {sourceOf(t, Manifest{}), home, false, BeEmpty()},
-		"the cache is enough":    {away, unreachable{}, true, BeEmpty()},
-		"it cannot be confirmed": {home, unreachable{}, true, ConsistOf(ContainSubstring("checks against related objects were left out"))},
+		"both deny":           {home, home, false, BeEmpty()},
+		"the cache is stale":  {home, away, true, BeEmpty()},
+		"the cache is behind": {sourceOf(t, Manifest{}), home, false, BeEmpty()},
+		"the cache is enough": {away, unreachable{}, true, BeEmpty()},
+		"nothing is known":    {sourceOf(t, Manifest{}), unreachable{}, true, ConsistOf(ContainSubstring("checks against related objects were left out"))},
 	} {
 		response := newGuard(t, c.cache, c.live).Validate(t.Context(), request)
 		NewWithT(t).Expect(response.Allowed).To(Equal(c.allowed), name)
@@ -88,11 +88,36 @@ func TestTheAPIServerHasTheLastWordOverTheCache(t *testing.T) {
 	}
 }
 
-func TestWithoutLookupsOwnFaultsAreDeniedAndTheFenceIsClosed(t *testing.T) {
-	response := newGuard(t, unreachable{}, unreachable{}).Validate(t.Context(), creation(t, SelfManaged().Set(Pool, PoolDiskKey, "keys"), Pool))
-	NewWithT(t).Expect(response.Result.Details.Causes).To(ConsistOf(
-		HaveField("Field", PoolDiskKey), HaveField("Message", ContainSubstring("[policy-scope] the namespace's policies cannot be read")),
-	))
+func TestARequestIsPostponedWhileARefusalCannotBeConfirmedOrPoliciesCannotBeRead(t *testing.T) {
+	expectPostponed := func(guard *webhooks.Guard, request admission.Request, text string) {
+		g, response := NewWithT(t), guard.Validate(t.Context(), request)
+		g.Expect(response.Allowed).To(BeFalse())
+		g.Expect(response.Result).To(And(HaveField("Code", BeEquivalentTo(503)), HaveField("Details.RetryAfterSeconds", BeEquivalentTo(1))))
+		g.Expect(response.Result.Message).To(And(ContainSubstring("try again"), ContainSubstring(text)))
+	}
+	faulty := creation(t, SelfManaged().Set(Pool, PoolDiskKey, ID(Away, armid.DiskEncryptionSet)), Pool)
+	cached := newGuard(t, sourceOf(t, SelfManaged()), unreachable{})
+	expectPostponed(cached, faulty, "[arm-id-subscription]")
+	cached.WarnOnly = true
+	NewWithT(t).Expect(cached.Validate(t.Context(), faulty).Allowed).To(BeTrue())
+
+	blind, correct := newGuard(t, unreachable{}, unreachable{}), creation(t, SelfManaged(), Pool)
+	blind.WarnOnly = true
+	expectPostponed(blind, correct, "finding the ARMPolicy of Namespace default: connection refused")
+	correct.Operation, correct.OldObject = admissionv1.Update, correct.Object
+	expectPostponed(blind, correct, "connection refused")
+	NewWithT(t).Expect(blind.Validate(t.Context(), creation(t, SelfManaged(), MachinePool)).Allowed).To(BeTrue())
+}
+
+func TestHostileTextStaysTextInDenialsAndWarnings(t *testing.T) {
+	const hostile = "\x1b[2J\n\u202e"
+	m := ASOManaged().AddASO("network/VirtualNetwork", "net", "{owner: {armId: "+GroupID(Home, "common")+"}}").
+		SetText("VirtualNetwork", "spec.key"+hostile[:1]+"\n.otherReference.armId", hostile).SetText("VirtualNetwork", "metadata.name", hostile)
+	guard, request := newGuard(t, sourceOf(t, m), sourceOf(t, m)), creation(t, m, "VirtualNetwork")
+	isInert := And(ContainSubstring(`spec.key\x1b\n.otherReference`), Not(MatchRegexp("[\x1b\n\u202e]")))
+	NewWithT(t).Expect(guard.Validate(t.Context(), request).Result.Message).To(isInert)
+	guard.WarnOnly = true
+	NewWithT(t).Expect(guard.Validate(t.Context(), request).Warnings).To(ConsistOf(isInert))
 }
 
 func TestResponsesAreBounded(t *testing.T) {

@@ -35,6 +35,7 @@ spec:
         args:
         - manager
         - --leader-elect
+        - --shutdown-delay=10s
         ports:
         - {name: webhook-server, containerPort: 9443}
         - {name: healthz, containerPort: 9440}
@@ -43,10 +44,6 @@ spec:
           httpGet: {path: /healthz, port: healthz}
         readinessProbe:
           httpGet: {path: /readyz, port: healthz}
-        lifecycle:
-          # Keep serving until the API server has stopped sending to this pod.
-          preStop:
-            sleep: {seconds: 10}
         resources:
           requests: {cpu: 50m, memory: 128Mi}
         securityContext:

@@ -8,10 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/utils/clock"
 
 	"github.com/capz-armguard/armguard/internal/manifest"
 	"github.com/capz-armguard/armguard/internal/object"
 	"github.com/capz-armguard/armguard/internal/offline"
+	"github.com/capz-armguard/armguard/internal/progress"
 	"github.com/capz-armguard/armguard/internal/snapshot"
 )
 
@@ -22,6 +24,8 @@ type input struct {
 	cluster     snapshot.Options
 	// variables is nil without --substitute.
 	variables manifest.Variables
+	// progress is nil unless standard error is a terminal.
+	progress *progress.Meter
 }
 
 func addInput(cmd *cobra.Command) *input {
@@ -38,6 +42,9 @@ func addInput(cmd *cobra.Command) *input {
 		}
 		if !in.fromCluster && len(args) == 0 {
 			return errors.New(`no input: name files or folders, or "-" for standard input`)
+		}
+		if isTerminal(cmd.ErrOrStderr()) {
+			in.progress = progress.New(cmd.ErrOrStderr(), clock.RealClock{})
 		}
 		var err error
 		if in.namespace != "" {
@@ -67,12 +74,16 @@ func (in *input) load(cmd *cobra.Command, paths []string) *offline.Set {
 		return in.parse(cmd, files, unreadable)
 	}
 	set := in.loadOptional(cmd, paths)
-	if len(set.Entries) == 0 && set.SkippedObjects == 0 && len(set.Unreadable) == 0 {
+	if set.Objects() == 0 && set.SkippedObjects == 0 && len(set.Unreadable) == 0 {
 		names := strings.Join(paths, ", ")
 		if names == "-" {
 			names = manifest.StdinName
 		}
-		set.Unreadable = append(set.Unreadable, &manifest.Error{File: names, Cause: "no Kubernetes objects found"})
+		cause := "no Kubernetes objects found"
+		if set.RenderHint != "" {
+			cause += "; " + set.RenderHint
+		}
+		set.Unreadable = append(set.Unreadable, &manifest.Error{File: names, Cause: cause})
 		complain(cmd, set.Unreadable[0].Error())
 	}
 	return set
@@ -90,7 +101,7 @@ func (in *input) loadOptional(cmd *cobra.Command, paths []string) *offline.Set {
 }
 
 func (in *input) parse(cmd *cobra.Command, files []manifest.File, unreadable []*manifest.Error) *offline.Set {
-	set := offline.LoadFiles(files, unreadable, in.namespace)
+	set := offline.LoadFiles(files, unreadable, in.namespace, in.progress)
 	for _, err := range set.Unreadable {
 		complain(cmd, err.Error())
 	}

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"fmt"
-	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -34,25 +32,11 @@ Exit status: 0 no errors, 1 errors found, 2 bad usage, unreadable input or a fai
 		if err != nil {
 			return err
 		}
-		preflight := &lookup.Preflight{Checker: &lookup.Checker{Azure: client}, Progress: progress(cmd.ErrOrStderr(), "Asking Azure")}
+		preflight := &lookup.Preflight{Checker: &lookup.Checker{Azure: client}, Progress: v.in.progress}
 		if err = v.run(cmd, paths, offline.Options{More: preflight.Findings}); preflight.LoginProblem != nil {
 			return preflight.LoginProblem
 		}
 		return err
 	}
 	return cmd
-}
-
-// progress keeps one line of a terminal up to date, and clears it at the end.
-func progress(w io.Writer, what string) func(done, total int) {
-	const clearLine = "\r\x1b[K"
-	shows := isTerminal(w)
-	return func(done, total int) {
-		switch {
-		case shows && done < total:
-			_, _ = fmt.Fprintf(w, "%s%s: %d of %d objects", clearLine, what, done, total)
-		case shows:
-			_, _ = fmt.Fprint(w, clearLine)
-		}
-	}
 }

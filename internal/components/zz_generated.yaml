@@ -799,11 +799,8 @@ spec:
       - args:
         - manager
         - --leader-elect
+        - --shutdown-delay=10s
         image: armguard
-        lifecycle:
-          preStop:
-            sleep:
-              seconds: 10
         livenessProbe:
           httpGet:
             path: /healthz
@@ -886,6 +883,24 @@ kind: Certificate
 metadata:
   labels:
     app.kubernetes.io/name: armguard
+  name: armguard-ca
+  namespace: armguard-system
+spec:
+  commonName: armguard-ca
+  duration: 87600h
+  isCA: true
+  issuerRef:
+    kind: Issuer
+    name: armguard-selfsigned-issuer
+  privateKey:
+    rotationPolicy: Never
+  secretName: armguard-ca
+---
+apiVersion: cert-manager.io/v1
+kind: Certificate
+metadata:
+  labels:
+    app.kubernetes.io/name: armguard
   name: armguard-serving-cert
   namespace: armguard-system
 spec:
@@ -894,8 +909,19 @@ spec:
   - armguard-webhook-service.armguard-system.svc.cluster.local
   issuerRef:
     kind: Issuer
-    name: armguard-selfsigned-issuer
+    name: armguard-ca-issuer
   secretName: armguard-webhook-service-cert
+---
+apiVersion: cert-manager.io/v1
+kind: Issuer
+metadata:
+  labels:
+    app.kubernetes.io/name: armguard
+  name: armguard-ca-issuer
+  namespace: armguard-system
+spec:
+  ca:
+    secretName: armguard-ca
 ---
 apiVersion: cert-manager.io/v1
 kind: Issuer

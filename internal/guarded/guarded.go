@@ -34,12 +34,13 @@ func CAPZNames() []string {
 // Kinds are those that a pattern matches.
 type Kinds struct {
 	pattern crdpattern.Pattern
-	entries []string
+	aso     []Group
 }
 
 // Parse reads a pattern.
 func Parse(text string) Kinds {
-	return Kinds{pattern: crdpattern.Parse(text), entries: strings.Split(text, ";")}
+	pattern := crdpattern.Parse(text)
+	return Kinds{pattern: pattern, aso: asoGroups(pattern)}
 }
 
 // Among returns those of kinds that are guarded.
@@ -49,7 +50,7 @@ func (k Kinds) Among(kinds ...schema.GroupKind) []schema.GroupKind {
 
 // Has reports whether an ASO resource is covered by what ASO returns.
 func (k Kinds) Has(resource schema.GroupResource) bool {
-	return slices.ContainsFunc(k.ASO(), func(group Group) bool {
+	return slices.ContainsFunc(k.aso, func(group Group) bool {
 		return group.Name == resource.Group && (group.Resources[0] == "*" || slices.Contains(group.Resources, resource.Resource))
 	})
 }
@@ -62,18 +63,20 @@ type Group struct {
 
 // ASO returns the guarded resources of ASO, sorted. Of kinds that armguard does not know, it has those that an entry
 // names outright or by "group/*".
-func (k Kinds) ASO() []Group {
+func (k Kinds) ASO() []Group { return k.aso }
+
+func asoGroups(pattern crdpattern.Pattern) []Group {
 	resources := map[string]sets.Set[string]{}
 	add := func(group, resource string) { resources[group] = resources[group].Union(sets.New(resource)) }
 	known := sets.New[string]()
 	for _, kind := range asokinds.Known().Kinds {
 		name := crdpattern.NameOf(kind.GroupKind())
-		if known.Insert(strings.ToLower(name)); k.pattern.Matches(name) {
+		if known.Insert(strings.ToLower(name)); pattern.Matches(name) {
 			add(kind.Group, kind.Plural)
 		}
 	}
-	for _, entry := range k.entries {
-		entry = strings.ToLower(strings.TrimSpace(entry))
+	for _, written := range pattern {
+		entry := strings.ToLower(strings.TrimSpace(written.Text))
 		switch group, kind, _ := strings.Cut(entry, "/"); {
 		case known.Has(entry), !strings.HasSuffix(group, ".azure.com"), strings.ContainsAny(group, "*? "):
 		case kind == "*":

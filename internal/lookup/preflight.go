@@ -6,15 +6,15 @@ import (
 	"github.com/capz-armguard/armguard/internal/azure"
 	"github.com/capz-armguard/armguard/internal/engine"
 	"github.com/capz-armguard/armguard/internal/inventory"
+	"github.com/capz-armguard/armguard/internal/progress"
 	"github.com/capz-armguard/armguard/internal/resolve"
 	"github.com/capz-armguard/armguard/internal/rule"
 )
 
 // Preflight checks a set of objects with the login of whoever runs it.
 type Preflight struct {
-	Checker *Checker
-	// Progress is called after each object.
-	Progress func(done, total int)
+	Checker  *Checker
+	Progress *progress.Meter
 	// LoginProblem is set once signing in has failed.
 	LoginProblem *azure.Problem
 }
@@ -28,6 +28,7 @@ func (p *Preflight) Findings(ctx context.Context, subjects []*resolve.Subject) [
 	run.Skip = func(_ *resolve.Subject, r inventory.Resource) bool { return isCreated(r.ID) }
 
 	findings := make([][]*rule.Finding, len(subjects))
+	p.Progress.Begin("Asking Azure about objects", len(subjects))
 	for i, subject := range subjects {
 		result := run.Check(ctx, subject)
 		for _, d := range result.Dependencies {
@@ -38,7 +39,7 @@ func (p *Preflight) Findings(ctx context.Context, subjects []*resolve.Subject) [
 		}
 		findings[i] = result.Findings
 		engine.Waive(findings[i], subject.Object)
-		p.Progress(i+1, len(subjects))
+		p.Progress.Step()
 	}
 	return findings
 }

@@ -89,7 +89,7 @@ func TestRules(t *testing.T) {
 	client, err := azure.New(fake.Options, clock.RealClock{})
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	options := offline.Options{More: func(ctx context.Context, subjects []*resolve.Subject) [][]*rule.Finding {
-		return (&lookup.Preflight{Checker: &lookup.Checker{Azure: client}, Progress: func(int, int) {}}).Findings(ctx, subjects)
+		return (&lookup.Preflight{Checker: &lookup.Checker{Azure: client}}).Findings(ctx, subjects)
 	}}
 	for _, cases := range table {
 		for i := range cases {

@@ -48,7 +48,10 @@ func Run(ctx context.Context, o *Options, judge *engine.Engine) error {
 		return fmt.Errorf("finding the management cluster: %w", err)
 	}
 	config.QPS, config.Burst, config.UserAgent = o.apiQPS, o.apiBurst, "armguard"
-	client, err := dynamic.NewForConfig(config)
+	// A look-up that queued here would run out of time. The API server's own flow control still applies.
+	unthrottled := rest.CopyConfig(config)
+	unthrottled.QPS = -1
+	client, err := dynamic.NewForConfig(unthrottled)
 	if err != nil {
 		return fmt.Errorf("creating the API client: %w", err)
 	}
@@ -67,7 +70,7 @@ func Run(ctx context.Context, o *Options, judge *engine.Engine) error {
 	if judge.Gates().RuntimeHooks {
 		hooks = &runtimehooks.Hooks{Auditor: auditor, Synced: func() error { return objects.Ready(nil) }, WarnOnly: o.WarnOnly}
 	}
-	mgr, err := newManager(config, o, hooks)
+	mgr, err := newManager(ctx, config, o, hooks)
 	if err != nil {
 		return err
 	}
@@ -80,27 +83,27 @@ func Run(ctx context.Context, o *Options, judge *engine.Engine) error {
 	}
 	guard.Register(mgr.GetWebhookServer())
 
-	if err := mgr.AddHealthzCheck("ping", healthz.Ping); err != nil {
+	if err := errors.Join(
+		mgr.AddHealthzCheck("ping", healthz.Ping),
+		mgr.AddReadyzCheck("webhook", mgr.GetWebhookServer().StartedChecker()),
+		mgr.AddReadyzCheck("caches", objects.Ready),
+	); err != nil {
 		return err
 	}
-	if err := mgr.AddReadyzCheck("webhook", mgr.GetWebhookServer().StartedChecker()); err != nil {
-		return err
-	}
-	if err := mgr.AddReadyzCheck("caches", objects.Ready); err != nil {
-		return err
-	}
-	return mgr.Start(ctx)
+	running, cancel := outlast(ctx, o.shutdownDelay)
+	defer cancel()
+	return mgr.Start(running)
 }
 
-func newManager(config *rest.Config, o *Options, hooks *runtimehooks.Hooks) (ctrl.Manager, error) {
+func newManager(ctx context.Context, config *rest.Config, o *Options, hooks *runtimehooks.Hooks) (ctrl.Manager, error) {
 	tlsOptions, metricsOptions, err := flags.GetManagerOptions(o.serving)
 	if err != nil {
 		return nil, fmt.Errorf("TLS flags: %w", err)
 	}
-	server := webhook.NewServer(webhook.Options{
+	var server webhook.Server = drainingServer{stopping: ctx, Server: webhook.NewServer(webhook.Options{
 		Host: o.webhookHost, Port: o.webhookPort, TLSOpts: tlsOptions,
 		CertDir: o.webhookCertDir, CertName: o.webhookCertName, KeyName: o.webhookKeyName,
-	})
+	})}
 	if hooks != nil {
 		if server, err = hooks.NewServer(server); err != nil {
 			return nil, fmt.Errorf("setting up the runtime hooks: %w", err)

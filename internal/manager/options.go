@@ -33,6 +33,7 @@ type Options struct {
 	webhookCertDir  string
 	webhookCertName string
 	webhookKeyName  string
+	shutdownDelay   time.Duration
 
 	leaderElect         bool
 	leaderNamespace     string
@@ -60,14 +61,15 @@ func AddFlags(fs *pflag.FlagSet) *Options {
 	fs.DurationVar(&o.syncPeriod, "sync-period", 5*time.Minute, "how often stored objects are judged again, for what is not watched: Secrets and Azure")
 	fs.StringVar(&o.healthAddress, "health-addr", ":9440", "address of /healthz and /readyz")
 	fs.StringVar(&o.profilerAddress, "profiler-address", "", "address of the pprof profiler; off if empty")
-	fs.Float32Var(&o.apiQPS, "kube-api-qps", 100, "requests a second to the API server")
-	fs.IntVar(&o.apiBurst, "kube-api-burst", 200, "requests in one burst to the API server")
+	fs.Float32Var(&o.apiQPS, "kube-api-qps", 100, "writes a second to the API server; reads are not limited")
+	fs.IntVar(&o.apiBurst, "kube-api-burst", 200, "writes in one burst to the API server")
 
 	fs.StringVar(&o.webhookHost, "webhook-host", "", "address that the webhooks listen on; all if empty")
 	fs.IntVar(&o.webhookPort, "webhook-port", 9443, "port that the webhooks listen on")
 	fs.StringVar(&o.webhookCertDir, "webhook-cert-dir", "/tmp/k8s-webhook-server/serving-certs/", "folder of the serving certificate")
 	fs.StringVar(&o.webhookCertName, "webhook-cert-name", "tls.crt", "file name of the serving certificate")
 	fs.StringVar(&o.webhookKeyName, "webhook-key-name", "tls.key", "file name of the serving key")
+	fs.DurationVar(&o.shutdownDelay, "shutdown-delay", 0, "how long the webhooks go on after SIGTERM, not ready and closing each connection after its answer")
 
 	fs.BoolVar(&o.leaderElect, "leader-elect", false, "elect a leader among the replicas; all of them serve the webhooks")
 	fs.StringVar(&o.leaderNamespace, "leader-election-namespace", "", "namespace of the Lease; the pod's own if empty")

@@ -12,18 +12,14 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-const (
-	// MaxDepth is how deeply values may be nested.
-	MaxDepth = 200
-	// MaxAliasedValues is how many values the aliases of one document may expand to.
-	MaxAliasedValues = 500_000
-)
-
 // converter turns YAML nodes into the values that kubectl would send as JSON. Its errors count lines from the
 // start of the chunk.
 type converter struct {
-	insideAliases  int
-	aliasedValues  int
+	insideAliases int
+	aliasedValues int
+	aliasLimit    int
+	// aliasLine is that of the outermost alias.
+	aliasLine      int
 	sawRepeatedKey bool
 }
 
@@ -32,13 +28,15 @@ func (c *converter) value(node *yaml.Node, depth int) (any, *Error) {
 		return nil, &Error{Line: node.Line, Cause: fmt.Sprintf("values are nested more than %d deep", MaxDepth)}
 	}
 	if c.insideAliases > 0 {
-		if c.aliasedValues++; c.aliasedValues > MaxAliasedValues {
-			return nil, &Error{Line: node.Line, Cause: fmt.Sprintf("aliases expand to more than %d values", MaxAliasedValues)}
+		if c.aliasedValues += 1 + len(node.Value)/aliasedTextUnit; c.aliasedValues > c.aliasLimit {
+			return nil, &Error{Line: c.aliasLine, Cause: fmt.Sprintf("aliases expand to more than %d values", c.aliasLimit)}
 		}
 	}
 	switch node.Kind {
 	case yaml.AliasNode:
-		c.insideAliases++
+		if c.insideAliases++; c.insideAliases == 1 {
+			c.aliasLine = node.Line
+		}
 		defer func() { c.insideAliases-- }()
 		return c.value(node.Alias, depth+1)
 	case yaml.MappingNode:

@@ -19,9 +19,6 @@ import (
 // StdinName stands for standard input in findings.
 const StdinName = "<stdin>"
 
-// MaxFileSize is the most bytes that one input may have.
-const MaxFileSize = 256 << 20
-
 // Error is input that cannot be read. Line is 0 if the fault is not at any line.
 type Error struct {
 	File  string
@@ -137,10 +134,7 @@ func (r *reader) file(path, identity string) {
 }
 
 func (r *reader) stream(name string, source io.Reader) {
-	data, err := io.ReadAll(io.LimitReader(source, MaxFileSize+1))
-	if err == nil && len(data) > MaxFileSize {
-		err = fmt.Errorf("larger than %d MiB; split it into several files", MaxFileSize>>20)
-	}
+	data, err := readAll(source)
 	if err == nil && (bytes.HasPrefix(data, []byte{0xFF, 0xFE}) || bytes.HasPrefix(data, []byte{0xFE, 0xFF})) {
 		data, err = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data)
 	}
@@ -154,6 +148,36 @@ func (r *reader) stream(name string, source io.Reader) {
 		return
 	}
 	r.files = append(r.files, File{Name: name, Text: data})
+}
+
+var errTooLarge = fmt.Errorf("larger than %d MiB; split it into several files", MaxFileSize>>20)
+
+// readAll goes by a file's size where there is one, to refuse it unread or to allocate once.
+func readAll(source io.Reader) ([]byte, error) {
+	var size int64
+	if file, isFile := source.(*os.File); isFile {
+		if info, err := file.Stat(); err == nil {
+			size = info.Size()
+		}
+	}
+	if size > MaxFileSize {
+		return nil, errTooLarge
+	}
+	var parts [][]byte
+	for total, next := 0, int(size)+1; total <= MaxFileSize; next = min(max(total, 64<<10), 8<<20) {
+		part := make([]byte, next)
+		n, err := io.ReadFull(source, part)
+		switch parts, total = append(parts, part[:n]), total+n; {
+		case err == nil, total > MaxFileSize:
+		case !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF):
+			return nil, err
+		case len(parts) == 1:
+			return parts[0], nil
+		default:
+			return slices.Concat(parts...), nil
+		}
+	}
+	return nil, errTooLarge
 }
 
 func firstLineNotText(data []byte) int {

@@ -25,6 +25,8 @@ type Locator struct {
 	chunk *Chunk
 	nodes []*yaml.Node
 	lines []string
+	// last is the last spot. The next one on its line is counted from there, since a whole List may be one line.
+	last struct{ line, column, offset int }
 }
 
 // Locate returns where a field is written, given its path as field.Path prints it. For a field that is not
@@ -32,6 +34,7 @@ type Locator struct {
 func (l *Locator) Locate(origin Origin, path string, conceal bool) Spot {
 	if l.chunk != origin.Chunk {
 		l.chunk, l.lines = origin.Chunk, strings.Split(string(origin.Chunk.text), "\n")
+		l.last.line = 0
 		l.nodes, _ = origin.Chunk.nodes() // It has parsed before.
 	}
 	var key *yaml.Node
@@ -109,11 +112,7 @@ func (l *Locator) spot(node *yaml.Node, sharesLine, isValue bool) Spot {
 		return spot
 	}
 	line := strings.TrimRight(l.lines[node.Line-1], "\r ")
-	start := 0
-	for range node.Column - 1 {
-		_, size := utf8.DecodeRuneInString(line[start:])
-		start += size
-	}
+	start := l.offset(line, node)
 	end := start + tokenLength(line[start:], node)
 	spot.Before, spot.Marked, spot.After = line[:start], line[start:end], line[end:]
 
@@ -129,6 +128,23 @@ func (l *Locator) spot(node *yaml.Node, sharesLine, isValue bool) Spot {
 		spot.After = " …"
 	}
 	return spot
+}
+
+// offset turns a node's column into bytes.
+func (l *Locator) offset(line string, node *yaml.Node) int {
+	at := &l.last
+	if at.line != node.Line {
+		at.line, at.column, at.offset = node.Line, 1, 0
+	}
+	for ; at.column < node.Column && at.offset < len(line); at.column++ {
+		_, size := utf8.DecodeRuneInString(line[at.offset:])
+		at.offset += size
+	}
+	for ; at.column > node.Column; at.column-- {
+		_, size := utf8.DecodeLastRuneInString(line[:at.offset])
+		at.offset -= size
+	}
+	return at.offset
 }
 
 // tokenLength measures the scalar at the start of text, or gives one character if that cannot be told.

@@ -53,9 +53,10 @@ func TestEveryWayOfSavingGivesTheSameValueAndItsTruePosition(t *testing.T) {
 		"base: &b\n  ids: [ü]\nspec:\n  <<: *b\n":                      "2:9",
 		"base: &b\n  - ü\nspec:\n  ids: *b\n":                          "2:5",
 		"kind: List\nitems:\n- kind: B\n- spec: {ids: [ü]}\n":          "4:16",
-		object:                        "1:32",
-		`{"ü": 1} ` + object:          "1:41",
-		"{\n\t\"a\": 1\n}\n" + object: "4:32",
+		object: "1:32",
+		`{"a": "\ud83d\ude80 \\ud83d \uD83D", ` + object[1:]: "1:68",
+		`{"ü": 1} ` + object:                                 "1:41",
+		"{\n\t\"a\": 1\n}\n" + object:                        "4:32",
 	} {
 		g := NewWithT(t)
 		documents, faults := parse(text)
@@ -65,6 +66,38 @@ func TestEveryWayOfSavingGivesTheSameValueAndItsTruePosition(t *testing.T) {
 		spot := new(manifest.Locator).Locate(last.Origin, "spec.ids[0]", false)
 		g.Expect(fmt.Sprintf("%d:%d", spot.Line, spot.Column)).To(Equal(want), text)
 	}
+}
+
+func TestALargeListIsCutIntoItemsThatKeepTheirValuesAndPositions(t *testing.T) {
+	const count = 5000
+	items := func(text string) string { return strings.Repeat(text, count) }
+	block := "- kind: A\n  note: |\n    - not an item\n\n# a comment\n  spec:\n    ids:\n    - ü # with && and *\n"
+	inline := `{"kind": "A", "note": "- not an item\n", "spec": {"ids": ["ü"]}}`
+	for name, c := range map[string]struct {
+		text, lastSpot string
+		chunks         int
+	}{
+		"as kubectl prints it": {"apiVersion: v1\nitems:\n" + items(block) + "kind: List\nmetadata:\n  other:\n  - 1\n", "40002:7", count},
+		"indented, with CRLF": {
+			strings.ReplaceAll("---\nkind: AList\nitems:"+strings.ReplaceAll("\n"+items(block), "\n", "\n  "), "\n", "\r\n"), "40003:9", count,
+		},
+		"with an anchor": {"kind: List\nitems:\n- &a " + inline + "\n" + items(block)[2*len(block):] + "- *a\n", "3:64", 1},
+		"in flow style":  {"kind: List\nitems:\n  [" + items(inline+",\n") + "]\n", "5002:59", 1},
+		"JSON":           {`{"items": [` + strings.TrimSuffix(items(inline+",\n"), ",\n") + `], "kind": "List"}`, "5000:59", count},
+	} {
+		g := NewWithT(t)
+		g.Expect(len(manifest.Split(manifest.File{Text: []byte(c.text)}))).To(Equal(c.chunks), name)
+		documents, faults := parse(c.text)
+		g.Expect(faults).To(BeEmpty(), name)
+		g.Expect(len(documents)).To(Equal(count), name)
+		for _, document := range documents {
+			g.Expect(document.Content).To(Equal(map[string]any{"kind": "A", "note": "- not an item\n", "spec": map[string]any{"ids": []any{"ü"}}}), name)
+		}
+		spot := new(manifest.Locator).Locate(documents[count-1].Origin, "spec.ids[0]", false)
+		g.Expect(fmt.Sprintf("%d:%d", spot.Line, spot.Column)).To(Equal(c.lastSpot), name)
+	}
+	documents, _ := parse("kind: Other\nitems:\n" + items(block))
+	NewWithT(t).Expect(documents).To(HaveLen(1))
 }
 
 func TestLocateShowsOnlyTheFieldItWasAskedFor(t *testing.T) {
@@ -110,7 +143,7 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 		"a: {{ .Values.a }}\n":       "<stdin>:3: a key is itself a mapping or a list; is this a template that has not been rendered?",
 		"a: &a [*a]\n":               "<stdin>:3: values are nested more than 200 deep",
 		"a:\n  <<: 1\n":              `<stdin>:4: "<<" takes a mapping or a list of mappings`,
-		bomb.String():                "<stdin>:3: aliases expand to more than 500000 values",
+		bomb.String():                "<stdin>:6: aliases expand to more than " + fmt.Sprint(1000+10*(len("---\n")+bomb.Len())) + " values",
 	} {
 		documents, faults := parse("first: 1\n---\n" + text + "---\nlast: 1\n")
 		NewWithT(t).Expect(faults).To(ConsistOf(want))

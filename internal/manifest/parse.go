@@ -3,6 +3,7 @@ package manifest
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"strconv"
@@ -22,8 +23,9 @@ type Origin struct {
 // Document is one object, or one piece of other YAML.
 type Document struct {
 	Origin Origin
-	// Content is nil if the document is not a mapping.
+	// Content is nil if the document is not a mapping, and Items if it is not a sequence.
 	Content map[string]any
+	Items   []any
 	// RepeatedKeys are written twice in one mapping. As for kubectl, the last one counts.
 	RepeatedKeys []*field.Path
 }
@@ -35,7 +37,7 @@ func (c *Chunk) Parse() ([]Document, *Error) {
 		return nil, err
 	}
 	documents := make([]Document, len(nodes))
-	var convert converter
+	convert := converter{aliasLimit: maxAliasedValues(len(c.text))}
 	for i, node := range nodes {
 		convert.sawRepeatedKey = false
 		value, err := convert.value(node, 0)
@@ -44,6 +46,7 @@ func (c *Chunk) Parse() ([]Document, *Error) {
 		}
 		documents[i].Origin = Origin{Chunk: c, item: i}
 		documents[i].Content, _ = value.(map[string]any)
+		documents[i].Items, _ = value.([]any)
 		if convert.sawRepeatedKey {
 			documents[i].RepeatedKeys = repeatedKeys(node, nil)
 		}
@@ -52,6 +55,9 @@ func (c *Chunk) Parse() ([]Document, *Error) {
 }
 
 func (c *Chunk) nodes() ([]*yaml.Node, *Error) {
+	if len(c.text) > MaxDocumentSize {
+		return nil, &Error{File: c.File, Line: c.fileLine(1), Cause: fmt.Sprintf("the document is larger than %d MiB; split it", MaxDocumentSize>>20)}
+	}
 	var nodes []*yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(c.text))
 	for {
@@ -61,7 +67,11 @@ func (c *Chunk) nodes() ([]*yaml.Node, *Error) {
 		} else if err != nil {
 			return nil, c.syntaxError(err)
 		}
-		for _, root := range document.Content {
+		roots := document.Content
+		if c.isItems {
+			roots = roots[0].Content
+		}
+		for _, root := range roots {
 			if root.Kind != yaml.ScalarNode || root.ShortTag() != "!!null" {
 				nodes = appendItems(nodes, root)
 			}

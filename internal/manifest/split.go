@@ -2,11 +2,11 @@ package manifest
 
 import (
 	"bytes"
-	"encoding/json"
-	"errors"
-	"io"
-	"unicode/utf8"
+	"regexp"
 )
+
+// largeList is the size from which a List is cut into its items, to be parsed side by side and in little memory.
+const largeList = 256 << 10
 
 // Chunk is the text of one YAML document or JSON value. Chunks parse independently, so a broken one hides no other.
 type Chunk struct {
@@ -16,12 +16,14 @@ type Chunk struct {
 	line    int
 	indent  int
 	written lineMap
+	// isItems marks text from the block sequence of a List.
+	isItems bool
 }
 
 // fileLine turns a line number in the chunk into one in the file as it is written.
 func (c *Chunk) fileLine(inChunk int) int { return c.written.of(c.line + inChunk - 1) }
 
-// Split cuts a file at its document markers, or between the values of a JSON stream.
+// Split cuts a file at its document markers, or between the values of a JSON stream. It cuts a large List too.
 func Split(file File) []*Chunk {
 	if chunks := splitJSON(file); chunks != nil {
 		return chunks
@@ -30,7 +32,8 @@ func Split(file File) []*Chunk {
 	start, startLine, offset, number := 0, 1, 0, 0
 	cut := func(end, next, nextLine int) {
 		if end > start {
-			chunks = append(chunks, &Chunk{File: file.Name, text: file.Text[start:end], line: startLine, written: file.written})
+			chunk := &Chunk{File: file.Name, text: file.Text[start:end], line: startLine, written: file.written}
+			chunks = append(chunks, chunk.splitList()...)
 		}
 		start, startLine = next, nextLine
 	}
@@ -53,28 +56,46 @@ func isMarker(line []byte, marker string) bool {
 	return found && (len(rest) == 0 || bytes.IndexByte([]byte(" \t\r\n"), rest[0]) >= 0)
 }
 
-// splitJSON returns nil unless the whole file is a stream of JSON values.
-func splitJSON(file File) []*Chunk {
-	if !bytes.HasPrefix(bytes.TrimSpace(file.Text), []byte("{")) {
-		return nil
+var (
+	listKind  = regexp.MustCompile(`^kind: +["']?\w*List["']?\s*$`)
+	itemStart = regexp.MustCompile(`^ *- `)
+	anchor    = regexp.MustCompile(`[-:,\[{]\s*&\w`)
+)
+
+// splitList cuts a large List that is laid out as kubectl prints one. It leaves any other document whole, and a List
+// with anchors, since another item may use them.
+func (c *Chunk) splitList() []*Chunk {
+	if len(c.text) < largeList {
+		return []*Chunk{c}
 	}
-	var chunks []*Chunk
-	decoder := json.NewDecoder(bytes.NewReader(file.Text))
-	line, indent, counted := 1, 0, 0
-	for {
-		var value json.RawMessage
-		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
-			return chunks
-		} else if err != nil {
-			return nil
+	var items []*Chunk
+	var dash []byte
+	var isList, inItems bool
+	start, offset, number := 0, 0, c.line-1
+	for line := range bytes.Lines(c.text) {
+		number, offset = number+1, offset+len(line)
+		content := bytes.TrimSpace(line)
+		isBlank := len(content) == 0 || content[0] == '#'
+		if inItems && dash == nil && !isBlank {
+			dash = itemStart.Find(line)
 		}
-		end := int(decoder.InputOffset())
-		start := end - len(value)
-		passed := file.Text[counted:start]
-		if lastBreak := bytes.LastIndexByte(passed, '\n'); lastBreak >= 0 {
-			line, indent, passed = line+bytes.Count(passed, []byte("\n")), 0, passed[lastBreak+1:]
+		switch {
+		case bytes.IndexByte(line, '&') >= 0 && anchor.Match(line), inItems && dash == nil && !isBlank:
+			return []*Chunk{c}
+		case inItems && dash != nil && bytes.HasPrefix(line, dash):
+			start, items = offset-len(line), append(items, &Chunk{File: c.File, line: number, written: c.written, isItems: true})
+		case !isBlank && line[0] != ' ' && line[0] != '\t':
+			if line[0] == '-' && !isMarker(line, "---") {
+				return []*Chunk{c}
+			}
+			isList, inItems = isList || listKind.Match(line), string(content) == "items:"
 		}
-		indent, counted = indent+utf8.RuneCount(passed), start
-		chunks = append(chunks, &Chunk{File: file.Name, text: file.Text[start:end], line: line, indent: indent, written: file.written})
+		if inItems && len(items) > 0 {
+			items[len(items)-1].text = c.text[start:offset]
+		}
 	}
+	if !isList || len(items) == 0 {
+		return []*Chunk{c}
+	}
+	return items
 }

@@ -3,6 +3,7 @@ package object
 import (
 	"fmt"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -64,6 +65,13 @@ func Decode(content map[string]any) (Object, error) {
 		return nil, fmt.Errorf("armguard does not read the kind %s", kind.GroupKind())
 	}
 	return reduce(reduceMeta(content), content), nil
+}
+
+// DropBookkeeping removes what the API server and kubectl note in an object. No rule reads it, and it is often
+// larger than all the rest.
+func DropBookkeeping(content map[string]any) {
+	unstructured.RemoveNestedField(content, "metadata", "managedFields")
+	unstructured.RemoveNestedField(content, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
 }
 
 // DecodeJSON is Decode for JSON whose kind is known beforehand.

@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capz-armguard/armguard/internal/defaults"
 	"github.com/capz-armguard/armguard/internal/engine"
@@ -80,7 +79,7 @@ func (s *Set) addCAPZFaults(revisions []engine.Revision, stored map[object.Key]e
 		case *infrav1.AzureCluster:
 			found = clusterFaults(obj, old)
 		case *infrav1.AzureManagedControlPlane:
-			if key := (object.Key{Kind: object.ClusterKind, Namespace: obj.Namespace, Name: obj.Labels[clusterv1.ClusterNameLabel]}); comesLater(key) {
+			if key := object.LabelledCluster(obj); comesLater(key) {
 				found = append(found, tooEarly("metadata.labels", key))
 			}
 		}

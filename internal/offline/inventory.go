@@ -42,9 +42,9 @@ var sharedResourceRule = rule.Rule{
 }
 
 // addSharedResources reports, once for each object, the first resource that an earlier cluster creates too.
-func addSharedResources(revisions []engine.Revision) {
+func (s *Set) addSharedResources(revisions []engine.Revision) {
 	created := make([][]inventory.Resource, len(revisions))
-	inParallel(len(revisions), func(i int) { created[i] = inventory.Of(revisions[i].Subject) })
+	s.inParallel("Listing the resources of objects", len(revisions), func(i int) { created[i] = inventory.Of(revisions[i].Subject) })
 
 	creators := map[string]object.Key{}
 	for i := range revisions {

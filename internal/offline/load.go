@@ -13,6 +13,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/manifest"
 	"github.com/capz-armguard/armguard/internal/object"
+	"github.com/capz-armguard/armguard/internal/progress"
 	"github.com/capz-armguard/armguard/internal/rule"
 	"github.com/capz-armguard/armguard/internal/schema"
 )
@@ -25,6 +26,10 @@ type Entry struct {
 	Found []*rule.Finding
 	// Unrecognised marks an object of a mistyped kind or version, of which only the metadata was read.
 	Unrecognised bool
+	// IsRecipe marks a kustomization or a chart. It is Unrecognised too, and is there only for its finding.
+	IsRecipe bool
+	// patched holds the fields that a kustomization may replace, for each way of selecting the object.
+	patched [][]fieldPrefix
 	// BlankPoolName marks an agent pool whose spec.name is written but empty, which defaulting hides.
 	BlankPoolName bool
 	// NamespaceAssumed marks an object that was put in "default" for want of any other namespace.
@@ -38,27 +43,42 @@ type Set struct {
 	SkippedObjects int
 	SkippedOther   int
 	Unreadable     []*manifest.Error
+	// RenderHint says what to run for the first kustomization or chart in the input, if there is one.
+	RenderHint string
+
+	progress *progress.Meter
+}
+
+// Objects counts the entries that are Kubernetes objects.
+func (s *Set) Objects() int {
+	count := 0
+	for _, entry := range s.Entries {
+		if !entry.IsRecipe {
+			count++
+		}
+	}
+	return count
 }
 
 // Load reads files, folders and "-". Objects without a namespace get the given one, or else "default".
 func Load(paths []string, stdin io.Reader, namespace string) *Set {
 	files, unreadable := manifest.Read(paths, stdin)
-	return LoadFiles(files, unreadable, namespace)
+	return LoadFiles(files, unreadable, namespace, nil)
 }
 
 // LoadFiles is Load for files that have been read, with the errors of those that could not be.
-func LoadFiles(files []manifest.File, unreadable []*manifest.Error, namespace string) *Set {
+func LoadFiles(files []manifest.File, unreadable []*manifest.Error, namespace string, meter *progress.Meter) *Set {
+	files, recipes, setAside := findRecipes(files)
 	var chunks []*manifest.Chunk
 	for _, file := range files {
 		chunks = append(chunks, manifest.Split(file)...)
 	}
-	parts := make([]Set, len(chunks))
-	inParallel(len(chunks), func(i int) { parts[i].load(chunks[i], namespace) })
-
-	set := &Set{Unreadable: unreadable}
+	set, parts := &Set{Unreadable: unreadable, SkippedOther: setAside, progress: meter}, make([]Set, len(chunks))
+	set.inParallel("Reading documents", len(chunks), func(i int) { parts[i].load(chunks[i], namespace) })
 	for _, part := range parts {
 		set.append(&part)
 	}
+	set.addRecipes(recipes)
 	return set
 }
 
@@ -106,6 +126,7 @@ func read(source *unstructured.Unstructured, namespace string) (*Entry, error) {
 	if mistyped == nil && !object.Reads(kind) {
 		return nil, nil
 	}
+	object.DropBookkeeping(source.Object)
 	entry := &Entry{}
 	crd := schema.For(kind)
 	if crd != nil {
@@ -133,13 +154,15 @@ func read(source *unstructured.Unstructured, namespace string) (*Entry, error) {
 	return entry, err
 }
 
-func inParallel(count int, work func(i int)) {
+func (s *Set) inParallel(stage string, count int, work func(i int)) {
+	s.progress.Begin(stage, count)
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	for range min(count, runtime.GOMAXPROCS(0)) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
 				work(i)
+				s.progress.Step()
 			}
 		})
 	}

@@ -48,13 +48,14 @@ func Rules() []rule.Rule {
 		},
 		capzFaultRule,
 		unfilledRule,
+		unrenderedRule,
 		sharedResourceRule,
 	}, schema.Rules()...)
 }
 
 // HidesInput reports whether a finding means that an object or a field was passed over.
 func HidesInput(f *rule.Finding) bool {
-	return slices.Contains([]string{unknownKindRule, repeatedObjectRule, schema.UnknownFieldRule, schema.TypeRule}, f.Rule)
+	return slices.Contains([]string{unknownKindRule, repeatedObjectRule, unrenderedRule.ID, schema.UnknownFieldRule, schema.TypeRule}, f.Rule)
 }
 
 func repeatedKeyFindings(document manifest.Document) []*rule.Finding {

@@ -1,6 +1,7 @@
 package offline_test
 
 import (
+	"slices"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -31,7 +32,8 @@ func TestRules(t *testing.T) {
 	const capz = "infrastructure.cluster.x-k8s.io/"
 	const rules = "subnets[1].securityGroup.securityRules"
 
-	Run(t, withoutRule(offline.Rules(), "duplicate-key"), Table{
+	// not-rendered needs files with names, and is in kustomize.txtar of the command line.
+	Run(t, withoutRules(offline.Rules(), "duplicate-key", "not-rendered"), Table{
 		"kind-unknown": {
 			Clean(other(capz+"v1beta2", "AWSCluster")),
 			Clean(other(capz+"v1beta1", "AzureStackHCICluster")),
@@ -123,13 +125,8 @@ func TestRules(t *testing.T) {
 	})
 }
 
-func withoutRule(rules []rule.Rule, id string) (others []rule.Rule) {
-	for _, r := range rules {
-		if r.ID != id {
-			others = append(others, r)
-		}
-	}
-	return others
+func withoutRules(rules []rule.Rule, ids ...string) []rule.Rule {
+	return slices.DeleteFunc(rules, func(r rule.Rule) bool { return slices.Contains(ids, r.ID) })
 }
 
 // A fixture cannot hold a key twice, so this rule is tested on text.

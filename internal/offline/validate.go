@@ -48,9 +48,9 @@ func Validate(ctx context.Context, judge *engine.Engine, set *Set, options Optio
 	if !options.Stored {
 		set.addCAPZFaults(revisions, stored)
 	}
-	addSharedResources(revisions)
+	set.addSharedResources(revisions)
 	findings := make([][]*rule.Finding, len(set.Entries))
-	inParallel(len(set.Entries), func(i int) {
+	set.inParallel("Judging objects", len(set.Entries), func(i int) {
 		revisions[i].File.AdditionalCRDs = options.AdditionalCRDs
 		switch entry := set.Entries[i]; {
 		case entry.Unrecognised:
@@ -59,6 +59,7 @@ func Validate(ctx context.Context, judge *engine.Engine, set *Set, options Optio
 			findings[i] = append(revisions[i].Found, judge.Audit(revisions[i].Subject)...)
 		default:
 			findings[i] = judge.Judge(engine.Request{New: revisions[i], Old: stored[object.KeyOf(entry.Object)]})
+			entry.softenPatched(findings[i])
 		}
 	})
 
@@ -72,7 +73,8 @@ func Validate(ctx context.Context, judge *engine.Engine, set *Set, options Optio
 		}
 	}
 
-	result := report.New(len(set.Entries), set.SkippedObjects+set.SkippedOther, slices.Concat(old.Unreadable, set.Unreadable))
+	result := report.New(set.Objects(), set.SkippedObjects+set.SkippedOther, slices.Concat(old.Unreadable, set.Unreadable))
+	result.AddUnlisted(limit(findings))
 	unfilled := unfilledVariables{}
 	for i, located := range set.locate(findings) {
 		for _, f := range unfilled.replace(located) {
@@ -118,7 +120,7 @@ func (s *Set) resolve(ctx context.Context, resolver resolve.Resolver, stored map
 	}
 
 	revisions, errs := make([]engine.Revision, len(s.Entries)), make([]error, len(s.Entries))
-	inParallel(len(s.Entries), func(i int) {
+	s.inParallel("Relating objects", len(s.Entries), func(i int) {
 		entry := s.Entries[i]
 		revisions[i] = engine.Revision{Found: entry.Found, File: &rule.File{NamespaceAssumed: entry.NamespaceAssumed, Index: index}}
 		revisions[i].Subject, errs[i] = resolver.Resolve(ctx, entry.Object)

@@ -27,6 +27,8 @@ type Summary struct {
 	Errors     int `json:"errors"`
 	Warnings   int `json:"warnings"`
 	Unreadable int `json:"unreadable"`
+	// Unlisted counts those of the errors and warnings that are past the limits on findings.
+	Unlisted int `json:"unlisted,omitempty"`
 }
 
 // Object names a Kubernetes object.
@@ -84,15 +86,25 @@ func New(objects, skipped int, unreadable []*manifest.Error) *Report {
 	}
 }
 
-// Add appends and counts findings.
-func (r *Report) Add(findings ...Finding) {
-	r.Findings = append(r.Findings, findings...)
+// Add appends and counts a finding.
+func (r *Report) Add(f Finding) {
+	r.Findings = append(r.Findings, f)
+	r.Summary.count(f.Severity)
+}
+
+// AddUnlisted only counts findings.
+func (r *Report) AddUnlisted(findings []*rule.Finding) {
+	r.Summary.Unlisted += len(findings)
 	for _, f := range findings {
-		if f.Severity == rule.Error {
-			r.Summary.Errors++
-		} else {
-			r.Summary.Warnings++
-		}
+		r.Summary.count(f.Severity)
+	}
+}
+
+func (s *Summary) count(severity rule.Severity) {
+	if severity == rule.Error {
+		s.Errors++
+	} else {
+		s.Warnings++
 	}
 }
 

@@ -50,7 +50,7 @@ type sarifResult struct {
 	RuleID    string          `json:"ruleId,omitempty"`
 	Level     rule.Severity   `json:"level"`
 	Message   sarifText       `json:"message"`
-	Locations []sarifLocation `json:"locations"`
+	Locations []sarifLocation `json:"locations,omitempty"`
 }
 
 type sarifText struct {
@@ -86,6 +86,9 @@ func (r *Report) WriteSARIF(w io.Writer, rules []rule.Rule, version string) erro
 		invocation.Notifications = append(invocation.Notifications, sarifResult{
 			Level: rule.Error, Message: sarifMessage(err.Cause), Locations: sarifPlace(err.File, max(err.Line, 1), 1),
 		})
+	}
+	if r.Summary.Unlisted > 0 {
+		invocation.Notifications = append(invocation.Notifications, sarifResult{Level: rule.Warning, Message: sarifMessage(r.Summary.String())})
 	}
 	run.Invocations = []sarifInvocation{invocation}
 

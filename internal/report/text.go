@@ -65,6 +65,9 @@ func (s Summary) String() string {
 	if s.Unreadable > 0 {
 		text += fmt.Sprintf("; %d unreadable", s.Unreadable)
 	}
+	if s.Unlisted > 0 {
+		text += fmt.Sprintf("; too many to list, %d left out", s.Unlisted)
+	}
 	return text
 }
 

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capz-armguard/armguard/internal/armid"
 	"github.com/capz-armguard/armguard/internal/object"
@@ -48,7 +47,7 @@ func (c Cluster) defaultGroup() string {
 	if c.SelfManaged != nil {
 		return c.SelfManaged.Name
 	}
-	return c.AKS.Labels[clusterv1.ClusterNameLabel]
+	return object.LabelledCluster(c.AKS).Name
 }
 
 // LacksSubscription reports whether the cluster is known to give no subscription, and so uses CAPZ's own.

@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/feature"
@@ -189,10 +188,7 @@ func (l *lookup) useOfMachineTemplate(ctx context.Context, subject *Subject) Use
 }
 
 func markedClusterName(obj object.Object) string {
-	if name := obj.GetLabels()[clusterv1.ClusterNameLabel]; name != "" {
-		return name
-	}
-	return ownerName(obj, object.ClusterKind)
+	return cmp.Or(object.LabelledCluster(obj).Name, ownerName(obj, object.ClusterKind))
 }
 
 func ownerName(obj object.Object, kind schema.GroupKind) string {

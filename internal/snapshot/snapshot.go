@@ -8,7 +8,6 @@ import (
 	"path"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -60,7 +59,7 @@ func Take(ctx context.Context, options Options) ([]manifest.File, []*manifest.Er
 			s.list(ctx, kind, options.Namespace)
 		}
 	}
-	s.served[object.SecretKind] = corev1.SchemeGroupVersion.WithResource("secrets")
+	s.served[object.SecretKind] = store.Secrets
 	for _, key := range slices.SortedFunc(maps.Keys(s.wanted.Difference(s.taken)), func(a, b object.Key) int { return cmp.Compare(a.String(), b.String()) }) {
 		if len(rest.IsValidPathSegmentName(key.Name)) > 0 {
 			continue // No object can have such a name.
@@ -109,8 +108,7 @@ func (s *snapshot) list(ctx context.Context, kind schema.GroupKind, namespace st
 }
 
 func (s *snapshot) add(source *unstructured.Unstructured) error {
-	unstructured.RemoveNestedField(source.Object, "metadata", "managedFields")
-	unstructured.RemoveNestedField(source.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
+	object.DropBookkeeping(source.Object)
 	// What cannot be decoded is reported when its file is read.
 	obj, _ := object.Decode(source.Object)
 	var embedded []*object.ASO

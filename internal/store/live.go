@@ -90,7 +90,7 @@ func (l Live) policies(ctx context.Context, target object.Key) ([]object.Object,
 
 // Secret returns a Secret's data for one sign-in, or nil if there is no such Secret.
 func (l Live) Secret(ctx context.Context, namespace, name string) (map[string][]byte, error) {
-	source, err := l.fetch(ctx, secrets, namespace, name)
+	source, err := l.fetch(ctx, Secrets, namespace, name)
 	if source == nil {
 		return nil, err
 	}

@@ -45,8 +45,7 @@ func reduce(item any) (any, error) {
 }
 
 func decode(source *unstructured.Unstructured) (object.Object, error) {
-	unstructured.RemoveNestedField(source.Object, "metadata", "managedFields")
-	unstructured.RemoveNestedField(source.Object, "metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration")
+	object.DropBookkeeping(source.Object)
 	obj, err := object.Decode(source.Object)
 	if err == nil {
 		defaults.CAPZ(obj)

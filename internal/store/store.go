@@ -37,11 +37,6 @@ type Store struct {
 	listeners     []func(object.Object)
 }
 
-type watch struct {
-	resource schema.GroupVersionResource
-	informer cache.SharedIndexInformer
-}
-
 // New returns a store that caches one namespace, or all for "". It is empty until Start has run.
 func New(client dynamic.Interface, discovery discovery.DiscoveryInterface, namespace string, kinds guarded.Kinds) *Store {
 	return &Store{client: client, discovery: discovery, namespace: namespace, guarded: kinds, unguarded: sets.New[schema.GroupKind]()}
@@ -59,15 +54,15 @@ func (s *Store) resource(kind schema.GroupKind) (schema.GroupVersionResource, bo
 	case w != nil:
 		return w.resource, true
 	case kind == object.SecretKind:
-		return secrets, true
+		return Secrets, true
 	default:
 		return namespaces, kind == object.NamespaceKind
 	}
 }
 
-// Get implements resolve.Source. A namespace that the cache lacks is fetched, since its labels select policies.
+// Get implements resolve.Source. A namespace's labels select policies, so it is fetched unless a current cache has it.
 func (s *Store) Get(ctx context.Context, key object.Key) (object.Object, error) {
-	if w := s.watched()[key.Kind]; w != nil {
+	if w := s.watched()[key.Kind]; w != nil && (key.Kind != object.NamespaceKind || w.isCurrent()) {
 		item, _, err := w.informer.GetIndexer().GetByKey(cache.NewObjectName(key.Namespace, key.Name).String())
 		if obj, _ := item.(object.Object); obj != nil || key.Kind != object.NamespaceKind {
 			return obj, err
@@ -76,10 +71,10 @@ func (s *Store) Get(ctx context.Context, key object.Key) (object.Object, error) 
 	return s.Live().Get(ctx, key)
 }
 
-// Linked implements resolve.Source. Policies come from the API server until their cache has synced.
+// Linked implements resolve.Source. Policies come from the API server while their cache is not current.
 func (s *Store) Linked(ctx context.Context, kind schema.GroupKind, target object.Key) ([]object.Object, error) {
 	w := s.watched()[kind]
-	if kind == object.PolicyKind && (w == nil || !w.informer.HasSynced()) {
+	if kind == object.PolicyKind && !w.isCurrent() {
 		return s.Live().policies(ctx, target)
 	}
 	if w == nil {

@@ -12,11 +12,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/discovery"
-	"k8s.io/client-go/dynamic/dynamicinformer"
-	"k8s.io/client-go/tools/cache"
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
@@ -38,8 +35,10 @@ var watchedKinds = append([]schema.GroupKind{
 	object.MachinePoolKind, object.KubeadmControlPlaneKind,
 }, object.JudgedCAPZKinds...)
 
+// Secrets is the one resource that armguard reads and Discover leaves out.
+var Secrets = corev1.SchemeGroupVersion.WithResource("secrets")
+
 var (
-	secrets    = corev1.SchemeGroupVersion.WithResource("secrets")
 	namespaces = corev1.SchemeGroupVersion.WithResource("namespaces")
 	policies   = v1alpha1.GroupVersion.WithResource("armpolicies")
 )
@@ -97,21 +96,6 @@ func Discover(client discovery.DiscoveryInterface) (map[schema.GroupKind]schema.
 
 func isWatched(kind schema.GroupVersionKind) bool {
 	return slices.Contains(watchedKinds, kind.GroupKind()) || slices.Contains(asokinds.Groups(), kind.Group)
-}
-
-func (s *Store) startWatch(ctx context.Context, resource schema.GroupVersionResource, namespaced bool) *watch {
-	namespace := ""
-	if namespaced {
-		namespace = s.namespace
-	}
-	indexers := cache.Indexers{linkIndex: linkKeys, clusterIndex: clusterKeys, cache.NamespaceIndex: cache.MetaNamespaceIndexFunc}
-	informer := dynamicinformer.NewFilteredDynamicInformer(s.client, resource, namespace, 0, indexers, nil).Informer()
-	_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
-		AddFunc: s.notify, DeleteFunc: s.notify, UpdateFunc: func(old, current any) { s.notify(old); s.notify(current) },
-	})
-	utilruntime.Must(errors.Join(err, informer.SetTransform(reduce))) // Neither fails on a new informer.
-	go informer.RunWithContext(ctx)
-	return &watch{resource: resource, informer: informer}
 }
 
 // Ready fails until the caches that admission needs have synced. ASO's are not among them: they are served through

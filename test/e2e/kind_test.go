@@ -28,8 +28,8 @@ type kind struct {
 
 func requireDocker(t *testing.T) {
 	t.Helper()
-	if _, err := exec.LookPath("docker"); err != nil {
-		t.Fatalf("kind needs a Docker engine; use `make test-e2e` without one: %v", err)
+	if out, err := exec.CommandContext(t.Context(), "docker", "version", "--format", "{{.Server.Version}}").CombinedOutput(); err != nil {
+		t.Fatalf("kind needs a running Docker engine; use `make test-e2e` without one: %v\n%s", err, out)
 	}
 }
 

@@ -29,7 +29,7 @@ func Rules() []rule.Rule {
 			ID: "policy-scope", Severity: rule.Error, Check: checkScopes,
 			Summary: "All that an object creates, refers to or grants a role on lies inside every policy of its namespace.",
 			Doc: "The resources are those that `armguard ids` lists. A subscription or target that cannot be determined is " +
-				"outside, and so is everything while the policies cannot be read. What follows from another object in the " +
+				"outside. What follows from another object in the " +
 				"namespace is fenced through that object, so it need not have arrived.",
 		},
 		{

@@ -17,9 +17,6 @@ import (
 )
 
 func checkScopes(p *rule.Pass) {
-	if p.PoliciesErr != nil && object.KindOf(p.Object).Group != object.CAPIGroup {
-		p.Fault(specPath, "", "the namespace's policies cannot be read: %v", p.PoliciesErr).Fix("try again")
-	}
 	all := fences(p)
 	if len(all) == 0 {
 		return

@@ -6,23 +6,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-logr/logr"
-	"k8s.io/apimachinery/pkg/runtime"
-	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/util/cert"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
-	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/testkit/fakearm"
 )
 
@@ -40,10 +37,15 @@ type Cluster struct {
 	dir        string
 	assets     string
 	kubeconfig string
-	// certificate serves every webhook, and is its own authority.
-	certificate []byte
+	// authorities vouch for the certificate that serves every webhook, and for renewed, which can replace it.
+	authorities []byte
+	renewed     keyPair
 	environment *envtest.Environment
-	processes   []*process
+	// CAPZ is set by StartProviders.
+	CAPZ *Process
+
+	lock      sync.Mutex
+	processes []*Process
 }
 
 // Start sets up whatever is missing and starts the cluster. Call Stop even if it fails.
@@ -61,26 +63,30 @@ func StartBare(ctx context.Context) (*Cluster, error) {
 	c := &Cluster{}
 	err := c.prepare(ctx)
 	if err == nil {
-		err = c.startAPIServer(ctx)
+		err = c.startAPIServer()
 	}
 	return c, err
 }
 
-// Stop ends every process. It fails if CAPZ could have run a controller, or if anything wrote to the fake Azure.
+// Stop ends every process. It fails if CAPZ could have run a controller, if anything wrote to the fake Azure, or if
+// the race detector has spoken.
 func (c *Cluster) Stop(ctx context.Context) error {
 	var errs []error
-	if len(c.processes) > 0 {
+	if c.CAPZ != nil {
 		errs = append(errs, c.checkCAPZNeverLed(ctx))
 	}
 	for _, p := range slices.Backward(c.processes) {
-		p.kill()
+		p.Kill()
+		if _, report, raced := strings.Cut(p.Log(), "WARNING: DATA RACE"); raced {
+			errs = append(errs, fmt.Errorf("a data race in %s:%.5000s", p.name, report))
+		}
 	}
 	if c.Azure != nil {
 		errs = append(errs, c.Azure.CheckOnlyRead())
 		c.Azure.Close()
 	}
 	if c.Config != nil {
-		errs = append(errs, c.environment.Stop())
+		errs = append(errs, c.stopControlPlane(ctx))
 	}
 	return errors.Join(append(errs, os.RemoveAll(c.dir))...)
 }
@@ -99,38 +105,18 @@ func (c *Cluster) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	c.Armguard = filepath.Join(c.dir, "armguard")
-	if _, err = c.output(ctx, "go", "build", "-o", c.Armguard, "."); err != nil {
+	if _, err = c.output(ctx, "go", "build", fmt.Sprint("-race=", detectsRaces()), "-o", c.Armguard, "."); err != nil {
 		return err
 	}
 	if c.Azure, err = fakearm.Start(c.dir); err != nil {
 		return err
 	}
-	var key []byte
-	if c.certificate, key, err = cert.GenerateSelfSignedCertKey("localhost", []net.IP{net.ParseIP(loopback)}, nil); err != nil {
-		return err
-	}
-	return errors.Join(
-		os.WriteFile(filepath.Join(c.dir, "tls.crt"), c.certificate, 0o600),
-		os.WriteFile(filepath.Join(c.dir, "tls.key"), key, 0o600),
-	)
+	return c.issueCertificates()
 }
 
-func (c *Cluster) startAPIServer(context.Context) (err error) {
-	// An explicit false, so that no environment variable can point the tests at someone's cluster.
-	c.environment = &envtest.Environment{BinaryAssetsDirectory: c.assets, UseExistingCluster: new(bool)}
-	if c.Config, err = c.environment.Start(); err != nil {
-		return fmt.Errorf("starting the API server: %w", err)
-	}
-	c.kubeconfig = filepath.Join(c.dir, "admin.kubeconfig")
-	if err := os.WriteFile(c.kubeconfig, c.environment.KubeConfig, 0o600); err != nil {
-		return err
-	}
-	scheme := runtime.NewScheme()
-	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
-		return err
-	}
-	c.Admin, err = client.New(c.Config, client.Options{Scheme: scheme})
-	return err
+func detectsRaces() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 // Kubeconfig is the path of the admin's.

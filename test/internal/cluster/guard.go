@@ -23,7 +23,7 @@ const GuardLabel = "test.example.com/guard"
 
 // Guard is one armguard installation. Several can run side by side, each for its own namespaces.
 type Guard struct {
-	*process
+	*Process
 	Name string
 }
 
@@ -34,6 +34,15 @@ func (c *Cluster) InstallGuard(ctx context.Context, name string, args ...string)
 	if err != nil {
 		return nil, err
 	}
+	deployment, err := c.applyGuard(ctx, name, func(webhook map[string]any) { c.pointAt(p, webhook) })
+	if err != nil {
+		return nil, err
+	}
+	return c.runGuard(ctx, p, name, c.Armguard, deployment, append([]string{"--watch-filter", name}, args...))
+}
+
+// applyGuard creates the objects of config/default, after connect has said how each webhook is reached.
+func (c *Cluster) applyGuard(ctx context.Context, name string, connect func(webhook map[string]any)) (*appsv1.Deployment, error) {
 	components, err := c.kustomize(ctx, filepath.Join(c.root, "config", "default"))
 	if err != nil {
 		return nil, err
@@ -46,7 +55,7 @@ func (c *Cluster) InstallGuard(ctx context.Context, name string, args ...string)
 		if webhooks := webhooksOf(component); len(webhooks) > 0 {
 			component.SetName(component.GetName() + "-" + name)
 			for _, webhook := range webhooks {
-				c.pointAt(p, webhook)
+				connect(webhook)
 				selector := "namespaceSelector"
 				if strings.HasPrefix(webhook["name"].(string), "policy.") {
 					selector = "objectSelector" // An ARMPolicy has no namespace.
@@ -63,12 +72,7 @@ func (c *Cluster) InstallGuard(ctx context.Context, name string, args ...string)
 			}
 		}
 	}
-
-	if err := c.waitForCRDs(ctx); err != nil {
-		return nil, err
-	}
-
-	return c.runGuard(ctx, p, name, c.Armguard, &deployment, append([]string{"--watch-filter", name}, args...))
+	return &deployment, c.waitForCRDs(ctx)
 }
 
 // RunInstalledGuard runs binary as the Deployment that is installed in a namespace, and points the webhooks at it.
@@ -98,7 +102,7 @@ func (c *Cluster) RunInstalledGuard(ctx context.Context, namespace, binary strin
 	return c.runGuard(ctx, p, "installed", binary, &deployment, nil)
 }
 
-func (c *Cluster) runGuard(ctx context.Context, p *process, name, binary string, deployment *appsv1.Deployment, args []string) (*Guard, error) {
+func (c *Cluster) runGuard(ctx context.Context, p *Process, name, binary string, deployment *appsv1.Deployment, args []string) (*Guard, error) {
 	pod := deployment.Spec.Template.Spec
 	kubeconfig, err := c.kubeconfigFor(ctx, deployment.Namespace, pod.ServiceAccountName, p.name)
 	if err != nil {
@@ -106,7 +110,7 @@ func (c *Cluster) runGuard(ctx context.Context, p *process, name, binary string,
 	}
 	local := []string{"--webhook-host", loopback, "--leader-election-namespace", deployment.Namespace}
 	args = slices.Concat(pod.Containers[0].Args, local, c.Azure.Flags(), args)
-	return &Guard{process: p, Name: name}, c.start(p, kubeconfig, binary, args...)
+	return &Guard{Process: p, Name: name}, c.start(p, kubeconfig, binary, args...)
 }
 
 func (c *Cluster) kubeconfigFor(ctx context.Context, namespace, serviceAccount, name string) (string, error) {
@@ -126,21 +130,5 @@ func (c *Cluster) kubeconfigFor(ctx context.Context, namespace, serviceAccount, 
 
 // ClientConfig is how Cluster API reaches the guard's runtime hooks.
 func (c *Cluster) ClientConfig(g *Guard) string {
-	return fmt.Sprintf("{url: %q, caBundle: %s}", "https://"+address(g.webhookPort), base64.StdEncoding.EncodeToString(c.certificate))
+	return fmt.Sprintf("{url: %q, caBundle: %s}", "https://"+g.WebhookAddress(), base64.StdEncoding.EncodeToString(c.authorities))
 }
-
-// WaitUntilReady waits for /readyz.
-func (g *Guard) WaitUntilReady(ctx context.Context) error { return g.waitUntilReady(ctx) }
-
-// Probe returns the body of /healthz or /readyz, and an error unless it passes.
-func (g *Guard) Probe(ctx context.Context, path string) (string, error) {
-	return fetch(ctx, g.healthPort, path)
-}
-
-// Metrics returns the manager's metrics as text.
-func (g *Guard) Metrics(ctx context.Context) (string, error) {
-	return fetch(ctx, g.metricsPort, "/metrics")
-}
-
-// Kill ends the manager and leaves its webhooks registered.
-func (g *Guard) Kill() { g.kill() }

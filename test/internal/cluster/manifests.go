@@ -70,11 +70,11 @@ func (c *Cluster) replace(ctx context.Context, objects ...*unstructured.Unstruct
 }
 
 // pointAt replaces the Service in a webhook's clientConfig with the process, since no pod runs here.
-func (c *Cluster) pointAt(p *process, webhook map[string]any) {
+func (c *Cluster) pointAt(p *Process, webhook map[string]any) {
 	path, _, _ := unstructured.NestedString(webhook, "clientConfig", "service", "path")
 	webhook["clientConfig"] = map[string]any{
-		"url":      "https://" + address(p.webhookPort) + path,
-		"caBundle": base64.StdEncoding.EncodeToString(c.certificate),
+		"url":      "https://" + p.WebhookAddress() + path,
+		"caBundle": base64.StdEncoding.EncodeToString(c.authorities),
 	}
 }
 

@@ -10,7 +10,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"syscall"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -18,18 +20,19 @@ import (
 
 const loopback = "127.0.0.1"
 
-// process is a manager: Cluster API's, CAPZ's or armguard's.
-type process struct {
+// Process is a manager: Cluster API's, CAPZ's or armguard's.
+type Process struct {
 	name                                 string
 	webhookPort, healthPort, metricsPort int
 
-	log    string
-	cmd    *exec.Cmd
-	exited chan struct{}
+	command         []string
+	kubeconfig, log string
+	cmd             *exec.Cmd
+	exited          chan struct{}
 }
 
-func (c *Cluster) newProcess(ctx context.Context, name string) (*process, error) {
-	p := &process{name: name, log: filepath.Join(c.dir, name+".log"), exited: make(chan struct{})}
+func (c *Cluster) newProcess(ctx context.Context, name string) (*Process, error) {
+	p := &Process{name: name, log: filepath.Join(c.dir, name+".log")}
 	for _, port := range []*int{&p.webhookPort, &p.healthPort, &p.metricsPort} {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address(0))
 		if err != nil {
@@ -43,23 +46,31 @@ func (c *Cluster) newProcess(ctx context.Context, name string) (*process, error)
 
 func address(port int) string { return net.JoinHostPort(loopback, strconv.Itoa(port)) }
 
-func (c *Cluster) start(p *process, kubeconfig, binary string, args ...string) error {
-	log, err := os.Create(p.log)
+func (c *Cluster) start(p *Process, kubeconfig, binary string, args ...string) error {
+	p.kubeconfig, p.command = kubeconfig, slices.Concat([]string{binary}, args, []string{
+		"--webhook-port", strconv.Itoa(p.webhookPort), "--webhook-cert-dir", c.certificateDir(), "--health-addr", address(p.healthPort),
+		"--diagnostics-address", address(p.metricsPort), "--insecure-diagnostics",
+	})
+	return c.launch(p)
+}
+
+func (c *Cluster) launch(p *Process) error {
+	log, err := os.OpenFile(p.log, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
 	}
 	defer log.Close()
-	// The process outlives the context of whoever starts it, and ends in kill.
-	p.cmd = exec.CommandContext(context.Background(), binary, append(args,
-		"--webhook-port", strconv.Itoa(p.webhookPort), "--webhook-cert-dir", c.dir, "--health-addr", address(p.healthPort),
-		"--diagnostics-address", address(p.metricsPort), "--insecure-diagnostics",
-	)...)
+	// The process outlives the context of whoever starts it, and ends in Kill.
+	p.cmd = exec.CommandContext(context.Background(), p.command[0], p.command[1:]...)
 	// Nothing is inherited, least of all Azure credentials.
-	p.cmd.Env = []string{"KUBECONFIG=" + kubeconfig}
+	p.cmd.Env = []string{"KUBECONFIG=" + p.kubeconfig}
 	p.cmd.Stdout, p.cmd.Stderr = log, log
 	if err := p.cmd.Start(); err != nil {
 		return err
 	}
+	p.exited = make(chan struct{})
+	c.lock.Lock()
+	defer c.lock.Unlock()
 	c.processes = append(c.processes, p)
 	go func() {
 		_ = p.cmd.Wait() // The log says why.
@@ -68,7 +79,8 @@ func (c *Cluster) start(p *process, kubeconfig, binary string, args ...string) e
 	return nil
 }
 
-func (p *process) waitUntilReady(ctx context.Context) error {
+// WaitUntilReady waits for /readyz.
+func (p *Process) WaitUntilReady(ctx context.Context) error {
 	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, 2*time.Minute, true, func(ctx context.Context) (bool, error) {
 		select {
 		case <-p.exited:
@@ -85,7 +97,7 @@ func (p *process) waitUntilReady(ctx context.Context) error {
 }
 
 // Log returns what the process has printed.
-func (p *process) Log() string {
+func (p *Process) Log() string {
 	data, err := os.ReadFile(p.log)
 	if err != nil {
 		return err.Error()
@@ -93,9 +105,35 @@ func (p *process) Log() string {
 	return string(data)
 }
 
-func (p *process) kill() {
+// Kill ends the process and leaves its webhooks registered.
+func (p *Process) Kill() {
 	_ = p.cmd.Process.Kill() // It may have exited already.
 	<-p.exited
+}
+
+// Terminate asks the process to end, as the kubelet does, and returns its exit status.
+func (p *Process) Terminate() (int, error) {
+	if err := p.cmd.Process.Signal(syscall.SIGTERM); err != nil {
+		return 0, err
+	}
+	<-p.exited
+	return p.cmd.ProcessState.ExitCode(), nil
+}
+
+// PID is the process's ID.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
+// WebhookAddress is the host and port of the webhooks.
+func (p *Process) WebhookAddress() string { return address(p.webhookPort) }
+
+// Probe returns the body of /healthz or /readyz, and an error unless it passes.
+func (p *Process) Probe(ctx context.Context, path string) (string, error) {
+	return fetch(ctx, p.healthPort, path)
+}
+
+// Metrics returns the metrics as text.
+func (p *Process) Metrics(ctx context.Context) (string, error) {
+	return fetch(ctx, p.metricsPort, "/metrics")
 }
 
 func fetch(ctx context.Context, port int, path string) (string, error) {

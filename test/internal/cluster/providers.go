@@ -54,6 +54,7 @@ func (c *Cluster) StartProviders(ctx context.Context) error {
 	}); err != nil {
 		return err
 	}
+	c.CAPZ = capz
 	if err := errors.Join(
 		c.start(capi, c.kubeconfig, c.tool("capi-manager"), "--watch-filter", CAPIWatchFilter, "--feature-gates=ClusterTopology=true,RuntimeSDK=true",
 			"--skip-crd-migration-phases=StorageVersionMigration,CleanupManagedFields"),
@@ -61,7 +62,7 @@ func (c *Cluster) StartProviders(ctx context.Context) error {
 	); err != nil {
 		return err
 	}
-	return errors.Join(c.installASOStandIns(), capi.waitUntilReady(ctx), capz.waitUntilReady(ctx))
+	return errors.Join(c.installASOStandIns(), capi.WaitUntilReady(ctx), capz.WaitUntilReady(ctx))
 }
 
 func (c *Cluster) checkCAPZNeverLed(ctx context.Context) error {
@@ -77,7 +78,7 @@ func (c *Cluster) checkCAPZNeverLed(ctx context.Context) error {
 
 // installProvider creates a module's CRDs and webhook configurations. The CRDs of its sub-projects come without
 // their managers, so they convert nothing.
-func (c *Cluster) installProvider(ctx context.Context, name, modulePath string, subProjects ...string) (*process, error) {
+func (c *Cluster) installProvider(ctx context.Context, name, modulePath string, subProjects ...string) (*Process, error) {
 	p, err := c.newProcess(ctx, name)
 	if err != nil {
 		return nil, err

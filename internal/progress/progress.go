@@ -1,0 +1,63 @@
+// Package progress keeps one line of a terminal up to date during a long run.
+package progress
+
+import (
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"k8s.io/utils/clock"
+)
+
+const (
+	// quiet is how long a run may take without showing anything.
+	quiet     = 500 * time.Millisecond
+	interval  = 100 * time.Millisecond
+	clearLine = "\r\x1b[K"
+)
+
+// Meter is safe for concurrent use. A nil Meter shows nothing.
+type Meter struct {
+	terminal io.Writer
+	clock    clock.PassiveClock
+
+	lock        sync.Mutex
+	stage       string
+	done, total int
+	next        time.Time
+	shown       bool
+}
+
+// New starts the clock of a run.
+func New(terminal io.Writer, clock clock.PassiveClock) *Meter {
+	return &Meter{terminal: terminal, clock: clock, next: clock.Now().Add(quiet)}
+}
+
+// Begin starts a stage of so many steps.
+func (m *Meter) Begin(stage string, total int) {
+	if m == nil {
+		return
+	}
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	m.stage, m.done, m.total = stage, 0, total
+}
+
+// Step counts one step. The last one clears the line, so that messages between stages start on a clean one.
+func (m *Meter) Step() {
+	if m == nil {
+		return
+	}
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	m.done++
+	// Progress that cannot be written is no reason to stop.
+	if now := m.clock.Now(); m.done < m.total && !now.Before(m.next) {
+		m.shown, m.next = true, now.Add(interval)
+		_, _ = fmt.Fprintf(m.terminal, "%s%s: %d of %d", clearLine, m.stage, m.done, m.total)
+	} else if m.done == m.total && m.shown {
+		m.shown = false
+		_, _ = fmt.Fprint(m.terminal, clearLine)
+	}
+}

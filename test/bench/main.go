@@ -1,0 +1,39 @@
+// Command bench measures armguard beside its peers, and prints each figure with its target. It needs Linux.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+)
+
+func main() {
+	only := flag.String("only", "", `measure only "files" or "manager"`)
+	fleet := flag.String("fleet", "", "a folder of manifests to measure beside the peer, in place of the generated fleet")
+	flag.Parse()
+	if *only != "" && *only != "files" && *only != "manager" {
+		log.Fatalf(`-only is %q, but must be "files" or "manager"`, *only)
+	}
+	if err := run(*only, *fleet); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(only, fleet string) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	var results table
+	var err error
+	if only != "manager" {
+		err = measureFiles(ctx, &results, fleet)
+	}
+	if err == nil && only != "files" {
+		err = measureManager(ctx, &results)
+	}
+	_, printErr := fmt.Print(results.String())
+	return errors.Join(err, printErr)
+}

@@ -1,0 +1,81 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+
+	"github.com/capz-armguard/armguard/api/v1alpha1"
+)
+
+func (c *Cluster) startAPIServer() (err error) {
+	// With a folder of ours, its keys outlast a restart.
+	server := &envtest.APIServer{CertDir: filepath.Join(c.dir, "apiserver")}
+	if err := os.Mkdir(server.CertDir, 0o700); err != nil {
+		return err
+	}
+	c.environment = &envtest.Environment{
+		ControlPlane: envtest.ControlPlane{APIServer: server}, BinaryAssetsDirectory: c.assets,
+		ControlPlaneStartTimeout: 2 * time.Minute, ControlPlaneStopTimeout: 3 * time.Second,
+		// An explicit false, so that no environment variable can point the tests at someone's cluster.
+		UseExistingCluster: new(bool),
+	}
+	if c.Config, err = c.environment.Start(); err != nil {
+		return fmt.Errorf("starting the API server: %w", err)
+	}
+	c.kubeconfig = filepath.Join(c.dir, "admin.kubeconfig")
+	if err := os.WriteFile(c.kubeconfig, c.environment.KubeConfig, 0o600); err != nil {
+		return err
+	}
+	scheme := runtime.NewScheme()
+	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+		return err
+	}
+	c.Admin, err = client.New(c.Config, client.Options{Scheme: scheme})
+	return err
+}
+
+// RestartAPIServer returns once a new API server is healthy at the old one's address.
+func (c *Cluster) RestartAPIServer(ctx context.Context) error {
+	server := c.environment.ControlPlane.APIServer
+	if err := halt(ctx, server.Stop, server.SecureServing.HostPort()); err != nil {
+		return err
+	}
+	return server.Start()
+}
+
+func (c *Cluster) stopControlPlane(ctx context.Context) error {
+	plane := &c.environment.ControlPlane
+	return errors.Join(
+		halt(ctx, plane.APIServer.Stop, plane.APIServer.SecureServing.HostPort()),
+		halt(ctx, plane.Etcd.Stop, plane.Etcd.URL.Host),
+		c.environment.WebhookInstallOptions.Cleanup(),
+	)
+}
+
+// halt judges by whether a server is gone. An API server may wait a minute for open requests and for webhooks that
+// are down; envtest then kills it, and reports that as an error.
+func halt(ctx context.Context, stop func() error, address string) error {
+	stopErr := stop()
+	err := wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
+		connection, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+		if err != nil {
+			return ctx.Err() == nil, nil
+		}
+		return false, connection.Close()
+	})
+	if err != nil {
+		return fmt.Errorf("%s still listens: %w", address, errors.Join(stopErr, err))
+	}
+	return nil
+}
