@@ -57,8 +57,8 @@ func checkRegion(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
 }
 
 func checkNameCollision(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
-	if len(p.Namesakes) > 0 {
-		other, name := p.Namesakes[0], object.ScaleSetName(pool)
+	if other := p.Namesake; other != nil {
+		name := object.ScaleSetName(pool)
 		p.Fault(field.NewPath("metadata", "name"), name, "this pool and %q would both be the scale set %q", other.Name, name).
 			Fix("make the last 5 characters differ, or use at most 9").WarnIf(other.DeletionTimestamp != nil)
 	}

@@ -59,7 +59,7 @@ func IsGUID(s string) bool {
 			if c != '-' {
 				return false
 			}
-		} else if !strings.ContainsRune("0123456789abcdefABCDEF", rune(c)) {
+		} else if lower := c | 0x20; (c < '0' || c > '9') && (lower < 'a' || lower > 'f') {
 			return false
 		}
 	}

@@ -2,7 +2,6 @@ package armid
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -43,26 +42,39 @@ func (e *UnfilledError) Error() string { return "the " + e.Placeholder + " is no
 // Fill puts values into the template's last placeholders, in order, and parses the result. An empty value gives an
 // *UnfilledError.
 func (t Template) Fill(values ...string) (ID, error) {
-	text, placeholders := t.fill(values)
-	for i, value := range values {
-		if value == "" {
-			return ID{}, &UnfilledError{Placeholder: placeholders[i]}
-		}
-		if strings.Contains(value, "/") {
-			return ID{}, fmt.Errorf("the %s %.100q contains a slash", placeholders[i], value)
-		}
+	text, err := t.fill(values)
+	if err != nil {
+		return ID{}, err
 	}
 	return Parse(text)
 }
 
-// fill works from the end, so that braces in a parent's ID are left alone.
-func (t Template) fill(values []string) (text string, placeholders []string) {
-	rest, placeholders := string(t), make([]string, len(values))
-	for i, value := range slices.Backward(values) {
-		start, end := strings.LastIndexByte(rest, '{'), strings.LastIndexByte(rest, '}')
-		rest, text, placeholders[i] = rest[:start], value+rest[end+1:]+text, rest[start+1:end]
+// fill counts from the end, so that braces in a parent's ID are left alone. It returns the text even with an error.
+func (t Template) fill(values []string) (_ string, firstErr error) {
+	start, size := len(t), len(t)
+	for _, value := range values {
+		start, size = strings.LastIndexByte(string(t[:start]), '{'), size+len(value)
 	}
-	return rest + text, placeholders
+	var text strings.Builder
+	text.Grow(size)
+	text.WriteString(string(t[:start]))
+	rest := string(t[start:])
+	for _, value := range values {
+		var before, placeholder string
+		before, rest, _ = strings.Cut(rest, "{")
+		placeholder, rest, _ = strings.Cut(rest, "}")
+		text.WriteString(before)
+		text.WriteString(value)
+		switch {
+		case firstErr != nil:
+		case value == "":
+			firstErr = &UnfilledError{Placeholder: placeholder}
+		case strings.Contains(value, "/"):
+			firstErr = fmt.Errorf("the %s %.100q contains a slash", placeholder, value)
+		}
+	}
+	text.WriteString(rest)
+	return text.String(), firstErr
 }
 
 // Format writes the ID of a resource of type t in a resource group, without checking it. names has at least one

@@ -92,7 +92,7 @@ func (a *Auditor) Violations(ctx context.Context, policy *object.Policy) ([]Find
 
 // resolver fetches each Secret once.
 func (a *Auditor) resolver(source resolve.Source) resolve.Resolver {
-	return resolve.Resolver{Source: resolve.Remembering(source), Gates: a.Engine.Gates(), FollowReferences: true}
+	return resolve.Resolver{Source: resolve.Remembering(source), Gates: a.Engine.Gates(), FollowReferences: true, Memo: &resolve.Memo{}}
 }
 
 // fenced returns a namespace's objects of the kinds that reach Azure.

@@ -2,8 +2,10 @@
 package cidr
 
 import (
+	"cmp"
 	"net"
 	"net/netip"
+	"slices"
 )
 
 // Parse reads a range exactly as leniently as CAPZ does. Host bits are kept.
@@ -62,13 +64,38 @@ func (s Set) Holds(prefix netip.Prefix) bool {
 	return found
 }
 
-// FirstOverlap returns the first of others that overlaps text.
-func FirstOverlap(text string, others []string) (string, bool) {
-	prefix, valid := Parse(text)
-	for _, other := range others {
-		if otherPrefix, ok := Parse(other); valid && ok && prefix.Overlaps(otherPrefix) {
-			return other, true
+// Ranges are prepared for many questions about overlaps.
+type Ranges struct {
+	set     Set
+	sorted  []netip.Prefix
+	written map[netip.Prefix]string
+}
+
+// RangesOf leaves out what is not a range.
+func RangesOf(texts ...string) Ranges {
+	r := Ranges{set: Set{}, written: map[netip.Prefix]string{}}
+	for _, text := range texts {
+		if prefix, valid := Parse(text); valid {
+			r.set[prefix.Masked()], r.written[prefix.Masked()], r.sorted = struct{}{}, text, append(r.sorted, prefix.Masked())
 		}
+	}
+	slices.SortFunc(r.sorted, byAddress)
+	return r
+}
+
+func byAddress(a, b netip.Prefix) int { return cmp.Or(a.Addr().Compare(b.Addr()), a.Bits()-b.Bits()) }
+
+// Overlap returns, as it was written, a range that overlaps text.
+func (r Ranges) Overlap(text string) (string, bool) {
+	prefix, valid := Parse(text)
+	if !valid || len(r.sorted) == 0 {
+		return "", false
+	}
+	if outer, found := r.set.Widest(prefix); found {
+		return r.written[outer], true
+	}
+	if next, _ := slices.BinarySearchFunc(r.sorted, prefix.Masked(), byAddress); next < len(r.sorted) && prefix.Overlaps(r.sorted[next]) {
+		return r.written[r.sorted[next]], true
 	}
 	return "", false
 }

@@ -72,6 +72,13 @@ const (
 // Of lists the resources of an object, each once for each relation.
 func Of(subject *resolve.Subject) []Resource { return (&list{Subject: subject}).all() }
 
+// CreatedIDs returns the IDs, in lower case, that Of lists as created. Some may come twice.
+func CreatedIDs(subject *resolve.Subject) []string {
+	l := list{Subject: subject, onlyCreated: true}
+	l.all()
+	return l.created
+}
+
 // AsDeclared is Of for a fence. It takes no ID on trust from the object itself, and lists each that the object
 // claims beside the one that follows from its spec.
 func AsDeclared(subject *resolve.Subject) []Resource {
@@ -89,6 +96,9 @@ type list struct {
 	asDeclared bool
 	resources  []Resource
 	seen       map[listed]bool
+	// With onlyCreated, created is filled in place of resources.
+	onlyCreated bool
+	created     []string
 }
 
 type listed struct {
@@ -113,8 +123,10 @@ func (l *list) all() []Resource {
 		l.galleryImage(&machine)
 		l.roleAssignment(&machine)
 	}
-	l.idFields()
-	l.settings()
+	if !l.onlyCreated {
+		l.idFields()
+		l.settings()
+	}
 	l.patches()
 	l.requirements()
 	for _, resource := range l.Resources {
@@ -124,15 +136,21 @@ func (l *list) all() []Resource {
 }
 
 func (l *list) add(r Resource) {
+	if l.onlyCreated {
+		if r.Relation == Creates && r.Err == nil {
+			l.created = append(l.created, strings.ToLower(r.ID.String()))
+		}
+		return
+	}
 	if r.Err != nil {
 		r.ID = armid.ID{}
 		l.resources = append(l.resources, r)
 		return
 	}
 	// Only a fence needs every spelling, and every ASO object's own entries.
-	key := listed{relation: r.Relation, id: strings.ToLower(r.ID.String())}
-	if l.asDeclared {
-		key.use, key.id, key.aso = r.Use, r.ID.String(), r.ASO
+	key := listed{relation: r.Relation, use: r.Use, id: r.ID.String(), aso: r.ASO}
+	if !l.asDeclared {
+		key = listed{relation: r.Relation, id: strings.ToLower(key.id)}
 	}
 	if !l.seen[key] {
 		l.seen[key] = true
@@ -191,77 +209,6 @@ func (l *list) fill(named Named) (armid.ID, error) {
 		return id, &NotAssignedError{By: "Kubernetes"}
 	}
 	return id, err
-}
-
-// instances lists a pool's machines, which Azure names.
-func (l *list) instances() {
-	var providerIDs []string
-	path, t := specPath.Child("providerIDList"), armid.ScaleSetInstance
-	switch obj := l.Object.(type) {
-	case *infrav1exp.AzureMachinePool:
-		if providerIDs = obj.Spec.ProviderIDList; obj.Spec.OrchestrationMode == infrav1.FlexibleOrchestrationMode {
-			t = armid.VirtualMachine
-		}
-	case *infrav1.AzureManagedMachinePool:
-		providerIDs = obj.Spec.ProviderIDList
-	case *object.Bundle:
-		if providerIDs = obj.ProviderIDs; object.KindOf(obj) != object.ASOPoolKind {
-			return
-		}
-	case *infrav1exp.AzureMachinePoolMachine:
-		id, err := parseProviderID(obj.Spec.ProviderID)
-		if obj.Spec.ProviderID == "" {
-			err = &NotAssignedError{By: "Azure"}
-		}
-		l.add(Resource{Relation: References, Type: t, Path: specPath.Child("providerID"), ID: id, Err: err, Written: obj.Spec.ProviderID})
-		return
-	default:
-		return
-	}
-	if len(providerIDs) == 0 {
-		l.add(Resource{Relation: Creates, Type: t, Path: path, Err: &NotAssignedError{By: "Azure"}, Use: Instance})
-	}
-	for i, text := range providerIDs {
-		id, err := parseProviderID(text)
-		l.add(Resource{Relation: Creates, Type: t, Path: path.Index(i), ID: id, Err: err, Use: Instance})
-	}
-}
-
-// galleryImage lists an image that is given in parts. Marketplace and community images are no ARM resources.
-func (l *list) galleryImage(m *object.Machine) {
-	if m.Image == nil {
-		return
-	}
-	add := func(source string, parts ...string) {
-		id, err := armid.TemplateOf(armid.GalleryImageVersion).Fill(parts...)
-		l.add(Resource{
-			Relation: References, Type: armid.GalleryImageVersion, Path: m.Path.Child("image", source), ID: id, Err: err, Written: strings.Join(parts, "/"),
-		})
-	}
-	if g := m.Image.ComputeGallery; g != nil && (g.SubscriptionID != nil || g.ResourceGroup != nil) {
-		add("computeGallery", ptr.Deref(g.SubscriptionID, ""), ptr.Deref(g.ResourceGroup, ""), g.Gallery, g.Name, g.Version)
-	}
-	if g := m.Image.SharedGallery; g != nil {
-		add("sharedGallery", g.SubscriptionID, g.ResourceGroup, g.Gallery, g.Name, g.Version)
-	}
-}
-
-func (l *list) roleAssignment(m *object.Machine) {
-	if m.Identity != infrav1.VMIdentitySystemAssigned || m.IsTemplate {
-		return
-	}
-	name, _ := m.RoleName()
-	scope := m.Role().Scope
-	if scope == "" {
-		scope = "/subscriptions/" + l.Cluster().Placement().Subscription
-	}
-	id, err := armid.TemplateUnder(strings.TrimSuffix(armid.TidySlashes(scope), "/"), armid.RoleAssignment).Fill(name)
-	if name == "" {
-		err = &NotAssignedError{By: "CAPZ"}
-	} else if scope == "/subscriptions/" {
-		err = &armid.UnfilledError{Placeholder: "subscription"}
-	}
-	l.add(Resource{Relation: Creates, Type: armid.RoleAssignment, Path: m.RolePath(), ID: id, Err: err, Use: RoleAssignment})
 }
 
 // idFields lists the IDs that reach Azure. A role definition is a permission, not a resource that is used.

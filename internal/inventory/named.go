@@ -39,6 +39,7 @@ func ByName(subject *resolve.Subject) []Named {
 	l := lister{Subject: subject, place: subject.Cluster().Placement()}
 	switch obj := subject.Object.(type) {
 	case *infrav1.AzureCluster:
+		l.named = make([]Named, 0, 16) // About what a default cluster has.
 		l.azureCluster(obj)
 	case *infrav1.AzureManagedControlPlane:
 		l.aksControlPlane(obj)

@@ -86,10 +86,8 @@ type Run struct {
 func CreatedBy(subjects []*resolve.Subject) func(armid.ID) bool {
 	created := map[string]bool{}
 	for _, subject := range subjects {
-		for _, resource := range inventory.Of(subject) {
-			if resource.Relation == inventory.Creates {
-				created[strings.ToLower(resource.ID.String())] = true
-			}
+		for _, id := range inventory.CreatedIDs(subject) {
+			created[id] = true
 		}
 	}
 	return func(id armid.ID) bool { return created[strings.ToLower(id.String())] }

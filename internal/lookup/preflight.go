@@ -28,7 +28,7 @@ func (p *Preflight) Findings(ctx context.Context, subjects []*resolve.Subject) [
 	run.Skip = func(_ *resolve.Subject, r inventory.Resource) bool { return isCreated(r.ID) }
 
 	findings := make([][]*rule.Finding, len(subjects))
-	p.Progress.Begin("Asking Azure about objects", len(subjects))
+	p.Progress.Begin("Asking Azure", len(subjects))
 	for i, subject := range subjects {
 		result := run.Check(ctx, subject)
 		for _, d := range result.Dependencies {

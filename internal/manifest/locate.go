@@ -22,9 +22,10 @@ type Spot struct {
 // Locator finds fields by parsing their chunk again, so that positions cost no memory for the objects without
 // findings. It keeps the last chunk: ask in the order of the input.
 type Locator struct {
-	chunk *Chunk
-	nodes []*yaml.Node
-	lines []string
+	chunk  *Chunk
+	nodes  []*yaml.Node
+	lines  []string
+	fields map[*yaml.Node]map[string]writtenField
 	// last is the last spot. The next one on its line is counted from there, since a whole List may be one line.
 	last struct{ line, column, offset int }
 }
@@ -34,14 +35,14 @@ type Locator struct {
 func (l *Locator) Locate(origin Origin, path string, conceal bool) Spot {
 	if l.chunk != origin.Chunk {
 		l.chunk, l.lines = origin.Chunk, strings.Split(string(origin.Chunk.text), "\n")
-		l.last.line = 0
+		l.last.line, l.fields = 0, map[*yaml.Node]map[string]writtenField{}
 		l.nodes, _ = origin.Chunk.nodes() // It has parsed before.
 	}
 	var key *yaml.Node
 	value, rest := l.nodes[origin.item], "."+path
 	inFlow := value.Style&yaml.FlowStyle != 0
 	for rest != "" {
-		nextKey, next, remaining := descend(followAlias(value), rest)
+		nextKey, next, remaining := l.descend(followAlias(value), rest)
 		if next == nil {
 			break
 		}
@@ -65,7 +66,7 @@ func (l *Locator) Locate(origin Origin, path string, conceal bool) Spot {
 
 // descend takes one step along path. Keys may contain dots and brackets, so the written keys are matched against
 // the path, and the longest wins.
-func descend(node *yaml.Node, path string) (key, value *yaml.Node, rest string) {
+func (l *Locator) descend(node *yaml.Node, path string) (key, value *yaml.Node, rest string) {
 	if node.Kind == yaml.SequenceNode {
 		digits, rest, _ := strings.Cut(strings.TrimPrefix(path, "["), "]")
 		if i, err := strconv.Atoi(digits); err == nil && 0 <= i && i < len(node.Content) {
@@ -73,17 +74,34 @@ func descend(node *yaml.Node, path string) (key, value *yaml.Node, rest string) 
 		}
 		return nil, nil, ""
 	}
-	eachField(node, func(candidateKey, candidate *yaml.Node) {
-		name, _ := keyName(candidateKey)
-		remaining, found := strings.CutPrefix(path, "."+name)
-		if !found {
-			remaining, found = strings.CutPrefix(path, "["+name+"]")
+	fields := l.fieldsOf(node)
+	for end := len(path); end > 0; end = strings.LastIndexAny(path[:end], ".[") {
+		name, isStep := strings.CutPrefix(path[:end], ".")
+		if !isStep && path[0] == '[' {
+			name, isStep = strings.CutSuffix(path[1:end], "]")
 		}
-		if found && (remaining == "" || remaining[0] == '.' || remaining[0] == '[') && (value == nil || len(remaining) <= len(rest)) {
-			key, value, rest = candidateKey, candidate, remaining
+		if found, isWritten := fields[name]; isStep && isWritten {
+			return found.key, found.value, path[end:]
 		}
-	})
-	return key, value, rest
+	}
+	return nil, nil, ""
+}
+
+type writtenField struct {
+	key, value *yaml.Node
+}
+
+func (l *Locator) fieldsOf(node *yaml.Node) map[string]writtenField {
+	fields, known := l.fields[node]
+	if !known {
+		fields = map[string]writtenField{}
+		eachField(node, func(key, value *yaml.Node) {
+			name, _ := keyName(key)
+			fields[name] = writtenField{key: key, value: value}
+		})
+		l.fields[node] = fields
+	}
+	return fields
 }
 
 // eachField visits a mapping's fields, merged ones included. Of several with one name, the last visited counts.

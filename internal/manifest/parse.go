@@ -36,6 +36,10 @@ func (c *Chunk) Parse() ([]Document, *Error) {
 	if err != nil {
 		return nil, err
 	}
+	return c.convert(nodes)
+}
+
+func (c *Chunk) convert(nodes []*yaml.Node) ([]Document, *Error) {
 	documents := make([]Document, len(nodes))
 	convert := converter{aliasLimit: maxAliasedValues(len(c.text))}
 	for i, node := range nodes {
@@ -67,16 +71,21 @@ func (c *Chunk) nodes() ([]*yaml.Node, *Error) {
 		} else if err != nil {
 			return nil, c.syntaxError(err)
 		}
-		roots := document.Content
-		if c.isItems {
-			roots = roots[0].Content
-		}
-		for _, root := range roots {
-			if root.Kind != yaml.ScalarNode || root.ShortTag() != "!!null" {
-				nodes = appendItems(nodes, root)
-			}
+		nodes = c.appendRoots(nodes, &document)
+	}
+}
+
+func (c *Chunk) appendRoots(nodes []*yaml.Node, document *yaml.Node) []*yaml.Node {
+	roots := document.Content
+	if c.isItems {
+		roots = roots[0].Content
+	}
+	for _, root := range roots {
+		if root.Kind != yaml.ScalarNode || root.ShortTag() != "!!null" {
+			nodes = appendItems(nodes, root)
 		}
 	}
+	return nodes
 }
 
 // appendItems unwraps Lists. It follows no alias, so it cannot loop.

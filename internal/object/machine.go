@@ -76,10 +76,22 @@ func (m *Machine) RoleName() (string, *field.Path) {
 // WindowsScaleSetPrefix starts the name of a scale set that CAPZ has shortened.
 const WindowsScaleSetPrefix = "win-"
 
+const windowsNameLength, keptEnding = 9, 5
+
+// PoolEnding is a link that a cluster's pools share if their names could be shortened to the same. It names no
+// object, and is empty for a pool that can have no such namesake.
+func PoolEnding(cluster string, pool Key) Key {
+	if pool.Kind != AzureMachinePoolKind || len(pool.Name) < windowsNameLength {
+		return Key{}
+	}
+	pool.Name = cluster + "/" + pool.Name[len(pool.Name)-keptEnding:]
+	return pool
+}
+
 // ScaleSetName is a pool's name in Azure. Windows leaves 9 characters for it, so CAPZ keeps the last 5 of a longer one.
 func ScaleSetName(pool *infrav1exp.AzureMachinePool) string {
-	if pool.Spec.Template.OSDisk.OSType == infrav1.WindowsOS && len(pool.Name) > 9 {
-		return WindowsScaleSetPrefix + pool.Name[len(pool.Name)-5:]
+	if pool.Spec.Template.OSDisk.OSType == infrav1.WindowsOS && len(pool.Name) > windowsNameLength {
+		return WindowsScaleSetPrefix + pool.Name[len(pool.Name)-keptEnding:]
 	}
 	return pool.Name
 }

@@ -50,7 +50,7 @@ func Links(obj Object) []Key {
 	case *Cluster:
 		return []Key{obj.Infrastructure, obj.ControlPlane}
 	case *MachineGroup:
-		return []Key{obj.Infrastructure, {Kind: ClusterKind, Namespace: obj.Namespace, Name: obj.ClusterName}}
+		return []Key{obj.Infrastructure, {Kind: ClusterKind, Namespace: obj.Namespace, Name: obj.ClusterName}, PoolEnding(obj.ClusterName, obj.Infrastructure)}
 	case *Bundle:
 		var keys []Key
 		for _, resource := range obj.Resources {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"io"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -73,8 +74,13 @@ func LoadFiles(files []manifest.File, unreadable []*manifest.Error, namespace st
 	for _, file := range files {
 		chunks = append(chunks, manifest.Split(file)...)
 	}
-	set, parts := &Set{Unreadable: unreadable, SkippedOther: setAside, progress: meter}, make([]Set, len(chunks))
-	set.inParallel("Reading documents", len(chunks), func(i int) { parts[i].load(chunks[i], namespace) })
+	batches := slices.Collect(slices.Chunk(chunks, min(1+len(chunks)/16, 64)))
+	set, parts := &Set{Unreadable: unreadable, SkippedOther: setAside, progress: meter}, make([]Set, len(batches))
+	set.inParallel("Reading", len(batches), func(i int) {
+		for parsed := range manifest.ParseEach(batches[i]) {
+			parts[i].load(parsed, namespace)
+		}
+	})
 	for _, part := range parts {
 		set.append(&part)
 	}
@@ -95,13 +101,12 @@ func (s *Set) Prepend(other *Set) {
 	*s = *other
 }
 
-func (s *Set) load(chunk *manifest.Chunk, namespace string) {
-	documents, parseErr := chunk.Parse()
-	if parseErr != nil {
-		s.Unreadable = append(s.Unreadable, parseErr)
+func (s *Set) load(parsed manifest.Parsed, namespace string) {
+	if parsed.Err != nil {
+		s.Unreadable = append(s.Unreadable, parsed.Err)
 	}
 	var locator manifest.Locator
-	for _, document := range documents {
+	for _, document := range parsed.Documents {
 		source := &unstructured.Unstructured{Object: document.Content}
 		entry, err := read(source, namespace)
 		switch {

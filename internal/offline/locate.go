@@ -25,7 +25,7 @@ func (s *Set) locate(findings [][]*rule.Finding) [][]locatedFinding {
 	starts = append(starts, len(s.Entries))
 
 	located := make([][]locatedFinding, len(s.Entries))
-	s.inParallel("Placing findings in documents", len(starts)-1, func(chunk int) {
+	s.inParallel("Placing findings", len(starts)-1, func(chunk int) {
 		var locator manifest.Locator
 		for i := starts[chunk]; i < starts[chunk+1]; i++ {
 			for _, f := range findings[i] {

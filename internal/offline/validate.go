@@ -106,7 +106,7 @@ func (s *Set) resolve(ctx context.Context, resolver resolve.Resolver, stored map
 	index := resolve.NewIndex(objects)
 	s.reportAmbiguous(index)
 
-	resolver.Source = index
+	resolver.Source, resolver.Memo = index, &resolve.Memo{}
 	for _, obj := range objects {
 		owner, err := resolver.Owner(ctx, obj)
 		if err != nil {

@@ -55,7 +55,7 @@ func (m *Meter) Step() {
 	// Progress that cannot be written is no reason to stop.
 	if now := m.clock.Now(); m.done < m.total && !now.Before(m.next) {
 		m.shown, m.next = true, now.Add(interval)
-		_, _ = fmt.Fprintf(m.terminal, "%s%s: %d of %d", clearLine, m.stage, m.done, m.total)
+		_, _ = fmt.Fprintf(m.terminal, "%s%s: %d%%", clearLine, m.stage, 100*m.done/m.total)
 	} else if m.done == m.total && m.shown {
 		m.shown = false
 		_, _ = fmt.Fprint(m.terminal, clearLine)

@@ -23,5 +23,5 @@ func TestOnlyALongRunShowsProgressAndItLeavesNothingBehind(t *testing.T) {
 		clock.Step(pause)
 		meter.Step()
 	}
-	NewWithT(t).Expect(strings.Split(terminal.String(), "\r\x1b[K")).To(Equal([]string{"", "Slow: 1 of 4", "Slow: 3 of 4", ""}))
+	NewWithT(t).Expect(strings.Split(terminal.String(), "\r\x1b[K")).To(Equal([]string{"", "Slow: 25%", "Slow: 75%", ""}))
 }

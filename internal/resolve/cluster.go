@@ -18,6 +18,8 @@ type Cluster struct {
 	AKS         *infrav1.AzureManagedControlPlane
 	// Owner is that of SelfManaged or AKS.
 	Owner Owner
+
+	memo *Memo
 }
 
 // Placement is where in Azure a cluster lives. An empty value is not known.
@@ -135,7 +137,7 @@ func knownSubscription(written string) string {
 }
 
 func (l *lookup) expand(ctx context.Context, capi *object.Cluster) Cluster {
-	cluster := Cluster{CAPI: capi}
+	cluster := Cluster{CAPI: capi, memo: l.memo}
 	if capi.Infrastructure.Kind == object.AzureClusterKind {
 		if cluster.SelfManaged = get[*infrav1.AzureCluster](ctx, l, capi.Infrastructure); cluster.SelfManaged != nil {
 			cluster.Owner = l.owner(ctx, cluster.SelfManaged)

@@ -30,22 +30,19 @@ func (l *lookup) resolveMachinePool(ctx context.Context, subject *Subject, pool 
 	}
 }
 
-// namesakes goes through the cluster's MachinePools, whose references show which pools could collide at all.
-func (l *lookup) namesakes(ctx context.Context, pool *infrav1exp.AzureMachinePool, cluster *object.Cluster) []*infrav1exp.AzureMachinePool {
+// namesake goes through the cluster's MachinePools whose pools' names end alike.
+func (l *lookup) namesake(ctx context.Context, pool *infrav1exp.AzureMachinePool, cluster *object.Cluster) *infrav1exp.AzureMachinePool {
 	name := object.ScaleSetName(pool)
 	if cluster == nil || !strings.HasPrefix(name, object.WindowsScaleSetPrefix) {
 		return nil
 	}
-	var found []*infrav1exp.AzureMachinePool
-	for _, parent := range linked[*object.MachineGroup](ctx, l, object.MachinePoolKind, object.KeyOf(cluster)) {
-		key := parent.Infrastructure
-		if key.Kind != object.AzureMachinePoolKind || key.Name == pool.Name ||
-			!strings.HasSuffix(key.Name, strings.TrimPrefix(name, object.WindowsScaleSetPrefix)) {
+	for _, parent := range linked[*object.MachineGroup](ctx, l, object.MachinePoolKind, object.PoolEnding(cluster.Name, object.KeyOf(pool))) {
+		if parent.Infrastructure.Name == pool.Name {
 			continue
 		}
-		if other := get[*infrav1exp.AzureMachinePool](ctx, l, key); other != nil && object.ScaleSetName(other) == name {
-			found = append(found, other)
+		if other := get[*infrav1exp.AzureMachinePool](ctx, l, parent.Infrastructure); other != nil && object.ScaleSetName(other) == name {
+			return other
 		}
 	}
-	return found
+	return nil
 }

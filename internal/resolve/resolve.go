@@ -29,8 +29,8 @@ type Subject struct {
 	Namespace *object.Meta
 	// ControlPlaneVersion is that of a MachinePool's cluster.
 	ControlPlaneVersion string
-	// Namesakes are the cluster's other pools that would get the same scale set name as this one.
-	Namesakes []*infrav1exp.AzureMachinePool
+	// Namesake is the first of the cluster's other pools that would get the same scale set name as this one.
+	Namesake *infrav1exp.AzureMachinePool
 	// Resources are the ASO objects that the object embeds, or the object itself if it is one.
 	Resources []*Resource
 	// Required are the ASO objects that an ARMReport's requirements name.
@@ -73,6 +73,8 @@ type Resolver struct {
 	Gates  feature.Gates
 	// FollowReferences also finds the objects that ASO references name, which only policies need otherwise.
 	FollowReferences bool
+	// Memo is optional, and pays where many objects are resolved.
+	Memo *Memo
 }
 
 // Resolve finds what surrounds obj. With an error the Subject is still usable: what could not be read is not known.
@@ -94,7 +96,7 @@ func (r Resolver) Resolve(ctx context.Context, obj object.Object) (*Subject, err
 		l.resolveThroughParents(ctx, subject, object.MachinePoolKind)
 	case *infrav1exp.AzureMachinePool:
 		l.resolveThroughParents(ctx, subject, object.MachinePoolKind)
-		subject.Namesakes = l.namesakes(ctx, obj, subject.Cluster().CAPI)
+		subject.Namesake = l.namesake(ctx, obj, subject.Cluster().CAPI)
 	case *infrav1.AzureMachineTemplate:
 		l.resolveThroughParents(ctx, subject, object.MachineDeploymentKind, object.KubeadmControlPlaneKind)
 		subject.Use = l.useOfMachineTemplate(ctx, subject)
@@ -121,7 +123,7 @@ func (r Resolver) Resolve(ctx context.Context, obj object.Object) (*Subject, err
 }
 
 func (r Resolver) lookup() *lookup {
-	return &lookup{source: r.Source, gates: r.Gates, followReferences: r.FollowReferences}
+	return &lookup{source: r.Source, gates: r.Gates, followReferences: r.FollowReferences, memo: r.Memo}
 }
 
 func (l *lookup) resolveReport(ctx context.Context, subject *Subject, report *v1alpha1.ARMReport) {

@@ -28,6 +28,7 @@ type lookup struct {
 	source           Source
 	gates            feature.Gates
 	followReferences bool
+	memo             *Memo
 	// resources are the ASO objects found so far, and embedded those of the subject.
 	resources map[object.Key]*Resource
 	embedded  map[object.Key]*object.ASO
@@ -49,6 +50,9 @@ func get[T object.Object](ctx context.Context, l *lookup, key object.Key) T {
 
 // linked sorts by name, so that findings do not depend on the order of a cache.
 func linked[T object.Object](ctx context.Context, l *lookup, kind schema.GroupKind, target object.Key) []T {
+	if target.Name == "" {
+		return nil
+	}
 	objects, err := l.source.Linked(ctx, kind, target)
 	if err != nil {
 		l.err = errors.Join(l.err, fmt.Errorf("finding the %s of %s: %w", kind.Kind, target, err))

@@ -6,43 +6,43 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
-
 	"github.com/capz-armguard/armguard/internal/rule"
 	"github.com/capz-armguard/armguard/internal/suggest"
 )
 
 // Check validates prepared content: required fields, choices, ranges, patterns and unique list entries.
 func (s *Schema) Check(content map[string]any) []*rule.Finding {
-	var found findings
-	s.check(content, nil, &found)
-	return found
+	w := newWalk()
+	s.check(content, w)
+	return w.found
 }
 
-func (s *Schema) check(value any, path *field.Path, found *findings) {
+func (s *Schema) check(value any, w *walk) {
 	switch value := value.(type) {
 	case map[string]any:
-		s.checkFields(value, path, found)
+		s.checkFields(value, w)
 	case []any:
-		s.checkItems(value, path, found)
+		s.checkItems(value, w)
 	case string:
-		s.checkText(value, path, found)
+		s.checkText(value, w)
 	case int64:
 		if allowed, ok := within(value, s.Minimum, s.Maximum); !ok {
-			found.add(ValueRule, path, value, "%d is out of range", value).Fix("use %s", allowed)
+			w.fault(ValueRule, value, "%d is out of range", value).Fix("use %s", allowed)
 		}
 	}
 }
 
-func (s *Schema) checkFields(fields map[string]any, path *field.Path, found *findings) {
+func (s *Schema) checkFields(fields map[string]any, w *walk) {
 	for _, name := range s.Required {
 		if fields[name] == nil {
-			found.add(RequiredRule, path.Child(name), "", "the required field %q is missing", name).Fix("%s", s.Properties[name].setRemedy())
+			w.in(step{name: name}, func() {
+				w.fault(RequiredRule, "", "the required field %q is missing", name).Fix("%s", s.Properties[name].setRemedy())
+			})
 		}
 	}
 	for name, value := range fields {
-		if child := s.child(name); child != nil && (path != nil || name != "status") {
-			child.check(value, s.childPath(path, name), found)
+		if child := s.child(name); child != nil && (len(w.trail) > 0 || name != "status") {
+			w.in(s.stepTo(name), func() { child.check(value, w) })
 		}
 	}
 }
@@ -54,19 +54,21 @@ func (s *Schema) setRemedy() string {
 	return "set it"
 }
 
-func (s *Schema) checkItems(items []any, path *field.Path, found *findings) {
+func (s *Schema) checkItems(items []any, w *walk) {
 	if allowed, ok := within(int64(len(items)), s.MinItems, s.MaxItems); !ok {
-		found.add(ValueRule, path, len(items), "the list has %d entries", len(items)).Fix("give it %s", allowed)
+		w.fault(ValueRule, len(items), "the list has %d entries", len(items)).Fix("give it %s", allowed)
 	}
 	seen := map[string]bool{}
-	for i, item := range items {
-		s.Items.check(item, path.Index(i), found)
-		if identity, unique := s.identity(item); unique {
-			if seen[identity] {
-				found.add(ValueRule, path.Index(i), identity, "the list has %.100q twice", identity).Fix("remove or rename one")
+	for i, value := range items {
+		w.in(item(i), func() {
+			s.Items.check(value, w)
+			if identity, unique := s.identity(value); unique {
+				if seen[identity] {
+					w.fault(ValueRule, identity, "the list has %.100q twice", identity).Fix("remove or rename one")
+				}
+				seen[identity] = true
 			}
-			seen[identity] = true
-		}
+		})
 	}
 }
 
@@ -86,19 +88,19 @@ func (s *Schema) identity(item any) (string, bool) {
 	return strings.Join(parts, " "), len(parts) > 0
 }
 
-func (s *Schema) checkText(text string, path *field.Path, found *findings) {
+func (s *Schema) checkText(text string, w *walk) {
 	length := utf8.RuneCountInString(text)
 	allowed, lengthFits := within(int64(length), s.MinLength, s.MaxLength)
 	switch {
 	case text == "" && (!lengthFits || len(s.Enum) > 0):
-		found.add(RequiredRule, path, "", "the field needs a value").Fix("%s", s.setRemedy())
+		w.fault(RequiredRule, "", "the field needs a value").Fix("%s", s.setRemedy())
 	case len(s.Enum) > 0 && !slices.Contains(s.Enum, text):
-		found.add(ValueRule, path, text, "%.100q is not one of %s", text, strings.Join(s.Enum, ", ")).
+		w.fault(ValueRule, text, "%.100q is not one of %s", text, strings.Join(s.Enum, ", ")).
 			Fix("%s", suggest.DidYouMean(text, s.Enum, "choose one of those"))
 	case !lengthFits:
-		found.add(ValueRule, path, text, "the value has %d characters", length).Fix("give it %s", allowed).Conceal()
+		w.fault(ValueRule, text, "the value has %d characters", length).Fix("give it %s", allowed).Conceal()
 	case s.pattern != nil && !s.pattern.MatchString(text):
-		found.add(ValueRule, path, text, "the value has the wrong form").Fix("make it match %s", s.Pattern).Conceal()
+		w.fault(ValueRule, text, "the value has the wrong form").Fix("make it match %s", s.Pattern).Conceal()
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/capz-armguard/armguard/internal/rule"
 	"github.com/capz-armguard/armguard/internal/suggest"
@@ -20,53 +19,56 @@ func (s *Schema) Prepare(content map[string]any) []*rule.Finding {
 	status, hasStatus := content["status"]
 	delete(content, "status")
 
-	var found findings
-	s.prepareFields(content, nil, &found)
-	if statusSchema := s.Properties["status"]; hasStatus && statusSchema != nil && statusSchema.prepare(status, nil, &findings{}) {
+	w := newWalk()
+	s.prepareFields(content, w)
+	if statusSchema := s.Properties["status"]; hasStatus && statusSchema != nil && statusSchema.prepare(status, newWalk()) {
 		content["status"] = status
 	}
-	return found
+	return w.found
 }
 
 // prepare reports whether value can stay.
-func (s *Schema) prepare(value any, path *field.Path, found *findings) bool {
+func (s *Schema) prepare(value any, w *walk) bool {
 	if !s.fits(value) {
 		// The value may be a secret in the wrong place, so it is not shown.
-		found.add(TypeRule, path, value, "the value is %s, but must be %s", describe(value), s.describe()).
+		w.fault(TypeRule, value, "the value is %s, but must be %s", describe(value), s.describe()).
 			Fix("%s", s.typeRemedy(value)).Conceal()
 		return false
 	}
 	switch value := value.(type) {
 	case map[string]any:
-		s.prepareFields(value, path, found)
+		s.prepareFields(value, w)
 	case []any:
-		for i, item := range value {
-			if !s.Items.prepare(item, path.Index(i), found) {
-				value[i] = nil // The other items keep their positions.
-			}
+		for i := range value {
+			w.in(item(i), func() {
+				if !s.Items.prepare(value[i], w) {
+					value[i] = nil // The other items keep their positions.
+				}
+			})
 		}
 	}
 	return true
 }
 
-func (s *Schema) prepareFields(fields map[string]any, path *field.Path, found *findings) {
+func (s *Schema) prepareFields(fields map[string]any, w *walk) {
 	for name, value := range fields {
-		child := s.child(name)
-		switch {
-		case child == nil && s.PreserveUnknown:
-		case child == nil:
-			found.add(UnknownFieldRule, path.Child(name), name, "there is no field %.100q here", name).
-				Fix("%s", suggest.DidYouMean(name, slices.Collect(maps.Keys(s.Properties)), "remove it, or check its indentation")).Conceal()
-			delete(fields, name)
-		case value == nil && child.Nullable:
-		case value == nil || !child.prepare(value, s.childPath(path, name), found):
-			delete(fields, name)
-		}
+		w.in(s.stepTo(name), func() {
+			switch child := s.child(name); {
+			case child == nil && s.PreserveUnknown:
+			case child == nil:
+				w.fault(UnknownFieldRule, name, "there is no field %.100q here", name).
+					Fix("%s", suggest.DidYouMean(name, slices.Collect(maps.Keys(s.Properties)), "remove it, or check its indentation")).Conceal()
+				delete(fields, name)
+			case value == nil && child.Nullable:
+			case value == nil || !child.prepare(value, w):
+				delete(fields, name)
+			}
+		})
 	}
 	for _, name := range s.defaulted {
 		if _, present := fields[name]; !present {
 			fields[name] = runtime.DeepCopyJSONValue(s.Properties[name].Default)
-			s.Properties[name].prepare(fields[name], path.Child(name), found)
+			w.in(s.stepTo(name), func() { s.Properties[name].prepare(fields[name], w) })
 		}
 	}
 }

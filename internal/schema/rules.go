@@ -1,12 +1,6 @@
 package schema
 
-import (
-	"fmt"
-
-	"k8s.io/apimachinery/pkg/util/validation/field"
-
-	"github.com/capz-armguard/armguard/internal/rule"
-)
+import "github.com/capz-armguard/armguard/internal/rule"
 
 // The IDs of the findings that this package makes.
 const (
@@ -42,21 +36,4 @@ func Rules() []rule.Rule {
 			Doc:     "This includes lists whose entries, or whose entries' names, must be unique. Files only.",
 		},
 	}
-}
-
-type findings []*rule.Finding
-
-func (f *findings) add(id string, path *field.Path, value any, format string, args ...any) *rule.Finding {
-	finding := &rule.Finding{
-		Rule: id, Severity: rule.Error, Path: path, Value: fmt.Sprint(value), Problem: fmt.Sprintf(format, args...),
-	}
-	*f = append(*f, finding)
-	return finding
-}
-
-func (s *Schema) childPath(path *field.Path, name string) *field.Path {
-	if s.AdditionalProperties != nil {
-		return path.Key(name)
-	}
-	return path.Child(name)
 }

@@ -46,7 +46,7 @@ func Parse(text string) (Scope, error) {
 // Exactly is the scope of one ID. Nothing in it is a wildcard.
 func Exactly(id armid.ID) Scope {
 	var s Scope
-	for segment := range strings.SplitSeq(fold(id.String()), "/") {
+	for _, segment := range Split(id) {
 		s.segments = append(s.segments, []string{segment})
 	}
 	return s
@@ -59,13 +59,18 @@ func (s Scope) Covers(id armid.ID) bool { return Set{s}.Covers(id) }
 type Set []Scope
 
 // Covers reports whether any scope covers id.
-func (set Set) Covers(id armid.ID) bool {
-	if len(set) == 0 {
-		return false
-	}
-	segments := strings.Split(fold(id.String()), "/")
+func (set Set) Covers(id armid.ID) bool { return len(set) > 0 && set.CoversSplit(Split(id)) }
+
+// Segments is an ID that is ready to be matched against many sets.
+type Segments []string
+
+// Split prepares an ID.
+func Split(id armid.ID) Segments { return strings.Split(fold(id.String()), "/") }
+
+// CoversSplit is Covers for a prepared ID.
+func (set Set) CoversSplit(segments Segments) bool {
 	return slices.ContainsFunc(set, func(s Scope) bool {
-		return len(s.segments) > 0 && len(s.segments) <= len(segments) && slices.EqualFunc(s.segments, segments[:len(s.segments)], matches)
+		return len(s.segments) > 0 && len(s.segments) <= len(segments) && slices.EqualFunc(s.segments, []string(segments[:len(s.segments)]), matches)
 	})
 }
 

@@ -91,12 +91,20 @@ func (m Match) Sibling(name string) string {
 
 // Each visits every place that the path leads to in obj. A nil pointer, a missing key or an object of
 // another type leads nowhere.
-func (s Selector) Each(obj any, visit func(Match)) {
+func (s Selector) Each(obj any, visit func(Match)) { s.each(obj, true, visit) }
+
+// EachSet is Each without the places that hold their type's zero value.
+func (s Selector) EachSet(obj any, visit func(Match)) { s.each(obj, false, visit) }
+
+func (s Selector) each(obj any, withZero bool, visit func(Match)) {
 	if reflect.TypeOf(obj) != s.root {
 		return
 	}
-	var indexes [8]int
-	s.walk(reflect.ValueOf(obj), reflect.Value{}, 0, indexes[:0], visit)
+	s.walk(reflect.ValueOf(obj), reflect.Value{}, 0, nil, func(value, holder reflect.Value, indexes []int) {
+		if withZero || !value.IsZero() {
+			visit(Match{Path: s.path(indexes), value: value, holder: holder})
+		}
+	})
 }
 
 // Field returns the one field that a path without lists or keys leads to, with a pointer left as it is. It
@@ -115,12 +123,12 @@ func (s Selector) Field(obj any) (reflect.Value, bool) {
 // Path returns a path without lists.
 func (s Selector) Path() *field.Path { return s.path(nil) }
 
-func (s Selector) walk(value, holder reflect.Value, depth int, indexes []int, visit func(Match)) {
+func (s Selector) walk(value, holder reflect.Value, depth int, indexes []int, visit func(value, holder reflect.Value, indexes []int)) {
 	if value = reflect.Indirect(value); !value.IsValid() {
 		return
 	}
 	if depth == len(s.steps) {
-		visit(Match{Path: s.path(indexes), value: value, holder: holder})
+		visit(value, holder, indexes)
 		return
 	}
 	switch next := s.steps[depth]; next.kind {

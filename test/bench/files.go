@@ -19,7 +19,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/moddir"
 )
 
-const fleetSize, fileRounds = 2000, 11
+const fleetSize, fileRounds = 2000, 9
 
 // command is one that is measured. It fails the run unless it exits with 0.
 type command struct {

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -40,7 +41,7 @@ func (t *table) add(what, measured string, figure float64, unit string, wanted t
 
 // ratio adds the quotient of two times.
 func (t *table) ratio(what string, a, b time.Duration, wanted target) {
-	t.add(what, fmt.Sprintf("%.4g ms / %.4g ms", milliseconds(a), milliseconds(b)), float64(a)/float64(b), "x", wanted)
+	t.add(what, fmt.Sprintf("%v / %v", rounded(a), rounded(b)), float64(a)/float64(b), "x", wanted)
 }
 
 func (t *table) String() string {
@@ -51,6 +52,11 @@ func (t *table) String() string {
 	}
 	_ = columns.Flush() // A Builder takes all.
 	return text.String()
+}
+
+// rounded keeps three digits.
+func rounded(d time.Duration) time.Duration {
+	return d.Round(time.Duration(math.Pow10(int(math.Log10(float64(d))) - 2)))
 }
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }

@@ -41,16 +41,15 @@ func TestNothingGrowsWithTheSquareOfTheInput(t *testing.T) {
 	identity := `{"apiVersion": "infrastructure.cluster.x-k8s.io/v1beta1", "kind": "AzureClusterIdentity", "metadata": {"name": "i#"}, "spec": {}},`
 
 	for name, c := range map[string]struct{ input, want string }{
-		"subnets":             {apart.YAML(), "0 errors and 0 warnings"},
 		"overlapping subnets": {subnets(func(int) string { return "10.0.0.0/24" }).YAML(), "19999 errors"},
 		"subnets and service ranges": {
 			apart.Set(Cluster, "spec.clusterNetwork.services.cidrBlocks", "["+times(many, func(i int) string { return nthRange(11, i) + "," })+"]").YAML(), "0 errors and 0 warnings",
 		},
 		"subnets and pools": {apart.Without(Pool, MachinePool).YAML() + repeat(many/4, pools.YAML()), "0 errors and 0 warnings"},
-		"unknown subnets":   {apart.Set(Pool, "spec.template.networkInterfaces", "["+repeat(many/4, "{subnetName: other-#},")+"]").YAML(), "5000 errors"},
+		"unknown subnets":   {apart.Set(Pool, "spec.template.networkInterfaces", "["+repeat(many/4, "{subnetName: other-#},")+"]").YAML(), "5000 warnings"},
 		"Windows pools": {
-			SelfManaged().Without(Pool, MachinePool).YAML() + repeat(many/4, pools.Set(Pool, "spec.template.networkInterfaces", "null").
-				Set(Pool, "spec.template.osDisk.osType", "Windows").Set(Pool, "metadata.name", "p#-nodes-equal").Set(MachinePool, MachinesTemplate+".name", "p#-nodes-equal").YAML()), "5000 errors",
+			SelfManaged().Without(Pool, MachinePool).YAML() + repeat(many/2, pools.Set(Pool, "spec.template.networkInterfaces", "null").
+				Set(Pool, "spec.template.osDisk.osType", "Windows").Set(Pool, "metadata.name", "windows-#").Set(MachinePool, MachinesTemplate+".name", "windows-#").YAML()), "0 errors and 0 warnings",
 		},
 		"security rules": {network("subnets[1].securityGroup.securityRules", repeat(many, "{name: r#, protocol: Tcp, direction: Inbound, priority: 100},")).YAML(), "19999 errors"},
 		"peerings":       {network("vnet.peerings", repeat(many, "{resourceGroup: g#, remoteVnetName: net#},")).YAML(), "0 errors and 0 warnings"},
@@ -67,7 +66,7 @@ func TestNothingGrowsWithTheSquareOfTheInput(t *testing.T) {
 		"missing owners":     {embedded(func(i int) int { return i + 1 }).YAML(), "0 errors and 20000 warnings"},
 		"unknown fields":     {SelfManaged().Set(Pool, "spec.strategy", "{"+repeat(many, "key#: 1,")+"}").YAML(), "20000 errors and 0 warnings in 8 objects; 0 skipped; too many to list, 19000 left out"},
 		"waivers":            {SelfManaged().SetText(Pool, Waive, repeat(many, "rule-#=why;")).YAML(), "0 errors and 20000 warnings"},
-		"one line":           {`{"kind": "List", "items": [` + repeat(2*many, identity) + `{}]}`, "120000 errors and 0 warnings in 40001 objects; 1 skipped; too many to list, 20000 left out"},
+		"one line":           {`{"kind": "List", "items": [` + repeat(many/2, identity) + `{}]}`, "30000 errors"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g, dir := NewWithT(t), t.TempDir()

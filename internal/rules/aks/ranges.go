@@ -56,7 +56,7 @@ func checkNetwork(p *rule.Pass, plane *infrav1.AzureManagedControlPlane) {
 	}
 
 	clearOf := func(what string, ranges []string, uncertain bool) {
-		if other, found := cidr.FirstOverlap(subnetText, ranges); found {
+		if other, found := cidr.RangesOf(ranges...).Overlap(subnetText); found {
 			p.Fault(subnetPath, subnetText+what, "the subnet %s overlaps %s %s", subnetText, what, other).Fix("give them separate addresses").WarnIf(uncertain || mayExist)
 		}
 	}
@@ -84,9 +84,9 @@ func checkClusterRanges(p *rule.Pass, cluster *object.Cluster) {
 		for i, text := range ranges {
 			if _, valid := cidr.Parse(text); !valid {
 				malformed(p, path.Index(i), text).WarnIf(uncertain)
-			} else if other, found := cidr.FirstOverlap(text, reservedRanges); found {
+			} else if other, found := cidr.RangesOf(reservedRanges...).Overlap(text); found {
 				p.Fault(path.Index(i), text, "%s overlaps %s, which AKS reserves", text, other).Fix("use other addresses").WarnIf(uncertain)
-			} else if other, found := cidr.FirstOverlap(text, others); found {
+			} else if other, found := cidr.RangesOf(others...).Overlap(text); found {
 				p.Fault(path.Index(i), text, "%s overlaps the service range %s", text, other).Fix("give them separate addresses").WarnIf(uncertain)
 			}
 		}

@@ -1,10 +1,7 @@
 package machine
 
 import (
-	"strings"
-
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
 	"github.com/capz-armguard/armguard/internal/object"
 	"github.com/capz-armguard/armguard/internal/rule"
@@ -30,31 +27,25 @@ func checkInterfaces(p *rule.Pass, m *object.Machine) {
 	}
 }
 
+// maxCandidates bounds the search for a near name, which is made for each wrong one.
+const maxCandidates = 256
+
 func checkSubnet(p *rule.Pass, m *object.Machine) {
-	var names, nodeSubnets []string
-	switch cluster := p.Cluster(); {
-	case cluster.SelfManaged != nil:
-		for _, subnet := range cluster.SelfManaged.Spec.NetworkSpec.Subnets {
-			if names = append(names, subnet.Name); subnet.Role == infrav1.SubnetNode || subnet.Role == infrav1.SubnetCluster {
-				nodeSubnets = append(nodeSubnets, subnet.Name)
-			}
-		}
-	case cluster.AKS != nil:
-		names = []string{cluster.AKS.Spec.VirtualNetwork.Subnet.Name}
-	default:
+	subnets := p.Cluster().Subnets()
+	if subnets == nil {
 		return
 	}
-	known := map[string]bool{}
-	for _, name := range names {
-		known[strings.ToLower(name)] = true
+	var candidates []string
+	if len(subnets.All) <= maxCandidates {
+		candidates = subnets.All
 	}
 	check := func(path *field.Path, name string, isFirst bool) {
-		if name != "" && !known[strings.ToLower(name)] {
+		if name != "" && !subnets.Has(name) {
 			p.Fault(path, name, "%s has no subnet %.100q", p.Cluster().Holder(), name).
-				Fix("%s", suggest.DidYouMean(name, names, "use one of its subnets, or add this one there"))
-		} else if name == "" && isFirst && m.IsPool && len(nodeSubnets) > 1 {
-			p.Fault(path, "", "%s has %d subnets for nodes, and CAPZ will not pick one", p.Cluster().Holder(), len(nodeSubnets)).
-				Fix("name one, such as %q", nodeSubnets[0])
+				Fix("%s", suggest.DidYouMean(name, candidates, "use one of its subnets, or add this one there"))
+		} else if name == "" && isFirst && m.IsPool && len(subnets.ForNodes) > 1 {
+			p.Fault(path, "", "%s has %d subnets for nodes, and CAPZ will not pick one", p.Cluster().Holder(), len(subnets.ForNodes)).
+				Fix("name one, such as %q", subnets.ForNodes[0])
 		}
 	}
 	if len(m.NetworkInterfaces) == 0 {

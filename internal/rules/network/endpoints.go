@@ -66,6 +66,10 @@ func checkPrivateEndpoints(p *rule.Pass) {
 }
 
 func checkEndpointsOf(p *rule.Pass, subnetPath *field.Path, endpoints infrav1.PrivateEndpoints, ranges []string) {
+	if len(endpoints) == 0 {
+		return
+	}
+	checkAddress := addressCheck(p, "its subnet", ranges)
 	for i, endpoint := range endpoints {
 		path := subnetPath.Child("privateEndpoints").Index(i)
 		connections := path.Child("privateLinkServiceConnections")
@@ -78,17 +82,20 @@ func checkEndpointsOf(p *rule.Pass, subnetPath *field.Path, endpoints infrav1.Pr
 			}
 		}
 		for j, address := range endpoint.PrivateIPAddresses {
-			checkAddressIn(p, path.Child("privateIPAddresses").Index(j), address, "its subnet", ranges)
+			checkAddress(path.Child("privateIPAddresses").Index(j), address)
 		}
 	}
 }
 
-func checkAddressIn(p *rule.Pass, path *field.Path, text, subnet string, ranges []string) {
+// addressCheck returns a check that an address is in a subnet's ranges.
+func addressCheck(p *rule.Pass, subnet string, ranges []string) func(*field.Path, string) {
 	set, known := cidr.SetOf(ranges...)
-	if address, valid := cidr.ParseAddress(text); !valid {
-		p.Fault(path, text, "%.100q is not an IP address", text).Fix("use one from %s", subnet)
-	} else if known && !set.Holds(address) {
-		p.Fault(path, text, "%s is outside %s", text, subnet).Fix("set an address in %s", strings.Join(ranges[:min(len(ranges), 5)], " or "))
+	return func(path *field.Path, text string) {
+		if address, valid := cidr.ParseAddress(text); !valid {
+			p.Fault(path, text, "%.100q is not an IP address", text).Fix("use one from %s", subnet)
+		} else if known && !set.Holds(address) {
+			p.Fault(path, text, "%s is outside %s", text, subnet).Fix("set an address in %s", strings.Join(ranges[:min(len(ranges), 5)], " or "))
+		}
 	}
 }
 

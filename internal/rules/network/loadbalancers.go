@@ -32,8 +32,8 @@ func checkAPIServerLB(p *rule.Pass, cluster *infrav1.AzureCluster) {
 	}
 	frontends := path.Child("frontendIPs")
 	checkPrivateIP := func(i int) {
-		checkAddressIn(p, frontends.Index(i).Child("privateIP"), lb.FrontendIPs[i].PrivateIPAddress,
-			"the control plane's subnet", controlPlaneSubnet(&cluster.Spec.NetworkSpec).CIDRBlocks)
+		check := addressCheck(p, "the control plane's subnet", controlPlaneSubnet(&cluster.Spec.NetworkSpec).CIDRBlocks)
+		check(frontends.Index(i).Child("privateIP"), lb.FrontendIPs[i].PrivateIPAddress)
 	}
 
 	switch lb.Type {

@@ -116,14 +116,15 @@ func checkClusterRanges(p *rule.Pass, cluster *infrav1.AzureCluster) {
 	if capi == nil {
 		return
 	}
+	pods, services := cidr.RangesOf(capi.Pods...), cidr.RangesOf(capi.Services...)
 	for _, b := range subnetBlocks(cluster) {
-		report := func(what string, ranges []string) {
-			if other, found := cidr.FirstOverlap(b.text, ranges); found {
+		report := func(what string, ranges cidr.Ranges) {
+			if other, found := ranges.Overlap(b.text); found {
 				p.Fault(b.path, b.text, "%s, of subnet %.100q, overlaps the %s range %s of Cluster %q", b.text, b.subnet, what, other, capi.Name).
 					Fix("move one of them")
 			}
 		}
-		report("pod", capi.Pods)
-		report("service", capi.Services)
+		report("pod", pods)
+		report("service", services)
 	}
 }

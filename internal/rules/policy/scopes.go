@@ -38,7 +38,7 @@ func (f fence) checkTargets(list []target) {
 				undetermined[cause] = true
 				f.undetermined(t)
 			}
-		case f.allows(t) || nodeGroup.Covers(t.ID):
+		case f.allows(t) || nodeGroup.CoversSplit(t.segments):
 		case t.Relation == inventory.Creates && t.access != grant && liesIn(t.ID, outside):
 		default:
 			outside[strings.ToLower(t.ID.String())] = true
@@ -66,12 +66,12 @@ func liesIn(id armid.ID, scopes map[string]bool) bool {
 
 func (f fence) allows(t target) bool {
 	switch {
-	case f.policy.Owners.Covers(t.ID):
+	case f.policy.Owners.CoversSplit(t.segments):
 		return true
 	case t.access == pointAt:
-		return f.policy.References.Covers(t.ID)
+		return f.policy.References.CoversSplit(t.segments)
 	case t.access == grant:
-		return f.policy.RoleScopes.Covers(t.ID)
+		return f.policy.RoleScopes.CoversSplit(t.segments)
 	}
 	return t.ASO != nil && f.standsForShared(t)
 }

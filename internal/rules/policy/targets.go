@@ -26,7 +26,8 @@ const (
 // target is a resource that a fence must judge.
 type target struct {
 	inventory.Resource
-	access access
+	segments scope.Segments
+	access   access
 	// grant is the role and its holder, so that changing those on a stored violation is a new one.
 	grant string
 }
@@ -50,7 +51,7 @@ func targetsOf(subject *resolve.Subject) []target {
 	holders := map[string]inventory.Resource{}
 	selfKnown := map[*resolve.Resource]bool{}
 	for _, r := range resources {
-		t := target{Resource: r}
+		t := target{Resource: r, segments: scope.Split(r.ID)}
 		switch {
 		case r.Use == inventory.Holder:
 			holders[r.ID.Group] = r
@@ -144,5 +145,6 @@ func openRole(subject *resolve.Subject, m *object.Machine) []target {
 	if t.ID, t.Err = armid.Parse("/subscriptions/" + subject.Cluster().Placement().Subscription); t.Err != nil {
 		t.Err = errOpenRole
 	}
+	t.segments = scope.Split(t.ID)
 	return []target{t}
 }
