@@ -46,14 +46,12 @@ func (r *PolicyReconciler) watch(_ context.Context, queue workqueue.TypedRateLim
 		}
 	}
 	r.Store.OnChange(func(changed object.Object) {
-		namespace := changed.GetNamespace()
-		if object.KindOf(changed) == object.NamespaceKind {
-			namespace = changed.GetName()
-		}
-		if namespace == "" {
+		switch object.KindOf(changed) {
+		case object.ReportKind: // No policy applies to it.
+		case object.PolicyKind:
 			enqueue([]object.Object{changed})
-		} else {
-			enqueue(r.Store.PoliciesNear(namespace))
+		default:
+			enqueue(r.Store.PoliciesOver(changed))
 		}
 	})
 	enqueue(r.Store.OfKind(object.PolicyKind, ""))

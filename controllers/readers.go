@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -15,9 +16,10 @@ type readers struct {
 	// changes counts the calls of affectedBy.
 	changes atomic.Uint64
 
+	// The lists are not sets, which would take four times the memory: nearly every key has one reader.
 	lock     sync.Mutex
-	keys     map[types.NamespacedName]sets.Set[object.Key]
-	clusters map[object.Key]sets.Set[types.NamespacedName]
+	keys     map[types.NamespacedName][]object.Key
+	clusters map[object.Key][]types.NamespacedName
 }
 
 // set replaces the keys that a cluster's report rests on, and reports whether any is new.
@@ -25,21 +27,20 @@ func (r *readers) set(cluster types.NamespacedName, keys sets.Set[object.Key]) b
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	if r.keys == nil {
-		r.keys, r.clusters = map[types.NamespacedName]sets.Set[object.Key]{}, map[object.Key]sets.Set[types.NamespacedName]{}
+		r.keys, r.clusters = map[types.NamespacedName][]object.Key{}, map[object.Key][]types.NamespacedName{}
 	}
-	for key := range r.keys[cluster].Difference(keys) {
-		if r.clusters[key].Delete(cluster).Len() == 0 {
+	before := sets.New(r.keys[cluster]...)
+	for key := range before.Difference(keys) {
+		r.clusters[key] = slices.DeleteFunc(r.clusters[key], func(reader types.NamespacedName) bool { return reader == cluster })
+		if len(r.clusters[key]) == 0 {
 			delete(r.clusters, key)
 		}
 	}
-	added := keys.Difference(r.keys[cluster])
+	added := keys.Difference(before)
 	for key := range added {
-		if r.clusters[key] == nil {
-			r.clusters[key] = sets.New[types.NamespacedName]()
-		}
-		r.clusters[key].Insert(cluster)
+		r.clusters[key] = append(r.clusters[key], cluster)
 	}
-	if r.keys[cluster] = keys; keys == nil {
+	if r.keys[cluster] = keys.UnsortedList(); keys == nil {
 		delete(r.keys, cluster)
 	}
 	return added.Len() > 0
@@ -56,7 +57,7 @@ func (r *readers) affectedBy(changed object.Object) []types.NamespacedName {
 	}
 	for _, key := range append([]object.Key{object.KeyOf(changed), object.LabelledCluster(changed)}, object.Links(changed)...) {
 		if key.Name != "" {
-			affected.Insert(r.clusters[key].UnsortedList()...)
+			affected.Insert(r.clusters[key]...)
 		}
 	}
 	return affected.UnsortedList()

@@ -161,3 +161,9 @@ func FuzzAdmission(f *testing.F) {
 		}
 	})
 }
+
+func TestViolationsComeInTheOrderOfThePoliciesNames(t *testing.T) {
+	source := sourceOf(t, SelfManaged().WithPolicy("second", GroupID(Away, "other")).WithPolicy("first", GroupID(Away, "other")))
+	NewWithT(t).Expect(newGuard(t, source, source).Validate(t.Context(), creation(t, SelfManaged(), Pool)).Result.Details.Causes).
+		To(HaveExactElements(HaveField("Message", ContainSubstring(`"first"`)), HaveField("Message", ContainSubstring(`"second"`))))
+}

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"runtime/debug"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -33,6 +35,9 @@ import (
 // +kubebuilder:rbac:groups=authentication.k8s.io,resources=tokenreviews,verbs=create
 // +kubebuilder:rbac:groups=authorization.k8s.io,resources=subjectaccessreviews,verbs=create
 
+// gcPercent is half of Go's default. Most of the heap is caches, and the processors are mostly idle.
+const gcPercent = 50
+
 // Run runs the webhooks, controllers, probes and metrics until ctx ends.
 func Run(ctx context.Context, o *Options, judge *engine.Engine) error {
 	if err := logsv1.ValidateAndApply(o.logging, nil); err != nil {
@@ -43,6 +48,9 @@ func Run(ctx context.Context, o *Options, judge *engine.Engine) error {
 	if o.syncPeriod < time.Second {
 		return errors.New("--sync-period must be at least 1s")
 	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	config, err := ctrl.GetConfig()
 	if err != nil {
 		return fmt.Errorf("finding the management cluster: %w", err)
@@ -51,6 +59,7 @@ func Run(ctx context.Context, o *Options, judge *engine.Engine) error {
 	// A look-up that queued here would run out of time. The API server's own flow control still applies.
 	unthrottled := rest.CopyConfig(config)
 	unthrottled.QPS = -1
+	unthrottled.WarningHandler = rest.NoWarnings{} // Every watch of a deprecated kind would log one.
 	client, err := dynamic.NewForConfig(unthrottled)
 	if err != nil {
 		return fmt.Errorf("creating the API client: %w", err)

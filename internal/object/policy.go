@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/region"
 	"github.com/capz-armguard/armguard/internal/scope"
 )
 
@@ -19,6 +20,8 @@ var AnyNamespace = Key{Kind: NamespaceKind, Name: "*"}
 type Policy struct {
 	v1alpha1.ARMPolicy
 	Owners, References, RoleScopes scope.Set
+	// Regions are the allowed locations in their canonical spelling.
+	Regions []string
 
 	selector labels.Selector
 }
@@ -34,6 +37,9 @@ func decodePolicy(content map[string]any) (Object, error) {
 		policy.selector = labels.Everything()
 	}
 	policy.Owners, policy.References, policy.RoleScopes = validScopes(spec.AllowedOwners), validScopes(spec.AllowedReferences), validScopes(spec.AllowedRoleScopes)
+	for _, name := range spec.AllowedLocations {
+		policy.Regions = append(policy.Regions, region.Canonical(name))
+	}
 	return policy, nil
 }
 

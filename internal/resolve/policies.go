@@ -14,9 +14,9 @@ func (l *lookup) resolvePolicies(ctx context.Context, subject *Subject) {
 		return
 	}
 	own, key := &lookup{source: l.source}, object.Key{Kind: object.NamespaceKind, Name: name}
-	candidates := linked[*object.Policy](ctx, own, object.PolicyKind, key)
+	candidates := linkedInAnyOrder[*object.Policy](ctx, own, object.PolicyKind, key)
 	if own.err == nil {
-		candidates = append(candidates, linked[*object.Policy](ctx, own, object.PolicyKind, object.AnyNamespace)...)
+		candidates = append(candidates, linkedInAnyOrder[*object.Policy](ctx, own, object.PolicyKind, object.AnyNamespace)...)
 	}
 	if len(candidates) > 0 {
 		labels := object.NamespaceLabels(name, get[*object.Meta](ctx, own, key))

@@ -35,7 +35,7 @@ type Subject struct {
 	Resources []*Resource
 	// Required are the ASO objects that an ARMReport's requirements name.
 	Required map[v1alpha1.ResourceReference]*Resource
-	// Policies select the object's namespace. With PoliciesErr there may be more.
+	// Policies select the object's namespace, and are in no order. With PoliciesErr there may be more.
 	Policies    []*object.Policy
 	PoliciesErr error
 	// Incomplete is set if an object that should exist sooner or later was not found.

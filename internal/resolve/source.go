@@ -50,6 +50,12 @@ func get[T object.Object](ctx context.Context, l *lookup, key object.Key) T {
 
 // linked sorts by name, so that findings do not depend on the order of a cache.
 func linked[T object.Object](ctx context.Context, l *lookup, kind schema.GroupKind, target object.Key) []T {
+	list := linkedInAnyOrder[T](ctx, l, kind, target)
+	slices.SortFunc(list, func(a, b T) int { return strings.Compare(a.GetName(), b.GetName()) })
+	return list
+}
+
+func linkedInAnyOrder[T object.Object](ctx context.Context, l *lookup, kind schema.GroupKind, target object.Key) []T {
 	if target.Name == "" {
 		return nil
 	}
@@ -57,12 +63,11 @@ func linked[T object.Object](ctx context.Context, l *lookup, kind schema.GroupKi
 	if err != nil {
 		l.err = errors.Join(l.err, fmt.Errorf("finding the %s of %s: %w", kind.Kind, target, err))
 	}
-	var list []T
+	list := make([]T, 0, len(objects))
 	for _, obj := range objects {
 		if typed, ok := obj.(T); ok {
 			list = append(list, typed)
 		}
 	}
-	slices.SortFunc(list, func(a, b T) int { return strings.Compare(a.GetName(), b.GetName()) })
 	return list
 }

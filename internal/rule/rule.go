@@ -5,6 +5,7 @@ package rule
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -105,7 +106,11 @@ func (p *Pass) IDs() []idfields.Value {
 func (p *Pass) Run(rules []*Rule) []*Finding {
 	p.findings = nil
 	for _, p.rule = range rules {
-		p.rule.Check(p)
+		start := len(p.findings)
+		if p.rule.Check(p); p.rule.Fence {
+			// Sorting the rare violations is cheaper than sorting the policies for each request.
+			slices.SortStableFunc(p.findings[start:], func(a, b *Finding) int { return strings.Compare(a.Policy, b.Policy) })
+		}
 	}
 	return p.findings
 }

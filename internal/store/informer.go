@@ -43,8 +43,8 @@ func (s *Store) startWatch(ctx context.Context, resource schema.GroupVersionReso
 	}
 	w, client := &watch{resource: resource}, s.client.Resource(resource).Namespace(namespace)
 	source := &cache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			return client.List(ctx, options)
+		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
+			return listReduced(ctx, client)
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
 			changes, err := client.Watch(ctx, options)
@@ -63,7 +63,7 @@ func (s *Store) startWatch(ctx context.Context, resource schema.GroupVersionReso
 	_, err := w.informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
 		AddFunc: s.notify, DeleteFunc: s.notify, UpdateFunc: func(old, current any) { s.notify(old); s.notify(current) },
 	})
-	utilruntime.Must(errors.Join(err, w.informer.SetTransform(reduce))) // Neither fails on a new informer.
+	utilruntime.Must(errors.Join(err, w.informer.SetTransform(transform))) // Neither fails on a new informer.
 	go w.informer.RunWithContext(ctx)
 	return w
 }

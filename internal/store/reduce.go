@@ -1,47 +1,64 @@
 package store
 
 import (
+	"context"
+
+	metainternalversion "k8s.io/apimachinery/pkg/apis/meta/internalversion"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/dynamic"
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"github.com/capz-armguard/armguard/internal/defaults"
 	"github.com/capz-armguard/armguard/internal/object"
 )
 
-func linkKey(target object.Key) string {
-	return target.Kind.Group + "/" + target.Kind.Kind + "/" + target.Namespace + "/" + target.Name
-}
+const pageSize = 250
 
-func linkKeys(item any) ([]string, error) {
-	obj, _ := item.(object.Object)
-	var keys []string
-	for _, target := range object.Links(obj) {
-		if target.Name != "" {
-			keys = append(keys, linkKey(target))
+// listReduced lists the current state, and reduces each page before it fetches the next. An informer would ask for
+// all at once, which takes several times the memory of the cache that it fills.
+func listReduced(ctx context.Context, client dynamic.ResourceInterface) (runtime.Object, error) {
+	all := &metainternalversion.List{}
+	for options := (metav1.ListOptions{Limit: pageSize}); ; {
+		page, err := client.List(ctx, options)
+		if err != nil {
+			return nil, err
+		}
+		for i := range page.Items {
+			all.Items = append(all.Items, listed{reduce(&page.Items[i])})
+		}
+		if all.ResourceVersion, options.Continue = page.GetResourceVersion(), page.GetContinue(); options.Continue == "" {
+			return all, nil
 		}
 	}
-	return keys, nil
 }
 
-func clusterKeys(item any) ([]string, error) {
-	if obj, ok := item.(object.Object); ok && object.LabelledCluster(obj).Name != "" {
-		return []string{linkKey(object.LabelledCluster(obj))}, nil
+// listed carries a reduced object through an informer's list.
+type listed struct{ object.Object }
+
+// DeepCopyObject need not copy, since a cached object is never changed.
+func (l listed) DeepCopyObject() runtime.Object { return l }
+
+// transform gives what a cache keeps of a listed or watched item.
+func transform(item any) (any, error) {
+	switch item := item.(type) {
+	case listed:
+		return item.Object, nil
+	case *unstructured.Unstructured:
+		return reduce(item), nil
 	}
-	return nil, nil
+	return item, nil
 }
 
 // reduce never fails, since one object that cannot be decoded would stop its whole cache.
-func reduce(item any) (any, error) {
-	source, ok := item.(*unstructured.Unstructured)
-	if !ok {
-		return item, nil
-	}
+func reduce(source *unstructured.Unstructured) object.Object {
 	obj, err := decode(source)
 	if err != nil {
 		ctrl.Log.Error(err, "Treating an object as not known", "namespace", source.GetNamespace(), "name", source.GetName())
-		return object.DecodeMeta(source.Object), nil
+		return object.DecodeMeta(source.Object)
 	}
-	return obj, nil
+	return obj
 }
 
 func decode(source *unstructured.Unstructured) (object.Object, error) {

@@ -19,8 +19,6 @@ import (
 	"github.com/capz-armguard/armguard/internal/object"
 )
 
-const linkIndex, clusterIndex = "links", "cluster"
-
 // Store answers from its caches, which may lag behind the API server. Secrets are never cached.
 type Store struct {
 	client    dynamic.Interface
@@ -107,15 +105,27 @@ func (s *Store) Labelled(cluster object.Key) []object.Object {
 	return objects
 }
 
-// PoliciesNear returns the cached policies that select a namespace, or would with other labels on it.
-func (s *Store) PoliciesNear(namespace string) []object.Object {
-	w := s.watched()[object.PolicyKind]
-	if w == nil {
+// PoliciesOver returns the cached policies that select an object's namespace, or the object itself if it is one.
+// It asks the API server nothing.
+func (s *Store) PoliciesOver(obj object.Object) []object.Object {
+	watches := s.watched()
+	if watches[object.PolicyKind] == nil || watches[object.NamespaceKind] == nil {
 		return nil
 	}
-	named, _ := w.informer.GetIndexer().ByIndex(linkIndex, linkKey(object.Key{Kind: object.NamespaceKind, Name: namespace})) // The index exists.
-	others, _ := w.informer.GetIndexer().ByIndex(linkIndex, linkKey(object.AnyNamespace))
-	return asObjects(append(named, others...))
+	name, item := obj.GetName(), any(obj)
+	if object.KindOf(obj) != object.NamespaceKind {
+		name = obj.GetNamespace()
+		item, _, _ = watches[object.NamespaceKind].informer.GetStore().GetByKey(name) // A cache has no errors.
+	}
+	namespace, _ := item.(*object.Meta)
+	labels := object.NamespaceLabels(name, namespace)
+	var selecting []object.Object
+	for _, item := range watches[object.PolicyKind].informer.GetStore().List() {
+		if policy, ok := item.(*object.Policy); ok && policy.Selects(labels) {
+			selecting = append(selecting, policy)
+		}
+	}
+	return selecting
 }
 
 // Kinds returns the kinds that are being watched, in no order.

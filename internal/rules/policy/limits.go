@@ -16,13 +16,18 @@ import (
 	"github.com/capz-armguard/armguard/internal/object"
 	"github.com/capz-armguard/armguard/internal/region"
 	"github.com/capz-armguard/armguard/internal/resolve"
+	"github.com/capz-armguard/armguard/internal/rule"
 )
 
-func checkRoles(f fence) {
-	allowed := f.policy.Spec.AllowedRoleDefinitions
-	if allowed == nil {
-		return
+func checkRoles(p *rule.Pass) {
+	for _, f := range fences(p) {
+		if allowed := f.policy.Spec.AllowedRoleDefinitions; allowed != nil {
+			f.checkRoles(allowed)
+		}
 	}
+}
+
+func (f fence) checkRoles(allowed []string) {
 	// Granting the same role elsewhere, or to someone else, is a new violation.
 	check := func(path *field.Path, definition string, grantedAs any) {
 		guid := definition
@@ -49,15 +54,17 @@ func checkRoles(f fence) {
 	}
 }
 
-func checkLocations(f fence) {
-	allowed := f.policy.Spec.AllowedLocations
-	if allowed == nil {
+func checkLocations(p *rule.Pass) {
+	limiting := slices.DeleteFunc(fences(p), func(f fence) bool { return f.policy.Spec.AllowedLocations == nil })
+	if len(limiting) == 0 {
 		return
 	}
 	check := func(path *field.Path, name string) {
 		canonical := region.Canonical(name)
-		if name != "" && canonical != "global" && !slices.ContainsFunc(allowed, func(other string) bool { return region.Canonical(other) == canonical }) {
-			f.violation(path, canonical, "does not allow the region %.100q", name).Fix("use one of: %s", oneOf(allowed))
+		for _, f := range limiting {
+			if name != "" && canonical != "global" && !slices.Contains(f.policy.Regions, canonical) {
+				f.violation(path, canonical, "does not allow the region %.100q", name).Fix("use one of: %s", oneOf(f.policy.Spec.AllowedLocations))
+			}
 		}
 	}
 	endpoints := func(subnet *field.Path, list infrav1.PrivateEndpoints) {
@@ -66,7 +73,7 @@ func checkLocations(f fence) {
 		}
 	}
 	location := specPath.Child("location")
-	switch obj := f.Object.(type) {
+	switch obj := p.Object.(type) {
 	case *infrav1.AzureCluster:
 		check(location, obj.Spec.Location)
 		for i, subnet := range obj.Spec.NetworkSpec.Subnets {
@@ -78,11 +85,11 @@ func checkLocations(f fence) {
 	case *infrav1exp.AzureMachinePool:
 		check(location, obj.Spec.Location)
 	}
-	if patched := inventory.PatchesOf(f.Object); patched != nil && patched.Result != nil {
+	if patched := inventory.PatchesOf(p.Object); patched != nil && patched.Result != nil {
 		name, _ := patched.Result.Spec["location"].(string)
 		check(patched.PathOf(name), name)
 	}
-	for _, r := range f.Resources {
+	for _, r := range p.Resources {
 		name, _ := r.Spec["location"].(string)
 		check(r.Path.Child("spec", "location"), name)
 	}

@@ -33,12 +33,12 @@ func Rules() []rule.Rule {
 				"namespace is fenced through that object, so it need not have arrived.",
 		},
 		{
-			ID: "policy-role", Severity: rule.Error, Check: eachPolicy(checkRoles),
+			ID: "policy-role", Severity: rule.Error, Check: checkRoles,
 			Summary: "A role that is granted is among the policy's `allowedRoleDefinitions`.",
 			Doc:     "That includes Contributor where CAPZ defaults to it. ASO's `wellKnownName` does not show the role's GUID, and is refused.",
 		},
 		{
-			ID: "policy-location", Severity: rule.Error, Check: eachPolicy(checkLocations),
+			ID: "policy-location", Severity: rule.Error, Check: checkLocations,
 			Summary: "A region that is used is among the policy's `allowedLocations`.",
 			Doc:     "Letter case and spaces do not matter, and ASO's `global` is no region.",
 		},
@@ -62,21 +62,13 @@ type fence struct {
 }
 
 func fences(p *rule.Pass) []fence {
-	var all []fence
+	all := make([]fence, 0, len(p.Policies))
 	for _, policy := range p.Policies {
 		if p.Auditing || policy.Spec.Mode != v1alpha1.PolicyAudit {
 			all = append(all, fence{Pass: p, policy: policy})
 		}
 	}
 	return all
-}
-
-func eachPolicy(check func(fence)) func(*rule.Pass) {
-	return func(p *rule.Pass) {
-		for _, f := range fences(p) {
-			check(f)
-		}
-	}
 }
 
 // violation only warns on a ClusterClass's template. The objects that are made from it are fenced themselves.

@@ -30,15 +30,14 @@ func checkScopes(p *rule.Pass) {
 func (f fence) checkTargets(list []target) {
 	// What is created inside a violation is the same fault, and so is every ID without the same subscription.
 	outside, undetermined := map[string]bool{}, map[string]bool{}
-	nodeGroup := f.nodeGroup()
-	for _, t := range list {
-		switch {
+	for i := range list {
+		switch t := &list[i]; {
 		case t.Err != nil:
 			if cause := t.cause(); !undetermined[cause] {
 				undetermined[cause] = true
 				f.undetermined(t)
 			}
-		case f.allows(t) || nodeGroup.CoversSplit(t.segments):
+		case f.allows(t) || f.nodeGroup().CoversSplit(t.segments):
 		case t.Relation == inventory.Creates && t.access != grant && liesIn(t.ID, outside):
 		default:
 			outside[strings.ToLower(t.ID.String())] = true
@@ -64,7 +63,7 @@ func liesIn(id armid.ID, scopes map[string]bool) bool {
 	return false
 }
 
-func (f fence) allows(t target) bool {
+func (f fence) allows(t *target) bool {
 	switch {
 	case f.policy.Owners.CoversSplit(t.segments):
 		return true
@@ -78,14 +77,14 @@ func (f fence) allows(t target) bool {
 
 // standsForShared admits the ASO objects through which CAPZ looks at a network that its cluster may point at, or
 // joins a fleet. Once CAPZ sets out to create the network instead, the object is outside.
-func (f fence) standsForShared(t target) bool {
+func (f fence) standsForShared(t *target) bool {
 	holder := f.Cluster().HolderObject()
 	isPassive := t.ASO.Annotations[object.ReconcilePolicyAnnotation] == "skip" || t.ID.Type.Is(armid.FleetMember)
 	if holder == nil || t.ASO.Path != nil || !isPassive {
 		return false
 	}
 	return slices.ContainsFunc(targetsOf(&resolve.Subject{Object: holder, Clusters: f.Clusters}), func(shared target) bool {
-		if shared.Err != nil || shared.Use != inventory.Shareable || !f.allows(shared) {
+		if shared.Err != nil || shared.Use != inventory.Shareable || !f.allows(&shared) {
 			return false
 		}
 		isItsGroup := t.ID.Type.Is(armid.ResourceGroup) && scope.Exactly(t.ID).Covers(shared.ID)
@@ -109,7 +108,7 @@ func (f fence) nodeGroup() scope.Set {
 	return scope.Set{scope.Exactly(group)}
 }
 
-func (f fence) undetermined(t target) {
+func (f fence) undetermined(t *target) {
 	path, remedy := t.Path, "give a well-formed name or ARM ID"
 	var unfilled *armid.UnfilledError
 	var noCredential *inventory.NoCredentialError

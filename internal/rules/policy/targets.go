@@ -35,7 +35,7 @@ type target struct {
 var errOpenRole = errors.New("the role's scope is left to CAPZ, and the cluster's subscription is not known")
 
 // cause is the same for targets that cannot be determined for the same reason.
-func (t target) cause() string {
+func (t *target) cause() string {
 	group, _, _ := strings.Cut(t.Written, "/")
 	if t.ByName {
 		return t.Err.Error() + group
