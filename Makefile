@@ -22,9 +22,10 @@ help: ## List the targets.
 build: ## Build bin/armguard.
 	go build -o bin/armguard .
 
+# Without -count, Go would reuse the result of a test that builds and runs a changed armguard.
 .PHONY: test
-test: test-tools ## Run every test, those on a real API server included.
-	go test -timeout 20m ./...
+test: test-tools ## Run the unit tests, and those of the limits and on a real API server.
+	go test -timeout 20m -count 1 ./...
 
 .PHONY: test-e2e
 test-e2e: test-tools $(TOOLS)/clusterctl $(TOOLS)/image ## Install a release with the real clusterctl, and use, move, upgrade and delete it.
@@ -35,12 +36,13 @@ test-e2e-kind: test-tools $(TOOLS)/clusterctl $(TOOLS)/image ## Do the same on k
 	go test -timeout 40m -count 1 -tags e2e ./test/e2e -run TestLifecycle -kind
 
 .PHONY: test-faults
-test-faults: test-tools ## Stop, kill and restart things around two replicas under load, with the race detector.
-	CGO_ENABLED=1 go test -race -timeout 20m -count 1 -tags faults ./test/faults
+test-faults: test-tools ## Stop, kill and restart things around two replicas under load.
+	go test -timeout 20m -count 1 -tags faults ./test/faults
 
 .PHONY: test-race
-test-race: test-tools ## Run the tests of `make test` with the race detector.
-	CGO_ENABLED=1 go test -race -timeout 40m ./...
+test-race: test-tools ## Run test and test-faults with the race detector, in the manager too. It needs a C compiler.
+	CGO_ENABLED=1 go test -race -timeout 40m -count 1 ./...
+	CGO_ENABLED=1 go test -race -timeout 20m -count 1 -tags faults ./test/faults
 
 .PHONY: bench
 bench: build test-tools $(TOOLS)/kubeconform ## Measure armguard beside kubeconform and CAPZ. BENCHFLAGS=-only=files is quick.

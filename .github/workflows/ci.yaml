@@ -18,6 +18,16 @@ jobs:
         go-version-file: go.mod
         cache-dependency-path: "**/go.sum"
     - run: .ci/run
+  race:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+    - uses: actions/checkout@v5
+    - uses: actions/setup-go@v6
+      with:
+        go-version-file: go.mod
+        cache-dependency-path: "**/go.sum"
+    - run: make test-race
   kind:
     runs-on: ubuntu-latest
     timeout-minutes: 60

@@ -128,6 +128,9 @@ func TestTheReleaseWorksOutsideTheCheckout(t *testing.T) {
 
 	w.Expect(os.Symlink(w.binary(version), filepath.Join(w.dir, "clusterctl-armguard"))).To(Succeed())
 	w.Expect(w.clusterctl("armguard", "--help")).To(ContainSubstring("clusterctl armguard [command]"))
+	w.Expect(os.Symlink(w.binary(version), filepath.Join(w.dir, "kubectl-armguard"))).To(Succeed())
+	kubectl := filepath.Join(strings.TrimSpace(w.must("", filepath.Join(w.root, "hack", "kubernetes-assets.sh"))), "kubectl")
+	w.Expect(w.must("", "env", "-i", "PATH="+w.dir, kubectl, "armguard", "--help")).To(ContainSubstring("kubectl armguard [command]"))
 }
 
 func TestGoInstallFromGit(t *testing.T) {

@@ -90,3 +90,28 @@ func TestTheManagerIsNotReadyUntilItsCachesHaveSynced(t *testing.T) {
 	g.Expect(notReady).To(MatchError(ContainSubstring("caches failed")))
 	ready(t, guard)
 }
+
+func TestAPolicyHoldsAtOnceWhileItsWatchIsDown(t *testing.T) {
+	g, ctx := NewWithT(t), t.Context()
+	var role rbacv1.ClusterRole
+	g.Expect(management.Admin.Get(ctx, client.ObjectKey{Name: "armguard-manager"}, &role)).To(Succeed())
+	granted := role.DeepCopy().Rules
+	for i, rule := range role.Rules {
+		if slices.Contains(rule.Resources, "armpolicies") {
+			role.Rules[i].Verbs = []string{"get", "list"}
+		}
+	}
+	g.Expect(management.Admin.Update(ctx, &role)).To(Succeed())
+	defer func() {
+		role.Rules = granted
+		g.Expect(management.Admin.Update(ctx, &role)).To(Succeed())
+	}()
+	guard := ready(t, install(t, "unwatching"))
+	n := newTenant(t, guard)
+	g.Eventually(guard.Log).Should(ContainSubstring(`cannot watch resource \"armpolicies\"`))
+
+	policy := Manifest{}.WithPolicy(n.namespace, GroupID(Away, "other")).
+		SetText(Policy, "spec.namespaceSelector.matchLabels[kubernetes.io/metadata.name]", n.namespace)
+	g.Expect(management.Admin.Create(ctx, policy.Get(Policy))).To(Succeed())
+	g.Expect(n.create(SelfManaged().Only(AzureCluster))).To(MatchError(ContainSubstring("[policy-scope]")))
+}
