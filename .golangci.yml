@@ -2,7 +2,7 @@ version: "2"
 
 run:
   timeout: 15m
-  build-tags: [e2e, faults]
+  build-tags: [bench, e2e, faults]
 
 linters:
   default: standard

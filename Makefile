@@ -46,8 +46,8 @@ test-race: test-tools ## Run test and test-faults with the race detector, in the
 
 .PHONY: bench
 bench: build test-tools $(TOOLS)/kubeconform ## Measure armguard beside kubeconform and CAPZ. BENCHFLAGS=-only=files is quick.
-	go build -o bin/peak ./test/bench/peak
-	go run ./test/bench $(BENCHFLAGS)
+	go build -tags bench -o bin/peak ./test/bench/peak
+	go run -tags bench ./test/bench $(BENCHFLAGS)
 
 .PHONY: release
 release: $(TOOLS)/image ## Write a clusterctl repository, binaries and images for VERSION, IMAGE and PLATFORMS to OUT.
@@ -68,7 +68,7 @@ fuzz: ## Run each fuzz target for FUZZTIME.
 .PHONY: lint
 lint: $(TOOLS)/golangci-lint ## Run golangci-lint and go vet.
 	$(TOOLS)/golangci-lint run ./...
-	go vet -tags e2e,faults ./...
+	go vet -tags bench,e2e,faults ./...
 
 .PHONY: generate
 generate: $(TOOLS)/controller-gen $(TOOLS)/kustomize ## Rewrite the generated tables, manifests and reference pages.

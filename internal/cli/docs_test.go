@@ -5,23 +5,51 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
 )
 
-var consoleBlock = regexp.MustCompile("(?s)```console\n\\$ ([^\n]*)\n(.*?)```")
+var (
+	root         = filepath.Join("..", "..")
+	consoleBlock = regexp.MustCompile("(?s)```console\n\\$ ([^\n]*)\n(.*?)```")
+	pageLink     = regexp.MustCompile(`\]\(([\w/]+\.md)?(?:#([\w-]+))?\)`)
+)
 
-// TestDocumentedExamples runs the command of each console block in the manual and compares all that it prints.
-func TestDocumentedExamples(t *testing.T) {
-	g, root := NewWithT(t), filepath.Join("..", "..")
+// manual returns the text of each page by its path.
+func manual(g *WithT) map[string]string {
 	pages, err := filepath.Glob(filepath.Join(root, "docs", "*.md"))
 	g.Expect(err).NotTo(HaveOccurred())
-	examples := 0
+	texts := map[string]string{}
 	for _, page := range append(pages, filepath.Join(root, "README.md")) {
 		text, err := os.ReadFile(page)
 		g.Expect(err).NotTo(HaveOccurred())
-		for _, block := range consoleBlock.FindAllStringSubmatch(string(text), -1) {
+		texts[page] = string(text)
+	}
+	return texts
+}
+
+func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
+	g := NewWithT(t)
+	pages := manual(g)
+	for page, text := range pages {
+		for _, link := range pageLink.FindAllStringSubmatch(text, -1) {
+			target := page
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(page), link[1])
+			}
+			heading := regexp.MustCompile("(?im)^#+ `?" + strings.ReplaceAll(link[2], "-", "[ -]"))
+			g.Expect(heading.MatchString(pages[target])).To(BeTrue(), "%s: %s", page, link[0])
+		}
+	}
+}
+
+// TestDocumentedExamples runs the command of each console block in the manual and compares all that it prints.
+func TestDocumentedExamples(t *testing.T) {
+	g, examples := NewWithT(t), 0
+	for page, text := range manual(g) {
+		for _, block := range consoleBlock.FindAllStringSubmatch(text, -1) {
 			examples++
 			cmd := exec.CommandContext(t.Context(), "sh", "-c", block[1])
 			cmd.Dir = root

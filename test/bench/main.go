@@ -1,3 +1,5 @@
+//go:build bench
+
 // Command bench measures armguard beside its peers, and prints each figure with its target. It needs Linux.
 package main
 

@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -8,6 +9,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/capz-armguard/armguard/internal/armid"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	"github.com/capz-armguard/armguard/test/internal/cluster"
 )
@@ -108,10 +110,13 @@ func TestAPolicyHoldsAtOnceWhileItsWatchIsDown(t *testing.T) {
 	}()
 	guard := ready(t, install(t, "unwatching"))
 	n := newTenant(t, guard)
+	m := SelfManaged()
+	g.Expect(n.create(m)).To(Succeed())
 	g.Eventually(guard.Log).Should(ContainSubstring(`cannot watch resource \"armpolicies\"`))
 
 	policy := Manifest{}.WithPolicy(n.namespace, GroupID(Away, "other")).
 		SetText(Policy, "spec.namespaceSelector.matchLabels[kubernetes.io/metadata.name]", n.namespace)
 	g.Expect(management.Admin.Create(ctx, policy.Get(Policy))).To(Succeed())
-	g.Expect(n.create(SelfManaged().Only(AzureCluster))).To(MatchError(ContainSubstring("[policy-scope]")))
+	g.Expect(n.patch(m, Pool, fmt.Sprintf(`{"spec": {"identity": "UserAssigned", "userAssignedIdentities": [{"providerID": "azure://%s"}]}}`,
+		ID(Home, armid.UserAssignedIdentity)))).To(MatchError(ContainSubstring("[policy-scope]")))
 }

@@ -1,3 +1,5 @@
+//go:build bench
+
 // Command peak runs a command without its output, and prints the nanoseconds and the KiB that it took. Linux counts
 // a parent's memory into its child's peak, so the parent has to be as small as this.
 package main
