@@ -71,10 +71,11 @@ func splitJSONList(text []byte, whole span) []span {
 	_, err := decoder.Token()
 	for err == nil && decoder.More() {
 		var key json.Token
-		switch key, err = decoder.Token(); key {
-		case "kind":
+		switch key, err = decoder.Token(); {
+		case err != nil:
+		case key == "kind":
 			err = decoder.Decode(&kind)
-		case "items":
+		case key == "items":
 			items, err = itemsOf(decoder, whole.start)
 		default:
 			_, err = nextValue(decoder)

@@ -3,6 +3,7 @@ package manifest
 import (
 	"bytes"
 	"regexp"
+	"strings"
 )
 
 // largeList is the size from which a List is cut into its items, to be parsed side by side and in little memory.
@@ -31,9 +32,10 @@ func Split(file File) []*Chunk {
 	var chunks []*Chunk
 	start, startLine, offset, number := 0, 1, 0, 0
 	cut := func(end, next, nextLine int) {
-		if end > start {
-			chunk := &Chunk{File: file.Name, text: file.Text[start:end], line: startLine, written: file.written}
+		if chunk := (&Chunk{File: file.Name, text: file.Text[start:end], line: startLine, written: file.written}); end-start >= largeList {
 			chunks = append(chunks, chunk.splitList()...)
+		} else if end > start {
+			chunks = append(chunks, chunk)
 		}
 		start, startLine = next, nextLine
 	}
@@ -57,20 +59,19 @@ func isMarker(line []byte, marker string) bool {
 }
 
 var (
-	listKind  = regexp.MustCompile(`^kind: +["']?\w*List["']?\s*$`)
 	itemStart = regexp.MustCompile(`^ *- `)
 	anchor    = regexp.MustCompile(`[-:,\[{]\s*&\w`)
 )
 
-// splitList cuts a large List that is laid out as kubectl prints one. It leaves any other document whole, and a List
+// splitList cuts a List that is laid out as kubectl prints one. It leaves any other document whole, and a List
 // with anchors, since another item may use them.
 func (c *Chunk) splitList() []*Chunk {
-	if len(c.text) < largeList {
-		return []*Chunk{c}
+	if bytes.Count(c.text, []byte("\r")) != bytes.Count(c.text, []byte("\r\n")) {
+		return []*Chunk{c} // The parser sees more lines than this does.
 	}
 	var items []*Chunk
-	var dash []byte
-	var isList, inItems bool
+	var dash, frame []byte
+	var inItems bool
 	start, offset, number := 0, 0, c.line-1
 	for line := range bytes.Lines(c.text) {
 		number, offset = number+1, offset+len(line)
@@ -88,14 +89,27 @@ func (c *Chunk) splitList() []*Chunk {
 			if line[0] == '-' && !isMarker(line, "---") {
 				return []*Chunk{c}
 			}
-			isList, inItems = isList || listKind.Match(line), string(content) == "items:"
+			inItems = string(content) == "items:"
 		}
 		if inItems && len(items) > 0 {
 			items[len(items)-1].text = c.text[start:offset]
+		} else {
+			frame = append(frame, line...)
 		}
 	}
-	if !isList || len(items) == 0 {
+	if len(items) == 0 || !isEmptyList(frame) {
 		return []*Chunk{c}
 	}
 	return items
+}
+
+// isEmptyList has the parser confirm what is left of a List without its items.
+func isEmptyList(frame []byte) bool {
+	documents, _ := (&Chunk{text: frame}).Parse()
+	if len(documents) != 1 || len(documents[0].RepeatedKeys) > 0 {
+		return false
+	}
+	kind, _ := documents[0].Content["kind"].(string)
+	items, hasItems := documents[0].Content["items"]
+	return strings.HasSuffix(kind, "List") && hasItems && items == nil
 }

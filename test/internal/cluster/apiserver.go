@@ -48,7 +48,7 @@ func (c *Cluster) startAPIServer() (err error) {
 // RestartAPIServer returns once a new API server is healthy at the old one's address.
 func (c *Cluster) RestartAPIServer(ctx context.Context) error {
 	server := c.environment.ControlPlane.APIServer
-	if err := halt(ctx, server.Stop, server.SecureServing.HostPort()); err != nil {
+	if err := halt(ctx, server.Stop, server.HostPort()); err != nil {
 		return err
 	}
 	return server.Start()
@@ -57,7 +57,7 @@ func (c *Cluster) RestartAPIServer(ctx context.Context) error {
 func (c *Cluster) stopControlPlane(ctx context.Context) error {
 	plane := &c.environment.ControlPlane
 	return errors.Join(
-		halt(ctx, plane.APIServer.Stop, plane.APIServer.SecureServing.HostPort()),
+		halt(ctx, plane.APIServer.Stop, plane.APIServer.HostPort()),
 		halt(ctx, plane.Etcd.Stop, plane.Etcd.URL.Host),
 		c.environment.WebhookInstallOptions.Cleanup(),
 	)
