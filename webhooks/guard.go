@@ -38,8 +38,8 @@ type Guard struct {
 
 // Register adds the webhooks to a server.
 func (g *Guard) Register(server webhook.Server) {
-	server.Register(ValidatePath, &admission.Webhook{Handler: admission.HandlerFunc(g.Validate)})
-	server.Register(DefaultPath, &admission.Webhook{Handler: admission.HandlerFunc(g.Default)})
+	server.Register(ValidatePath, serve(g.Validate))
+	server.Register(DefaultPath, serve(g.Default))
 }
 
 func (g *Guard) resolver(source resolve.Source) resolve.Resolver {

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"unicode"
@@ -14,6 +16,7 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/webhook"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/capz-armguard/armguard/internal/armid"
@@ -166,4 +169,19 @@ func TestViolationsComeInTheOrderOfThePoliciesNames(t *testing.T) {
 	source := sourceOf(t, SelfManaged().WithPolicy("second", GroupID(Away, "other")).WithPolicy("first", GroupID(Away, "other")))
 	NewWithT(t).Expect(newGuard(t, source, source).Validate(t.Context(), creation(t, SelfManaged(), Pool)).Result.Details.Causes).
 		To(HaveExactElements(HaveField("Message", ContainSubstring(`"first"`)), HaveField("Message", ContainSubstring(`"second"`))))
+}
+
+func TestOnlyAReviewIsAnswered(t *testing.T) {
+	server := webhook.NewServer(webhook.Options{})
+	newGuard(t, unreachable{}, unreachable{}).Register(server)
+	for body, want := range map[string]string{
+		`{"apiVersion": "admission.k8s.io/v1", "request": {"uid": "1"}}`: `200 {"apiVersion":"admission.k8s.io/v1","response":{"uid":"1","allowed":true`,
+		`{}`:  "400 the body is not an AdmissionReview",
+		`{"r`: "400 ",
+		`{"request": {"name": "` + strings.Repeat("x", 7<<20) + `"}}`: "400 ",
+	} {
+		answer := httptest.NewRecorder()
+		server.WebhookMux().ServeHTTP(answer, httptest.NewRequestWithContext(t.Context(), http.MethodPost, webhooks.ValidatePath, strings.NewReader(body)))
+		NewWithT(t).Expect(fmt.Sprint(answer.Code, " ", answer.Body)).To(HavePrefix(want))
+	}
 }

@@ -28,9 +28,15 @@ const (
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
+// gcPercent is below Go's default, since most of the heap is objects that are kept to the end.
+const gcPercent = 60
+
 // Main runs the command line and returns the exit status: 0 for no errors, 1 for errors found, 2 for bad usage or
 // unreadable input.
 func Main() int {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	root := &cobra.Command{
 		Use:           "armguard",
 		Short:         "Catch mistakes in Cluster API manifests for Azure before Azure does",

@@ -70,7 +70,9 @@ const (
 )
 
 // Of lists the resources of an object, each once for each relation.
-func Of(subject *resolve.Subject) []Resource { return (&list{Subject: subject}).all() }
+func Of(subject *resolve.Subject) []Resource {
+	return (&list{Subject: subject, ids: idfields.Values(subject.Object)}).all()
+}
 
 // CreatedIDs returns the IDs, in lower case, that Of lists as created. Some may come twice.
 func CreatedIDs(subject *resolve.Subject) []string {
@@ -80,19 +82,20 @@ func CreatedIDs(subject *resolve.Subject) []string {
 }
 
 // AsDeclared is Of for a fence. It takes no ID on trust from the object itself, and lists each that the object
-// claims beside the one that follows from its spec.
-func AsDeclared(subject *resolve.Subject) []Resource {
+// claims beside the one that follows from its spec. ids are the object's idfields.Values.
+func AsDeclared(subject *resolve.Subject, ids []idfields.Value) []Resource {
 	written := *subject
 	if len(subject.Clusters) == 1 {
 		// The cluster's groups count as they stand, even if its owner is missing.
 		written.Clusters = []resolve.Cluster{subject.Cluster()}
 		written.Clusters[0].Owner = resolve.Owner{}
 	}
-	return (&list{Subject: &written, asDeclared: true}).all()
+	return (&list{Subject: &written, ids: ids, asDeclared: true}).all()
 }
 
 type list struct {
 	*resolve.Subject
+	ids        []idfields.Value
 	asDeclared bool
 	resources  []Resource
 	seen       map[listed]bool
@@ -123,10 +126,8 @@ func (l *list) all() []Resource {
 		l.galleryImage(&machine)
 		l.roleAssignment(&machine)
 	}
-	if !l.onlyCreated {
-		l.idFields()
-		l.settings()
-	}
+	l.idFields()
+	l.settings()
 	l.patches()
 	l.requirements()
 	for _, resource := range l.Resources {
@@ -213,7 +214,7 @@ func (l *list) fill(named Named) (armid.ID, error) {
 
 // idFields lists the IDs that reach Azure. A role definition is a permission, not a resource that is used.
 func (l *list) idFields() {
-	for _, v := range idfields.Values(l.Object) {
+	for _, v := range l.ids {
 		if !v.Route.ReachesAzure() || v.Form != idfields.Resource && v.Form != idfields.Scope {
 			continue
 		}

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"runtime/debug"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -35,9 +33,6 @@ import (
 // +kubebuilder:rbac:groups=authentication.k8s.io,resources=tokenreviews,verbs=create
 // +kubebuilder:rbac:groups=authorization.k8s.io,resources=subjectaccessreviews,verbs=create
 
-// gcPercent is half of Go's default. Most of the heap is caches, and the processors are mostly idle.
-const gcPercent = 50
-
 // Run runs the webhooks, controllers, probes and metrics until ctx ends.
 func Run(ctx context.Context, o *Options, judge *engine.Engine) error {
 	if err := logsv1.ValidateAndApply(o.logging, nil); err != nil {
@@ -47,9 +42,6 @@ func Run(ctx context.Context, o *Options, judge *engine.Engine) error {
 
 	if o.syncPeriod < time.Second {
 		return errors.New("--sync-period must be at least 1s")
-	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
 	}
 	config, err := ctrl.GetConfig()
 	if err != nil {

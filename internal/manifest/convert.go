@@ -128,9 +128,13 @@ func scalar(node *yaml.Node) any {
 	if isText {
 		return node.Value
 	}
-	switch typed := plainScalar(node.Value); typed {
+	return unquoted(node.Value)
+}
+
+func unquoted(text string) any {
+	switch typed := plainScalar(text); typed {
 	case nil:
-		return node.Value
+		return text
 	case null{}:
 		return nil
 	default:

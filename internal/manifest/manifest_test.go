@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -22,9 +20,10 @@ import (
 func parse(text string) (documents []manifest.Document, faults []string) {
 	files, errs := manifest.Read([]string{"-"}, strings.NewReader(text))
 	for _, file := range files {
-		for parsed := range manifest.ParseEach(manifest.Split(file)) {
-			if documents = append(documents, parsed.Documents...); parsed.Err != nil {
-				errs = append(errs, parsed.Err)
+		for _, chunk := range manifest.Split(file) {
+			parsed, err := chunk.Parse()
+			if documents = append(documents, parsed...); err != nil {
+				errs = append(errs, err)
 			}
 		}
 	}
@@ -199,22 +198,6 @@ func FuzzParse(f *testing.F) {
 		for _, document := range documents {
 			if spot := locator.Locate(document.Origin, path, false); spot.Line < 1 || spot.Column < 1 {
 				t.Errorf("no position: %+v", spot)
-			}
-		}
-	})
-}
-
-// FuzzParseEach checks that sharing a decoder changes nothing.
-func FuzzParseEach(f *testing.F) {
-	for _, second := range []string{"b: *x\n", "# nothing\n", "b: 'open\n", "b: |+\n  text\n\n", "b: 1\r---\rc: 2\n", "%TAG ! x\n", "b: {{ c }}\n", "b: [1]\nc\n", "{} 0\n"} {
-		f.Add("a: &x 1\n---\nfirst: >\n  1\n---\n" + second + "--- {d: 1}\n---\r\nlast: 1\r\n")
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		chunks := manifest.Split(manifest.File{Text: []byte(text)})
-		for i, shared := range slices.Collect(manifest.ParseEach(chunks)) {
-			var alone manifest.Parsed
-			if alone.Documents, alone.Err = chunks[i].Parse(); !reflect.DeepEqual(shared, alone) {
-				t.Errorf("chunk %d: got %+v, but alone %+v", i, shared, alone)
 			}
 		}
 	})

@@ -32,14 +32,17 @@ type Document struct {
 
 // Parse returns the chunk's document, the items of a List, or nothing if it is empty.
 func (c *Chunk) Parse() ([]Document, *Error) {
+	if documents, isPlain := c.parsePlain(); isPlain {
+		return documents, nil
+	}
+	return c.parseFully()
+}
+
+func (c *Chunk) parseFully() ([]Document, *Error) {
 	nodes, err := c.nodes()
 	if err != nil {
 		return nil, err
 	}
-	return c.convert(nodes)
-}
-
-func (c *Chunk) convert(nodes []*yaml.Node) ([]Document, *Error) {
 	documents := make([]Document, len(nodes))
 	convert := converter{aliasLimit: maxAliasedValues(len(c.text))}
 	for i, node := range nodes {

@@ -77,8 +77,8 @@ func LoadFiles(files []manifest.File, unreadable []*manifest.Error, namespace st
 	batches := slices.Collect(slices.Chunk(chunks, min(1+len(chunks)/16, 64)))
 	set, parts := &Set{Unreadable: unreadable, SkippedOther: setAside, progress: meter}, make([]Set, len(batches))
 	set.inParallel("Reading", len(batches), func(i int) {
-		for parsed := range manifest.ParseEach(batches[i]) {
-			parts[i].load(parsed, namespace)
+		for _, chunk := range batches[i] {
+			parts[i].load(chunk, namespace)
 		}
 	})
 	for _, part := range parts {
@@ -101,12 +101,13 @@ func (s *Set) Prepend(other *Set) {
 	*s = *other
 }
 
-func (s *Set) load(parsed manifest.Parsed, namespace string) {
-	if parsed.Err != nil {
-		s.Unreadable = append(s.Unreadable, parsed.Err)
+func (s *Set) load(chunk *manifest.Chunk, namespace string) {
+	documents, parseErr := chunk.Parse()
+	if parseErr != nil {
+		s.Unreadable = append(s.Unreadable, parseErr)
 	}
 	var locator manifest.Locator
-	for _, document := range parsed.Documents {
+	for _, document := range documents {
 		source := &unstructured.Unstructured{Object: document.Content}
 		entry, err := read(source, namespace)
 		switch {

@@ -72,7 +72,7 @@ func measureFiles(ctx context.Context, results *table, otherFleet string) error 
 	// They take turns, so that a slow minute of the machine falls on all alike.
 	for round := range fileRounds {
 		log.Printf("validate: round %d of %d", round+1, fileRounds)
-		for _, c := range []*command{peer, ours, one, fleet, joined, tenfold} {
+		for _, c := range []*command{peer, ours, one, joined, fleet, tenfold} {
 			if err := c.run(ctx); err != nil {
 				return err
 			}

@@ -42,7 +42,7 @@ func measureManager(ctx context.Context, results *table) (err error) {
 	return err
 }
 
-// restartAndRest counts what a new manager writes while it looks at every cluster three times.
+// restartAndRest counts what a new manager writes while it looks at every cluster again and again.
 func (m *management) restartAndRest(ctx context.Context) (reconciles, writes float64, err error) {
 	log.Print("manager: counting writes at rest")
 	m.guard.Kill()

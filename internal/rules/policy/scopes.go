@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/idfields"
 	"github.com/capz-armguard/armguard/internal/inventory"
 	"github.com/capz-armguard/armguard/internal/object"
 	"github.com/capz-armguard/armguard/internal/resolve"
@@ -21,7 +22,7 @@ func checkScopes(p *rule.Pass) {
 	if len(all) == 0 {
 		return
 	}
-	list := targetsOf(p.Subject)
+	list := targetsOf(p.Subject, p.IDs())
 	for _, f := range all {
 		f.checkTargets(list)
 	}
@@ -83,7 +84,7 @@ func (f fence) standsForShared(t *target) bool {
 	if holder == nil || t.ASO.Path != nil || !isPassive {
 		return false
 	}
-	return slices.ContainsFunc(targetsOf(&resolve.Subject{Object: holder, Clusters: f.Clusters}), func(shared target) bool {
+	return slices.ContainsFunc(targetsOf(&resolve.Subject{Object: holder, Clusters: f.Clusters}, idfields.Values(holder)), func(shared target) bool {
 		if shared.Err != nil || shared.Use != inventory.Shareable || !f.allows(&shared) {
 			return false
 		}

@@ -8,6 +8,7 @@ import (
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
 	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/idfields"
 	"github.com/capz-armguard/armguard/internal/inventory"
 	"github.com/capz-armguard/armguard/internal/object"
 	"github.com/capz-armguard/armguard/internal/resolve"
@@ -44,8 +45,8 @@ func (t *target) cause() string {
 }
 
 // targetsOf picks from the inventory what is not fenced through another resource or object.
-func targetsOf(subject *resolve.Subject) []target {
-	resources := inventory.AsDeclared(subject)
+func targetsOf(subject *resolve.Subject, ids []idfields.Value) []target {
+	resources := inventory.AsDeclared(subject, ids)
 	machine, _ := object.MachineOf(subject.Object)
 	var list []target
 	holders := map[string]inventory.Resource{}
