@@ -121,16 +121,11 @@ func (f *Field) MayAccept(t armid.Type) bool {
 func Values(obj object.Object) []Value {
 	var values []Value
 	for _, f := range byKind()[object.KindOf(obj)] {
-		keep := func(match selector.Match) {
+		f.selector.Each(obj, f.NotEmpty, func(match selector.Match) {
 			if f.When == nil || f.When(match) {
 				values = append(values, read(f, match))
 			}
-		}
-		if f.NotEmpty {
-			f.selector.Each(obj, keep)
-		} else {
-			f.selector.EachSet(obj, keep)
-		}
+		})
 	}
 	return values
 }

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -73,12 +74,7 @@ func substitute(template File, variables Variables) (File, []*Error) {
 			errs = append(errs, &Error{File: file.Name, Line: line, Cause: fmt.Sprintf("the variable %.100s is not set, and has no default", name)})
 		}
 	}
-	slices.SortFunc(errs, func(a, b *Error) int {
-		if a.Line != b.Line {
-			return a.Line - b.Line
-		}
-		return strings.Compare(a.Cause, b.Cause)
-	})
+	slices.SortFunc(errs, func(a, b *Error) int { return cmp.Or(a.Line-b.Line, strings.Compare(a.Cause, b.Cause)) })
 	return file, errs
 }
 

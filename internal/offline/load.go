@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"io"
 	"runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -74,13 +73,8 @@ func LoadFiles(files []manifest.File, unreadable []*manifest.Error, namespace st
 	for _, file := range files {
 		chunks = append(chunks, manifest.Split(file)...)
 	}
-	batches := slices.Collect(slices.Chunk(chunks, min(1+len(chunks)/16, 64)))
-	set, parts := &Set{Unreadable: unreadable, SkippedOther: setAside, progress: meter}, make([]Set, len(batches))
-	set.inParallel("Reading", len(batches), func(i int) {
-		for _, chunk := range batches[i] {
-			parts[i].load(chunk, namespace)
-		}
-	})
+	set, parts := &Set{Unreadable: unreadable, SkippedOther: setAside, progress: meter}, make([]Set, len(chunks))
+	set.inParallel("Reading", len(chunks), func(i int) { parts[i].load(chunks[i], namespace) })
 	for _, part := range parts {
 		set.append(&part)
 	}

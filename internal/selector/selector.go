@@ -90,13 +90,8 @@ func (m Match) Sibling(name string) string {
 }
 
 // Each visits every place that the path leads to in obj. A nil pointer, a missing key or an object of
-// another type leads nowhere.
-func (s Selector) Each(obj any, visit func(Match)) { s.each(obj, true, visit) }
-
-// EachSet is Each without the places that hold their type's zero value.
-func (s Selector) EachSet(obj any, visit func(Match)) { s.each(obj, false, visit) }
-
-func (s Selector) each(obj any, withZero bool, visit func(Match)) {
+// another type leads nowhere. A place that holds its type's zero value is visited only if withZero is set.
+func (s Selector) Each(obj any, withZero bool, visit func(Match)) {
 	if reflect.TypeOf(obj) != s.root {
 		return
 	}
