@@ -49,8 +49,8 @@ func TestArmguardPredictsCAPZ(t *testing.T) {
 	for _, r := range catalog.Rules() {
 		beyond[r.ID] = r.BeyondCAPZ
 	}
-	context := poolNamed(SelfManaged(), "generated")
-	oldContext := poolNamed(SelfManaged(), "outdated").Without(ControlPlane).Set(MachinePool, MachinesVersion, "v1.25.16")
+	context := SelfManaged().PoolNamed("generated")
+	oldContext := SelfManaged().PoolNamed("outdated").Without(ControlPlane).Set(MachinePool, MachinesVersion, "v1.25.16")
 	flexible := oneOf("spec.orchestrationMode", "Flexible", "Uniform")
 
 	for i, c := range []struct {

@@ -90,7 +90,7 @@ func TestWarnModeDoesNotSoftenAPolicy(t *testing.T) {
 
 func TestUnderAPolicyTheDefaultRoleIsOnTheClustersGroup(t *testing.T) {
 	n := newTenant(t, enforcing).fence(breach.Fence...)
-	m := SelfManaged().Set(Pool, "spec.identity", "SystemAssigned")
+	m := SelfManaged().PoolNamed("narrowed").Set(Pool, "spec.identity", "SystemAssigned")
 	n.Expect(n.create(m)).To(Succeed())
 	n.Expect(n.text(m, Pool, "spec.systemAssignedIdentityRole.scope")).To(Equal(GroupID(Home, "atlas-rg")))
 }

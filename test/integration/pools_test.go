@@ -14,13 +14,8 @@ import (
 
 const rolePath = "spec.systemAssignedIdentityRole"
 
-// poolNamed gives the pool a name that no other test has, since CAPZ would find that test's MachinePool.
-func poolNamed(m Manifest, name string) Manifest {
-	return m.Set(MachinePool, "metadata.name", name).Set(MachinePool, MachinesTemplate+".name", name).Set(Pool, "metadata.name", name)
-}
-
 func TestTheDefaulterKeepsARoleInItsOwnSubscription(t *testing.T) {
-	m := poolNamed(SelfManaged(), "namesake").Set(Pool, "spec.identity", "SystemAssigned")
+	m := SelfManaged().PoolNamed("namesake").Set(Pool, "spec.identity", "SystemAssigned")
 	neighbour := newTenant(t, nil)
 	neighbour.Expect(neighbour.create(m.Without(Pool).Set(AzureCluster, "spec.subscriptionID", Away))).To(Succeed())
 
@@ -55,8 +50,8 @@ func TestTheDefaulterKeepsARoleInItsOwnSubscription(t *testing.T) {
 
 // TestCAPZHasTheFaultsThatArmguardWarnsOf applies each manifest to stock CAPZ with the real kubectl.
 func TestCAPZHasTheFaultsThatArmguardWarnsOf(t *testing.T) {
-	early := poolNamed(SelfManaged(), "early").Set(Pool, "spec.orchestrationMode", "Flexible")
-	switching := poolNamed(SelfManaged(), "switching")
+	early := SelfManaged().PoolNamed("early").Set(Pool, "spec.orchestrationMode", "Flexible")
+	switching := SelfManaged().PoolNamed("switching")
 	emptyKey := SelfManaged().Only(Template).SetText(Template, "spec.template.spec.sshPublicKey", "")
 	emptyAKSKey := AKS().Only(AKSControlPlane).SetText(AKSControlPlane, "spec.sshPublicKey", "")
 	subnetName := SelfManaged().Only(Pool).Set(Pool, "spec.template.subnetName", "agents")
@@ -71,7 +66,7 @@ func TestCAPZHasTheFaultsThatArmguardWarnsOf(t *testing.T) {
 		"Flexible pool first":         {Manifest{}, early.Only(Pool).Join(early.Without(Pool)), "failed to find parent MachinePool"},
 		"empty key on a template":     {emptyKey, emptyKey, "immutable"},
 		"empty key on AKS":            {emptyAKSKey, emptyAKSKey, "immutable"},
-		"SystemAssigned on AKS":       {Manifest{}, poolNamed(AKSWithScaleSet(), "onaks").Set(Pool, "spec.identity", "SystemAssigned"), "failed to find AzureCluster"},
+		"SystemAssigned on AKS":       {Manifest{}, AKSWithScaleSet().PoolNamed("onaks").Set(Pool, "spec.identity", "SystemAssigned"), "failed to find AzureCluster"},
 		"AKS control plane first":     {Manifest{}, AKS().Only(AKSControlPlane).Join(AKS().Only(Cluster)).Set(AKSControlPlane, ClusterLabel, "borealis"), "not found"},
 		"subnetName twice":            {subnetName, subnetName, "cannot set both"},
 		"acceleratedNetworking twice": {accelerated, accelerated, "immutable"},
@@ -111,6 +106,6 @@ func TestVersionSkewOnlyWarnsAtAdmission(t *testing.T) {
 func TestCollidingWindowsPoolsAreDenied(t *testing.T) {
 	n := newTenant(t, enforcing)
 	windows := SelfManaged().Set(Pool, "spec.template.osDisk.osType", "Windows")
-	n.Expect(n.create(poolNamed(windows, "blue-workers"))).To(Succeed())
-	n.Expect(n.causes(n.create(poolNamed(windows, "green-workers").Only(MachinePool, Pool)))).To(ConsistOf(finding("metadata.name", "pool-name-collision")))
+	n.Expect(n.create(windows.PoolNamed("blue-workers"))).To(Succeed())
+	n.Expect(n.causes(n.create(windows.PoolNamed("green-workers").Only(MachinePool, Pool)))).To(ConsistOf(finding("metadata.name", "pool-name-collision")))
 }

@@ -123,7 +123,7 @@ func TestAReportReactsToObjectsPoliciesAndPausing(t *testing.T) {
 	n := newTenant(t, nil)
 	// With this period, only a watch can bring a change.
 	ready(t, install(t, "watching", append(n.electIn(), "--sync-period=1h", "--feature-gates=AzureLookup=false")...))
-	m := n.reported("watching").SetText(Pool, PoolDiskKey, ID(Away, armid.DiskEncryptionSet))
+	m := n.reported("watching").PoolNamed("foreign").SetText(Pool, PoolDiskKey, ID(Away, armid.DiskEncryptionSet))
 	n.Expect(n.create(m.Without(Pool))).To(Succeed())
 	n.awaitCondition("Ready", "True")
 	n.awaitCondition("Verified", "Unknown LookupDisabled")

@@ -38,7 +38,7 @@ func IdentityIn(group string) string {
 
 // WithRole is a cluster whose pool is a Reader of scope.
 func WithRole(scope string) f.Manifest {
-	return f.SelfManaged().Set(f.Pool, "spec.identity", "SystemAssigned").
+	return f.SelfManaged().PoolNamed("granted").Set(f.Pool, "spec.identity", "SystemAssigned").
 		SetText(f.Pool, "spec.systemAssignedIdentityRole.definitionID", "/providers/Microsoft.Authorization/roleDefinitions/"+Reader).
 		SetText(f.Pool, "spec.systemAssignedIdentityRole.scope", scope)
 }
