@@ -66,7 +66,7 @@ func TestBeforeClusterUpgrade(t *testing.T) {
 
 func TestValidateTopology(t *testing.T) {
 	validate := func(m Manifest) hooks.CommonResponse {
-		data, err := json.Marshal(m.Get(Template))
+		data, err := json.Marshal(m.Get(m.Kind))
 		NewWithT(t).Expect(err).NotTo(HaveOccurred())
 		var response hooks.ValidateTopologyResponse
 		request := &hooks.ValidateTopologyRequest{Items: []*hooks.ValidateTopologyRequestItem{{Object: runtime.RawExtension{Raw: data}}}}
@@ -77,4 +77,9 @@ func TestValidateTopology(t *testing.T) {
 	g.Expect(validate(SelfManaged().SetText(Template, TemplateDiskKey, ID(Home, armid.DiskEncryptionSet)))).To(HaveField("Status", hooks.ResponseStatusSuccess))
 	g.Expect(validate(SelfManaged().SetText(Template, TemplateDiskKey, "placeholder"))).
 		To(And(HaveField("Status", hooks.ResponseStatusFailure), HaveField("Message", ContainSubstring(TemplateDiskKey+": [arm-id-format]"))))
+
+	// CAPZ would refuse this as a template, but not the AzureCluster that is made from it.
+	const subnets = "spec.template.spec.networkSpec.subnets"
+	g.Expect(validate(Templates().Set(ClusterTemplate, subnets, "[{name: all, role: cluster}]"))).To(HaveField("Status", hooks.ResponseStatusSuccess))
+	g.Expect(validate(Templates().Set(ClusterTemplate, subnets+"[1].cidrBlocks", "[ten]"))).To(HaveField("Message", ContainSubstring("[network-range]")))
 }

@@ -7,6 +7,14 @@ import (
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 )
 
+const (
+	publicCloud       = "AzurePublicCloud"
+	networkRange      = "10.0.0.0/8"
+	controlPlaneRange = "10.0.0.0/16"
+	nodeRanges        = "10.%d.0.0/16"
+	bastionRange      = "10.255.255.224/27"
+)
+
 // internalAPIServerIP is the address that CAPZ gives an internal API server, whatever the subnet's range.
 const internalAPIServerIP = "10.0.0.100"
 
@@ -15,13 +23,13 @@ const maxFrontends = 600
 
 func azureCluster(cluster *infrav1.AzureCluster) {
 	spec, name := &cluster.Spec, cluster.Name
-	fill(&spec.AzureEnvironment, "AzurePublicCloud")
+	fill(&spec.AzureEnvironment, publicCloud)
 	fill(&spec.ResourceGroup, name)
 
 	network := &spec.NetworkSpec
 	fill(&network.Vnet.ResourceGroup, spec.ResourceGroup)
 	fill(&network.Vnet.Name, name+"-vnet")
-	fillList(&network.Vnet.CIDRBlocks, "10.0.0.0/8")
+	fillList(&network.Vnet.CIDRBlocks, networkRange)
 	for i := range network.Vnet.Peerings {
 		fill(&network.Vnet.Peerings[i].ResourceGroup, spec.ResourceGroup)
 	}
@@ -31,14 +39,13 @@ func azureCluster(cluster *infrav1.AzureCluster) {
 		fill(&bastion.PublicIP.Name, name+"-azure-bastion-pip")
 		fill(&bastion.Subnet.Name, "AzureBastionSubnet")
 		fill(&bastion.Subnet.Role, infrav1.SubnetBastion)
-		fillList(&bastion.Subnet.CIDRBlocks, "10.255.255.224/27")
+		fillList(&bastion.Subnet.CIDRBlocks, bastionRange)
 	}
 	subnets(network, name, spec.ControlPlaneEnabled)
 	loadBalancers(network, name, spec.ControlPlaneEnabled)
 }
 
-// FirstSubnet returns the first subnet with one of the roles, or nil. Of several control plane or cluster subnets,
-// CAPZ defaults and uses only the first.
+// FirstSubnet returns the first subnet with one of the roles, or nil.
 func FirstSubnet(network *infrav1.NetworkSpec, roles ...infrav1.SubnetRole) *infrav1.SubnetSpec {
 	for i := range network.Subnets {
 		if slices.Contains(roles, network.Subnets[i].Role) {
@@ -51,7 +58,7 @@ func FirstSubnet(network *infrav1.NetworkSpec, roles ...infrav1.SubnetRole) *inf
 func subnets(network *infrav1.NetworkSpec, cluster string, hasControlPlane bool) {
 	shared := FirstSubnet(network, infrav1.SubnetCluster)
 	if shared != nil {
-		subnet(shared, cluster+"-subnet", "10.0.0.0/16", cluster+"-nsg")
+		subnet(shared, cluster+"-subnet", controlPlaneRange, cluster+"-nsg")
 		fill(&shared.RouteTable.Name, cluster+"-routetable")
 		if shared.ID == "" {
 			fill(&shared.NatGateway.Name, cluster+"-natgw")
@@ -80,7 +87,7 @@ func subnets(network *infrav1.NetworkSpec, cluster string, hasControlPlane bool)
 			continue
 		}
 		number++
-		subnet(nodes, fmt.Sprintf("%s-node-subnet-%d", cluster, number), fmt.Sprintf("10.%d.0.0/16", number), cluster+"-node-nsg")
+		subnet(nodes, fmt.Sprintf("%s-node-subnet-%d", cluster, number), fmt.Sprintf(nodeRanges, number), cluster+"-node-nsg")
 		fill(&nodes.RouteTable.Name, cluster+"-node-routetable")
 		if nodes.ID == "" && !nodes.IsIPv6Enabled() {
 			fill(&nodes.NatGateway.Name, fmt.Sprintf("%s-node-natgw-%d", cluster, number))
@@ -89,7 +96,7 @@ func subnets(network *infrav1.NetworkSpec, cluster string, hasControlPlane bool)
 	}
 
 	if control := FirstSubnet(network, infrav1.SubnetControlPlane); hasControlPlane && control != nil {
-		subnet(control, cluster+"-controlplane-subnet", "10.0.0.0/16", cluster+"-controlplane-nsg")
+		subnet(control, cluster+"-controlplane-subnet", controlPlaneRange, cluster+"-controlplane-nsg")
 		fill(&control.RouteTable.Name, FirstSubnet(network, infrav1.SubnetNode, infrav1.SubnetCluster).RouteTable.Name)
 	}
 }
@@ -107,22 +114,13 @@ func securityRules(rules infrav1.SecurityRules) {
 	}
 }
 
-// azureClusterTemplate fills only the fields that the CRD requires.
-func azureClusterTemplate(template *infrav1.AzureClusterTemplate) {
-	spec := &template.Spec.Template.Spec
-	if bastion := spec.BastionSpec.AzureBastion; bastion != nil {
-		fill(&bastion.Subnet.Role, infrav1.SubnetBastion)
-	}
-	for _, s := range spec.NetworkSpec.Subnets {
-		securityRules(s.SecurityGroup.SecurityRules)
-	}
-}
-
 // HasIPv6Nodes reports whether a subnet that holds nodes has an IPv6 range. NAT gateways do not serve those.
 func HasIPv6Nodes(network *infrav1.NetworkSpec) bool {
-	return slices.ContainsFunc(network.Subnets, func(s infrav1.SubnetSpec) bool {
-		return (s.Role == infrav1.SubnetNode || s.Role == infrav1.SubnetCluster) && s.IsIPv6Enabled()
-	})
+	return slices.ContainsFunc(network.Subnets, func(s infrav1.SubnetSpec) bool { return holdsNodes(s.Role) && s.IsIPv6Enabled() })
+}
+
+func holdsNodes(role infrav1.SubnetRole) bool {
+	return role == infrav1.SubnetNode || role == infrav1.SubnetCluster
 }
 
 func loadBalancers(network *infrav1.NetworkSpec, cluster string, hasControlPlane bool) {
@@ -145,10 +143,20 @@ func loadBalancers(network *infrav1.NetworkSpec, cluster string, hasControlPlane
 	}
 }
 
-func apiServerLoadBalancer(lb *infrav1.LoadBalancerSpec, cluster string) {
+func loadBalancerClass(lb *infrav1.LoadBalancerClassSpec) {
 	fill(&lb.Type, infrav1.Public)
 	fill(&lb.SKU, infrav1.SKUStandard)
 	fillPointer(&lb.IdleTimeoutInMinutes, 4)
+}
+
+// outboundClass overwrites the type and the SKU, as CAPZ does.
+func outboundClass(lb *infrav1.LoadBalancerClassSpec) {
+	lb.Type, lb.SKU = "", ""
+	loadBalancerClass(lb)
+}
+
+func apiServerLoadBalancer(lb *infrav1.LoadBalancerSpec, cluster string) {
+	loadBalancerClass(&lb.LoadBalancerClassSpec)
 	switch lb.Type {
 	case infrav1.Public:
 		fill(&lb.Name, cluster+"-public-lb")
@@ -163,11 +171,11 @@ func apiServerLoadBalancer(lb *infrav1.LoadBalancerSpec, cluster string) {
 	}
 }
 
-// outboundLoadBalancer overwrites the type, the SKU and the frontends, as CAPZ does.
+// outboundLoadBalancer overwrites the frontends, as CAPZ does.
 func outboundLoadBalancer(lb *infrav1.LoadBalancerSpec, name, address string) {
-	lb.Type, lb.SKU, lb.FrontendIPs = infrav1.Public, infrav1.SKUStandard, nil
+	outboundClass(&lb.LoadBalancerClassSpec)
+	lb.FrontendIPs = nil
 	fill(&lb.Name, name)
-	fillPointer(&lb.IdleTimeoutInMinutes, 4)
 	fillPointer(&lb.FrontendIPsCount, 1)
 	count := min(*lb.FrontendIPsCount, maxFrontends)
 	for i := range count {

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
@@ -23,40 +21,17 @@ var capzFaultRule = rule.Rule{
 	Summary: "A correct object does not run into a fault of CAPZ v1.26.0's webhooks.",
 	Doc: "CAPZ panics when a pool switches to `SystemAssigned`, and on IPv6 nodes without a control plane. It refuses " +
 		"a Flexible or `SystemAssigned` pool, and a labelled AKS control plane, that come before the objects it looks " +
-		"up for them; a `SystemAssigned` pool on AKS; and any new cluster with `cloudProviderConfigOverrides`. It " +
-		"refuses the second apply of an empty `sshPublicKey`, which it replaces with a new key each time; of a " +
-		"machine's deprecated `subnetName` or `acceleratedNetworking`, which it has moved; and of a spot price that " +
-		"is a fraction without quotes. Files only.",
+		"up for them; a `SystemAssigned` pool on AKS; a pool that leaves `SystemAssigned` with the role that CAPZ gave " +
+		"it; and any new cluster with `cloudProviderConfigOverrides`. It refuses the second apply of an empty " +
+		"`sshPublicKey`, which it replaces with a new key each time; of a machine's deprecated `subnetName`, " +
+		"`acceleratedNetworking` or `roleAssignmentName`, which it has moved; and of a spot price that it has respelled. " +
+		"It refuses every update of an AKS control plane that has an extension with a `scope`, or an `aadProfile` " +
+		"without an admin group. Files only.",
 }
 
 func capzFault(path, problem, remedy string) *rule.Finding {
 	names := strings.Split(path, ".")
 	return &rule.Finding{Rule: capzFaultRule.ID, Severity: rule.Warning, Path: field.NewPath(names[0], names[1:]...), Problem: problem, Remedy: remedy}
-}
-
-// spellings are the fields in which CAPZ takes a value on the first apply only.
-var spellings = map[schema.GroupKind]struct{ key, price string }{
-	object.AzureMachineKind:         {price: "spec.spotVMOptions.maxPrice"},
-	object.AzureMachineTemplateKind: {key: "spec.template.spec.sshPublicKey", price: "spec.template.spec.spotVMOptions.maxPrice"},
-	object.AzureMachinePoolKind:     {price: "spec.template.spotVMOptions.maxPrice"},
-	object.AKSControlPlaneKind:      {key: "spec.sshPublicKey"},
-	object.AKSPoolKind:              {price: "spec.spotMaxPrice"},
-}
-
-// spellingFaults needs the content as written, since CAPZ's types keep neither an empty key nor a bare fraction.
-func spellingFaults(source *unstructured.Unstructured) []*rule.Finding {
-	paths, applies := spellings[source.GroupVersionKind().GroupKind()]
-	if !applies {
-		return nil
-	}
-	var found []*rule.Finding
-	if key, written, _ := unstructured.NestedString(source.Object, strings.Split(paths.key, ".")...); written && key == "" {
-		found = append(found, capzFault(paths.key, "CAPZ generates a new key for each apply, and will refuse the second one as a change", "give a key, or remove the field"))
-	}
-	if _, isFraction, _ := unstructured.NestedFloat64(source.Object, strings.Split(paths.price, ".")...); isFraction {
-		found = append(found, capzFault(paths.price, "the CRD takes no bare fraction, and CAPZ rewrites it on the first apply but not the second", "put it in quotes"))
-	}
-	return found
 }
 
 // addCAPZFaults adds the faults that depend on other objects, their order, or the earlier revision.
@@ -71,20 +46,23 @@ func (s *Set) addCAPZFaults(revisions []engine.Revision, stored map[object.Key]e
 			j, found := position[key]
 			return found && j > i && stored[key].Subject == nil && s.Entries[j].Origin.Chunk.File == s.Entries[i].Origin.Chunk.File
 		}
-		subject, old := revisions[i].Subject, stored[object.KeyOf(revisions[i].Object)].Subject
+		subject, old := revisions[i].Subject, stored[object.KeyOf(revisions[i].Object)]
 		var found []*rule.Finding
 		switch obj := subject.Object.(type) {
 		case *infrav1exp.AzureMachinePool:
-			found = poolFaults(obj, subject, old, comesLater)
+			found = append(poolFaults(obj, subject, old.Subject, comesLater), leftoverRoleFault(obj, old)...)
 		case *infrav1.AzureCluster:
-			found = clusterFaults(obj, old)
+			found = clusterFaults(obj, old.Subject)
 		case *infrav1.AzureManagedControlPlane:
+			found = frozenAKSFaults("spec", &obj.Spec.AzureManagedControlPlaneClassSpec)
 			if key := object.LabelledCluster(obj); comesLater(key) {
 				found = append(found, tooEarly("metadata.labels", key))
 			}
+		case *infrav1.AzureManagedControlPlaneTemplate:
+			found = frozenAKSFaults("spec.template.spec", &obj.Spec.Template.Spec.AzureManagedControlPlaneClassSpec)
 		}
 		if m, ok := object.MachineOf(subject.Object); ok {
-			found = append(found, deprecatedNetworkFault(&m)...)
+			found = slices.Concat(found, deprecatedNetworkFault(&m), deprecatedRoleFault(&m))
 		}
 		revisions[i].Found = append(revisions[i].Found, found...)
 	}
@@ -102,6 +80,39 @@ func deprecatedNetworkFault(m *object.Machine) []*rule.Finding {
 	}
 	return []*rule.Finding{capzFault(m.Path.Child(name).String(),
 		"CAPZ moves this deprecated field into networkInterfaces, and will refuse the second apply for having both", "write it under networkInterfaces")}
+}
+
+func deprecatedRoleFault(m *object.Machine) []*rule.Finding {
+	if m.RoleAssignmentName == "" || m.Identity != infrav1.VMIdentitySystemAssigned || m.IsTemplate || m.Role().Name != "" {
+		return nil // Nothing to move, or an error already.
+	}
+	return []*rule.Finding{capzFault("spec.roleAssignmentName",
+		"CAPZ moves this deprecated field into the role, and will refuse the second apply for having both", "write it as systemAssignedIdentityRole.name")}
+}
+
+func leftoverRoleFault(pool *infrav1exp.AzureMachinePool, old engine.Revision) []*rule.Finding {
+	if old.Subject == nil || !old.File.RoleAssumed || pool.Spec.Identity == infrav1.VMIdentitySystemAssigned {
+		return nil
+	}
+	return []*rule.Finding{capzFault("spec.identity", "an apply leaves the role that CAPZ has added, and CAPZ refuses that with this identity",
+		"first change the identity and remove systemAssignedIdentityRole with kubectl edit")}
+}
+
+// frozenAKSFaults are values with which CAPZ admits a control plane and then no update of it, not even its own.
+func frozenAKSFaults(path string, spec *infrav1.AzureManagedControlPlaneClassSpec) []*rule.Finding {
+	const frozen = "CAPZ will refuse the second write of a control plane "
+	var found []*rule.Finding
+	if spec.AADProfile != nil && len(spec.AADProfile.AdminGroupObjectIDs) == 0 {
+		found = append(found, capzFault(path+".aadProfile.adminGroupObjectIDs", frozen+"without an admin group", "list one"))
+	}
+	for i, extension := range spec.Extensions {
+		if extension.Scope != nil {
+			finding := capzFault(path+".extensions", frozen+"whose extension has a scope, even an unchanged one", "remove the scope, or create the extension as an ASO object")
+			finding.Path = finding.Path.Index(i).Child("scope")
+			found = append(found, finding)
+		}
+	}
+	return found
 }
 
 func tooEarly(path string, needed object.Key) *rule.Finding {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
+
 	"github.com/capz-armguard/armguard/internal/crdpattern"
 	"github.com/capz-armguard/armguard/internal/defaults"
 	"github.com/capz-armguard/armguard/internal/engine"
@@ -114,6 +116,7 @@ func (s *Set) resolve(ctx context.Context, resolver resolve.Resolver, stored map
 		}
 		if old := stored[object.KeyOf(obj)]; old.Subject != nil {
 			owner = old.Owner // What it filled in at creation is still there.
+			defaults.FromStored(obj, old.Object)
 		}
 		defaults.FromOwner(obj, owner)
 		defaults.CAPZ(obj)
@@ -126,7 +129,10 @@ func (s *Set) resolve(ctx context.Context, resolver resolve.Resolver, stored map
 		revisions[i].Subject, errs[i] = resolver.Resolve(ctx, entry.Object)
 	})
 	for _, revision := range revisions {
-		defaults.Role(revision.Subject)
+		if m, isMachine := object.MachineOf(revision.Object); isMachine && m.Identity == infrav1.VMIdentitySystemAssigned {
+			revision.File.RoleAssumed = m.SystemAssignedIdentityRole == nil
+			defaults.Role(revision.Subject)
+		}
 	}
 	return revisions, errors.Join(errs...)
 }

@@ -88,6 +88,8 @@ type Pass struct {
 type File struct {
 	// NamespaceAssumed is set if nothing said which namespace the object will be applied to.
 	NamespaceAssumed bool
+	// RoleAssumed is set if a SystemAssigned machine leaves its whole role to the defaults.
+	RoleAssumed bool
 	// Index holds all the input.
 	Index *resolve.Index
 	// AdditionalCRDs are the ASO kinds that the user has said are installed, beyond CAPZ's.

@@ -21,10 +21,14 @@ import (
 	"github.com/capz-armguard/armguard/internal/testkit/ruletest"
 )
 
-// exceptions are CAPZ's refusals that armguard rightly does not predict, with the reason.
+// exceptions are CAPZ's refusals that armguard does not predict, with the reason. They match the refusal,
+// followed by the values that were set.
 var exceptions = map[*regexp.Regexp]string{
-	regexp.MustCompile(`only if the EdgeZone feature flag`):              "depends on CAPZ's EdgeZone gate, which armguard cannot see",
-	regexp.MustCompile(`Public Load Balancers cannot have a Private IP`): "depends on CAPZ's APIServerILB gate, which armguard cannot see",
+	regexp.MustCompile(`only if the EdgeZone feature flag`):                                                                     "depends on CAPZ's EdgeZone gate, which armguard cannot see",
+	regexp.MustCompile(`Public Load Balancers cannot have a Private IP`):                                                        "depends on CAPZ's APIServerILB gate, which armguard cannot see",
+	regexp.MustCompile(`(?s)field is immutable.*Identities: \[\]`):                                                              "to CAPZ an empty list differs from none, but only if its defaulter has not dropped it",
+	regexp.MustCompile(`spec.template.spec.resourceGroupName: Required value`):                                                  "CAPZ supplies an empty value only while its defaulter has something else to change",
+	regexp.MustCompile(`spec.template.spec.(nodePublicIPPrefixID: Invalid|apiServerAccessProfile: .*invalid private DNS zone)`): "a wrong ID in a ClusterClass's template is only a warning",
 }
 
 // leansOnStoredDefault is the one exception the other way. The update's manifest could not be created, but it passes
@@ -51,6 +55,7 @@ func TestArmguardPredictsCAPZ(t *testing.T) {
 	}
 	context := SelfManaged().PoolNamed("generated")
 	oldContext := SelfManaged().PoolNamed("outdated").Without(ControlPlane).Set(MachinePool, MachinesVersion, "v1.25.16")
+	aks := AKS().Only(Cluster, AKSControlPlane).Set(Cluster, "spec.clusterNetwork.services.cidrBlocks", "[172.20.0.0/16]").Set(AKSControlPlane, ClusterLabel, "borealis")
 	flexible := oneOf("spec.orchestrationMode", "Flexible", "Uniform")
 
 	for i, c := range []struct {
@@ -64,6 +69,11 @@ func TestArmguardPredictsCAPZ(t *testing.T) {
 		{AzureCluster, SelfManaged().Only(AzureCluster).Set(AzureCluster, "metadata.name", "subject"), clusterMutations(), 1400},
 		{Template, SelfManaged().Only(ControlPlane, Template), machineMutations("spec.template.spec.", "spec.template.spec."), 300},
 		{Machine, SelfManaged().WithMachine().Only(Cluster, AzureCluster, Machine), machineMutations("spec.", "spec."), 300},
+		{AKSControlPlane, aks, aksControlPlaneMutations(), 350},
+		{AKSPool, AKS().Only(AKSPool), agentPoolMutations("spec."), 150},
+		{ClusterTemplate, Templates().Only(ClusterTemplate), clusterTemplateMutations(), 120},
+		{AKSControlPlaneTemplate, Templates().Only(AKSControlPlaneTemplate), aksClassMutations("spec.template.spec."), 150},
+		{AKSPoolTemplate, Templates().Only(AKSPoolTemplate), agentPoolMutations("spec.template.spec."), 80},
 	} {
 		t.Run(c.kind, func(t *testing.T) {
 			run := &comparison{
@@ -71,7 +81,7 @@ func TestArmguardPredictsCAPZ(t *testing.T) {
 				kind: c.kind, mutations: c.mutations, beyond: beyond, tally: map[string]int{},
 			}
 			run.Expect(run.create(c.base.Without(c.kind))).To(Succeed())
-			for range c.count {
+			for range c.count * *scaleFlag {
 				run.one(c.base)
 			}
 			t.Log(run.tally)
@@ -82,13 +92,22 @@ func TestArmguardPredictsCAPZ(t *testing.T) {
 	}
 }
 
-var seedFlag = flag.Uint64("differential.seed", 1, "seed of the objects that are compared with CAPZ")
+var (
+	seedFlag  = flag.Uint64("differential.seed", 1, "seed of the objects that are compared with CAPZ")
+	scaleFlag = flag.Int("differential.scale", 1, "how many times the usual number of objects are compared with CAPZ")
+)
 
-func (c *comparison) mutate(m Manifest) (Manifest, string) {
+func (c *comparison) pick() mutation { return c.mutations[c.random.IntN(len(c.mutations))] }
+
+// mutate applies lead, and now and then another.
+func (c *comparison) mutate(m Manifest, lead mutation) (Manifest, string) {
 	var story strings.Builder
-	for range 1 + c.random.IntN(3)/2 {
+	for i := range 1 + c.random.IntN(3)/2 {
+		if i > 0 {
+			lead = c.pick()
+		}
 		var step string
-		m, step = c.mutations[c.random.IntN(len(c.mutations))].apply(c.random, m, c.kind)
+		m, step = lead.apply(c.random, m, c.kind)
 		story.WriteString(step)
 	}
 	return m, story.String()
@@ -96,7 +115,8 @@ func (c *comparison) mutate(m Manifest) (Manifest, string) {
 
 // one compares a creation and, if CAPZ admits that, an update.
 func (c *comparison) one(base Manifest) {
-	first, story := c.mutate(base)
+	lead := c.pick()
+	first, story := c.mutate(base, lead)
 	stored := first.In(c.namespace).Get(c.kind)
 	refusal := c.client.Create(c.ctx, stored)
 	c.compare("create", story, refusal, first, Manifest{})
@@ -109,7 +129,11 @@ func (c *comparison) one(base Manifest) {
 	if c.random.IntN(2) == 0 {
 		from, step = base, "then, instead\n"
 	}
-	second, update := c.mutate(from)
+	// Rules on updates compare two values of one field.
+	if c.random.IntN(2) == 0 {
+		lead = c.pick()
+	}
+	second, update := c.mutate(from, lead)
 	patch, err := jsonmergepatch.CreateThreeWayJSONMergePatch(c.json(first.Get(c.kind)), c.json(second.Get(c.kind)), c.json(stored)) // As kubectl apply does.
 	c.Expect(err).NotTo(HaveOccurred())
 	c.compare("update", story+step+update, c.patch(second, c.kind, string(patch), client.DryRunAll), second, first)
@@ -148,7 +172,7 @@ func (c *comparison) compare(operation, story string, refusal error, m, old Mani
 		return
 	}
 	for pattern, reason := range exceptions {
-		if pattern.MatchString(refusal.Error()) {
+		if pattern.MatchString(refusal.Error() + story) {
 			c.tally[fmt.Sprintf("exception (%s)", reason)]++
 			return
 		}

@@ -140,7 +140,8 @@ func clusterMutations() []mutation {
 		oneOf(nodes+"name", "null", "masters", "a_b", "'a b'", "a-", long(80), long(81)),
 		oneOf(nodes+"role", "cluster", "control-plane", "bastion", "worker", "null"),
 		oneOf(n+"subnets[0].role", "cluster", "node"),
-		oneOf(n+"subnets[2]", "{name: more, role: node, cidrBlocks: [10.0.4.0/24]}", "{name: more, role: node}", "{role: control-plane}", "{name: more, role: cluster}"),
+		oneOf(n+"subnets[2]", "{name: more, role: node, cidrBlocks: [10.0.4.0/24]}", "{name: more, role: node}", "{role: control-plane}", "{name: more, role: cluster}",
+			"{name: more, role: control-plane, cidrBlocks: [10.0.4.0/24]}").and(oneOf("spec.controlPlaneEnabled", "true", "true", "false")),
 		oneOf(nodes+"id", "exists", "null"),
 		oneOf(nodes+"securityGroup.name", "null", "mine", "'my own'"),
 		oneOf(nodes+"routeTable.name", "null", "mine"),
@@ -168,5 +169,28 @@ func clusterMutations() []mutation {
 		internal.and(oneOf(n+"privateDNSZoneName", "null", "a.internal", "a_b.internal.", "internal", "-a.internal", "10.0.0.1", long(63)+".internal", long(64)+".internal").
 			and(oneOf(n+"privateDNSZoneResourceGroup", "null", "null", "dns", "Küste"))),
 		oneOf(n+"privateDNSZone", "None", "System", "none"),
+	}
+}
+
+func clusterTemplateMutations() []mutation {
+	const n = "spec.template.spec.networkSpec."
+	const nodes = n + "subnets[1]."
+	internal := oneOf(n+"apiServerLB.type", "Internal", "Internal", "Public")
+	outbound := []string{"null", "{}", "{sku: Basic}", "{idleTimeoutInMinutes: 3}", "{idleTimeoutInMinutes: 4}", "{idleTimeoutInMinutes: 31}"}
+	return []mutation{
+		oneOf("spec.template.spec.azureEnvironment", "AzurePublicCloud", "AzureChinaCloud"),
+		oneOf("spec.template.spec.bastionSpec.azureBastion.subnet", "{name: door}", "{name: door, role: bastion, cidrBlocks: [10.255.255.224/27]}", "{name: door, cidrBlocks: [ten]}"),
+		oneOf(n+"vnet.cidrBlocks", "[10.0.0.0/8]", "[10.0.0.0/15]", "[10.0.0.0/16]", "[ten]"),
+		oneOf(n+"subnets", "null", "[{name: all, role: cluster}]", "[{name: agents, role: node}]"),
+		oneOf(n+"subnets[2]", "{name: more, role: node}", "{name: more, role: cluster}", "{name: more, role: control-plane}", "{name: agents, role: node}"),
+		oneOf(nodes+"name", "null", "a_b-", "'a b'", long(81)),
+		oneOf(nodes+"cidrBlocks", "[10.1.0.0/16]", "[10.0.0.1/7]", "[11.0.0.0/24]", "[ten]"),
+		oneOf(nodes+"securityGroup.securityRules", each("[{name: a, protocol: Tcp, %s}]", "priority: 99", "priority: 100", "priority: 100, direction: Inbound",
+			"priority: 200, source: '*', sources: ['*']")...),
+		oneOf(n+"apiServerLB", "{type: Private}", "{sku: Basic}", "{sku: Standard, type: Public, idleTimeoutInMinutes: 4}", "{idleTimeoutInMinutes: 30}", "{idleTimeoutInMinutes: 31}"),
+		internal.and(oneOf(n+"controlPlaneOutboundLB", outbound...)),
+		oneOf(n+"nodeOutboundLB", outbound...),
+		oneOf(n+"vnet.cidrBlocks", "[10.0.0.0/8, 'fd00::/56']").and(oneOf(nodes+"cidrBlocks", "[10.1.0.0/24, 'fd00::/64']").and(oneOf(n+"nodeOutboundLB", outbound...))),
+		internal.and(oneOf(n+"privateDNSZoneName", "null", "a.internal", "-a.internal").and(oneOf(n+"privateDNSZoneResourceGroup", "null", "dns", "Küste"))),
 	}
 }

@@ -57,6 +57,11 @@ func TestCAPZHasTheFaultsThatArmguardWarnsOf(t *testing.T) {
 	subnetName := SelfManaged().Only(Pool).Set(Pool, "spec.template.subnetName", "agents")
 	accelerated := SelfManaged().Only(Template).Set(Template, "spec.template.spec.acceleratedNetworking", "true")
 	fraction := SelfManaged().Only(Pool).Set(Pool, "spec.template.spotVMOptions.maxPrice", "0.5")
+	price := SelfManaged().Only(Template).SetText(Template, "spec.template.spec.spotVMOptions.maxPrice", "0.5")
+	roleName := SelfManaged().PoolNamed("deprecated").Set(Pool, "spec.identity", "SystemAssigned").Set(Pool, "spec.roleAssignmentName", Away)
+	leaving := SelfManaged().PoolNamed("leaving")
+	scoped := AKS().Only(AKSControlPlane).Set(AKSControlPlane, "spec.extensions", "[{name: a, extensionType: b, scope: {scopeType: Cluster, releaseNamespace: c}}]")
+	noAdmins := AKS().Only(AKSControlPlane).Set(AKSControlPlane, "spec.aadProfile", "{managed: true, adminGroupObjectIDs: []}")
 	azure := SelfManaged().Only(AzureCluster)
 	for name, c := range map[string]struct {
 		old, manifest Manifest
@@ -71,6 +76,11 @@ func TestCAPZHasTheFaultsThatArmguardWarnsOf(t *testing.T) {
 		"subnetName twice":            {subnetName, subnetName, "cannot set both"},
 		"acceleratedNetworking twice": {accelerated, accelerated, "immutable"},
 		"a bare fraction twice":       {fraction, fraction, "must be of type integer,string"},
+		"a respelled price twice":     {price, price, "immutable"},
+		"roleAssignmentName twice":    {roleName, roleName, "cannot set both"},
+		"switch from SystemAssigned":  {leaving.Set(Pool, "spec.identity", "SystemAssigned"), leaving, "can only be set when"},
+		"an extension's scope":        {scoped, scoped.Set(AKSControlPlane, "metadata.labels.team", "a"), "scope"},
+		"no admin group":              {noAdmins, noAdmins.Set(AKSControlPlane, "metadata.labels.team", "a"), "cannot be zero"},
 		"overrides":                   {Manifest{}, azure.Set(AzureCluster, "spec.cloudProviderConfigOverrides", "{}"), "cannot change"},
 		"IPv6 without a control plane": {Manifest{}, azure.Set(AzureCluster, "spec.controlPlaneEnabled", "false").
 			Set(AzureCluster, "spec.networkSpec.vnet.cidrBlocks[1]", "fd00::/56").Set(AzureCluster, "spec.networkSpec.subnets[1].cidrBlocks[1]", "fd00::/64"), "panic"},

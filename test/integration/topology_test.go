@@ -17,9 +17,8 @@ import (
 
 // fromClass is the cluster "atlas" as a topology that the real Cluster API manager acts on.
 func (n *tenant) fromClass() Manifest {
-	return SelfManaged().Only(Identity, Template).
-		AddCAPZ("AzureClusterTemplate", "base", "{template: {spec: {location: northeurope, subscriptionID: "+n.subscription()+", identityRef: {kind: AzureClusterIdentity, name: deployer}}}}").
-		Set("AzureClusterTemplate", "spec.template.spec.networkSpec.subnets", "[{name: masters, role: control-plane}, {name: agents, role: node}]").
+	return SelfManaged().Only(Identity, Template).Join(Templates().Only(ClusterTemplate)).
+		Set(ClusterTemplate, "spec.template.spec.subscriptionID", n.subscription()).
 		Add(`
 {apiVersion: controlplane.cluster.x-k8s.io/v1beta2, kind: KubeadmControlPlaneTemplate, metadata: {name: base},
  spec: {template: {spec: {kubeadmConfigSpec: {preKubeadmCommands: [date]}}}}}

@@ -1,6 +1,7 @@
 package aks
 
 import (
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -33,26 +34,48 @@ func malformed(p *rule.Pass, path *field.Path, text string) *rule.Finding {
 	return p.Fault(path, text, "%.100q is not an address range", text).Fix("write it like 10.1.0.0/16")
 }
 
-func checkNetwork(p *rule.Pass, plane *infrav1.AzureManagedControlPlane) {
-	networkText, networkPath := plane.Spec.VirtualNetwork.CIDRBlock, specPath.Child("virtualNetwork", "cidrBlock")
-	subnetText, subnetPath := plane.Spec.VirtualNetwork.Subnet.CIDRBlock, specPath.Child("virtualNetwork", "subnet", "cidrBlock")
-	network, networkValid := cidr.Parse(networkText)
-	subnet, subnetValid := cidr.Parse(subnetText)
-	mayExist := p.Cluster().NetworkMayExist()
+func (c controlPlane) rangePaths() (network, subnet *field.Path) {
+	return c.path.Child("virtualNetwork", "cidrBlock"), c.path.Child("virtualNetwork", "subnet", "cidrBlock")
+}
 
-	if !networkValid {
-		malformed(p, networkPath, networkText)
-	} else if network != network.Masked() {
-		p.Fault(networkPath, networkText, "%s has host bits set", networkText).Fix("write %s", network.Masked()).WarnIf(mayExist)
+func (c controlPlane) subnetOutside(p *rule.Pass) *rule.Finding {
+	_, path := c.rangePaths()
+	text := c.VirtualNetwork.Subnet.CIDRBlock
+	return p.Fault(path, text, "the subnet %s is not inside the network %s", text, c.VirtualNetwork.CIDRBlock).Fix("give it a range inside the network")
+}
+
+// checkSubnetStartsInside makes CAPZ's own check, and returns the ranges that pass it.
+func checkSubnetStartsInside(p *rule.Pass, plane controlPlane) (network, subnet netip.Prefix) {
+	networkPath, subnetPath := plane.rangePaths()
+	parse := func(path *field.Path, text string) netip.Prefix {
+		prefix, valid := cidr.Parse(text)
+		if !valid {
+			malformed(p, path, text)
+		}
+		return prefix
 	}
-	switch {
-	case !subnetValid:
-		malformed(p, subnetPath, subnetText)
-	case networkValid && (!network.Contains(subnet.Addr()) || subnet.Bits() < network.Bits()):
-		p.Fault(subnetPath, subnetText, "the subnet %s is not inside the network %s", subnetText, networkText).
-			Fix("give it a range inside the network").WarnIf(mayExist && network.Contains(subnet.Addr()))
-	case subnet != subnet.Masked():
-		p.Fault(subnetPath, subnetText, "%s has host bits set", subnetText).Fix("write %s", subnet.Masked()).WarnIf(mayExist)
+	network, subnet = parse(networkPath, plane.VirtualNetwork.CIDRBlock), parse(subnetPath, plane.VirtualNetwork.Subnet.CIDRBlock)
+	if network.IsValid() && subnet.IsValid() && !network.Contains(subnet.Addr()) {
+		plane.subnetOutside(p)
+		return network, netip.Prefix{}
+	}
+	return network, subnet
+}
+
+func checkNetwork(p *rule.Pass, plane controlPlane) {
+	network, subnet := checkSubnetStartsInside(p, plane)
+	networkPath, subnetPath := plane.rangePaths()
+	subnetText, mayExist := plane.VirtualNetwork.Subnet.CIDRBlock, p.Cluster().NetworkMayExist()
+	noHostBits := func(path *field.Path, text string, prefix netip.Prefix) {
+		if prefix != prefix.Masked() {
+			p.Fault(path, text, "%s has host bits set", text).Fix("write %s", prefix.Masked()).WarnIf(mayExist)
+		}
+	}
+	noHostBits(networkPath, plane.VirtualNetwork.CIDRBlock, network)
+	if subnet.IsValid() && subnet.Bits() < network.Bits() {
+		plane.subnetOutside(p).WarnIf(mayExist)
+	} else {
+		noHostBits(subnetPath, subnetText, subnet)
 	}
 
 	clearOf := func(what string, ranges []string, uncertain bool) {
@@ -62,8 +85,8 @@ func checkNetwork(p *rule.Pass, plane *infrav1.AzureManagedControlPlane) {
 	}
 	clearOf("the reserved range", reservedRanges, false)
 	if capi := p.Cluster().CAPI; capi != nil {
-		clearOf("the Cluster's service range", capi.Services, patchesRanges(plane))
-		clearOf("the Cluster's pod range", capi.Pods, patchesRanges(plane) || !usesPodRange(plane))
+		clearOf("the Cluster's service range", capi.Services, patchesRanges(plane.whole))
+		clearOf("the Cluster's pod range", capi.Pods, patchesRanges(plane.whole) || !usesPodRange(plane.whole))
 		if len(capi.Services) == 0 {
 			clearOf("AKS's default service range", []string{defaultServiceRange}, true)
 		}

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/rule"
 	"github.com/capz-armguard/armguard/internal/rules/aks"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	. "github.com/capz-armguard/armguard/internal/testkit/ruletest"
@@ -24,6 +25,23 @@ func TestRules(t *testing.T) {
 	}
 	const kms = "{enabled: true, keyID: 'https://v.example.com/keys/k'}"
 	ownIdentity := plane("identity", "{type: UserAssigned, userAssignedIdentityResourceID: "+ID(Home, armid.UserAssignedIdentity)+"}")
+	template := func(path, value string) Manifest {
+		return Templates().Set(AKSControlPlaneTemplate, "spec.template.spec."+path, value)
+	}
+	poolTemplate := func(path, value string) Manifest {
+		return Templates().Set(AKSPoolTemplate, "spec.template.spec."+path, value)
+	}
+	extension := func(fields string) Manifest {
+		return plane("extensions[0]", "{name: flux, extensionType: microsoft.flux"+fields+"}")
+	}
+	scoped := func(scope, field, message string) Case {
+		return Error(extension(", scope: "+scope), message).At("spec.extensions[0].scope."+field).And(rule.Warning, "capz-will-refuse", "spec.extensions[0].scope", "has a scope")
+	}
+	admins := plane("aadProfile", "{managed: true, adminGroupObjectIDs: ["+Away+"]}")
+	addon := plane("addonProfiles", "[{name: azurepolicy, enabled: true}]")
+	calico := plane("networkPolicy", "calico")
+	upgraded := AKS().Set(AKSControlPlane, "status.autoUpgradeVersion", "v1.32.9")
+	const ports, takenBack = "linuxOSConfig.sysctls.netIpv4IPLocalPortRange", "cannot be taken back once it is set; "
 
 	Run(t, aks.Rules(), Table{
 		"aks-network-range": {
@@ -75,6 +93,47 @@ func TestRules(t *testing.T) {
 			Error(plane("apiServerAccessProfile.authorizedIPRanges[0]", "203.0.113.7"), "not an address range"),
 			Error(zone("false", "privatelink.northeurope.azmk8s.io"), "only a private cluster"),
 			Error(zone("true", "example.com"), "cannot use a zone of this name"),
+			Clean(plane("fleetsMember", "{name: a-1, managerName: all, managerResourceGroup: fleet}")),
+			Error(plane("fleetsMember", "{name: A, managerName: all, managerResourceGroup: fleet}"), `"A" cannot name a fleet's member`).At("spec.fleetsMember.name"),
+			Clean(upgraded).Since(upgraded),
+			Error(plane("version", "v1.32.5"), "cannot go back from v1.32.9").Since(upgraded),
+			Clean(template("identity.type", "UserAssigned").Set(AKSControlPlaneTemplate, "spec.template.spec.disableLocalAccounts", "true")),
+			Error(template("version", "v1.32"), "not a full Kubernetes version"),
+			Error(template("virtualNetwork.subnet.cidrBlock", "192.168.0.0/24"), "is not inside the network 10.0.0.0/8"),
+		},
+		"aks-autoscaler": {
+			Clean(plane("autoscalerProfile", "{maxEmptyBulkDelete: '0', maxTotalUnreadyPercentage: '100', newPodScaleUpDelay: 1m30s, scaleDownUtilizationThreshold: '1'}")),
+			Error(plane("autoscalerProfile.maxEmptyBulkDelete", "'-1'"), `cannot use "-1"; write a number of nodes`),
+			Error(plane("autoscalerProfile.maxTotalUnreadyPercentage", "'101'"), "from 0 to 100"),
+			Error(plane("autoscalerProfile.newPodScaleUpDelay", "'30'"), "a duration such as 30s"),
+			Error(template("autoscalerProfile.scaleDownUtilizationThreshold", "50%"), "a fraction from 0 to 1"),
+		},
+		"aks-extension": {
+			Clean(extension(", version: 1.2.3, autoUpgradeMinorVersion: false")),
+			Error(extension(", version: 1.2.3"), "upgrades itself takes no version").At("spec.extensions[0].version"),
+			scoped("{scopeType: Cluster}", "releaseNamespace", "the scope Cluster needs releaseNamespace"),
+			scoped("{scopeType: Cluster, releaseNamespace: a, targetNamespace: a}", "targetNamespace", "only the scope Namespace takes targetNamespace"),
+		},
+		"aks-update": {
+			Clean(addon.Set(AKSControlPlane, "spec.addonProfiles[0].enabled", "false")).Since(addon),
+			Clean(plane("networkPluginMode", "overlay")).Since(AKS()),
+			Clean(Templates()).Since(template("addonProfiles", "[{name: azurepolicy, enabled: true}]")),
+			Error(plane("addonProfiles", "[]"), `the add-on "azurepolicy" cannot leave the list`).Since(addon),
+			Error(plane("aadProfile", "null"), takenBack+"put it back").Since(admins),
+			Error(admins.Set(AKSControlPlane, "spec.aadProfile.managed", "false"), takenBack+"leave it true").Since(admins),
+			Error(plane("oidcIssuerProfile.enabled", "null"), takenBack+"leave it true").Since(plane("oidcIssuerProfile.enabled", "true")),
+			Error(plane("autoUpgradeProfile.upgradeChannel", "null"), takenBack+"set it to none").Since(plane("autoUpgradeProfile.upgradeChannel", "patch")),
+			Error(template("securityProfile.imageCleaner", "null"), "enabled: false").Since(template("securityProfile.imageCleaner", "{enabled: true}")),
+			Error(calico.Set(AKSControlPlane, "spec.networkPluginMode", "overlay"), "with a network policy cannot move to overlay").Since(calico),
+		},
+		"aks-node-config": {
+			Clean(pool("kubeletConfig", "{cpuCfsQuotaPeriod: 200ms, imageGcLowThreshold: 70, imageGcHighThreshold: 70, allowedUnsafeSysctls: ['net.*'], failSwapOn: false}").
+				Set(AKSPool, "spec.linuxOSConfig.swapFileSizeMB", "1500").Set(AKSPool, "spec."+ports, "1024 32768")),
+			Error(pool("kubeletConfig.cpuCfsQuotaPeriod", "1s"), `"1s" is not in milliseconds`),
+			Error(pool("kubeletConfig.imageGcHighThreshold", "70").Set(AKSPool, "spec.kubeletConfig.imageGcLowThreshold", "71"), "71 is above imageGcHighThreshold; use 70 or less"),
+			Error(pool("kubeletConfig.allowedUnsafeSysctls[0]", "vm.swappiness"), `cannot allow the sysctl "vm.swappiness"`),
+			Error(pool("linuxOSConfig.swapFileSizeMB", "1500"), "set kubeletConfig.failSwapOn to false"),
+			Error(poolTemplate(ports, "40001 40000"), "not a range of ports that AKS takes"),
 		},
 		"aks-pool": {
 			Clean(pool("maxPods", "250").Set(AKSPool, "spec.mode", "User").Set(AKSPool, "spec.osType", "Windows")),
@@ -82,6 +141,11 @@ func TestRules(t *testing.T) {
 			Error(pool("osType", "Windows"), "a System pool runs Linux"),
 			Error(pool("nodePublicIPPrefixID", ID(Home, armid.PublicIPPrefix)), "nodes get no public IPs").At("spec.enableNodePublicIP"),
 			Error(pool("nodeLabels[kubernetes.azure.com/mode]", "user"), "keeps this label prefix to itself"),
+			Clean(pool("subnetName", "a_")).Since(AKS()),
+			Error(pool("subnetName", "a_"), `does not take "a_" as a new pool's subnet`),
+			Clean(poolTemplate("name", "twelvechars1")),
+			Error(Templates().Set(AKSPoolTemplate, "metadata.name", "base-pool"), `"base-pool" (9 characters) cannot name a pool`).At("spec.template.spec.name"),
+			Error(poolTemplate("maxPods", "251"), "use 10 to 250 pods"),
 		},
 	})
 }

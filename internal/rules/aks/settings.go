@@ -1,10 +1,8 @@
 package aks
 
 import (
-	"maps"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/blang/semver/v4"
@@ -20,59 +18,84 @@ import (
 var (
 	fullVersion = regexp.MustCompile(`^v(0|[1-9]\d*)(\.(0|[1-9]\d*)){2}[\w.+-]*$`)
 	dnsPrefix   = regexp.MustCompile(`^[[:alnum:]][[:alnum:]-]{0,52}[[:alnum:]]$`)
+	memberName  = regexp.MustCompile(`^([a-z0-9]([a-z0-9-]*[a-z0-9])?)?$`)
 	privateZone = regexp.MustCompile(`(?i)^([a-z0-9-]{1,32}\.)?private(link)?\.[a-z0-9]+\.azmk8s\.io$`)
 )
 
-func checkControlPlane(p *rule.Pass, plane *infrav1.AzureManagedControlPlane) {
-	spec := &plane.Spec
+func checkControlPlane(p *rule.Pass, plane controlPlane) {
 	checkVersion(p, plane)
-	if name := strings.ToLower(plane.Name); strings.Contains(name, "microsoft") || strings.Contains(name, "windows") {
+	if name := strings.ToLower(p.Object.GetName()); strings.Contains(name, "microsoft") || strings.Contains(name, "windows") {
 		p.Fault(field.NewPath("metadata", "name"), name, `AKS forbids "microsoft" and "windows" in a cluster's name`).Fix("rename the control plane")
 	}
-	if prefix := *spec.DNSPrefix; plane.Name != "" && !dnsPrefix.MatchString(prefix) {
+	checkSecurity(p, plane)
+	checkDataplane(p, plane)
+	checkOutbound(p, plane)
+	checkAPIServerAccess(p, plane)
+	if plane.whole == nil {
+		checkSubnetStartsInside(p, plane) // On a control plane, aks-network-range has this.
+		return
+	}
+
+	spec := &plane.whole.Spec
+	if prefix := *spec.DNSPrefix; plane.whole.Name != "" && !dnsPrefix.MatchString(prefix) {
 		p.Fault(specPath.Child("dnsPrefix"), prefix, "%.100q (%d characters) cannot be a DNS prefix", prefix, len(prefix)).
 			Fix("set one of 2 to 54 letters, digits and inner hyphens; the default is the control plane's name")
+	}
+	if member := spec.FleetsMember; member != nil && !memberName.MatchString(member.Name) {
+		p.Fault(specPath.Child("fleetsMember", "name"), member.Name, "%.100q cannot name a fleet's member", member.Name).
+			Fix("set a name of lower-case letters, digits and inner hyphens")
 	}
 	if spec.DisableLocalAccounts != nil && spec.AADProfile == nil {
 		p.Fault(specPath.Child("disableLocalAccounts"), "", "this setting needs Entra ID").Fix("set aadProfile, or remove it")
 	}
-	checkIdentities(p, &spec.AzureManagedControlPlaneClassSpec)
-	checkNetworkPlugin(p, spec)
-	checkOutbound(p, spec.LoadBalancerProfile)
-	checkAPIServerAccess(p, spec.APIServerAccessProfile)
-}
-
-func checkVersion(p *rule.Pass, plane *infrav1.AzureManagedControlPlane) {
-	text, path := plane.Spec.Version, specPath.Child("version")
-	if !fullVersion.MatchString(text) {
-		p.Fault(path, text, "%.100q is not a full Kubernetes version", text).Fix("write it like v1.33.2")
-	} else if p.Old != nil {
-		old := p.Old.Cluster().AKS.Spec.Version
-		is, err := semver.ParseTolerant(text)
-		if was, oldErr := semver.ParseTolerant(old); err == nil && oldErr == nil && is.LT(was) {
-			p.Fault(path, text, "AKS cannot go back from %s", old).Fix("use that version or a later one")
-		}
-	}
-}
-
-func checkIdentities(p *rule.Pass, spec *infrav1.AzureManagedControlPlaneClassSpec) {
-	identity := ptr.Deref(spec.Identity, infrav1.Identity{})
-	userAssigned := identity.Type == infrav1.ManagedControlPlaneIdentityTypeUserAssigned
-	if userAssigned != (identity.UserAssignedIdentityResourceID != "") {
+	if identity := spec.Identity; identity != nil && plane.hasOwnIdentity() != (identity.UserAssignedIdentityResourceID != "") {
 		p.Fault(specPath.Child("identity", "userAssignedIdentityResourceID"), identity.Type, "an identity has an ID exactly when its type is UserAssigned").
 			Fix("set both, or neither")
 	}
-	if spec.SecurityProfile == nil {
+	if plane.isOverlay() && ptr.Deref(spec.NetworkPlugin, "") == "kubenet" {
+		p.Fault(specPath.Child("networkPluginMode"), "", "kubenet has no overlay mode").Fix("use the azure plugin, or remove the mode")
+	}
+}
+
+func checkVersion(p *rule.Pass, plane controlPlane) {
+	text, path := plane.Version, plane.path.Child("version")
+	if !fullVersion.MatchString(text) {
+		p.Fault(path, text, "%.100q is not a full Kubernetes version", text).Fix("write it like v1.33.2")
 		return
 	}
-	if oidc := spec.OIDCIssuerProfile; spec.SecurityProfile.WorkloadIdentity != nil && (oidc == nil || !ptr.Deref(oidc.Enabled, false)) {
-		p.Fault(specPath.Child("securityProfile", "workloadIdentity"), "", "workload identity needs the OIDC issuer").Fix("set oidcIssuerProfile.enabled to true")
+	if p.Old == nil {
+		return
 	}
-	kms, path := spec.SecurityProfile.AzureKeyVaultKms, specPath.Child("securityProfile", "azureKeyVaultKms")
+	old, _ := controlPlaneOf(p.Old.Object)
+	reached := old.Version
+	if old.whole != nil && isBefore(reached, old.whole.Status.AutoUpgradeVersion) {
+		reached = old.whole.Status.AutoUpgradeVersion
+	}
+	if text != old.Version && isBefore(text, reached) {
+		p.Fault(path, text, "AKS cannot go back from %s", reached).Fix("use that version or a later one")
+	}
+}
+
+// isBefore puts what is no semantic version first, as CAPZ does.
+func isBefore(version, other string) bool {
+	a, aErr := semver.Parse(strings.TrimPrefix(version, "v"))
+	b, bErr := semver.Parse(strings.TrimPrefix(other, "v"))
+	return bErr == nil && (aErr != nil || a.LT(b))
+}
+
+func checkSecurity(p *rule.Pass, plane controlPlane) {
+	profile, path := plane.SecurityProfile, plane.path.Child("securityProfile")
+	if profile == nil {
+		return
+	}
+	if profile.WorkloadIdentity != nil && !plane.issuesTokens() {
+		p.Fault(path.Child("workloadIdentity"), "", "workload identity needs the OIDC issuer").Fix("set oidcIssuerProfile.enabled to true")
+	}
+	kms, path := profile.AzureKeyVaultKms, path.Child("azureKeyVaultKms")
 	if kms == nil {
 		return
 	}
-	if !userAssigned {
+	if !plane.hasOwnIdentity() {
 		p.Fault(path, "", "KMS needs a user-assigned identity").Fix("set identity.type to UserAssigned")
 	}
 	access, hasVault := ptr.Deref(kms.KeyVaultNetworkAccess, infrav1.KeyVaultNetworkAccessTypesPublic), ptr.Deref(kms.KeyVaultResourceID, "") != ""
@@ -81,23 +104,19 @@ func checkIdentities(p *rule.Pass, spec *infrav1.AzureManagedControlPlaneClassSp
 	}
 }
 
-func checkNetworkPlugin(p *rule.Pass, spec *infrav1.AzureManagedControlPlaneSpec) {
-	overlay := ptr.Deref(spec.NetworkPluginMode, "") == infrav1.NetworkPluginModeOverlay
-	if overlay && ptr.Deref(spec.NetworkPlugin, "") == "kubenet" {
-		p.Fault(specPath.Child("networkPluginMode"), "", "kubenet has no overlay mode").Fix("use the azure plugin, or remove the mode")
-	}
-	ciliumPolicy, dataplane := ptr.Deref(spec.NetworkPolicy, "") == "cilium", ptr.Deref(spec.NetworkDataplane, "")
-	if dataplane == infrav1.NetworkDataplaneTypeCilium && (!overlay || !ciliumPolicy) || dataplane == infrav1.NetworkDataplaneTypeAzure && ciliumPolicy {
-		p.Fault(specPath.Child("networkDataplane"), dataplane, "Cilium is both the dataplane and the policy, in overlay mode").
+func checkDataplane(p *rule.Pass, plane controlPlane) {
+	ciliumPolicy, dataplane := ptr.Deref(plane.NetworkPolicy, "") == "cilium", ptr.Deref(plane.NetworkDataplane, "")
+	if dataplane == infrav1.NetworkDataplaneTypeCilium && (!plane.isOverlay() || !ciliumPolicy) || dataplane == infrav1.NetworkDataplaneTypeAzure && ciliumPolicy {
+		p.Fault(plane.path.Child("networkDataplane"), dataplane, "Cilium is both the dataplane and the policy, in overlay mode").
 			Fix("set networkDataplane and networkPolicy to cilium, and networkPluginMode to overlay")
 	}
 }
 
-func checkOutbound(p *rule.Pass, lb *infrav1.LoadBalancerProfile) {
+func checkOutbound(p *rule.Pass, plane controlPlane) {
+	lb, path := plane.LoadBalancerProfile, plane.path.Child("loadBalancerProfile")
 	if lb == nil {
 		return
 	}
-	path := specPath.Child("loadBalancerProfile")
 	between := func(name string, n *int, least, most int) {
 		if n != nil {
 			p.Between(path.Child(name), *n, least, most, "")
@@ -112,11 +131,11 @@ func checkOutbound(p *rule.Pass, lb *infrav1.LoadBalancerProfile) {
 	}
 }
 
-func checkAPIServerAccess(p *rule.Pass, access *infrav1.APIServerAccessProfile) {
+func checkAPIServerAccess(p *rule.Pass, plane controlPlane) {
+	access, parent := plane.APIServerAccessProfile, plane.path.Child("apiServerAccessProfile")
 	if access == nil {
 		return
 	}
-	parent := specPath.Child("apiServerAccessProfile")
 	for i, text := range access.AuthorizedIPRanges {
 		if _, valid := cidr.Parse(text); !valid {
 			malformed(p, parent.Child("authorizedIPRanges").Index(i), text)
@@ -130,23 +149,5 @@ func checkAPIServerAccess(p *rule.Pass, access *infrav1.APIServerAccessProfile) 
 		p.Fault(parent.Child("privateDNSZone"), text, "only a private cluster uses a private zone").Fix("set enablePrivateCluster to true")
 	} else if strings.HasSuffix(text, "/") || !privateZone.MatchString(path.Base(text)) {
 		p.Fault(parent.Child("privateDNSZone"), text, "AKS cannot use a zone of this name").Fix("end the ID in [subzone.]privatelink.{region}.azmk8s.io")
-	}
-}
-
-func checkPool(p *rule.Pass, pool *infrav1.AzureManagedMachinePool) {
-	spec := &pool.Spec
-	if spec.MaxPods != nil {
-		p.Between(specPath.Child("maxPods"), *spec.MaxPods, 10, 250, "pods")
-	}
-	if spec.Mode == string(infrav1.NodePoolModeSystem) && ptr.Deref(spec.OSType, "") == infrav1.WindowsOS {
-		p.Fault(specPath.Child("osType"), "", "a System pool runs Linux").Fix("set mode to User")
-	}
-	if spec.NodePublicIPPrefixID != nil && !ptr.Deref(spec.EnableNodePublicIP, false) {
-		p.Fault(specPath.Child("enableNodePublicIP"), "", "an IP prefix is given, but nodes get no public IPs").Fix("set this to true, or remove nodePublicIPPrefixID")
-	}
-	for _, key := range slices.Sorted(maps.Keys(spec.NodeLabels)) {
-		if strings.HasPrefix(key, "kubernetes.azure.com") {
-			p.Fault(specPath.Child("nodeLabels").Key(key), key, "AKS keeps this label prefix to itself").Fix("use another")
-		}
 	}
 }

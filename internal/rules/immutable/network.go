@@ -4,7 +4,6 @@ import (
 	"reflect"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
 	"github.com/capz-armguard/armguard/internal/defaults"
@@ -13,7 +12,7 @@ import (
 
 // checkNetwork has the fields that are fixed under conditions that the table cannot express.
 func checkNetwork(p *rule.Pass, oldCluster, cluster *infrav1.AzureCluster) {
-	old, network, path := &oldCluster.Spec.NetworkSpec, &cluster.Spec.NetworkSpec, field.NewPath("spec", "networkSpec")
+	old, network, path := &oldCluster.Spec.NetworkSpec, &cluster.Spec.NetworkSpec, specPath.Child("networkSpec")
 
 	if was, is, path := old.APIServerLB, network.APIServerLB, path.Child("apiServerLB"); was != nil && is != nil {
 		sameZones(p, path.Child("availabilityZones"), was.AvailabilityZones, is.AvailabilityZones)

@@ -16,16 +16,22 @@ import (
 	"github.com/capz-armguard/armguard/internal/selector"
 )
 
+var (
+	specPath     = field.NewPath("spec")
+	templatePath = specPath.Child("template", "spec")
+)
+
 // Rules returns the rule on immutable fields.
 func Rules() []rule.Rule {
 	return []rule.Rule{{
 		ID: "immutable", Severity: rule.Error, Check: check,
 		Kinds: slices.Concat(object.MachineKinds, []schema.GroupKind{
 			object.AzureMachinePoolMachineKind, object.AzureClusterKind, object.IdentityKind, object.AKSControlPlaneKind, object.AKSPoolKind,
+			object.AzureClusterTemplateKind, object.AKSControlPlaneTemplateKind, object.AKSPoolTemplateKind,
 		}),
 		Summary: "An update changes no field that CAPZ holds fixed.",
-		Doc: "Among them are a cluster's subscription, groups and region, most of a machine, and all of a machine " +
-			"template. Values are compared after defaulting, so writing a default out is no change. From files this " +
+		Doc: "Among them are a cluster's subscription, groups and region, most of a machine, and all of a machine's or " +
+			"AzureCluster's template. Values are compared after defaulting, so writing a default out is no change. From files this " +
 			"needs `--old`.",
 	}}
 }
@@ -58,6 +64,7 @@ var table = sync.OnceValue(func() map[schema.GroupKind][]fixedField {
 	add(object.AzureClusterKind, always, network, "privateDNSZoneName", "privateDNSZoneResourceGroup", "privateDNSZone", "controlPlaneOutboundLB")
 	add(object.AzureClusterKind, onceSet, "spec.", "controlPlaneEndpoint.host", "controlPlaneEndpoint.port", "bastionSpec.azureBastion")
 	add(object.AzureClusterKind, whileParentExists, network, "apiServerLB.name", "apiServerLB.sku", "apiServerLB.type", "apiServerLB.idleTimeoutInMinutes")
+	add(object.AzureClusterTemplateKind, always, "spec.template.", "spec")
 	add(object.IdentityKind, always, "spec.", "type")
 
 	add(object.AzureMachineKind, always, "spec.", "image", "identity", "systemAssignedIdentityRole", "userAssignedIdentities", "roleAssignmentName",
@@ -68,15 +75,21 @@ var table = sync.OnceValue(func() map[schema.GroupKind][]fixedField {
 	add(object.AzureMachinePoolKind, onceSet, "spec.template.", "disableVMBootstrapExtension")
 	add(object.AzureMachinePoolMachineKind, onceSet, "spec.", "providerID")
 
-	add(object.AKSControlPlaneKind, always, "spec.", "subscriptionID", "resourceGroupName", "nodeResourceGroupName", "location", "sshPublicKey",
-		"dnsPrefix", "dnsServiceIP", "networkPlugin", "networkPolicy", "networkDataplane", "loadBalancerSKU", "httpProxyConfig",
-		"azureEnvironment", "outboundType")
-	add(object.AKSControlPlaneKind, always, "spec.virtualNetwork.", "name", "resourceGroup", "cidrBlock", "subnet.name", "subnet.cidrBlock")
-	add(object.AKSControlPlaneKind, always, "spec.apiServerAccessProfile.", "enablePrivateCluster", "privateDNSZone", "enablePrivateClusterPublicFQDN")
+	const template = "spec.template.spec."
+	for kind, spec := range map[schema.GroupKind]string{object.AKSControlPlaneKind: "spec.", object.AKSControlPlaneTemplateKind: template} {
+		add(kind, always, spec, "subscriptionID", "location", "dnsServiceIP", "networkPlugin", "networkPolicy", "networkDataplane", "loadBalancerSKU", "outboundType")
+		add(kind, always, spec+"virtualNetwork.", "cidrBlock", "subnet.name", "subnet.cidrBlock")
+		add(kind, always, spec+"apiServerAccessProfile.", "enablePrivateCluster", "privateDNSZone", "enablePrivateClusterPublicFQDN")
+	}
+	add(object.AKSControlPlaneKind, always, "spec.", "resourceGroupName", "nodeResourceGroupName", "sshPublicKey", "dnsPrefix", "httpProxyConfig",
+		"azureEnvironment", "virtualNetwork.name", "virtualNetwork.resourceGroup")
 	add(object.AKSControlPlaneKind, onceSet, "spec.", "disableLocalAccounts")
-	add(object.AKSPoolKind, always, "spec.", "name", "osType", "sku", "osDiskSizeGB", "maxPods", "osDiskType", "scaleSetPriority", "enableUltraSSD",
-		"enableNodePublicIP", "nodePublicIPPrefixID", "kubeletConfig", "kubeletDiskType", "linuxOSConfig")
-	add(object.AKSPoolKind, onceSet, "spec.", "subnetName", "enableFIPS", "enableEncryptionAtHost")
+	for kind, spec := range map[schema.GroupKind]string{object.AKSPoolKind: "spec.", object.AKSPoolTemplateKind: template} {
+		add(kind, always, spec, "name", "osType", "sku", "osDiskSizeGB", "maxPods", "osDiskType", "scaleSetPriority", "enableUltraSSD",
+			"enableNodePublicIP", "nodePublicIPPrefixID", "kubeletConfig", "kubeletDiskType", "linuxOSConfig")
+		add(kind, onceSet, spec, "subnetName", "enableFIPS")
+	}
+	add(object.AKSPoolKind, onceSet, "spec.", "enableEncryptionAtHost")
 	return fields
 })
 
@@ -100,12 +113,21 @@ func check(p *rule.Pass) {
 	case *infrav1.AzureCluster:
 		checkNetwork(p, old.(*infrav1.AzureCluster), current)
 	case *infrav1.AzureManagedMachinePool:
-		sameZones(p, field.NewPath("spec", "availabilityZones"), old.(*infrav1.AzureManagedMachinePool).Spec.AvailabilityZones, current.Spec.AvailabilityZones)
+		sameZones(p, specPath.Child("availabilityZones"), old.(*infrav1.AzureManagedMachinePool).Spec.AvailabilityZones, current.Spec.AvailabilityZones)
+	case *infrav1.AzureManagedMachinePoolTemplate:
+		was := &old.(*infrav1.AzureManagedMachinePoolTemplate).Spec.Template.Spec
+		sameZones(p, templatePath.Child("availabilityZones"), was.AvailabilityZones, current.Spec.Template.Spec.AvailabilityZones)
+	case *infrav1.AzureManagedControlPlane:
+		was := &old.(*infrav1.AzureManagedControlPlane).Spec
+		checkFleetMember(p, was.FleetsMember, current.Spec.FleetsMember)
+		checkExtensions(p, specPath, was.Extensions, current.Spec.Extensions)
+	case *infrav1.AzureManagedControlPlaneTemplate:
+		checkExtensions(p, templatePath, old.(*infrav1.AzureManagedControlPlaneTemplate).Spec.Template.Spec.Extensions, current.Spec.Template.Spec.Extensions)
 	}
 }
 
 // changed shows the old value only if it is short and simple. A whole struct may hold secrets.
-func changed(p *rule.Pass, path *field.Path, was reflect.Value) {
+func changed(p *rule.Pass, path *field.Path, was reflect.Value) *rule.Finding {
 	finding := p.Fault(path, "", "the field cannot change after creation")
 	switch value := reflect.Indirect(was); {
 	case !was.IsValid() || was.IsZero():
@@ -117,6 +139,7 @@ func changed(p *rule.Pass, path *field.Path, was reflect.Value) {
 	default:
 		finding.Fix("restore it, or create a new object").Conceal()
 	}
+	return finding
 }
 
 func same[T comparable](p *rule.Pass, path *field.Path, was, is T) {

@@ -14,6 +14,13 @@ func TestRules(t *testing.T) {
 	const zones, bootstrap = "networkSpec.apiServerLB.availabilityZones", "spec.template.disableVMBootstrapExtension"
 	const disks = "spec.template.spec.dataDisks"
 	owned := azure("networkSpec.vnet.tags[sigs.k8s.io_cluster-api-provider-azure_cluster_atlas-azure]", "owned")
+	const inTemplate = "spec.template.spec."
+	member := func(name string) Manifest {
+		return AKS().Set(AKSControlPlane, "spec.fleetsMember", "{managerName: all, managerResourceGroup: fleet}").Set(AKSControlPlane, "spec.fleetsMember.name", name)
+	}
+	extension := func(name, value string) Manifest {
+		return AKS().Set(AKSControlPlane, "spec.extensions", "[{name: flux, extensionType: microsoft.flux}]").Set(AKSControlPlane, "spec.extensions[0]."+name, value)
+	}
 
 	Run(t, immutable.Rules(), Table{"immutable": {
 		Clean(azure("subscriptionID", Away)),
@@ -37,5 +44,17 @@ func TestRules(t *testing.T) {
 		Error(base.Set(Identity, "spec.type", "UserAssignedMSI"), `restore "WorkloadIdentity"`).Since(base),
 		Error(AKS().Set(AKSControlPlane, "spec.apiServerAccessProfile.enablePrivateCluster", "true"), "leave it unset").Since(AKS()),
 		Error(AKS().Set(AKSPool, "spec.sku", "Standard_D8s_v5"), `restore "Standard_D2s_v5"`).Since(AKS()),
+		Clean(base).Since(base.Set(Template, inTemplate+"acceleratedNetworking", "true")),
+		Clean(AKS().Set(AKSControlPlane, "spec.networkPluginMode", "overlay")).Since(AKS()),
+		Clean(member("one")).Since(member("null")),
+		Error(member("two"), `restore "one"`).Since(member("one")),
+		Warning(member("null"), `restore "one"`).Since(member("one")),
+		Clean(extension("releaseTrain", "stable")).Since(extension("releaseTrain", "null")),
+		Clean(extension("plan", "{product: a, name: borealis-aks-a}")).Since(extension("plan", "{product: a}")),
+		Error(extension("releaseTrain", "preview"), `restore "stable"`).Since(extension("releaseTrain", "stable")),
+		Clean(Templates().Set(ClusterTemplate, inTemplate+"networkSpec.subnets[1].cidrBlocks", "[10.1.0.0/16]")).Since(Templates()),
+		Error(Templates().Set(ClusterTemplate, inTemplate+"location", "westus2"), "create a new object").At("spec.template.spec").Since(Templates()),
+		Error(Templates().Set(AKSControlPlaneTemplate, inTemplate+"networkPlugin", "kubenet"), `restore "azure"`).Since(Templates()),
+		Error(Templates().Set(AKSPoolTemplate, inTemplate+"name", "other"), `restore "core"`).Since(Templates()),
 	}})
 }

@@ -122,7 +122,7 @@ func TestRules(t *testing.T) {
 			Clean(withRole(Machine, "{"+narrow+"}")),
 			Clean(SelfManaged()).Since(named(Away)),
 			Error(named("reader"), `the role's name "reader" is not a UUID`),
-			Error(named("null").Set(Pool, "spec.roleAssignmentName", "reader"), "not a UUID"),
+			Error(named("null").Set(Pool, "spec.roleAssignmentName", "reader"), "not a UUID").And(rule.Warning, "capz-will-refuse", "spec.roleAssignmentName", "deprecated"),
 			Error(named(Away).Set(Pool, "spec.roleAssignmentName", Away), "given twice"),
 			Error(named(Home), "cannot change; keep "+Away).Since(named(Away)),
 			Warning(named(Home), "the one that CAPZ picked").Since(named("null")),

@@ -13,10 +13,10 @@ import (
 )
 
 var (
-	serviceName    = regexp.MustCompile(`^Microsoft\.[[:alpha:]]{1,42}[[:alnum:]]{0,42}$`)
-	serviceRegion  = regexp.MustCompile(`^(\*|[a-z]{1,42}[0-9]{0,5})$`)
-	connectionName = regexp.MustCompile(`^[\w.-]*$`)
-	zoneName       = regexp.MustCompile(`^\w[\w-]{0,62}(\.\w[\w-]{0,62})*[._]?$`)
+	serviceName   = regexp.MustCompile(`^Microsoft\.[[:alpha:]]{1,42}[[:alnum:]]{0,42}$`)
+	serviceRegion = regexp.MustCompile(`^(\*|[a-z]{1,42}[0-9]{0,5})$`)
+	plainName     = regexp.MustCompile(`^[\w.-]*$`)
+	zoneName      = regexp.MustCompile(`^\w[\w-]{0,62}(\.\w[\w-]{0,62})*[._]?$`)
 )
 
 func checkPeerings(p *rule.Pass, cluster *infrav1.AzureCluster) {
@@ -77,7 +77,7 @@ func checkEndpointsOf(p *rule.Pass, subnetPath *field.Path, endpoints infrav1.Pr
 			p.Fault(connections, endpoint.Name, "the endpoint connects to nothing").Fix("add a connection with a privateLinkServiceID")
 		}
 		for j, connection := range endpoint.PrivateLinkServiceConnections {
-			if !connectionName.MatchString(connection.Name) {
+			if !plainName.MatchString(connection.Name) {
 				p.Fault(connections.Index(j).Child("name"), connection.Name, "%.100q cannot name a connection", connection.Name).Fix("use letters, digits and _.-")
 			}
 		}
@@ -99,12 +99,11 @@ func addressCheck(p *rule.Pass, subnet string, ranges []string) func(*field.Path
 	}
 }
 
-func checkPrivateDNS(p *rule.Pass, cluster *infrav1.AzureCluster) {
-	network := &cluster.Spec.NetworkSpec
-	zone, path := network.PrivateDNSZoneName, networkPath.Child("privateDNSZoneName")
+func checkPrivateDNS(p *rule.Pass, network sharedNetwork) {
+	zone, path := network.PrivateDNSZoneName, network.path.Child("privateDNSZoneName")
 	switch {
 	case zone == "" && network.PrivateDNSZoneResourceGroup != "":
-		p.Fault(networkPath.Child("privateDNSZoneResourceGroup"), "", "a group is given for the zone, but no zone").Fix("set privateDNSZoneName, or remove the group")
+		p.Fault(network.path.Child("privateDNSZoneResourceGroup"), "", "a group is given for the zone, but no zone").Fix("set privateDNSZoneName, or remove the group")
 	case zone == "":
 	case network.APIServerLB != nil && network.APIServerLB.Type != infrav1.Internal:
 		p.Fault(path, zone, "only an internal API server has a private zone").Fix("set apiServerLB.type to Internal, or remove the zone")

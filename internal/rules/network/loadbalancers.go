@@ -11,8 +11,8 @@ import (
 
 const maxOutboundFrontends = 16
 
-func checkAPIServerLB(p *rule.Pass, cluster *infrav1.AzureCluster) {
-	lb, path := cluster.Spec.NetworkSpec.APIServerLB, networkPath.Child("apiServerLB")
+func checkAPIServerLB(p *rule.Pass, n sharedNetwork) {
+	lb, path := n.APIServerLB, n.path.Child("apiServerLB")
 	if lb == nil {
 		return
 	}
@@ -20,7 +20,15 @@ func checkAPIServerLB(p *rule.Pass, cluster *infrav1.AzureCluster) {
 		p.Fault(path.Child("sku"), lb.SKU, "CAPZ does not support the SKU %.100q", lb.SKU).Fix("use Standard")
 	}
 	checkIdleTimeout(p, path, lb)
+	if lb.Type != infrav1.Public && lb.Type != infrav1.Internal {
+		p.Fault(path.Child("type"), lb.Type, "%.100q is not a type of load balancer", lb.Type).Fix("use Public or Internal")
+	} else if !n.isTemplate {
+		checkFrontends(p, n, path)
+	}
+}
 
+func checkFrontends(p *rule.Pass, n sharedNetwork, path *field.Path) {
+	lb := n.APIServerLB
 	var public, private []int
 	for i, frontend := range lb.FrontendIPs {
 		if frontend.PublicIP != nil {
@@ -32,7 +40,7 @@ func checkAPIServerLB(p *rule.Pass, cluster *infrav1.AzureCluster) {
 	}
 	frontends := path.Child("frontendIPs")
 	checkPrivateIP := func(i int) {
-		check := addressCheck(p, "the control plane's subnet", controlPlaneSubnet(&cluster.Spec.NetworkSpec).CIDRBlocks)
+		check := addressCheck(p, "the control plane's subnet", controlPlaneSubnet(n.NetworkSpec).CIDRBlocks)
 		check(frontends.Index(i).Child("privateIP"), lb.FrontendIPs[i].PrivateIPAddress)
 	}
 
@@ -56,20 +64,17 @@ func checkAPIServerLB(p *rule.Pass, cluster *infrav1.AzureCluster) {
 		} else {
 			checkPrivateIP(0)
 		}
-	default:
-		p.Fault(path.Child("type"), lb.Type, "%.100q is not a type of load balancer", lb.Type).Fix("use Public or Internal")
 	}
 }
 
-func checkOutboundLBs(p *rule.Pass, cluster *infrav1.AzureCluster) {
-	network := &cluster.Spec.NetworkSpec
-	if lb, path := network.NodeOutboundLB, networkPath.Child("nodeOutboundLB"); lb != nil && defaults.HasIPv6Nodes(network) {
+func checkOutboundLBs(p *rule.Pass, network sharedNetwork) {
+	if lb, path := network.NodeOutboundLB, network.path.Child("nodeOutboundLB"); lb != nil && defaults.HasIPv6Nodes(network.NetworkSpec) {
 		checkOutboundLimits(p, path, lb)
 	} else if lb != nil && *lb.FrontendIPsCount < 0 {
 		p.Fault(path.Child("frontendIPsCount"), *lb.FrontendIPsCount, "the count is negative").Fix("use 0 or more")
 	}
 
-	lb, path := network.ControlPlaneOutboundLB, networkPath.Child("controlPlaneOutboundLB")
+	lb, path := network.ControlPlaneOutboundLB, network.path.Child("controlPlaneOutboundLB")
 	switch {
 	case lb == nil || network.APIServerLB == nil:
 	case network.APIServerLB.Type == infrav1.Public:

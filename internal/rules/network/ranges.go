@@ -29,15 +29,21 @@ func blocks(parent *field.Path, texts []string, subnet string) []block {
 	return list
 }
 
-func networkBlocks(cluster *infrav1.AzureCluster) []block {
-	return blocks(networkPath.Child("vnet"), cluster.Spec.NetworkSpec.Vnet.CIDRBlocks, "")
+func (n sharedNetwork) ownBlocks() []block {
+	return blocks(n.path.Child("vnet"), n.Vnet.CIDRBlocks, "")
 }
 
-func subnetBlocks(cluster *infrav1.AzureCluster) []block {
+func (n sharedNetwork) listedBlocks() []block {
 	var list []block
-	for i, subnet := range cluster.Spec.NetworkSpec.Subnets {
-		list = append(list, blocks(subnetsPath.Index(i), subnet.CIDRBlocks, subnet.Name)...)
+	for i, subnet := range n.Subnets {
+		list = append(list, blocks(n.subnetPath(i), subnet.CIDRBlocks, subnet.Name)...)
 	}
+	return list
+}
+
+// subnetBlocks includes the bastion's.
+func subnetBlocks(cluster *infrav1.AzureCluster) []block {
+	list := networkOf(cluster).listedBlocks()
 	if bastion := cluster.Spec.BastionSpec.AzureBastion; bastion != nil {
 		for _, b := range blocks(bastionPath.Child("subnet"), bastion.Subnet.CIDRBlocks, bastion.Subnet.Name) {
 			b.isBastion = true
@@ -51,34 +57,32 @@ func (b block) malformed(p *rule.Pass) *rule.Finding {
 	return p.Fault(b.path, b.text, "%.100q is not an address range", b.text).Fix("write it like 10.1.0.0/16")
 }
 
-func (b block) outside(p *rule.Pass, cluster *infrav1.AzureCluster) *rule.Finding {
-	ranges := cluster.Spec.NetworkSpec.Vnet.CIDRBlocks
+func (b block) outside(p *rule.Pass, ranges []string) *rule.Finding {
 	return p.Fault(b.path, b.text, "%s, of subnet %.100q, is not inside the network's %s", b.text, b.subnet, ranges[:min(len(ranges), 5)]).
 		Fix("give the subnet a range inside the network, or widen the network")
 }
 
 // checkRanges makes CAPZ's own check, and checkSubnetsFit the rest.
-func checkRanges(p *rule.Pass, cluster *infrav1.AzureCluster) {
-	for _, b := range networkBlocks(cluster) {
+func checkRanges(p *rule.Pass, n sharedNetwork) {
+	for _, b := range n.ownBlocks() {
 		if !b.valid {
 			b.malformed(p)
 		}
 	}
-	network, known := cidr.SetOf(cluster.Spec.NetworkSpec.Vnet.CIDRBlocks...)
-	for _, b := range subnetBlocks(cluster) {
+	network, known := cidr.SetOf(n.Vnet.CIDRBlocks...)
+	for _, b := range n.listedBlocks() {
 		switch {
-		case b.isBastion:
 		case !b.valid:
 			b.malformed(p)
 		case known && !network.Holds(cidr.Single(b.prefix.Addr())):
-			b.outside(p, cluster)
+			b.outside(p, n.Vnet.CIDRBlocks)
 		}
 	}
 }
 
 func checkSubnetsFit(p *rule.Pass, cluster *infrav1.AzureCluster) {
 	ignored, subnets := p.Cluster().NetworkMayExist(), subnetBlocks(cluster)
-	for _, b := range append(networkBlocks(cluster), subnets...) {
+	for _, b := range append(networkOf(cluster).ownBlocks(), subnets...) {
 		if b.valid && b.prefix != b.prefix.Masked() {
 			p.Fault(b.path, b.text, "%s has host bits set", b.text).Fix("write %s, or use a longer prefix", b.prefix.Masked()).WarnIf(ignored)
 		}
@@ -88,7 +92,7 @@ func checkSubnetsFit(p *rule.Pass, cluster *infrav1.AzureCluster) {
 		if !b.valid && b.isBastion {
 			b.malformed(p).WarnIf(ignored)
 		} else if b.valid && known && !network.Holds(b.prefix) && (b.isBastion || network.Holds(cidr.Single(b.prefix.Addr()))) {
-			b.outside(p, cluster).WarnIf(ignored)
+			b.outside(p, cluster.Spec.NetworkSpec.Vnet.CIDRBlocks).WarnIf(ignored)
 		}
 	}
 }
@@ -126,5 +130,17 @@ func checkClusterRanges(p *rule.Pass, cluster *infrav1.AzureCluster) {
 		}
 		report("pod", pods)
 		report("service", services)
+	}
+}
+
+func checkRoles(p *rule.Pass, n sharedNetwork) {
+	// Without a control plane, CAPZ leaves its subnets alone.
+	single := map[infrav1.SubnetRole]bool{infrav1.SubnetCluster: true, infrav1.SubnetControlPlane: n.APIServerLB != nil}
+	seen := map[infrav1.SubnetRole]bool{}
+	for i, subnet := range n.Subnets {
+		if single[subnet.Role] && seen[subnet.Role] {
+			p.Fault(n.subnetPath(i).Child("role"), subnet.Role, "an earlier subnet has the role %s too", subnet.Role).Fix("keep one, or give this one the role node")
+		}
+		seen[subnet.Role] = true
 	}
 }

@@ -21,9 +21,10 @@ const existingNetwork = " It is a warning if an `id` or a resource group of its 
 // Rules returns the rules on an AzureCluster's network.
 func Rules() []rule.Rule {
 	clusters := []schema.GroupKind{object.AzureClusterKind}
+	withTemplates := []schema.GroupKind{object.AzureClusterKind, object.AzureClusterTemplateKind}
 	return []rule.Rule{
 		{
-			ID: "network-range", Severity: rule.Error, Kinds: clusters, Check: rule.On(checkRanges),
+			ID: "network-range", Severity: rule.Error, Kinds: withTemplates, Check: onShared(checkRanges),
 			Summary: "Address ranges are in CIDR notation, and each subnet starts inside the network.",
 			Doc: "CAPZ's defaults are `10.0.0.0/8` for the network, `10.0.0.0/16` for the control plane and `10.N.0.0/16` for " +
 				"the Nth node subnet, whatever the other ranges are. So a network with its own range needs them for its subnets too.",
@@ -45,7 +46,17 @@ func Rules() []rule.Rule {
 				"service's reaches only one of them. With Azure CNI, pods are meant to share a subnet.",
 		},
 		{
-			ID: "security-rule", Severity: rule.Error, Kinds: clusters, Check: rule.On(checkSecurityRules),
+			ID: "subnet-role", Severity: rule.Error, Kinds: withTemplates, Check: onShared(checkRoles),
+			Summary: "At most one subnet has the role `control-plane`, and at most one the role `cluster`.",
+			Doc:     "CAPZ overwrites the others with the first, and the API server then refuses the list for having a name twice.",
+		},
+		{
+			ID: "cluster-template", Severity: rule.Error, Kinds: []schema.GroupKind{object.AzureClusterTemplateKind}, Check: onShared(checkTemplate),
+			Summary: "An AzureClusterTemplate has a control plane subnet and a node subnet, and plain names.",
+			Doc:     "CAPZ asks for both, even beside a `cluster` subnet, and names neither. A placeholder must be a plain name too.",
+		},
+		{
+			ID: "security-rule", Severity: rule.Error, Kinds: withTemplates, Check: onShared(checkSecurityRules),
 			Summary: "A security rule has a priority from 100 to 4096, and not both `source` and `sources`.",
 			Doc:     "The priority has no default.",
 		},
@@ -71,20 +82,20 @@ func Rules() []rule.Rule {
 			Doc:     "A connection's name has only letters, digits, `_`, `.` and `-`.",
 		},
 		{
-			ID: "api-server-lb", Severity: rule.Error, Kinds: clusters, Check: rule.On(checkAPIServerLB),
+			ID: "api-server-lb", Severity: rule.Error, Kinds: withTemplates, Check: onShared(checkAPIServerLB),
 			Summary: "The API server's load balancer is Standard, with the one frontend that its type needs.",
 			Doc: "A `Public` one has one public IP, and an `Internal` one has one private IP in the control plane's subnet. The " +
 				"default, `10.0.0.100`, ignores that subnet's range. A private IP on a public one needs CAPZ's `APIServerILB` " +
 				"gate, which armguard cannot see, so only its place is checked. The idle timeout is 4 to 30 minutes.",
 		},
 		{
-			ID: "outbound-lb", Severity: rule.Error, Kinds: clusters, Check: rule.On(checkOutboundLBs),
+			ID: "outbound-lb", Severity: rule.Error, Kinds: withTemplates, Check: onShared(checkOutboundLBs),
 			Summary: "Outbound load balancers are within CAPZ's limits.",
 			Doc: "The control plane has one only with an internal API server. It has up to 16 frontends and an idle timeout " +
 				"of 4 to 30 minutes, and so does that of nodes with IPv6. CAPZ panics on a negative count.",
 		},
 		{
-			ID: "private-dns", Severity: rule.Error, Kinds: clusters, Check: rule.On(checkPrivateDNS),
+			ID: "private-dns", Severity: rule.Error, Kinds: withTemplates, Check: onShared(checkPrivateDNS),
 			Summary: "A private DNS zone has a DNS name, and serves an internal API server.",
 			Doc:     "`privateDNSZoneResourceGroup` counts only beside `privateDNSZoneName`.",
 		},

@@ -40,8 +40,23 @@ func TestRules(t *testing.T) {
 	const storage = "{service: Microsoft.Storage, locations: ['*']}"
 	overlapping := "{name: wide, role: node, cidrBlocks: [10.0.0.0/23]}"
 	masters := "{name: masters, role: control-plane, cidrBlocks: [10.0.0.0/24]}"
+	const inTemplate = "spec.template.spec.networkSpec."
+	template := func(path, value string) Manifest { return Templates().Set(ClusterTemplate, inTemplate+path, value) }
+	secondMasters := with(spec+"subnets[2]", "{name: more, cidrBlocks: [10.0.4.0/24]}", spec+"subnets[2].role", "control-plane")
 
 	Run(t, network.Rules(), Table{
+		"subnet-role": {
+			Clean(secondMasters.Set(AzureCluster, "spec.controlPlaneEnabled", "false")),
+			Error(secondMasters, "an earlier subnet has the role control-plane too"),
+			Error(template("subnets[2]", "{name: more, role: control-plane}"), "keep one").At(inTemplate + "subnets[2].role"),
+		},
+		"cluster-template": {
+			Clean(Templates()),
+			Error(template("subnets[1].role", "cluster"), "no subnet with the role node").At(inTemplate + "subnets"),
+			Error(template("subnets[1].name", "'<name>'"), `"<name>" cannot name a subnet, even in a template`),
+			Error(template("apiServerLB.type", "Internal").Set(ClusterTemplate, inTemplate+"privateDNSZoneName", "a.internal").
+				Set(ClusterTemplate, inTemplate+"privateDNSZoneResourceGroup", "Küste"), "cannot name the zone's group"),
+		},
 		"network-range": {
 			Clean(with("spec.networkSpec", "null")),
 			Clean(with(ipv6Network, "fd00::/56", ipv6Nodes, "fd00::/64")),
@@ -49,6 +64,7 @@ func TestRules(t *testing.T) {
 			Error(with(nodeRange, "10.0.1.0/33"), "not an address range"),
 			Error(with(nodeRange, "10.1.0.0/24"), `10.1.0.0/24, of subnet "agents", is not inside the network's [10.0.0.0/16]`),
 			Error(with(spec+"subnets[1].cidrBlocks", "null"), "10.1.0.0/16").At(nodeRange),
+			Error(template("vnet.cidrBlocks", "[10.0.0.0/16]"), "10.1.0.0/16").At(inTemplate + "subnets[1].cidrBlocks[0]"),
 		},
 		"subnet-range": {
 			Clean(with(bastionRange, "10.0.255.192/26")),
@@ -77,6 +93,7 @@ func TestRules(t *testing.T) {
 			Clean(with(nodeRules, "["+web+", "+securityRule("last", "Inbound", 4096)+"]")),
 			Error(with(nodeRules, "["+web+"]", nodeRules+"[0].priority", "99"), "priority is 99, which is out of range; use 100 to 4096"),
 			Error(with(nodeRules, "["+web+"]", nodeRules+"[0].source", "'*'", nodeRules+"[0].sources", "['*']"), "exclude each other"),
+			Error(template("subnets[1].securityGroup.securityRules[0]", securityRule("web", "Inbound", 99)), "use 100 to 4096").At(inTemplate + "subnets[1].securityGroup.securityRules[0].priority"),
 		},
 		"security-rule-priority": {
 			Clean(with(nodeRules, "["+web+", "+securityRule("out", "Outbound", 100)+", "+securityRule("ssh", "Inbound", 2200)+"]")),
@@ -115,6 +132,7 @@ func TestRules(t *testing.T) {
 			Error(with(lb+".type", "Internal", lb+".frontendIPs", "[{name: a}]"), "has one private IP"),
 			Error(with(lb+".type", "Internal", lb+".frontendIPs", "[{name: a, privateIP: 10.0.0.9}]", lb+".frontendIPs[0].publicIP", "{name: a}"), "has no public IP"),
 			Error(with(lb+".type", "Internal", spec+"subnets[0].cidrBlocks[0]", "10.0.9.0/24"), "10.0.0.100 is outside the control plane's subnet").At(lb + ".frontendIPs[0].privateIP"),
+			Error(template("apiServerLB.sku", "Basic"), "use Standard"),
 		},
 		"outbound-lb": {
 			Clean(with(spec+"nodeOutboundLB.frontendIPsCount", "17")),
@@ -123,12 +141,14 @@ func TestRules(t *testing.T) {
 			Error(with(ipv6Network, "fd00::/56", ipv6Nodes, "fd00::/64", spec+"nodeOutboundLB.frontendIPsCount", "17"), "use 0 to 16"),
 			Error(with(spec+"nodeOutboundLB.frontendIPsCount", "-1"), "the count is negative"),
 			Error(with(spec+"controlPlaneOutboundLB", "{}"), "remove controlPlaneOutboundLB"),
+			Error(template("controlPlaneOutboundLB", "{}"), "remove controlPlaneOutboundLB"),
 		},
 		"private-dns": {
 			Clean(with(lb+".type", "Internal", spec+"privateDNSZoneName", "atlas.internal", spec+"privateDNSZoneResourceGroup", "dns")),
 			Error(with(spec+"privateDNSZoneName", "atlas.internal"), "only an internal API server has a private zone"),
 			Error(with(lb+".type", "Internal", spec+"privateDNSZoneName", "atlas..internal"), "not a DNS name"),
 			Error(with(spec+"privateDNSZoneResourceGroup", "dns"), "but no zone"),
+			Error(template("privateDNSZoneName", "a.internal"), "only an internal API server"),
 		},
 		"bastion-tunneling": {
 			Clean(with(bastionRange, "10.0.9.0/26", "spec.bastionSpec.azureBastion.enableTunneling", "true", "spec.bastionSpec.azureBastion.sku", "Standard")),

@@ -20,16 +20,16 @@ type addedRule struct {
 // addedRules are those that CAPZ's controller writes into the control plane's subnet.
 var addedRules = []addedRule{{"allow_ssh", "22", 2200}, {"allow_apiserver", "6443", 2201}}
 
-func rulePath(subnet, index int) *field.Path {
-	return subnetsPath.Index(subnet).Child("securityGroup", "securityRules").Index(index)
+func (n sharedNetwork) rulePath(subnet, index int) *field.Path {
+	return n.subnetPath(subnet).Child("securityGroup", "securityRules").Index(index)
 }
 
-func checkSecurityRules(p *rule.Pass, cluster *infrav1.AzureCluster) {
-	for i, subnet := range cluster.Spec.NetworkSpec.Subnets {
+func checkSecurityRules(p *rule.Pass, n sharedNetwork) {
+	for i, subnet := range n.Subnets {
 		for j, r := range subnet.SecurityGroup.SecurityRules {
-			p.Between(rulePath(i, j).Child("priority"), int(r.Priority), 100, 4096, "")
+			p.Between(n.rulePath(i, j).Child("priority"), int(r.Priority), 100, 4096, "")
 			if r.Source != nil && r.Sources != nil {
-				p.Fault(rulePath(i, j).Child("sources"), r.Name, "source and sources exclude each other").Fix("keep one")
+				p.Fault(n.rulePath(i, j).Child("sources"), r.Name, "source and sources exclude each other").Fix("keep one")
 			}
 		}
 	}
@@ -64,7 +64,7 @@ func checkPriorities(p *rule.Pass, cluster *infrav1.AzureCluster) {
 			if other, found := taken[key]; found && other.name != r.Name && r.Priority != 0 {
 				// Refusing CAPZ's own rules would block its controller's write.
 				isAdded := slices.ContainsFunc(addedRules, func(a addedRule) bool { return a.name == r.Name })
-				p.Fault(rulePath(i, j).Child("priority"), key, "the %s rules %.100q and %.100q both have priority %d", r.Direction, other.name, r.Name, r.Priority).
+				p.Fault(networkOf(cluster).rulePath(i, j).Child("priority"), key, "the %s rules %.100q and %.100q both have priority %d", r.Direction, other.name, r.Name, r.Priority).
 					Fix("give each its own").WarnIf(ignored || isAdded || other.subnet != i)
 			}
 			taken[key] = holder{r.Name, i}

@@ -1,0 +1,43 @@
+package immutable
+
+import (
+	"reflect"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
+	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
+
+	"github.com/capz-armguard/armguard/internal/rule"
+)
+
+func checkFleetMember(p *rule.Pass, was, is *infrav1.FleetsMember) {
+	if was != nil && is != nil && was.Name != "" && was.Name != is.Name {
+		// Without a name it gets the cluster's, from a label that a file need not show.
+		changed(p, specPath.Child("fleetsMember", "name"), reflect.ValueOf(was.Name)).WarnIf(is.Name == "")
+	}
+}
+
+func checkExtensions(p *rule.Pass, parent *field.Path, old, current []infrav1.AKSExtension) {
+	byName := map[string]*infrav1.AKSExtension{}
+	for i := range old {
+		byName[old[i].Name] = &old[i]
+	}
+	for i, is := range current {
+		was, path := byName[is.Name], parent.Child("extensions").Index(i)
+		if was == nil {
+			continue
+		}
+		same(p, path.Child("identity"), was.Identity, is.Identity)
+		same(p, path.Child("scope"), ptr.Deref(was.Scope, infrav1.ExtensionScope{}), ptr.Deref(is.Scope, infrav1.ExtensionScope{}))
+		sameWhileSet(p, path.Child("extensionType"), was.ExtensionType, is.ExtensionType)
+		sameWhileSet(p, path.Child("plan"), was.Plan, is.Plan)
+		sameWhileSet(p, path.Child("releaseTrain"), was.ReleaseTrain, is.ReleaseTrain)
+		sameWhileSet(p, path.Child("version"), was.Version, is.Version)
+	}
+}
+
+func sameWhileSet[T comparable](p *rule.Pass, path *field.Path, was, is *T) {
+	if was != nil && is != nil {
+		same(p, path, *was, *is)
+	}
+}
