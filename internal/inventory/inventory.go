@@ -3,6 +3,7 @@
 package inventory
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -59,7 +60,7 @@ const (
 	// Shareable is what CAPZ uses if it exists, or attaches to something that does: a network in a group of its
 	// own, the far side of a peering, a fleet's member.
 	Shareable
-	// WithNetwork is made only in a network that CAPZ has created, and in the same group.
+	// WithNetwork is a subnet that a machine joins, or what CAPZ makes beside a network that it has created.
 	WithNetwork
 	// Instance is a pool's machine, which the controller reports.
 	Instance
@@ -203,7 +204,7 @@ func (l *list) fill(named Named) (armid.ID, error) {
 	case assignedErr == nil && assigned.Type.Is(named.Type):
 		return assigned, nil
 	case assignedErr == nil && assigned.Group != "":
-		return armid.TemplateOf(named.Type).Fill(append([]string{assigned.Subscription, assigned.Group}, named.Names...)...)
+		return armid.TemplateOf(named.Type).Fill(append([]string{assigned.Subscription, cmp.Or(named.Group, assigned.Group)}, named.Names...)...)
 	case cluster.SelfManaged == nil && cluster.AKS == nil:
 		return id, &AbsentError{What: "its cluster"}
 	case unfilled.Placeholder == "name" && l.Object.GetName() == "":

@@ -40,6 +40,8 @@ func TestResources(t *testing.T) {
 	const first, role = "spec.resources[0]", "spec.systemAssignedIdentityRole"
 	system := SelfManaged().Set(Pool, "spec.identity", "SystemAssigned")
 	windows := SelfManaged().WithMachine().Set(Machine, "spec.osDisk.osType", "Windows").Set(Machine, "metadata.name", "atlas-md-win-7fx2k")
+	const subnet = "spec.template.networkInterfaces[0].subnetName"
+	onHub := SelfManaged().Set(AzureCluster, "spec.networkSpec.vnet.resourceGroup", "hub").Set(Pool, subnet, "agents")
 	grant := ASOManaged().AddASO("authorization/RoleAssignment", "grant", "{owner: {group: containerservice.azure.com, kind: ManagedCluster, name: cygnus-aks}}")
 
 	for _, c := range []struct {
@@ -61,6 +63,9 @@ func TestResources(t *testing.T) {
 		{SelfManaged().Set(Pool, PoolDiskKey, ID(Away, armid.DiskEncryptionSet)), Pool, "references " + PoolDiskKey + " " + ID(Away, armid.DiskEncryptionSet)},
 		{SelfManaged().Set(Pool, "spec.template.image.sharedGallery", "{subscriptionID: "+Away+", resourceGroup: common, gallery: one, name: two, version: three}"),
 			Pool, "references spec.template.image.sharedGallery " + ID(Away, armid.GalleryImageVersion)},
+		{onHub, Pool, "references " + subnet + " ~/resourceGroups/hub/providers/Microsoft.Network/virtualNetworks/atlas-net/subnets/agents"},
+		{onHub.Set(AzureCluster, "spec.subscriptionID", "null").Set(Pool, "spec.providerID", "azure://"+ID(Home, armid.ScaleSet)),
+			Pool, "references " + subnet + " ~/resourceGroups/hub/providers/Microsoft.Network/virtualNetworks/atlas-net/subnets/agents"},
 		{system, Pool, "creates " + role + " not assigned yet by CAPZ"},
 		{system.Set(Pool, role+".name", Away), Pool, "creates " + role + " ~/providers/Microsoft.Authorization/roleAssignments/" + Away},
 		{AKSWithScaleSet(), Pool, "creates metadata.name ~/resourceGroups/MC_borealis-rg_borealis-aks_northeurope/providers/Microsoft.Compute/virtualMachineScaleSets/batch"},

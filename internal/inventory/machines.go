@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
@@ -14,18 +15,43 @@ import (
 )
 
 func (l *lister) agentPool(pool *infrav1.AzureManagedMachinePool) {
-	cluster, network := "", ""
+	cluster := ""
 	if plane := l.Cluster().AKS; plane != nil {
-		cluster, network = plane.Name, plane.Spec.VirtualNetwork.Name
+		cluster = plane.Name
 	}
 	l.create(specPath.Child("name"), armid.AgentPool, l.place.Group, cluster, *pool.Spec.Name)
 	if pool.Spec.SubnetName != nil {
-		l.add(References, specPath.Child("subnetName"), armid.Subnet, l.place.NetworkGroup, network, *pool.Spec.SubnetName)
+		l.add(References, specPath.Child("subnetName"), armid.Subnet, l.place.NetworkGroup, l.networkName(), *pool.Spec.SubnetName)
 	}
 }
 
 func (l *lister) scaleSet(pool *infrav1exp.AzureMachinePool) {
 	l.create(namePath, armid.ScaleSet, l.place.NodeGroup, object.ScaleSetName(pool))
+}
+
+// machineSubnets lists the subnets that a machine names. CAPZ puts each name into an ID without a look at it.
+func (l *lister) machineSubnets(m *object.Machine) {
+	add := func(path *field.Path, name string) {
+		if name != "" {
+			l.as(WithNetwork, func() {
+				l.add(References, path.Child("subnetName"), armid.Subnet, l.place.NetworkGroup, l.networkName(), name)
+			})
+		}
+	}
+	add(m.Path, m.SubnetName)
+	for i, nic := range m.NetworkInterfaces {
+		add(m.Path.Child("networkInterfaces").Index(i), nic.SubnetName)
+	}
+}
+
+func (l *lister) networkName() string {
+	switch cluster := l.Cluster(); {
+	case cluster.SelfManaged != nil:
+		return cluster.SelfManaged.Spec.NetworkSpec.Vnet.Name
+	case cluster.AKS != nil:
+		return cluster.AKS.Spec.VirtualNetwork.Name
+	}
+	return ""
 }
 
 func (l *lister) machine(machine *infrav1.AzureMachine) {

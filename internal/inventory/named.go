@@ -6,6 +6,7 @@ import (
 	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
 
 	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/object"
 	"github.com/capz-armguard/armguard/internal/resolve"
 )
 
@@ -49,6 +50,10 @@ func ByName(subject *resolve.Subject) []Named {
 		l.machine(obj)
 	case *infrav1exp.AzureMachinePool:
 		l.scaleSet(obj)
+	}
+	// A template that is not known to serve one cluster has no one network.
+	if m, isMachine := object.MachineOf(subject.Object); isMachine && (!m.IsTemplate || len(subject.Clusters) == 1) {
+		l.machineSubnets(&m)
 	}
 	return l.named
 }

@@ -58,7 +58,7 @@ func targetsOf(subject *resolve.Subject, ids []idfields.Value) []target {
 			holders[r.ID.Group] = r
 			continue
 		case r.Use == inventory.WithNetwork && r.Err == nil:
-			continue // Creating the network is fenced, and these follow it.
+			continue // The cluster's network is fenced, and these follow it.
 		case r.Use == inventory.Instance, r.Use == inventory.RoleAssignment, followsFromOthers(subject, r):
 			continue
 		case r.Use == inventory.RoleScope:

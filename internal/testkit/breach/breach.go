@@ -113,6 +113,7 @@ func WaysRound() []Breach {
 		{"dot segments", WithIdentity(IdentityIn("kit/../common")), unreadable},
 		{"dot segments below a resource", WithRole(IdentityIn("kit") + "/../../../../.."), unreadable},
 		{"dot segments in a name", at(Group("kit/../common"), "spec.azureName"), unreadable},
+		{"dot segments in a subnet", f.SelfManaged().Set(f.Pool, "spec.template.networkInterfaces[0].subnetName", "../../../../../../common"), unreadable},
 		{"doubled slashes", WithIdentity(IdentityIn("/common")), "ARMPolicy"},
 		{"percent escapes", WithIdentity(IdentityIn("atlas-%2F..%2Fcommon")), unreadable},
 		{"a waiver", also(f.Pool, f.Waive, "policy-scope=urgent"), common},
