@@ -167,7 +167,7 @@ func TestVersionsAndPaths(t *testing.T) {
 
 func TestPagingStaysOnTheSameHost(t *testing.T) {
 	b := newBench(t)
-	b.Expect(b.as(principal).Sizes(b.ctx, Home, "westus").Value).To(And(HaveKey("standard_d2s_v5"), HaveKey("standard_b2s"), HaveLen(3)))
+	b.Expect(b.as(principal).Sizes(b.ctx, Home, "westus").Value).To(And(HaveKey("standard_d2s_v5"), HaveKey("standard_b2s"), HaveLen(5)))
 
 	var reached atomic.Bool
 	elsewhere := httptest.NewUnstartedServer(http.NotFoundHandler())

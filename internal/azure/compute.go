@@ -18,10 +18,11 @@ type Size struct {
 	// Zones offer the size, and UltraZones offer it with Ultra disks.
 	Zones, UltraZones []string
 	VCPUs             int
+	MemoryGB          float64
 	// LocalDiskGiB is the largest place for an ephemeral OS disk, or 0 if that is not known.
 	LocalDiskGiB int
 
-	PremiumDisks, EphemeralOSDisk, AcceleratedNetworking bool
+	PremiumDisks, EphemeralOSDisk, AcceleratedNetworking, EncryptionAtHost bool
 	// UltraWithoutZone is set where a machine outside any zone can have Ultra disks.
 	UltraWithoutZone bool
 }
@@ -79,7 +80,9 @@ func (s sku) size() *Size {
 		LocalDiskGiB: max(c.number("CachedDiskBytes")>>30, c.number("MaxResourceVolumeMB")>>10, c.number("NvmeDiskSizeInMiB")>>10),
 		PremiumDisks: c.has("PremiumIO"), EphemeralOSDisk: c.has("EphemeralOSDiskSupported"),
 		AcceleratedNetworking: c.has("AcceleratedNetworkingEnabled"), UltraWithoutZone: c.has("UltraSSDAvailable"),
+		EncryptionAtHost: c.has("EncryptionAtHostSupported"),
 	}
+	size.MemoryGB, _ = strconv.ParseFloat(c.text("MemoryGB"), 64) // Absent is 0.
 	for _, location := range s.LocationInfo {
 		size.Zones = append(size.Zones, location.Zones...)
 		for _, details := range location.ZoneDetails {

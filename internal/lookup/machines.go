@@ -16,48 +16,59 @@ import (
 type demand struct {
 	size      string
 	sizePath  *field.Path
-	exactCase bool
 	zones     []string
 	count     int
 	isSpot    bool
 	osDiskGiB int
 
-	premium, ephemeral, ultra, accelerated *field.Path
+	// madeByCAPZ is set outside AKS, where CAPZ has demands of its own on a size.
+	madeByCAPZ bool
+
+	premium, ephemeral, ultra, accelerated, hostEncryption *field.Path
+}
+
+func pathIf(asked bool, path *field.Path) *field.Path {
+	if !asked {
+		return nil
+	}
+	return path
+}
+
+func sortedOnce(zones []string) []string { return slices.Compact(slices.Sorted(slices.Values(zones))) }
+
+func shortfall(subject *resolve.Subject) int {
+	count := 0
+	for _, parent := range subject.Parents {
+		count += parent.Shortfall
+	}
+	return count
 }
 
 // demandOf has no size for an object that makes no new machine.
 func demandOf(subject *resolve.Subject) demand {
-	var d demand
-	for _, parent := range subject.Parents {
-		d.count, d.zones = d.count+parent.Shortfall, append(d.zones, parent.Zones...)
-	}
 	if pool, isAKS := subject.Object.(*infrav1.AzureManagedMachinePool); isAKS {
-		d.readAgentPool(&pool.Spec)
-	} else if m, isMachine := object.MachineOf(subject.Object); isMachine && ptr.Deref(m.ProviderID, "") == "" {
-		d.readMachine(&m)
+		return agentPoolOf(&pool.Spec).demand(specPath, "sku", shortfall(subject))
 	}
-	slices.Sort(d.zones)
-	d.zones = slices.Compact(d.zones)
-	return d
-}
-
-func (d *demand) readAgentPool(spec *infrav1.AzureManagedMachinePoolSpec) {
-	d.size, d.sizePath, d.zones = spec.SKU, specPath.Child("sku"), slices.Clone(spec.AvailabilityZones)
-	d.isSpot, d.osDiskGiB = ptr.Deref(spec.ScaleSetPriority, "") == "Spot", ptr.Deref(spec.OSDiskSizeGB, 0)
-	if ptr.Deref(spec.OsDiskType, "") == "Ephemeral" {
-		d.ephemeral = specPath.Child("osDiskType")
+	m, isMachine := object.MachineOf(subject.Object)
+	if !isMachine || ptr.Deref(m.ProviderID, "") != "" {
+		return demand{}
 	}
-	if ptr.Deref(spec.EnableUltraSSD, false) {
-		d.ultra = specPath.Child("enableUltraSSD")
+	d := demand{
+		size: m.VMSize, sizePath: m.Path.Child("vmSize"), madeByCAPZ: true, count: shortfall(subject),
+		isSpot: m.SpotVMOptions != nil, osDiskGiB: int(ptr.Deref(m.OSDisk.DiskSizeGB, 0)),
 	}
-}
-
-func (d *demand) readMachine(m *object.Machine) {
-	d.size, d.sizePath, d.exactCase = m.VMSize, m.Path.Child("vmSize"), true
-	d.isSpot, d.osDiskGiB = m.SpotVMOptions != nil, int(ptr.Deref(m.OSDisk.DiskSizeGB, 0))
+	for _, parent := range subject.Parents {
+		d.zones = append(d.zones, parent.Zones...)
+	}
 	if zone := ptr.Deref(m.FailureDomain, ""); zone != "" {
 		d.zones = append(d.zones, zone)
 	}
+	d.zones = sortedOnce(d.zones)
+	d.readCapabilities(&m)
+	return d
+}
+
+func (d *demand) readCapabilities(m *object.Machine) {
 	disk := func(path *field.Path, managed *infrav1.ManagedDiskParameters) {
 		switch path := path.Child("managedDisk", "storageAccountType"); {
 		case managed == nil:
@@ -71,9 +82,8 @@ func (d *demand) readMachine(m *object.Machine) {
 		disk(m.Path.Child("dataDisks").Index(i), data.ManagedDisk)
 	}
 	disk(m.Path.Child("osDisk"), m.OSDisk.ManagedDisk)
-	if m.OSDisk.DiffDiskSettings != nil {
-		d.ephemeral = m.Path.Child("osDisk", "diffDiskSettings")
-	}
+	d.ephemeral = pathIf(m.OSDisk.DiffDiskSettings != nil, m.Path.Child("osDisk", "diffDiskSettings"))
+	d.hostEncryption = pathIf(m.SecurityProfile != nil && ptr.Deref(m.SecurityProfile.EncryptionAtHost, false), m.Path.Child("securityProfile", "encryptionAtHost"))
 	for i, nic := range slices.Backward(m.NetworkInterfaces) {
 		if ptr.Deref(nic.AcceleratedNetworking, false) {
 			d.accelerated = m.Path.Child("networkInterfaces").Index(i).Child("acceleratedNetworking")

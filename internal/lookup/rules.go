@@ -10,7 +10,7 @@ import (
 
 const askedOfAzure = " It takes Azure's answer, so it shows only in `preflight` and in reports."
 
-var sizedKinds = append([]schema.GroupKind{object.AKSPoolKind}, object.MachineKinds...)
+var sizedKinds = append([]schema.GroupKind{object.AKSPoolKind, object.ASOPoolKind, object.ASOControlPlaneKind}, object.MachineKinds...)
 
 var (
 	notFoundRule = rule.Rule{
@@ -32,12 +32,13 @@ var (
 	sizeRule = rule.Rule{
 		ID: "azure-vm-size", Severity: rule.Error, Kinds: sizedKinds,
 		Summary: "A VM size is offered to the subscription in the region and zones.",
-		Doc:     "Outside AKS its letter case must be Azure's too, since CAPZ compares it exactly." + askedOfAzure,
+		Doc: "Outside AKS, CAPZ also needs Azure's own letter case, 2 vCPUs and 2 GB of memory. ASO's agent pools and clusters " +
+			"are checked too, embedded or not." + askedOfAzure,
 	}
 	capabilityRule = rule.Rule{
 		ID: "azure-vm-capability", Severity: rule.Error, Kinds: sizedKinds,
 		Summary: "A VM size supports the disks and networking that are asked of it.",
-		Doc:     "That is premium, ephemeral and Ultra disks, and accelerated networking." + askedOfAzure,
+		Doc:     "That is premium, ephemeral and Ultra disks, encryption at host, and accelerated networking." + askedOfAzure,
 	}
 	quotaRule = rule.Rule{
 		ID: "azure-quota", Severity: rule.Warning, Kinds: sizedKinds,

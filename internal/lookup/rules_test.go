@@ -43,9 +43,17 @@ func TestRules(t *testing.T) {
 		return m.Set(Pool, "spec.template.dataDisks", "[{nameSuffix: a, diskSizeGB: 8, lun: 0, cachingType: None}]").
 			Set(Pool, "spec.template.dataDisks[0].managedDisk.storageAccountType", "UltraSSD_LRS")
 	}
+	const embedded = "spec.resources[0].spec."
+	asoPool := func(size string) Manifest { return ASOManaged().Set(ASOPool, embedded+"vmSize", size) }
+	fake.Answer(ID(Home, armid.AKSCluster), fakearm.In("westus"))
+	standalone := Manifest{}.WithCredential("aso-credential", Home).
+		AddASO("containerservice/ManagedClustersAgentPool", "extra", "{owner: {armId: "+ID(Home, armid.AKSCluster)+"}}").Set("ManagedClustersAgentPool", "spec.vmSize", "Standard_X")
+	const subnet, hostEncryption = "spec.template.networkInterfaces[0].subnetName", "spec.template.securityProfile.encryptionAtHost"
 	table := Table{
 		"azure-not-found": {
 			Clean(withKey("near")), Clean(ASOManaged()), Clean(AKS()),
+			Clean(SelfManaged().Set(Pool, subnet, "Agents")),
+			Error(SelfManaged().Set(Pool, subnet, "other"), `/virtualNetworks/atlas-net/subnets/other" does not exist`).And(rule.Warning, "subnet-unknown", subnet, "has no subnet"),
 			Error(withKey("absent"), `"`+key("absent")+`" does not exist: Azure answered 404 ResourceNotFound`),
 			Warning(withKey("absent").Set(Pool, Waive, "azure-not-found=comes later"), "waived").At(PoolDiskKey),
 			Error(SelfManaged().SetText(AzureCluster, OwnerID, GroupID(Home, "atlas-rg")), "does not exist"),
@@ -55,6 +63,7 @@ func TestRules(t *testing.T) {
 			Clean(SelfManaged()),
 			Warning(withKey("hidden"), "exists is not known: Azure answered 403 AuthorizationFailed; sign in as someone with the Reader role"),
 			Warning(AKS().Set(AKSControlPlane, "spec.subscriptionID", Away), "not checked: Azure answered 503").On(AKSPool, "spec.sku"),
+			Warning(asoPool("Standard_B2s").Set(ASOPool, embedded+"availabilityZones", "[1]"), "a field of the pool has the wrong type").At(embedded + "vmSize"),
 		},
 		"azure-region": {
 			Clean(SelfManaged().Set(AzureCluster, "spec.networkSpec.vnet.peerings", "[{resourceGroup: common, remoteVnetName: hub}]")),
@@ -66,6 +75,14 @@ func TestRules(t *testing.T) {
 			Error(SelfManaged().Set(Pool, size, "standard_b2s"), `write "Standard_B2s"`),
 			Error(AKS().Set(AKSPool, "spec.sku", "Standard_M8ms"), "withheld from this subscription"),
 			Error(inZones(`["1", "3"]`), `not offered in the zones ["3"] of "northeurope"; use another size, or its zones: 1, 2`),
+			Clean(AKS().Set(AKSPool, "spec.sku", "Standard_B1ms")),
+			Error(SelfManaged().Set(Pool, size, "Standard_B1ms"), "too small for CAPZ; use one with at least 2 vCPUs and 2 GB of memory"),
+			Error(SelfManaged().Set(Pool, size, "Standard_B2ts_v2"), "too small for CAPZ"),
+			Clean(asoPool("standard_b2s")),
+			Error(asoPool("Standard_X"), `"Standard_X" is not offered in "northeurope"`),
+			Error(ASOManaged().Set(ASOControlPlane, embedded+"agentPoolProfiles[0].vmSize", "Standard_M8ms"), "withheld"),
+			Error(standalone, `"Standard_X" is not offered in "westus"`),
+			Clean(standalone.Set("ManagedClustersAgentPool", "metadata.ownerReferences", "[{kind: AzureManagedMachinePool, name: extra}]")),
 		},
 		"azure-vm-capability": {
 			Clean(able.Set(Pool, diskType, "Premium_LRS")), Clean(ephemeral(able.Set(Pool, "spec.template.osDisk.diskSizeGB", "75"))), Clean(ultra(inZones(`["1"]`))),
@@ -74,11 +91,15 @@ func TestRules(t *testing.T) {
 			Error(ephemeral(able.Set(Pool, "spec.template.osDisk.diskSizeGB", "76")), "this large"),
 			Error(ultra(inZones(`["2"]`)), "Ultra disks in all of these zones"),
 			Error(SelfManaged().Set(Pool, "spec.template.networkInterfaces[0].acceleratedNetworking", "true"), "accelerated networking"),
+			Clean(able.Set(Pool, hostEncryption, "true")),
+			Error(SelfManaged().Set(Pool, hostEncryption, "true"), "does not support encryption at host"),
+			Error(asoPool("Standard_B2s").Set(ASOPool, embedded+"osDiskType", "Ephemeral"), "does not support an ephemeral OS disk"),
 		},
 		"azure-quota": {
 			Clean(replicas("9")), Clean(replicas("50").Set(MachinePool, "status.replicas", "45")),
 			Clean(replicas("50").Set(Pool, "spec.template.spotVMOptions", "{}")),
 			Warning(replicas("10"), `22 more vCPUs are needed of the quota "standardBSFamily" in northeurope, where 20 are free`),
+			Warning(asoPool("Standard_B2s").Set(MachinePool, "spec.replicas", "11"), "with these 11 machines, 22 more vCPUs").On(ASOPool, embedded+"vmSize"),
 		},
 		"report-requires": {
 			Clean(Manifest{}.WithReport("atlas", key("near"))),

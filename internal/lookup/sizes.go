@@ -3,6 +3,7 @@ package lookup
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"strings"
 
@@ -14,19 +15,33 @@ import (
 	"github.com/capz-armguard/armguard/internal/suggest"
 )
 
+// The least that CAPZ asks of a size.
+const leastVCPUs, leastMemoryGB = 2, 2
+
 func (r *Run) checkMachines(ctx context.Context, subject *resolve.Subject, result *Result) {
-	d, place := demandOf(subject), subject.Cluster().Placement()
-	if d.size == "" {
+	if d, place := demandOf(subject), subject.Cluster().Placement(); d.size != "" {
+		r.checkDemand(ctx, Question{Subject: subject, Subscription: place.Subscription}, place.Location, d, result)
+	}
+	for _, resource := range subject.Resources {
+		r.checkASOPools(ctx, subject, resource, result)
+	}
+}
+
+func (r *Result) sizeNotChecked(path *field.Path, problem *azure.Problem) {
+	if r.SizeProblem == nil {
+		r.SizePath, r.SizeProblem = path, problem
+	}
+}
+
+func (r *Run) checkDemand(ctx context.Context, question Question, location string, d demand, result *Result) {
+	subscription, location := question.Subscription, region.Canonical(location)
+	if subscription == "" || location == "" {
+		result.sizeNotChecked(d.sizePath, &azure.Problem{Reason: idNotKnown, Text: "the cluster's subscription and region are not known"})
 		return
 	}
-	result.SizePath = d.sizePath
-	if place.Subscription == "" || place.Location == "" {
-		result.SizeProblem = &azure.Problem{Reason: idNotKnown, Text: "the cluster's subscription and region are not known"}
-		return
-	}
-	question, location := Question{Subject: subject, Subscription: place.Subscription}, region.Canonical(place.Location)
-	sizes := ask(ctx, r, question, func(s *azure.Session) azure.Answer[azure.Sizes] { return s.Sizes(ctx, place.Subscription, location) })
-	if result.SizeProblem = sizes.Problem; sizes.Problem != nil {
+	sizes := ask(ctx, r, question, func(s *azure.Session) azure.Answer[azure.Sizes] { return s.Sizes(ctx, subscription, location) })
+	if sizes.Problem != nil {
+		result.sizeNotChecked(d.sizePath, sizes.Problem)
 		return
 	}
 	size := sizes.Value[strings.ToLower(d.size)]
@@ -38,8 +53,9 @@ func (r *Run) checkMachines(ctx context.Context, subject *resolve.Subject, resul
 		return
 	}
 
-	quotas := ask(ctx, r, question, func(s *azure.Session) azure.Answer[azure.Quotas] { return s.Quotas(ctx, place.Subscription, location) })
-	if result.SizeProblem = quotas.Problem; quotas.Problem != nil {
+	quotas := ask(ctx, r, question, func(s *azure.Session) azure.Answer[azure.Quotas] { return s.Quotas(ctx, subscription, location) })
+	if quotas.Problem != nil {
+		result.sizeNotChecked(d.sizePath, quotas.Problem)
 		return
 	}
 	names := []string{azure.RegionalQuota, size.Family}
@@ -47,7 +63,7 @@ func (r *Run) checkMachines(ctx context.Context, subject *resolve.Subject, resul
 		names = []string{azure.SpotQuota}
 	}
 	for _, name := range names {
-		key := strings.ToLower(place.Subscription + " " + location + " " + name)
+		key := strings.ToLower(subscription + " " + location + " " + name)
 		r.claimed[key] += d.count * size.VCPUs
 		if free, limited := quotas.Value[strings.ToLower(name)]; limited && r.claimed[key] > free {
 			result.add(&quotaRule, d.sizePath, "with these %d machines, %d more vCPUs are needed of the quota %q in %s, where %d are free", d.count, r.claimed[key], name, location, free).
@@ -70,7 +86,9 @@ func (r *Result) checkOffered(d demand, size *azure.Size, all azure.Sizes, locat
 	case size.Restriction != "":
 		r.add(&sizeRule, d.sizePath, "the size %q is withheld from this subscription in %.64q (%.64s)", size.Name, location, size.Restriction).Fix(listThem)
 		return false
-	case d.exactCase && size.Name != d.size:
+	case d.madeByCAPZ && (size.VCPUs > 0 && size.VCPUs < leastVCPUs || size.MemoryGB > 0 && math.Round(size.MemoryGB) < leastMemoryGB):
+		r.add(&sizeRule, d.sizePath, "the size %q is too small for CAPZ", size.Name).Fix("use one with at least %d vCPUs and %d GB of memory", leastVCPUs, leastMemoryGB)
+	case d.madeByCAPZ && size.Name != d.size:
 		r.add(&sizeRule, d.sizePath, "CAPZ will not find the size %.100q in this letter case", d.size).Fix("write %q", size.Name)
 	}
 	if lacking := without(d.zones, size.Zones); len(lacking) > 0 {
@@ -88,6 +106,7 @@ func (r *Result) checkCapabilities(d demand, size *azure.Size) {
 	}
 	need(d.premium, size.PremiumDisks, "premium disks")
 	need(d.accelerated, size.AcceleratedNetworking, "accelerated networking")
+	need(d.hostEncryption, size.EncryptionAtHost, "encryption at host")
 	need(d.ephemeral, size.EphemeralOSDisk, "an ephemeral OS disk")
 	if size.EphemeralOSDisk && size.LocalDiskGiB > 0 {
 		need(d.ephemeral, d.osDiskGiB <= size.LocalDiskGiB, "an ephemeral OS disk this large")

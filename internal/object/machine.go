@@ -45,6 +45,7 @@ func MachineOf(obj Object) (machine Machine, ok bool) {
 			SSHPublicKey:               vm.SSHPublicKey,
 			Diagnostics:                vm.Diagnostics,
 			SpotVMOptions:              vm.SpotVMOptions,
+			SecurityProfile:            vm.SecurityProfile,
 			VMExtensions:               vm.VMExtensions,
 			SubnetName:                 vm.SubnetName,
 			AcceleratedNetworking:      vm.AcceleratedNetworking,

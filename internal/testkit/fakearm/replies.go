@@ -39,7 +39,8 @@ func skuPage(base string, r *http.Request) Reply {
 const ableSize = `
 {"resourceType": "virtualMachines", "name": "Standard_D2s_v5", "family": "standardDSv5Family",
  "capabilities": [{"name": "vCPUs", "value": "2"}, {"name": "PremiumIO", "value": "True"}, {"name": "EphemeralOSDiskSupported", "value": "True"},
-  {"name": "AcceleratedNetworkingEnabled", "value": "True"}, {"name": "MaxResourceVolumeMB", "value": "76800"}],
+  {"name": "AcceleratedNetworkingEnabled", "value": "True"}, {"name": "MaxResourceVolumeMB", "value": "76800"},
+  {"name": "MemoryGB", "value": "1.75"}, {"name": "EncryptionAtHostSupported", "value": "True"}],
  "locationInfo": [{"zones": ["3", "1", "2"], "zoneDetails": [{"Name": ["1"], "capabilities": [{"name": "UltraSSDAvailable", "value": "True"}]}]}],
  "restrictions": [{"type": "Zone", "reasonCode": "NotAvailableForSubscription", "restrictionInfo": {"zones": ["3"]}}]}`
 
@@ -47,6 +48,8 @@ const plainSizes = `
 {"resourceType": "disks", "name": "Premium_LRS"},
 {"resourceType": "virtualMachines", "name": "Standard_B2s", "family": "standardBSFamily",
  "capabilities": [{"name": "vCPUs", "value": "2"}, {"name": "PremiumIO", "value": "False"}], "locationInfo": [{"zones": []}]},
+{"resourceType": "virtualMachines", "name": "Standard_B1ms", "capabilities": [{"name": "vCPUs", "value": "1"}, {"name": "MemoryGB", "value": "2"}]},
+{"resourceType": "virtualMachines", "name": "Standard_B2ts_v2", "capabilities": [{"name": "vCPUs", "value": "2"}, {"name": "MemoryGB", "value": "1"}]},
 {"resourceType": "virtualMachines", "name": "Standard_M8ms", "family": "standardMSFamily",
  "restrictions": [{"type": "Location", "reasonCode": "NotAvailableForSubscription"}]}`
 
