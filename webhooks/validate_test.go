@@ -54,6 +54,10 @@ func (unreachable) Linked(context.Context, schema.GroupKind, object.Key) ([]obje
 	return nil, errors.New("connection refused")
 }
 
+func (unreachable) Policies(context.Context, string) ([]object.Object, error) {
+	return nil, errors.New("connection refused")
+}
+
 func newGuard(tb testing.TB, cache, live resolve.Source) *webhooks.Guard {
 	tb.Helper()
 	judge, err := engine.New(catalog.Rules(), feature.Defaults())
@@ -106,7 +110,7 @@ func TestARequestIsPostponedWhileARefusalCannotBeConfirmedOrPoliciesCannotBeRead
 
 	blind, correct := newGuard(t, unreachable{}, unreachable{}), creation(t, SelfManaged(), Pool)
 	blind.WarnOnly = true
-	expectPostponed(blind, correct, "finding the ARMPolicy of Namespace default: connection refused")
+	expectPostponed(blind, correct, "finding the ARMPolicies of namespace default: connection refused")
 	correct.Operation, correct.OldObject = admissionv1.Update, correct.Object
 	expectPostponed(blind, correct, "connection refused")
 	NewWithT(t).Expect(blind.Validate(t.Context(), creation(t, SelfManaged(), MachinePool)).Allowed).To(BeTrue())

@@ -67,6 +67,11 @@ func (r recording) Linked(ctx context.Context, kind schema.GroupKind, target obj
 	return r.Source.Linked(ctx, kind, target)
 }
 
+func (r recording) Policies(ctx context.Context, namespace string) ([]object.Object, error) {
+	r.read.Insert(object.PolicyLinks(namespace))
+	return r.Source.Policies(ctx, namespace)
+}
+
 // IsAzure reports whether the cluster is CAPZ's, or will be once its ClusterClass is applied.
 func (q *Inquiry) IsAzure(ctx context.Context) (bool, error) {
 	isCAPZ := func(key object.Key) bool {

@@ -13,8 +13,13 @@ import (
 	"github.com/capz-armguard/armguard/internal/scope"
 )
 
-// AnyNamespace is what a policy is linked to unless its selector names one namespace.
-var AnyNamespace = Key{Kind: NamespaceKind, Name: "*"}
+// anyNamespace is what a policy is linked to unless its selector names one namespace.
+var anyNamespace = Key{Kind: NamespaceKind, Name: "*"}
+
+// PolicyLinks are the links of the policies that may select a namespace.
+func PolicyLinks(namespace string) (named, others Key) {
+	return Key{Kind: NamespaceKind, Name: namespace}, anyNamespace
+}
 
 // Policy is an ARMPolicy that is ready for matching. What is invalid in it only makes it stricter.
 type Policy struct {
@@ -74,5 +79,5 @@ func (p *Policy) link() Key {
 	if name, exact := p.selector.RequiresExactMatch(corev1.LabelMetadataName); exact {
 		return Key{Kind: NamespaceKind, Name: name}
 	}
-	return AnyNamespace
+	return anyNamespace
 }

@@ -99,3 +99,9 @@ func (i *Index) Get(_ context.Context, key object.Key) (object.Object, error) {
 func (i *Index) Linked(_ context.Context, kind schema.GroupKind, target object.Key) ([]object.Object, error) {
 	return i.links[link{kind: kind, target: target}], nil
 }
+
+// Policies implements Source.
+func (i *Index) Policies(_ context.Context, namespace string) ([]object.Object, error) {
+	named, others := object.PolicyLinks(namespace)
+	return slices.Concat(i.links[link{kind: object.PolicyKind, target: named}], i.links[link{kind: object.PolicyKind, target: others}]), nil
+}

@@ -2,7 +2,7 @@ package resolve
 
 import (
 	"context"
-	"slices"
+	"fmt"
 
 	"github.com/capz-armguard/armguard/internal/object"
 )
@@ -13,14 +13,19 @@ func (l *lookup) resolvePolicies(ctx context.Context, subject *Subject) {
 	if name == "" {
 		return
 	}
-	own, key := &lookup{source: l.source}, object.Key{Kind: object.NamespaceKind, Name: name}
-	candidates := linkedInAnyOrder[*object.Policy](ctx, own, object.PolicyKind, key)
-	if own.err == nil {
-		candidates = append(candidates, linkedInAnyOrder[*object.Policy](ctx, own, object.PolicyKind, object.AnyNamespace)...)
+	candidates, err := l.source.Policies(ctx, name)
+	if err != nil {
+		subject.PoliciesErr = fmt.Errorf("finding the ARMPolicies of namespace %s: %w", name, err)
 	}
-	if len(candidates) > 0 {
-		labels := object.NamespaceLabels(name, get[*object.Meta](ctx, own, key))
-		subject.Policies = slices.DeleteFunc(candidates, func(p *object.Policy) bool { return !p.Selects(labels) })
+	if len(candidates) == 0 {
+		return
 	}
-	subject.PoliciesErr = own.err
+	own := &lookup{source: l.source}
+	labels := object.NamespaceLabels(name, get[*object.Meta](ctx, own, object.Key{Kind: object.NamespaceKind, Name: name}))
+	subject.Policies, subject.PoliciesErr = make([]*object.Policy, 0, len(candidates)), own.err
+	for _, candidate := range candidates {
+		if policy, ok := candidate.(*object.Policy); ok && policy.Selects(labels) {
+			subject.Policies = append(subject.Policies, policy)
+		}
+	}
 }

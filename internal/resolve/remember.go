@@ -25,21 +25,24 @@ type answer[T any] struct {
 	err   error
 }
 
-func (r *remembering) Get(ctx context.Context, key object.Key) (object.Object, error) {
-	a, asked := r.objects[key]
+func recall[Q comparable, T any](answers map[Q]answer[T], question Q, ask func() (T, error)) (T, error) {
+	a, asked := answers[question]
 	if !asked {
-		a.value, a.err = r.source.Get(ctx, key)
-		r.objects[key] = a
+		a.value, a.err = ask()
+		answers[question] = a
 	}
 	return a.value, a.err
 }
 
+func (r *remembering) Get(ctx context.Context, key object.Key) (object.Object, error) {
+	return recall(r.objects, key, func() (object.Object, error) { return r.source.Get(ctx, key) })
+}
+
 func (r *remembering) Linked(ctx context.Context, kind schema.GroupKind, target object.Key) ([]object.Object, error) {
-	question := link{kind: kind, target: target}
-	a, asked := r.links[question]
-	if !asked {
-		a.value, a.err = r.source.Linked(ctx, kind, target)
-		r.links[question] = a
-	}
-	return a.value, a.err
+	return recall(r.links, link{kind: kind, target: target}, func() ([]object.Object, error) { return r.source.Linked(ctx, kind, target) })
+}
+
+func (r *remembering) Policies(ctx context.Context, namespace string) ([]object.Object, error) {
+	named, _ := object.PolicyLinks(namespace)
+	return recall(r.links, link{kind: object.PolicyKind, target: named}, func() ([]object.Object, error) { return r.source.Policies(ctx, namespace) })
 }

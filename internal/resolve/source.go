@@ -21,6 +21,8 @@ type Source interface {
 	Get(ctx context.Context, key object.Key) (object.Object, error)
 	// Linked returns the objects of one kind whose object.Links include target.
 	Linked(ctx context.Context, kind schema.GroupKind, target object.Key) ([]object.Object, error)
+	// Policies returns at least those that select a namespace. The caller must not change the list.
+	Policies(ctx context.Context, namespace string) ([]object.Object, error)
 }
 
 // lookup carries on after a failed look-up as if the object were not known, and keeps the error.
@@ -50,12 +52,6 @@ func get[T object.Object](ctx context.Context, l *lookup, key object.Key) T {
 
 // linked sorts by name, so that findings do not depend on the order of a cache.
 func linked[T object.Object](ctx context.Context, l *lookup, kind schema.GroupKind, target object.Key) []T {
-	list := linkedInAnyOrder[T](ctx, l, kind, target)
-	slices.SortFunc(list, func(a, b T) int { return strings.Compare(a.GetName(), b.GetName()) })
-	return list
-}
-
-func linkedInAnyOrder[T object.Object](ctx context.Context, l *lookup, kind schema.GroupKind, target object.Key) []T {
 	if target.Name == "" {
 		return nil
 	}
@@ -69,5 +65,6 @@ func linkedInAnyOrder[T object.Object](ctx context.Context, l *lookup, kind sche
 			list = append(list, typed)
 		}
 	}
+	slices.SortFunc(list, func(a, b T) int { return strings.Compare(a.GetName(), b.GetName()) })
 	return list
 }

@@ -42,9 +42,6 @@ func (l Live) Get(ctx context.Context, key object.Key) (object.Object, error) {
 // Linked implements resolve.Source. The API server has no such index, so this fetches what the cache names, and
 // the object of the target's own name, which is the usual one and may be too new for the cache.
 func (l Live) Linked(ctx context.Context, kind schema.GroupKind, target object.Key) ([]object.Object, error) {
-	if kind == object.PolicyKind {
-		return l.policies(ctx, target)
-	}
 	cached, err := l.store.Linked(ctx, kind, target)
 	if err != nil {
 		return nil, err
@@ -68,24 +65,21 @@ func (l Live) Linked(ctx context.Context, kind schema.GroupKind, target object.K
 	return confirmed, nil
 }
 
-func (l Live) policies(ctx context.Context, target object.Key) ([]object.Object, error) {
+// Policies implements resolve.Source with all that there are.
+func (l Live) Policies(ctx context.Context, _ string) ([]object.Object, error) {
 	list, err := l.store.client.Resource(policies).List(ctx, metav1.ListOptions{})
 	if apierrors.IsNotFound(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	var linked []object.Object
+	all := make([]object.Object, len(list.Items))
 	for i := range list.Items {
-		policy, err := decode(&list.Items[i])
-		if err != nil {
+		if all[i], err = decode(&list.Items[i]); err != nil {
 			return nil, err
 		}
-		if slices.Contains(object.Links(policy), target) {
-			linked = append(linked, policy)
-		}
 	}
-	return linked, nil
+	return all, nil
 }
 
 // Secret returns a Secret's data for one sign-in, or nil if there is no such Secret.

@@ -3,6 +3,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -69,12 +70,20 @@ func (s *Store) Get(ctx context.Context, key object.Key) (object.Object, error) 
 	return s.Live().Get(ctx, key)
 }
 
-// Linked implements resolve.Source. Policies come from the API server while their cache is not current.
-func (s *Store) Linked(ctx context.Context, kind schema.GroupKind, target object.Key) ([]object.Object, error) {
-	w := s.watched()[kind]
-	if kind == object.PolicyKind && !w.isCurrent() {
-		return s.Live().policies(ctx, target)
+// Policies implements resolve.Source. They come from the API server while their cache is not current.
+func (s *Store) Policies(ctx context.Context, namespace string) ([]object.Object, error) {
+	if !s.watched()[object.PolicyKind].isCurrent() {
+		return s.Live().Policies(ctx, namespace)
 	}
+	named, others := object.PolicyLinks(namespace)
+	first, firstErr := s.Linked(ctx, object.PolicyKind, named)
+	rest, err := s.Linked(ctx, object.PolicyKind, others)
+	return append(first, rest...), cmp.Or(firstErr, err)
+}
+
+// Linked implements resolve.Source.
+func (s *Store) Linked(_ context.Context, kind schema.GroupKind, target object.Key) ([]object.Object, error) {
+	w := s.watched()[kind]
 	if w == nil {
 		return nil, nil
 	}
