@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -64,7 +65,7 @@ func (g *Guard) Validate(ctx context.Context, request admission.Request) admissi
 	}
 	if policy, isPolicy := obj.(*object.Policy); isPolicy && response.Allowed {
 		stored, _ := old.(*object.Policy)
-		response.Warnings = append(response.Warnings, g.violators(ctx, policy, stored)...)
+		response.Warnings = slices.Concat(response.Warnings, g.unfenced(), g.violators(ctx, policy, stored))
 	}
 	g.Metrics.observe(request, response, result.findings)
 	return response

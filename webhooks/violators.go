@@ -14,6 +14,19 @@ const (
 	violatorTimeout = time.Second
 )
 
+// unfenced warns whoever writes a policy of the installed kinds that go round it.
+func (g *Guard) unfenced() []string {
+	kinds := g.Auditor.Objects.Unguarded()
+	if len(kinds) == 0 {
+		return nil
+	}
+	named := kinds[0]
+	if len(kinds) > 1 {
+		named += fmt.Sprintf(" and %d more", len(kinds)-1)
+	}
+	return []string{warning("no policy fences the installed ASO kinds outside armguard's --crd-pattern: " + named)}
+}
+
 // violators warns about the first stored objects that policy does not allow, and that stored, if any, did.
 func (g *Guard) violators(ctx context.Context, policy, stored *object.Policy) []string {
 	ctx, cancel := context.WithTimeout(ctx, violatorTimeout)

@@ -24,6 +24,8 @@ import (
 type Objects interface {
 	resolve.Source
 	Kinds() []schema.GroupKind
+	// Unguarded names the installed kinds of ASO that are not among Kinds.
+	Unguarded() []string
 	Labelled(cluster object.Key) []object.Object
 	// OfKind lists one namespace, or all for "".
 	OfKind(kind schema.GroupKind, namespace string) []object.Object

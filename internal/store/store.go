@@ -11,10 +11,10 @@ import (
 	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/utils/ptr"
 
 	"github.com/capz-armguard/armguard/internal/guarded"
 	"github.com/capz-armguard/armguard/internal/object"
@@ -26,8 +26,8 @@ type Store struct {
 	discovery discovery.DiscoveryInterface
 	namespace string
 	guarded   guarded.Kinds
-	// unguarded are the served kinds of ASO that are not cached, and have been logged.
-	unguarded sets.Set[schema.GroupKind]
+	// unguarded is nil until the served kinds are known.
+	unguarded atomic.Pointer[[]string]
 
 	// watches is nil until the served kinds are known, and is replaced whole when more appear.
 	watches atomic.Pointer[map[schema.GroupKind]*watch]
@@ -38,7 +38,7 @@ type Store struct {
 
 // New returns a store that caches one namespace, or all for "". It is empty until Start has run.
 func New(client dynamic.Interface, discovery discovery.DiscoveryInterface, namespace string, kinds guarded.Kinds) *Store {
-	return &Store{client: client, discovery: discovery, namespace: namespace, guarded: kinds, unguarded: sets.New[schema.GroupKind]()}
+	return &Store{client: client, discovery: discovery, namespace: namespace, guarded: kinds}
 }
 
 func (s *Store) watched() map[schema.GroupKind]*watch {
@@ -139,6 +139,9 @@ func (s *Store) PoliciesOver(obj object.Object) []object.Object {
 
 // Kinds returns the kinds that are being watched, in no order.
 func (s *Store) Kinds() []schema.GroupKind { return slices.Collect(maps.Keys(s.watched())) }
+
+// Unguarded returns the sorted "group/Kind" of each kind of ASO that is installed, but outside the CRD pattern.
+func (s *Store) Unguarded() []string { return ptr.Deref(s.unguarded.Load(), nil) }
 
 func asObjects(items []any) []object.Object {
 	objects := make([]object.Object, 0, len(items))

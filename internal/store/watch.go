@@ -18,6 +18,7 @@ import (
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/asokinds"
+	"github.com/capz-armguard/armguard/internal/crdpattern"
 	"github.com/capz-armguard/armguard/internal/object"
 )
 
@@ -63,15 +64,19 @@ func (s *Store) watchNewKinds(ctx context.Context) {
 	}
 	watches := map[schema.GroupKind]*watch{}
 	maps.Copy(watches, s.watched())
+	var unguarded []string
 	for kind, resource := range served {
 		switch {
-		case watches[kind] != nil, s.unguarded.Has(kind):
+		case watches[kind] != nil:
 		case slices.Contains(watchedKinds, kind), s.guarded.Has(resource.GroupResource()):
 			watches[kind] = s.startWatch(ctx, resource, !object.ClusterScoped(kind))
 		default:
-			s.unguarded.Insert(kind)
-			ctrl.Log.Info("An ASO kind is installed but outside --crd-pattern, so no rule or policy applies to it", "kind", kind)
+			unguarded = append(unguarded, crdpattern.NameOf(kind))
 		}
+	}
+	if slices.Sort(unguarded); !slices.Equal(unguarded, s.Unguarded()) {
+		s.unguarded.Store(&unguarded)
+		ctrl.Log.Info("No rule or policy applies to the ASO kinds that are installed but outside --crd-pattern", "kinds", unguarded)
 	}
 	s.watches.Store(&watches)
 }

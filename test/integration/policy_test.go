@@ -120,3 +120,12 @@ func TestStoredViolationsAreShownAndBlockNothingElse(t *testing.T) {
 	n.Expect(n.patch(Manifest{}.WithCredential("aso-credential", Home), "Secret", `{"stringData":{"AZURE_SUBSCRIPTION_ID":"`+Away+`"}}`)).To(Succeed())
 	n.Eventually(n.policyStatus).Should(HaveField("Violations", ConsistOf(HaveField("Message", ContainSubstring(Away)))))
 }
+
+func TestAPolicyWarnsOfTheKindsThatItCannotFence(t *testing.T) {
+	guard := ready(t, install(t, "narrow", "--crd-pattern=resources.azure.com/*;containerservice.azure.com/*"))
+	n := newTenant(t, guard)
+	n.Expect(n.create(n.policyFor(breach.Fence...), dryRun)).To(Succeed())
+	n.Expect(n.warnings).To(BeEmpty())
+	n.Expect(n.create(n.policyFor(breach.Fence...).Set(Policy, "metadata.labels["+cluster.GuardLabel+"]", guard.Name), dryRun)).To(Succeed())
+	n.Expect(n.warnings).To(ConsistOf(HaveSuffix("outside armguard's --crd-pattern: authorization.azure.com/RoleAssignment and 1 more")))
+}
