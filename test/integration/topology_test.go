@@ -53,9 +53,9 @@ func (n *tenant) awaitInfrastructure(m Manifest) {
 }
 
 // withHooks starts a guard with the gate on, and registers it for the tenant's namespace.
-func (n *tenant) withHooks(t *testing.T) (extension string) {
+func (n *tenant) withHooks(t *testing.T, args ...string) (extension string) {
 	t.Helper()
-	guard := ready(t, install(t, n.namespace, "--feature-gates=RuntimeHooks=true"))
+	guard := ready(t, install(t, n.namespace, append(args, "--feature-gates=RuntimeHooks=true")...))
 	shipped, err := os.ReadFile("../../config/runtimehooks/extensionconfig.yaml")
 	n.Expect(err).NotTo(HaveOccurred())
 	const kind = "ExtensionConfig"
@@ -80,6 +80,29 @@ func TestBeforeClusterCreateHoldsThenReleases(t *testing.T) {
 	management.Azure.Answer(owner, present)
 	management.Azure.Answer(vault, present)
 	n.awaitInfrastructure(m)
+}
+
+func TestBeforeClusterUpgradeHoldsThenReleases(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t, nil)
+	n.withHooks(t, append(n.electIn(), "--namespace", n.namespace, "--watch-filter", cluster.CAPIWatchFilter)...)
+	m := n.fromClass()
+	n.Expect(n.create(m)).To(Succeed())
+	n.awaitInfrastructure(m)
+
+	// No controller runs the control plane, so the test says that it is up.
+	plane := SelfManaged().Only(ControlPlane).Set(ControlPlane, "metadata.name", n.text(m, Cluster, "spec.controlPlaneRef.name"))
+	n.Expect(n.client.Status().Patch(n.ctx, n.get(plane, ControlPlane), mergePatch(`{"status": {"version": "v1.32.4"}}`))).To(Succeed())
+	report := Manifest{}.WithReport("atlas", "no-id")
+	n.Eventually(func() error { return n.patch(report, Report, `{"spec": {"requires": [{"armId": "no-id"}]}}`) }).Should(Succeed())
+	n.awaitCondition("Ready", "False RuleErrors")
+
+	n.Eventually(func() error { return n.patch(m, Cluster, `{"spec": {"topology": {"version": "v1.32.5"}}}`) }).Should(Succeed())
+	n.awaitConditionsOf(m, Cluster, ContainSubstring("the ARMReport has errors"))
+	n.Expect(n.text(plane, ControlPlane, "spec.version")).To(Equal("v1.32.4"))
+
+	n.Expect(n.patch(report, Report, `{"spec": null}`)).To(Succeed())
+	n.Eventually(func() string { return n.text(plane, ControlPlane, "spec.version") }).Should(Equal("v1.32.5"))
 }
 
 func TestValidateTopologyJudgesThePatchedTemplates(t *testing.T) {
