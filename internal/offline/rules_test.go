@@ -112,6 +112,7 @@ func TestRules(t *testing.T) {
 			Clean(pool("spec.template.osDisk.osType", "null")),
 			Clean(pool("spec.template.osDisk.cachingType", `""`)),
 			Clean(network("vnet.name", "null")),
+			Clean(network("apiServerLB.frontendIPs", "[{}]").Set(AzureCluster, "spec.controlPlaneEnabled", "false")),
 			Clean(network(rules, "[{name: web, protocol: Tcp, priority: 100}]")),
 			Clean(pool("metadata", "{generateName: batch-}")),
 			Error(network(rules, "[{name: web, priority: 100}]"), "set it to one of Tcp, Udp, Icmp, *").At("spec.networkSpec." + rules + "[0].protocol"),

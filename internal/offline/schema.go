@@ -3,8 +3,10 @@ package offline
 import (
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
 	"github.com/capz-armguard/armguard/internal/defaults"
 	"github.com/capz-armguard/armguard/internal/object"
@@ -27,6 +29,9 @@ func checkAfterDefaulting(crd *schema.Schema, content map[string]any, obj object
 			return nil, fmt.Errorf("applying CAPZ's defaults: %w", err)
 		}
 		overlay(content, written)
+		if cluster, ok := defaulted.(*infrav1.AzureCluster); ok && cluster.Spec.NetworkSpec.APIServerLB == nil {
+			unstructured.RemoveNestedField(content, "spec", "networkSpec", "apiServerLB") // The one field that CAPZ drops.
+		}
 		crd.Prepare(content)
 		found = crd.Check(content)
 	}

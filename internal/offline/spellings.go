@@ -40,7 +40,7 @@ func spellingFaults(source *unstructured.Unstructured) []*rule.Finding {
 	}
 	switch price, _, _ := unstructured.NestedFieldNoCopy(source.Object, strings.Split(paths.price, ".")...); price := price.(type) {
 	case float64:
-		found = append(found, capzFault(paths.price, "the CRD takes no bare fraction, and CAPZ rewrites it on the first apply but not the second",
+		found = append(found, capzFault(paths.price, "the CRD takes no bare fraction, so this fails on the second apply at the latest",
 			fmt.Sprintf("write %q", asStored(strconv.FormatFloat(price, 'f', -1, 64)))))
 	case string:
 		if stored := asStored(price); paths.priceIsFixed && stored != price {

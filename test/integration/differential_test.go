@@ -21,14 +21,14 @@ import (
 	"github.com/capz-armguard/armguard/internal/testkit/ruletest"
 )
 
-// exceptions are CAPZ's refusals that armguard does not predict, with the reason. They match the refusal,
-// followed by the values that were set.
-var exceptions = map[*regexp.Regexp]string{
-	regexp.MustCompile(`only if the EdgeZone feature flag`):                                                                     "depends on CAPZ's EdgeZone gate, which armguard cannot see",
-	regexp.MustCompile(`Public Load Balancers cannot have a Private IP`):                                                        "depends on CAPZ's APIServerILB gate, which armguard cannot see",
-	regexp.MustCompile(`(?s)field is immutable.*Identities: \[\]`):                                                              "to CAPZ an empty list differs from none, but only if its defaulter has not dropped it",
-	regexp.MustCompile(`spec.template.spec.resourceGroupName: Required value`):                                                  "CAPZ supplies an empty value only while its defaulter has something else to change",
-	regexp.MustCompile(`spec.template.spec.(nodePublicIPPrefixID: Invalid|apiServerAccessProfile: .*invalid private DNS zone)`): "a wrong ID in a ClusterClass's template is only a warning",
+// exceptions are CAPZ's refusals that armguard does not predict. Each pattern matches the refusal, followed by the
+// values that were set.
+var exceptions = []struct{ reason, pattern string }{
+	{"depends on CAPZ's EdgeZone gate, which armguard cannot see", `only if the EdgeZone feature flag`},
+	{"depends on CAPZ's APIServerILB gate, which armguard cannot see", `Public Load Balancers cannot have a Private IP`},
+	{"to CAPZ an empty list differs from none, unless its defaulter has dropped it", `(?s)field is immutable.*Identities: \[\]`},
+	{"CAPZ repairs this only if its defaulter has something else to change", `template.spec.resourceGroupName: Required value|maxPrice: Invalid value: "number"`},
+	{"a wrong ID in a ClusterClass's template is only a warning", `template.spec.(nodePublicIPPrefixID: Invalid|apiServerAccessProfile: .*invalid private DNS zone)`},
 }
 
 // leansOnStoredDefault is the one exception the other way. The update's manifest could not be created, but it passes
@@ -171,9 +171,9 @@ func (c *comparison) compare(operation, story string, refusal error, m, old Mani
 	if len(certain) > 0 || operation == "update" && len(possible) > 0 {
 		return
 	}
-	for pattern, reason := range exceptions {
-		if pattern.MatchString(refusal.Error() + story) {
-			c.tally[fmt.Sprintf("exception (%s)", reason)]++
+	for _, exception := range exceptions {
+		if regexp.MustCompile(exception.pattern).MatchString(refusal.Error() + story) {
+			c.tally[fmt.Sprintf("exception (%s)", exception.reason)]++
 			return
 		}
 	}

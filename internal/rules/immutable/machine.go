@@ -30,7 +30,7 @@ func asStored(old, current object.Object) (object.Object, object.Object) {
 }
 
 func alignMachines(was, is *infrav1.AzureMachineSpec) {
-	if len(was.NetworkInterfaces) == 0 && len(is.NetworkInterfaces) == 0 && is.SubnetName == "" && is.AcceleratedNetworking == nil {
+	if was.NetworkInterfaces == nil && is.NetworkInterfaces == nil && is.SubnetName == "" && is.AcceleratedNetworking == nil {
 		// CAPZ has moved these into an interface, which stays when they leave the file.
 		is.SubnetName, is.AcceleratedNetworking = was.SubnetName, was.AcceleratedNetworking
 	}
