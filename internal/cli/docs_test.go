@@ -14,6 +14,7 @@ import (
 var (
 	root         = filepath.Join("..", "..")
 	consoleBlock = regexp.MustCompile("(?s)```console\n\\$ ([^\n]*)\n(.*?)```")
+	objectBlock  = regexp.MustCompile("(?s)```yaml\n(apiVersion:.*?)```")
 	pageLink     = regexp.MustCompile(`\]\(([\w/]+\.md)?(?:#([\w-]+))?\)`)
 )
 
@@ -58,4 +59,17 @@ func TestDocumentedExamples(t *testing.T) {
 		}
 	}
 	g.Expect(examples).To(BeNumerically(">", 0))
+}
+
+func TestDocumentedObjectsAreValid(t *testing.T) {
+	g, objects := NewWithT(t), 0
+	for page, text := range manual(g) {
+		for _, block := range objectBlock.FindAllStringSubmatch(text, -1) {
+			objects++
+			cmd := exec.CommandContext(t.Context(), "armguard", "validate", "-")
+			cmd.Stdin = strings.NewReader(block[1])
+			g.Expect(cmd.CombinedOutput()).To(BeEquivalentTo("0 errors and 0 warnings in 1 object; 0 skipped\n"), page)
+		}
+	}
+	g.Expect(objects).To(BeNumerically(">", 0))
 }
