@@ -125,6 +125,12 @@ func (l *lister) aksControlPlane(plane *infrav1.AzureManagedControlPlane) {
 		l.create(path.Child("subnet", "name"), armid.Subnet, l.place.NetworkGroup, network.Name, network.Subnet.Name)
 	})
 	l.privateEndpoints(path.Child("subnet"), l.place.NetworkGroup, network.Subnet.PrivateEndpoints)
+	for i, extension := range plane.Spec.Extensions {
+		l.named = append(l.named, Named{
+			Relation: Creates, Type: armid.ClusterExtension, AttachedTo: armid.AKSCluster, Path: specPath.Child("extensions").Index(i).Child("name"),
+			Group: l.place.Group, Names: []string{plane.Name, extension.Name},
+		})
+	}
 	if member, path := plane.Spec.FleetsMember, specPath.Child("fleetsMember"); member != nil {
 		l.holder(References, path.Child("managerResourceGroup"), member.ManagerResourceGroup)
 		l.add(References, path.Child("managerName"), armid.Fleet, member.ManagerResourceGroup, member.ManagerName)

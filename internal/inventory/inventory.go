@@ -185,7 +185,7 @@ func parseProviderID(text string) (armid.ID, error) {
 // fill falls back on the providerID that the controller has written.
 func (l *list) fill(named Named) (armid.ID, error) {
 	cluster := l.Cluster()
-	id, err := armid.TemplateOf(named.Type).Fill(append([]string{cluster.Placement().Subscription, named.Group}, named.Names...)...)
+	id, err := named.template().Fill(append([]string{cluster.Placement().Subscription, named.Group}, named.Names...)...)
 	var unfilled *armid.UnfilledError
 	if !errors.As(err, &unfilled) {
 		return id, err
@@ -204,7 +204,7 @@ func (l *list) fill(named Named) (armid.ID, error) {
 	case assignedErr == nil && assigned.Type.Is(named.Type):
 		return assigned, nil
 	case assignedErr == nil && assigned.Group != "":
-		return armid.TemplateOf(named.Type).Fill(append([]string{assigned.Subscription, cmp.Or(named.Group, assigned.Group)}, named.Names...)...)
+		return named.template().Fill(append([]string{assigned.Subscription, cmp.Or(named.Group, assigned.Group)}, named.Names...)...)
 	case cluster.SelfManaged == nil && cluster.AKS == nil:
 		return id, &AbsentError{What: "its cluster"}
 	case unfilled.Placeholder == "name" && l.Object.GetName() == "":

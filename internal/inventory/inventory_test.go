@@ -76,6 +76,8 @@ func TestResources(t *testing.T) {
 		{windows.Set(AzureCluster, "status.ready", "true").Set(Machine, "metadata.labels[cluster.x-k8s.io/deployment-name]", "md"), Machine, "creates metadata.labels " + compute + "availabilitySets/atlas_md-as"},
 
 		{AKS().Set(AKSPool, "spec.name", "sys"), AKSPool, "creates spec.name ~/resourceGroups/borealis-rg/providers/Microsoft.ContainerService/managedClusters/borealis-aks/agentPools/sys"},
+		{AKS().Set(AKSControlPlane, "spec.extensions", "[{name: flux, extensionType: microsoft.flux}]"), AKSControlPlane, "creates spec.extensions[0].name " +
+			"~/resourceGroups/borealis-rg/providers/Microsoft.ContainerService/managedClusters/borealis-aks/providers/Microsoft.KubernetesConfiguration/extensions/flux"},
 		{AKS().SetText(AKSPool, "spec.name", ""), AKSPool, "creates spec.name the name is given, but empty"},
 
 		{ASOManaged(), ASOPool, "creates " + first + " " + cygnus + "/agentPools/core"},

@@ -14,12 +14,21 @@ import (
 type Named struct {
 	Relation Relation
 	Type     armid.Type
+	// AttachedTo is set for an extension. That resource's name then comes first among Names.
+	AttachedTo armid.Type
 	// Path is the field that gives the last name, or that it is derived from.
 	Path *field.Path
 	// Group is empty if it is not known. Names has one name for each level of the type, and none for a group.
 	Group string
 	Names []string
 	Use   Use
+}
+
+func (n Named) template() armid.Template {
+	if n.AttachedTo != "" {
+		return armid.TemplateUnder(string(armid.TemplateOf(n.AttachedTo)), n.Type)
+	}
+	return armid.TemplateOf(n.Type)
 }
 
 // Name is the resource's own name.
