@@ -52,7 +52,7 @@ func Rules() []rule.Rule {
 		},
 		{
 			ID: "aks-update", Severity: rule.Error, Kinds: allPlanes, Check: onControlPlane(checkUpdate),
-			Summary: "An update takes back nothing that AKS can only turn off, or not even that.",
+			Summary: "An update does not undo a setting that AKS keeps once it is made.",
 			Doc: "Add-ons, the parts of the security profile and the upgrade channel stay in the spec, and are turned off there. " +
 				"Entra ID and the OIDC issuer stay on. A cluster with a network policy cannot move to overlay mode. From files " +
 				"this needs `--old`.",
