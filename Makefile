@@ -7,6 +7,11 @@ SHELL := bash
 export CGO_ENABLED := 0
 export GOFLAGS := $(sort $(shell go env GOFLAGS) -trimpath)
 
+# With more memory the compiler takes a fifth less time. What is tested keeps its own setting.
+ROOMY := env GOGC=400
+# Without -count, Go would reuse the result of a test that builds and runs a changed armguard. lint runs go vet.
+GO_TEST := go test -count 1 -vet=off -toolexec '$(ROOMY)'
+
 TOOLS := bin/tools
 FUZZTIME ?= 30s
 VERSION ?= v0.1.0
@@ -22,27 +27,26 @@ help: ## List the targets.
 build: ## Build bin/armguard.
 	go build -o bin/armguard .
 
-# Without -count, Go would reuse the result of a test that builds and runs a changed armguard.
 .PHONY: test
 test: test-tools ## Run the unit tests, and those of the limits and on a real API server.
-	go test -timeout 20m -count 1 ./...
+	$(GO_TEST) -timeout 20m ./...
 
 .PHONY: test-e2e
 test-e2e: test-tools $(TOOLS)/clusterctl $(TOOLS)/image ## Install a release with the real clusterctl, and use, move, upgrade and delete it.
-	go test -timeout 20m -count 1 -tags e2e ./test/e2e
+	$(GO_TEST) -timeout 20m -tags e2e ./test/e2e
 
 .PHONY: test-e2e-kind
 test-e2e-kind: test-tools $(TOOLS)/clusterctl $(TOOLS)/image ## Do the same on kind. It needs Linux and a Docker engine.
-	go test -timeout 40m -count 1 -tags e2e ./test/e2e -run TestLifecycle -kind
+	$(GO_TEST) -timeout 40m -tags e2e ./test/e2e -run TestLifecycle -kind
 
 .PHONY: test-faults
 test-faults: test-tools ## Stop, kill and restart things around two replicas under load.
-	go test -timeout 20m -count 1 -tags faults ./test/faults
+	$(GO_TEST) -timeout 20m -tags faults ./test/faults
 
 .PHONY: test-race
 test-race: test-tools ## Run test and test-faults with the race detector, in the manager too. It needs a C compiler.
-	CGO_ENABLED=1 go test -race -timeout 40m -count 1 ./...
-	CGO_ENABLED=1 go test -race -timeout 20m -count 1 -tags faults ./test/faults
+	CGO_ENABLED=1 $(GO_TEST) -race -timeout 40m ./...
+	CGO_ENABLED=1 $(GO_TEST) -race -timeout 20m -tags faults ./test/faults
 
 .PHONY: bench
 bench: build test-tools $(TOOLS)/kubeconform ## Measure armguard beside kubeconform and CAPZ. BENCHFLAGS=-only=files is quick.
@@ -67,8 +71,8 @@ fuzz: ## Run each fuzz target for FUZZTIME.
 
 .PHONY: lint
 lint: $(TOOLS)/golangci-lint ## Run golangci-lint and go vet.
-	$(TOOLS)/golangci-lint run ./...
-	go vet -tags bench,e2e,faults ./...
+	$(ROOMY) $(TOOLS)/golangci-lint run ./...
+	$(ROOMY) go vet -tags bench,e2e,faults ./...
 
 .PHONY: generate
 generate: $(TOOLS)/controller-gen $(TOOLS)/kustomize ## Rewrite the generated tables, manifests and reference pages.
@@ -85,7 +89,7 @@ verify-generated: ## Fail if `make generate` would change a file.
 	hack/verify-generated.sh
 
 # Each tool is pinned in a module of its own, so that its dependencies stay out of armguard's.
-build-tool = go -C $(<D) build -o $(CURDIR)/$@ $(1) && touch $@
+build-tool = $(ROOMY) go -C $(<D) build -o $(CURDIR)/$@ $(1) && touch $@
 
 $(TOOLS)/capi-manager: hack/tools/managers/go.mod
 	$(call build-tool,sigs.k8s.io/cluster-api)
