@@ -7,7 +7,7 @@ SHELL := bash
 export CGO_ENABLED := 0
 export GOFLAGS := $(sort $(shell go env GOFLAGS) -trimpath)
 
-# With more memory the compiler takes a fifth less time. What is tested keeps its own setting.
+# With more memory the compiler takes a sixth less time. What is tested keeps its own setting.
 ROOMY := env GOGC=400
 # Without -count, Go would reuse the result of a test that builds and runs a changed armguard. lint runs go vet.
 GO_TEST := go test -count 1 -vet=off -toolexec '$(ROOMY)'
@@ -71,7 +71,7 @@ fuzz: ## Run each fuzz target for FUZZTIME.
 
 .PHONY: lint
 lint: $(TOOLS)/golangci-lint ## Run golangci-lint and go vet.
-	$(ROOMY) $(TOOLS)/golangci-lint run ./...
+	$(TOOLS)/golangci-lint run ./...
 	$(ROOMY) go vet -tags bench,e2e,faults ./...
 
 .PHONY: generate
