@@ -31,7 +31,11 @@ var capzFaultRule = rule.Rule{
 
 func capzFault(path, problem, remedy string) *rule.Finding {
 	names := strings.Split(path, ".")
-	return &rule.Finding{Rule: capzFaultRule.ID, Severity: rule.Warning, Path: field.NewPath(names[0], names[1:]...), Problem: problem, Remedy: remedy}
+	return capzFaultAt(field.NewPath(names[0], names[1:]...), problem, remedy)
+}
+
+func capzFaultAt(path *field.Path, problem, remedy string) *rule.Finding {
+	return &rule.Finding{Rule: capzFaultRule.ID, Severity: rule.Warning, Path: path, Problem: problem, Remedy: remedy}
 }
 
 // addCAPZFaults adds the faults that depend on other objects, their order, or the earlier revision.
@@ -54,12 +58,12 @@ func (s *Set) addCAPZFaults(revisions []engine.Revision, stored map[object.Key]e
 		case *infrav1.AzureCluster:
 			found = clusterFaults(obj, old.Subject)
 		case *infrav1.AzureManagedControlPlane:
-			found = frozenAKSFaults("spec", &obj.Spec.AzureManagedControlPlaneClassSpec)
 			if key := object.LabelledCluster(obj); comesLater(key) {
 				found = append(found, tooEarly("metadata.labels", key))
 			}
-		case *infrav1.AzureManagedControlPlaneTemplate:
-			found = frozenAKSFaults("spec.template.spec", &obj.Spec.Template.Spec.AzureManagedControlPlaneClassSpec)
+		}
+		if plane, ok := object.AKSControlPlaneOf(subject.Object); ok {
+			found = append(frozenAKSFaults(plane), found...)
 		}
 		if m, ok := object.MachineOf(subject.Object); ok {
 			found = slices.Concat(found, deprecatedNetworkFault(&m), deprecatedRoleFault(&m))
@@ -99,17 +103,16 @@ func leftoverRoleFault(pool *infrav1exp.AzureMachinePool, old engine.Revision) [
 }
 
 // frozenAKSFaults are values with which CAPZ admits a control plane and then no update of it, not even its own.
-func frozenAKSFaults(path string, spec *infrav1.AzureManagedControlPlaneClassSpec) []*rule.Finding {
+func frozenAKSFaults(plane object.AKSControlPlane) []*rule.Finding {
 	const frozen = "CAPZ will refuse the second write of a control plane "
 	var found []*rule.Finding
-	if spec.AADProfile != nil && len(spec.AADProfile.AdminGroupObjectIDs) == 0 {
-		found = append(found, capzFault(path+".aadProfile.adminGroupObjectIDs", frozen+"without an admin group", "list one"))
+	if plane.AADProfile != nil && len(plane.AADProfile.AdminGroupObjectIDs) == 0 {
+		found = append(found, capzFaultAt(plane.Path.Child("aadProfile", "adminGroupObjectIDs"), frozen+"without an admin group", "list one"))
 	}
-	for i, extension := range spec.Extensions {
+	for i, extension := range plane.Extensions {
 		if extension.Scope != nil {
-			finding := capzFault(path+".extensions", frozen+"whose extension has a scope, even an unchanged one", "remove the scope, or create the extension as an ASO object")
-			finding.Path = finding.Path.Index(i).Child("scope")
-			found = append(found, finding)
+			found = append(found, capzFaultAt(plane.Path.Child("extensions").Index(i).Child("scope"),
+				frozen+"whose extension has a scope, even an unchanged one", "remove the scope, or create the extension as an ASO object"))
 		}
 	}
 	return found

@@ -19,7 +19,7 @@ func checkAutoscaler(p *rule.Pass, plane controlPlane) {
 	}
 	need := func(name string, value *string, what string, valid func(string) bool) {
 		if value != nil && !valid(*value) {
-			p.Fault(plane.path.Child("autoscalerProfile", name), *value, "the autoscaler cannot use %.100q", *value).Fix("write %s", what)
+			p.Fault(plane.Path.Child("autoscalerProfile", name), *value, "the autoscaler cannot use %.100q", *value).Fix("write %s", what)
 		}
 	}
 	upTo := func(most int) func(string) bool {
@@ -42,7 +42,7 @@ func checkAutoscaler(p *rule.Pass, plane controlPlane) {
 
 func checkExtensions(p *rule.Pass, plane controlPlane) {
 	for i, extension := range plane.Extensions {
-		path := plane.path.Child("extensions").Index(i)
+		path := plane.Path.Child("extensions").Index(i)
 		if extension.Version != nil && ptr.Deref(extension.AutoUpgradeMinorVersion, true) {
 			p.Fault(path.Child("version"), extension.Name, "an extension that upgrades itself takes no version").Fix("set autoUpgradeMinorVersion to false, or remove the version")
 		}

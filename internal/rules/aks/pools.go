@@ -11,6 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
+	"github.com/capz-armguard/armguard/internal/object"
 	"github.com/capz-armguard/armguard/internal/rule"
 )
 
@@ -20,42 +21,42 @@ var (
 	portRange    = regexp.MustCompile(`^(\d+) (\d+)$`)
 )
 
-func checkPool(p *rule.Pass, pool agentPool) {
+func checkPool(p *rule.Pass, pool object.AgentPool) {
 	isWindows := ptr.Deref(pool.OSType, "") == infrav1.WindowsOS
 	if pool.MaxPods != nil {
-		p.Between(pool.path.Child("maxPods"), *pool.MaxPods, 10, 250, "pods")
+		p.Between(pool.Path.Child("maxPods"), *pool.MaxPods, 10, 250, "pods")
 	}
 	if pool.Mode == string(infrav1.NodePoolModeSystem) && isWindows {
-		p.Fault(pool.path.Child("osType"), "", "a System pool runs Linux").Fix("set mode to User")
+		p.Fault(pool.Path.Child("osType"), "", "a System pool runs Linux").Fix("set mode to User")
 	}
 	if pool.NodePublicIPPrefixID != nil && !ptr.Deref(pool.EnableNodePublicIP, false) {
-		p.Fault(pool.path.Child("enableNodePublicIP"), "", "an IP prefix is given, but nodes get no public IPs").Fix("set this to true, or remove nodePublicIPPrefixID")
+		p.Fault(pool.Path.Child("enableNodePublicIP"), "", "an IP prefix is given, but nodes get no public IPs").Fix("set this to true, or remove nodePublicIPPrefixID")
 	}
 	for _, key := range slices.Sorted(maps.Keys(pool.NodeLabels)) {
 		if strings.HasPrefix(key, "kubernetes.azure.com") {
-			p.Fault(pool.path.Child("nodeLabels").Key(key), key, "AKS keeps this label prefix to itself").Fix("use another")
+			p.Fault(pool.Path.Child("nodeLabels").Key(key), key, "AKS keeps this label prefix to itself").Fix("use another")
 		}
 	}
 	checkPoolNames(p, pool, isWindows)
 }
 
 // checkPoolNames has what azure-name leaves: a template, and names that only CAPZ refuses.
-func checkPoolNames(p *rule.Pass, pool agentPool, isWindows bool) {
+func checkPoolNames(p *rule.Pass, pool object.AgentPool, isWindows bool) {
 	longest := 12
 	if isWindows {
 		longest = 6
 	}
-	if name := *pool.Name; pool.isTemplate && name != "" && (len(name) > longest || !poolName.MatchString(name)) {
-		p.Fault(pool.path.Child("name"), name, "%.100q (%d characters) cannot name a pool, even in a template", name, len(name)).
+	if name := *pool.Name; pool.IsTemplate && name != "" && (len(name) > longest || !poolName.MatchString(name)) {
+		p.Fault(pool.Path.Child("name"), name, "%.100q (%d characters) cannot name a pool, even in a template", name, len(name)).
 			Fix("set a name of up to %d lower-case letters and digits, starting with a letter", longest)
 	}
-	if name := ptr.Deref(pool.SubnetName, ""); !pool.isTemplate && p.Old == nil && (len(name) == 1 || strings.HasSuffix(name, "_")) {
-		p.Fault(pool.path.Child("subnetName"), name, "CAPZ does not take %.100q as a new pool's subnet", name).Fix("use one of 2 or more characters that does not end in _")
+	if name := ptr.Deref(pool.SubnetName, ""); !pool.IsTemplate && p.Old == nil && (len(name) == 1 || strings.HasSuffix(name, "_")) {
+		p.Fault(pool.Path.Child("subnetName"), name, "CAPZ does not take %.100q as a new pool's subnet", name).Fix("use one of 2 or more characters that does not end in _")
 	}
 }
 
-func checkNodes(p *rule.Pass, pool agentPool) {
-	kubelet, path := ptr.Deref(pool.KubeletConfig, infrav1.KubeletConfig{}), pool.path.Child("kubeletConfig")
+func checkNodes(p *rule.Pass, pool object.AgentPool) {
+	kubelet, path := ptr.Deref(pool.KubeletConfig, infrav1.KubeletConfig{}), pool.Path.Child("kubeletConfig")
 	if period := ptr.Deref(kubelet.CPUCfsQuotaPeriod, "100ms"); !strings.HasSuffix(period, "ms") {
 		p.Fault(path.Child("cpuCfsQuotaPeriod"), period, "%.100q is not in milliseconds", period).Fix("write it like 100ms")
 	}
@@ -69,7 +70,7 @@ func checkNodes(p *rule.Pass, pool agentPool) {
 		}
 	}
 
-	linux, path := ptr.Deref(pool.LinuxOSConfig, infrav1.LinuxOSConfig{}), pool.path.Child("linuxOSConfig")
+	linux, path := ptr.Deref(pool.LinuxOSConfig, infrav1.LinuxOSConfig{}), pool.Path.Child("linuxOSConfig")
 	if linux.SwapFileSizeMB != nil && ptr.Deref(kubelet.FailSwapOn, true) {
 		p.Fault(path.Child("swapFileSizeMB"), "", "the kubelet would not start on a node with swap").Fix("set kubeletConfig.failSwapOn to false")
 	}

@@ -35,7 +35,7 @@ func malformed(p *rule.Pass, path *field.Path, text string) *rule.Finding {
 }
 
 func (c controlPlane) rangePaths() (network, subnet *field.Path) {
-	return c.path.Child("virtualNetwork", "cidrBlock"), c.path.Child("virtualNetwork", "subnet", "cidrBlock")
+	return c.Path.Child("virtualNetwork", "cidrBlock"), c.Path.Child("virtualNetwork", "subnet", "cidrBlock")
 }
 
 func (c controlPlane) subnetOutside(p *rule.Pass) *rule.Finding {
@@ -85,8 +85,8 @@ func checkNetwork(p *rule.Pass, plane controlPlane) {
 	}
 	clearOf("the reserved range", reservedRanges, false)
 	if capi := p.Cluster().CAPI; capi != nil {
-		clearOf("the Cluster's service range", capi.Services, patchesRanges(plane.whole))
-		clearOf("the Cluster's pod range", capi.Pods, patchesRanges(plane.whole) || !usesPodRange(plane.whole))
+		clearOf("the Cluster's service range", capi.Services, patchesRanges(plane.Whole))
+		clearOf("the Cluster's pod range", capi.Pods, patchesRanges(plane.Whole) || !usesPodRange(plane.Whole))
 		if len(capi.Services) == 0 {
 			clearOf("AKS's default service range", []string{defaultServiceRange}, true)
 		}

@@ -31,13 +31,13 @@ func checkControlPlane(p *rule.Pass, plane controlPlane) {
 	checkDataplane(p, plane)
 	checkOutbound(p, plane)
 	checkAPIServerAccess(p, plane)
-	if plane.whole == nil {
+	if plane.Whole == nil {
 		checkSubnetStartsInside(p, plane) // On a control plane, aks-network-range has this.
 		return
 	}
 
-	spec := &plane.whole.Spec
-	if prefix := *spec.DNSPrefix; plane.whole.Name != "" && !dnsPrefix.MatchString(prefix) {
+	spec := &plane.Whole.Spec
+	if prefix := *spec.DNSPrefix; plane.Whole.Name != "" && !dnsPrefix.MatchString(prefix) {
 		p.Fault(specPath.Child("dnsPrefix"), prefix, "%.100q (%d characters) cannot be a DNS prefix", prefix, len(prefix)).
 			Fix("set one of 2 to 54 letters, digits and inner hyphens; the default is the control plane's name")
 	}
@@ -58,7 +58,7 @@ func checkControlPlane(p *rule.Pass, plane controlPlane) {
 }
 
 func checkVersion(p *rule.Pass, plane controlPlane) {
-	text, path := plane.Version, plane.path.Child("version")
+	text, path := plane.Version, plane.Path.Child("version")
 	if !fullVersion.MatchString(text) {
 		p.Fault(path, text, "%.100q is not a full Kubernetes version", text).Fix("write it like v1.33.2")
 		return
@@ -68,8 +68,8 @@ func checkVersion(p *rule.Pass, plane controlPlane) {
 	}
 	old, _ := controlPlaneOf(p.Old.Object)
 	reached := old.Version
-	if old.whole != nil && isBefore(reached, old.whole.Status.AutoUpgradeVersion) {
-		reached = old.whole.Status.AutoUpgradeVersion
+	if old.Whole != nil && isBefore(reached, old.Whole.Status.AutoUpgradeVersion) {
+		reached = old.Whole.Status.AutoUpgradeVersion
 	}
 	if text != old.Version && isBefore(text, reached) {
 		p.Fault(path, text, "AKS cannot go back from %s", reached).Fix("use that version or a later one")
@@ -84,7 +84,7 @@ func isBefore(version, other string) bool {
 }
 
 func checkSecurity(p *rule.Pass, plane controlPlane) {
-	profile, path := plane.SecurityProfile, plane.path.Child("securityProfile")
+	profile, path := plane.SecurityProfile, plane.Path.Child("securityProfile")
 	if profile == nil {
 		return
 	}
@@ -107,13 +107,13 @@ func checkSecurity(p *rule.Pass, plane controlPlane) {
 func checkDataplane(p *rule.Pass, plane controlPlane) {
 	ciliumPolicy, dataplane := ptr.Deref(plane.NetworkPolicy, "") == "cilium", ptr.Deref(plane.NetworkDataplane, "")
 	if dataplane == infrav1.NetworkDataplaneTypeCilium && (!plane.isOverlay() || !ciliumPolicy) || dataplane == infrav1.NetworkDataplaneTypeAzure && ciliumPolicy {
-		p.Fault(plane.path.Child("networkDataplane"), dataplane, "Cilium is both the dataplane and the policy, in overlay mode").
+		p.Fault(plane.Path.Child("networkDataplane"), dataplane, "Cilium is both the dataplane and the policy, in overlay mode").
 			Fix("set networkDataplane and networkPolicy to cilium, and networkPluginMode to overlay")
 	}
 }
 
 func checkOutbound(p *rule.Pass, plane controlPlane) {
-	lb, path := plane.LoadBalancerProfile, plane.path.Child("loadBalancerProfile")
+	lb, path := plane.LoadBalancerProfile, plane.Path.Child("loadBalancerProfile")
 	if lb == nil {
 		return
 	}
@@ -132,7 +132,7 @@ func checkOutbound(p *rule.Pass, plane controlPlane) {
 }
 
 func checkAPIServerAccess(p *rule.Pass, plane controlPlane) {
-	access, parent := plane.APIServerAccessProfile, plane.path.Child("apiServerAccessProfile")
+	access, parent := plane.APIServerAccessProfile, plane.Path.Child("apiServerAccessProfile")
 	if access == nil {
 		return
 	}

@@ -9,27 +9,14 @@ import (
 	"github.com/capz-armguard/armguard/internal/rule"
 )
 
-var (
-	specPath     = field.NewPath("spec")
-	templatePath = specPath.Child("template", "spec")
-)
+var specPath = field.NewPath("spec")
 
-// controlPlane is the fields that an AzureManagedControlPlane shares with its template.
-type controlPlane struct {
-	*infrav1.AzureManagedControlPlaneClassSpec
-	path *field.Path
-	// whole is nil for a template, of which CAPZ checks less and leaves the rest to patches.
-	whole *infrav1.AzureManagedControlPlane
-}
+// controlPlane adds the questions that several rules ask.
+type controlPlane struct{ object.AKSControlPlane }
 
 func controlPlaneOf(obj object.Object) (controlPlane, bool) {
-	switch obj := obj.(type) {
-	case *infrav1.AzureManagedControlPlane:
-		return controlPlane{&obj.Spec.AzureManagedControlPlaneClassSpec, specPath, obj}, true
-	case *infrav1.AzureManagedControlPlaneTemplate:
-		return controlPlane{&obj.Spec.Template.Spec.AzureManagedControlPlaneClassSpec, templatePath, nil}, true
-	}
-	return controlPlane{}, false
+	plane, ok := object.AKSControlPlaneOf(obj)
+	return controlPlane{plane}, ok
 }
 
 func (c controlPlane) issuesTokens() bool {
@@ -56,20 +43,10 @@ func onControlPlane(check func(*rule.Pass, controlPlane)) func(*rule.Pass) {
 	}
 }
 
-// agentPool is the fields that an AzureManagedMachinePool shares with its template.
-type agentPool struct {
-	*infrav1.AzureManagedMachinePoolClassSpec
-	path       *field.Path
-	isTemplate bool
-}
-
-func onPool(check func(*rule.Pass, agentPool)) func(*rule.Pass) {
+func onPool(check func(*rule.Pass, object.AgentPool)) func(*rule.Pass) {
 	return func(p *rule.Pass) {
-		switch obj := p.Object.(type) {
-		case *infrav1.AzureManagedMachinePool:
-			check(p, agentPool{&obj.Spec.AzureManagedMachinePoolClassSpec, specPath, false})
-		case *infrav1.AzureManagedMachinePoolTemplate:
-			check(p, agentPool{&obj.Spec.Template.Spec.AzureManagedMachinePoolClassSpec, templatePath, true})
+		if pool, ok := object.AgentPoolOf(p.Object); ok {
+			check(p, pool)
 		}
 	}
 }

@@ -21,19 +21,19 @@ func checkUpdate(p *rule.Pass, is controlPlane) {
 	}
 
 	const disable = "keep it, and turn it off with enabled: false"
-	none, path := infrav1.ManagedClusterSecurityProfile{}, is.path.Child("securityProfile")
+	none, path := infrav1.ManagedClusterSecurityProfile{}, is.Path.Child("securityProfile")
 	before, after := ptr.Deref(was.SecurityProfile, none), ptr.Deref(is.SecurityProfile, none)
 	kept(path.Child("azureKeyVaultKms"), before.AzureKeyVaultKms != nil, after.AzureKeyVaultKms != nil, disable)
 	kept(path.Child("defender"), before.Defender != nil, after.Defender != nil, disable)
 	kept(path.Child("imageCleaner"), before.ImageCleaner != nil, after.ImageCleaner != nil, disable)
 	kept(path.Child("workloadIdentity"), before.WorkloadIdentity != nil, after.WorkloadIdentity != nil, disable)
 
-	kept(is.path.Child("aadProfile"), was.AADProfile != nil, is.AADProfile != nil, "put it back")
+	kept(is.Path.Child("aadProfile"), was.AADProfile != nil, is.AADProfile != nil, "put it back")
 	if was.AADProfile != nil && is.AADProfile != nil {
-		kept(is.path.Child("aadProfile", "managed"), was.AADProfile.Managed, is.AADProfile.Managed, "leave it true")
-		kept(is.path.Child("aadProfile", "adminGroupObjectIDs"), len(was.AADProfile.AdminGroupObjectIDs) > 0, len(is.AADProfile.AdminGroupObjectIDs) > 0, "keep one group")
+		kept(is.Path.Child("aadProfile", "managed"), was.AADProfile.Managed, is.AADProfile.Managed, "leave it true")
+		kept(is.Path.Child("aadProfile", "adminGroupObjectIDs"), len(was.AADProfile.AdminGroupObjectIDs) > 0, len(is.AADProfile.AdminGroupObjectIDs) > 0, "keep one group")
 	}
-	if is.whole == nil {
+	if is.Whole == nil {
 		return
 	}
 

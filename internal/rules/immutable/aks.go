@@ -7,8 +7,24 @@ import (
 	"k8s.io/utils/ptr"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
+	"github.com/capz-armguard/armguard/internal/object"
 	"github.com/capz-armguard/armguard/internal/rule"
 )
+
+// checkAKS has the fields that the table cannot express.
+func checkAKS(p *rule.Pass, old, current object.Object) {
+	if is, ok := object.AgentPoolOf(current); ok {
+		was, _ := object.AgentPoolOf(old)
+		sameZones(p, is.Path.Child("availabilityZones"), was.AvailabilityZones, is.AvailabilityZones)
+	}
+	if is, ok := object.AKSControlPlaneOf(current); ok {
+		was, _ := object.AKSControlPlaneOf(old)
+		if is.Whole != nil {
+			checkFleetMember(p, was.Whole.Spec.FleetsMember, is.Whole.Spec.FleetsMember)
+		}
+		checkExtensions(p, is.Path, was.Extensions, is.Extensions)
+	}
+}
 
 func checkFleetMember(p *rule.Pass, was, is *infrav1.FleetsMember) {
 	if was != nil && is != nil && was.Name != "" && was.Name != is.Name {

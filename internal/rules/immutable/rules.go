@@ -16,10 +16,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/selector"
 )
 
-var (
-	specPath     = field.NewPath("spec")
-	templatePath = specPath.Child("template", "spec")
-)
+var specPath = field.NewPath("spec")
 
 // Rules returns the rule on immutable fields.
 func Rules() []rule.Rule {
@@ -109,21 +106,10 @@ func check(p *rule.Pass) {
 		}
 	}
 
-	switch current := current.(type) {
-	case *infrav1.AzureCluster:
-		checkNetwork(p, old.(*infrav1.AzureCluster), current)
-	case *infrav1.AzureManagedMachinePool:
-		sameZones(p, specPath.Child("availabilityZones"), old.(*infrav1.AzureManagedMachinePool).Spec.AvailabilityZones, current.Spec.AvailabilityZones)
-	case *infrav1.AzureManagedMachinePoolTemplate:
-		was := &old.(*infrav1.AzureManagedMachinePoolTemplate).Spec.Template.Spec
-		sameZones(p, templatePath.Child("availabilityZones"), was.AvailabilityZones, current.Spec.Template.Spec.AvailabilityZones)
-	case *infrav1.AzureManagedControlPlane:
-		was := &old.(*infrav1.AzureManagedControlPlane).Spec
-		checkFleetMember(p, was.FleetsMember, current.Spec.FleetsMember)
-		checkExtensions(p, specPath, was.Extensions, current.Spec.Extensions)
-	case *infrav1.AzureManagedControlPlaneTemplate:
-		checkExtensions(p, templatePath, old.(*infrav1.AzureManagedControlPlaneTemplate).Spec.Template.Spec.Extensions, current.Spec.Template.Spec.Extensions)
+	if cluster, ok := current.(*infrav1.AzureCluster); ok {
+		checkNetwork(p, old.(*infrav1.AzureCluster), cluster)
 	}
+	checkAKS(p, old, current)
 }
 
 // changed shows the old value only if it is short and simple. A whole struct may hold secrets.
