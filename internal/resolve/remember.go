@@ -11,13 +11,17 @@ import (
 // Remembering gives each question the answer that it got first. An update's old and new object are then judged
 // against the same surroundings, so a change elsewhere cannot make an old fault look new. It is for one goroutine.
 func Remembering(source Source) Source {
-	return &remembering{source: source, objects: map[object.Key]answer[object.Object]{}, links: map[link]answer[[]object.Object]{}}
+	return &remembering{
+		source: source, objects: map[object.Key]answer[object.Object]{},
+		links: map[link]answer[[]object.Object]{}, policies: map[string]answer[[]object.Object]{},
+	}
 }
 
 type remembering struct {
-	source  Source
-	objects map[object.Key]answer[object.Object]
-	links   map[link]answer[[]object.Object]
+	source   Source
+	objects  map[object.Key]answer[object.Object]
+	links    map[link]answer[[]object.Object]
+	policies map[string]answer[[]object.Object]
 }
 
 type answer[T any] struct {
@@ -43,6 +47,5 @@ func (r *remembering) Linked(ctx context.Context, kind schema.GroupKind, target 
 }
 
 func (r *remembering) Policies(ctx context.Context, namespace string) ([]object.Object, error) {
-	named, _ := object.PolicyLinks(namespace)
-	return recall(r.links, link{kind: object.PolicyKind, target: named}, func() ([]object.Object, error) { return r.source.Policies(ctx, namespace) })
+	return recall(r.policies, namespace, func() ([]object.Object, error) { return r.source.Policies(ctx, namespace) })
 }
