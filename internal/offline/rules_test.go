@@ -102,6 +102,8 @@ func TestRules(t *testing.T) {
 			Clean(pool("spec.template.spotVMOptions.maxPrice", `"0.5"`)),
 			Clean(pool("spec.template.osDisk.diskSizeGB", "64.0")),
 			Error(pool("spec.template.spotVMOptions.maxPrice", "cheap"), "a quantity"),
+			Clean(pool("spec.template.spotVMOptions.maxPrice", `"1e-999"`)),
+			Error(pool("spec.template.spotVMOptions.maxPrice", `"1e-999999999"`), "must be a quantity such as 0.5"),
 			Error(pool("spec.template.osDisk.diskSizeGB", "64GB"), "the value is text, but must be a whole number"),
 			Error(pool("spec.template.osDisk.diskSizeGB", "4294967360"), "at most 32 bits"),
 			Error(pool("metadata.labels[spot]", "yes"), "the value is a boolean, but must be text; put it in quotes"),

@@ -3,6 +3,7 @@ package schema
 import (
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"time"
 
@@ -73,6 +74,9 @@ func (s *Schema) prepareFields(fields map[string]any, w *walk) {
 	}
 }
 
+// hugeExponent is one of 1,000 or more. Kubernetes' parser of quantities would work out all the digits.
+var hugeExponent = regexp.MustCompile(`[eE][+-]?0*[1-9]\d{3}`)
+
 func (s *Schema) fits(value any) bool {
 	switch value := value.(type) {
 	case map[string]any:
@@ -94,7 +98,7 @@ func (s *Schema) fits(value any) bool {
 			_, err := time.Parse(time.RFC3339, value)
 			return err == nil
 		}
-		return s.Type == "string" || s.IntOrString && (s.pattern == nil || s.pattern.MatchString(value))
+		return s.Type == "string" || s.IntOrString && (s.pattern == nil || s.pattern.MatchString(value) && !hugeExponent.MatchString(value))
 	}
 	return false
 }
