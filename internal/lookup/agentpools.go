@@ -44,7 +44,7 @@ func (p agentPool) demand(path *field.Path, sizeField string, count int) demand 
 // checkASOPools has the pools of an ASO agent pool or cluster. Only a MachinePool says how many machines are to come.
 func (r *Run) checkASOPools(ctx context.Context, subject *resolve.Subject, resource *resolve.Resource, result *Result) {
 	if isCopy := resource.Path == nil && len(resource.OwnerReferences) > 0; isCopy || resource.Table == nil {
-		return // CAPZ has made a copy from an object that is checked itself.
+		return // What CAPZ makes from another object is checked there.
 	}
 	check := func(path *field.Path, fields map[string]any, count int) {
 		var pool agentPool
