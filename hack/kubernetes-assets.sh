@@ -1,28 +1,19 @@
 #!/usr/bin/env bash
-# Prints a folder that holds kube-apiserver, etcd and kubectl, and installs them first if needed.
+# Prints a folder that holds kube-apiserver, etcd and kubectl: that of KUBEBUILDER_ASSETS, or else one that is built
+# from the pinned module hack/tools/kubernetes.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-version=1.34.3
-prefix=$PWD/bin/kubernetes-$version
-
-complete() { [[ -x $1/kube-apiserver && -x $1/etcd && -x $1/kubectl ]]; }
-
-if [[ -n ${KUBEBUILDER_ASSETS:-} ]]; then
-  assets=$KUBEBUILDER_ASSETS
-elif complete "$prefix/bin"; then
-  assets=$prefix/bin
-elif command -v micromamba >/dev/null; then
-  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-    "kubernetes-server=$version" "kubernetes-client=$version" etcd >&2
-  assets=$prefix/bin
-else
-  make --silent bin/tools/setup-envtest >&2
-  assets=$(bin/tools/setup-envtest use "${version%.*}.x" --bin-dir "$PWD/bin/envtest" --print path)
+assets=${KUBEBUILDER_ASSETS:-}
+if [[ -z $assets ]]; then
+  make --silent kubernetes >&2
+  assets=$PWD/bin/tools/kubernetes
 fi
 
-if ! complete "$assets"; then
-  echo "$assets lacks kube-apiserver, etcd or kubectl; point KUBEBUILDER_ASSETS at a folder with all three" >&2
-  exit 1
-fi
+for program in kube-apiserver etcd kubectl; do
+  if [[ ! -x $assets/$program ]]; then
+    echo "$assets has no $program; point KUBEBUILDER_ASSETS at a folder that has, or unset it to have one built" >&2
+    exit 1
+  fi
+done
 echo "$assets"

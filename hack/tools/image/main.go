@@ -4,6 +4,7 @@ package main
 import (
 	"archive/tar"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
 	"log"
@@ -70,10 +71,27 @@ func write(image v1.Image, name, out string) error {
 	if err := path.AppendImage(image, layout.WithAnnotations(map[string]string{"org.opencontainers.image.ref.name": name, "io.containerd.image.name": name})); err != nil {
 		return err
 	}
+	if err := addDockerManifest(path, image, name); err != nil {
+		return err
+	}
 	file, err := os.Create(out)
 	if err != nil {
 		return err
 	}
 	archive := tar.NewWriter(file)
 	return errors.Join(archive.AddFS(os.DirFS(dir)), archive.Close(), file.Close())
+}
+
+// addDockerManifest lets `docker load` read the archive too. Before version 25 it knows only this index.
+func addDockerManifest(path layout.Path, image v1.Image, name string) error {
+	manifest, err := image.Manifest()
+	if err != nil {
+		return err
+	}
+	blob := func(digest v1.Hash) string { return "blobs/" + digest.Algorithm + "/" + digest.Hex }
+	text, err := json.Marshal(tarball.Manifest{{Config: blob(manifest.Config.Digest), RepoTags: []string{name}, Layers: []string{blob(manifest.Layers[0].Digest)}}})
+	if err != nil {
+		return err
+	}
+	return path.WriteFile("manifest.json", text, 0o644)
 }
