@@ -1,0 +1,29 @@
+// Package roles names Azure's built-in roles.
+package roles
+
+import (
+	_ "embed"
+	"encoding/json"
+	"path"
+	"strings"
+	"sync"
+
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+)
+
+//go:embed zz_generated.json
+var generated []byte
+
+var names = sync.OnceValue(func() (byGUID map[string]string) {
+	utilruntime.Must(json.Unmarshal(generated, &byGUID))
+	return byGUID
+})
+
+// Name returns the name of a role definition, by its ID or its GUID. For a custom role it returns the GUID.
+func Name(definition string) string {
+	guid := strings.ToLower(path.Base(definition))
+	if name, isKnown := names()[guid]; isKnown {
+		return name
+	}
+	return guid
+}
