@@ -35,9 +35,33 @@ test: test-tools ## Run the unit tests, and those of the limits and on a real AP
 test-e2e: test-tools $(TOOLS)/clusterctl $(TOOLS)/image ## Install a release with the real clusterctl, and use, move, upgrade and delete it.
 	$(GO_TEST) -timeout 20m -tags e2e ./test/e2e
 
+.PHONY: test-e2e-container
+test-e2e-container: docker-engine test-tools $(TOOLS)/clusterctl $(TOOLS)/image ## Do the same and more with the released image, as a plain container. It needs Linux and a Docker engine.
+	$(GO_TEST) -timeout 20m -tags e2e,docker ./test/e2e -run TestInContainers
+
 .PHONY: test-e2e-kind
-test-e2e-kind: test-tools $(TOOLS)/clusterctl $(TOOLS)/image ## Do the same on kind. It needs Linux and a Docker engine.
-	$(GO_TEST) -timeout 40m -tags e2e ./test/e2e -run TestLifecycle -kind
+test-e2e-kind: docker-engine test-tools $(TOOLS)/clusterctl $(TOOLS)/image ## Do that in real pods, on kind. It needs Linux and a Docker engine that allows privileged containers.
+	hack/kind/node-image.sh >/dev/null
+	$(GO_TEST) -timeout 40m -tags e2e,docker ./test/e2e -run TestOnKind
+
+.PHONY: test-dockerfile
+test-dockerfile: docker-engine ## Build the Dockerfile on a base image that is made here, and run the result.
+	$(GO_TEST) -timeout 40m -tags e2e,docker ./test/e2e -run TestTheDockerfile
+
+.PHONY: docker-engine
+docker-engine:
+	@docker version >/dev/null || { echo 'This needs a running Docker engine. `make test-e2e` needs none.' >&2; exit 1; }
+
+.PHONY: test-provisioning
+test-provisioning: provisioning-tools ## Provision clusters with the real controllers and a fake Azure, while armguard enforces. It needs Linux.
+	$(GO_TEST) -timeout 30m -parallel 16 -tags provisioning ./test/provisioning
+
+.PHONY: provisioning-tools
+provisioning-tools: test-tools $(addprefix $(TOOLS)/,aso-manager kubeadm-bootstrap-manager kubeadm-controlplane-manager clusterctl)
+
+.PHONY: test-topologies
+test-topologies: test-tools $(addprefix $(TOOLS)/,kubeadm-bootstrap-manager kubeadm-controlplane-manager) ## Compare what armguard renders and refuses with the real Cluster API.
+	$(GO_TEST) -timeout 20m -tags topologies ./test/topologies
 
 .PHONY: test-faults
 test-faults: test-tools ## Stop, kill and restart things around two replicas under load.
@@ -50,7 +74,7 @@ test-race: test-tools ## Run test and test-faults with the race detector, in the
 
 .PHONY: bench
 bench: build test-tools $(TOOLS)/kubeconform ## Measure armguard beside kubeconform and CAPZ. BENCHFLAGS=-only=files is quick.
-	go build -tags bench -o bin/peak ./test/bench/peak
+	go build -o bin/peak ./test/internal/peak
 	go run -tags bench ./test/bench $(BENCHFLAGS)
 
 .PHONY: release
@@ -62,8 +86,11 @@ test-unit: ## Run the tests that need no API server.
 	go test $$(go list ./... | grep -v /test/)
 
 .PHONY: test-tools
-test-tools: $(TOOLS)/capi-manager $(TOOLS)/capz-manager $(TOOLS)/kustomize ## Set up what the real-cluster tests run.
+test-tools: $(TOOLS)/capi-manager $(TOOLS)/capz-manager $(TOOLS)/kustomize $(TOOLS)/aso-manifests ## Set up what the real-cluster tests run.
 	hack/kubernetes-assets.sh >/dev/null
+
+.PHONY: kubernetes
+kubernetes: $(addprefix $(TOOLS)/kubernetes/,kube-apiserver etcd kubectl) ## Build the test cluster's programs from source.
 
 .PHONY: fuzz
 fuzz: ## Run each fuzz target for FUZZTIME.
@@ -72,17 +99,24 @@ fuzz: ## Run each fuzz target for FUZZTIME.
 .PHONY: lint
 lint: $(TOOLS)/golangci-lint ## Run golangci-lint and go vet.
 	$(TOOLS)/golangci-lint run ./...
-	$(ROOMY) go vet -tags bench,e2e,faults ./...
+	$(ROOMY) go vet -tags bench,docker,e2e,faults,provisioning,topologies ./...
 
 .PHONY: generate
 generate: $(TOOLS)/controller-gen $(TOOLS)/kustomize ## Rewrite the generated tables, manifests and reference pages.
 	$(TOOLS)/controller-gen object crd paths=./api/... output:crd:dir=config/crd
-	go run ./hack/gen/schemas internal/schema/crds
-	$(TOOLS)/controller-gen rbac:roleName=manager paths=./internal/manager/... paths=./internal/store/... paths=./controllers/... output:rbac:dir=config/rbac
-	go run ./hack/gen/asokinds internal/asokinds/zz_generated.json
+	go run ./hack/gen/schemas internal/model/crdschema
+	go run ./hack/gen/asoschemas internal/model/crdschema/aso
+	$(TOOLS)/controller-gen rbac:roleName=manager paths=./internal/app/manager/... paths=./internal/live/store/... paths=./controllers/... output:rbac:dir=config/rbac
+	go run ./hack/gen/asokinds internal/arm/asokinds/zz_generated.json
+	go run ./hack/gen/roles internal/arm/roles/zz_generated.json
 	go run ./hack/gen/reference .
-	$(TOOLS)/kustomize build config/default > internal/components/zz_generated.yaml
+	$(TOOLS)/kustomize build config/default > internal/app/install/zz_generated.yaml
 	(echo '# Generated from cluster-template.yaml by `make generate`.'; sed s/Uniform/Flexible/ templates/cluster-template.yaml) > templates/cluster-template-flexible.yaml
+
+.PHONY: examples
+examples: ## Take the rule reference's examples from the rules' tests again, and generate.
+	ARMGUARD_UPDATE_EXAMPLES=1 $(GO_TEST) ./exp/machinepool ./internal/azure/verify ./internal/rules/... -run /examples
+	$(MAKE) generate
 
 .PHONY: verify-generated
 verify-generated: ## Fail if `make generate` would change a file.
@@ -91,11 +125,34 @@ verify-generated: ## Fail if `make generate` would change a file.
 # Each tool is pinned in a module of its own, so that its dependencies stay out of armguard's.
 build-tool = $(ROOMY) go -C $(<D) build -o $(CURDIR)/$@ $(1) && touch $@
 
+# Kubernetes learns its own version from the linker, and its clients act on what it reports.
+kubernetes-version = $(shell go -C hack/tools/kubernetes list -m -f '{{.Version}}' k8s.io/kubernetes)
+kubernetes-stamp = $(addprefix -X k8s.io/component-base/version.,\
+	gitVersion=$(kubernetes-version) gitMajor=1 gitMinor=$(word 2,$(subst ., ,$(kubernetes-version))))
+
+$(TOOLS)/kubernetes/etcd: hack/tools/kubernetes/go.mod
+	$(call build-tool,go.etcd.io/etcd/server/v3)
+
+$(TOOLS)/kubernetes/kube%: hack/tools/kubernetes/go.mod
+	$(call build-tool,-ldflags '$(kubernetes-stamp)' k8s.io/kubernetes/cmd/$(@F))
+
+$(TOOLS)/cert-manager/%: hack/tools/cert-manager/go.mod
+	$(call build-tool,github.com/cert-manager/cert-manager/cmd/$*)
+
 $(TOOLS)/capi-manager: hack/tools/managers/go.mod
 	$(call build-tool,sigs.k8s.io/cluster-api)
 
 $(TOOLS)/capz-manager: hack/tools/managers/go.mod
 	$(call build-tool,sigs.k8s.io/cluster-api-provider-azure)
+
+$(TOOLS)/kubeadm-%-manager: hack/tools/managers/go.mod
+	$(call build-tool,sigs.k8s.io/cluster-api/$*/kubeadm)
+
+$(TOOLS)/aso-manager: hack/tools/managers/go.mod
+	$(call build-tool,github.com/Azure/azure-service-operator/v2/cmd/controller)
+
+$(TOOLS)/aso-manifests: hack/aso-manifests.sh hack/tools/managers/go.mod $(TOOLS)/controller-gen
+	hack/aso-manifests.sh $@
 
 $(TOOLS)/clusterctl: hack/tools/managers/go.mod
 	$(call build-tool,sigs.k8s.io/cluster-api/cmd/clusterctl)

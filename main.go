@@ -6,7 +6,7 @@ import (
 
 	_ "golang.org/x/crypto/x509roots/fallback" // The image has no certificate authorities of its own.
 
-	"github.com/capz-armguard/armguard/internal/cli"
+	"github.com/capz-armguard/armguard/internal/app/cli"
 )
 
 func main() {

@@ -5,8 +5,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/store"
+	"github.com/capz-armguard/armguard/internal/live/store"
+	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
 var reportsMetric = prometheus.NewDesc("armguard_reports", "ARMReports by the status and reason of their Ready condition.", []string{"ready", "reason"}, nil)
@@ -21,15 +21,16 @@ func (ReportMetrics) Describe(descriptions chan<- *prometheus.Desc) { descriptio
 
 // Collect implements prometheus.Collector.
 func (m ReportMetrics) Collect(metrics chan<- prometheus.Metric) {
-	counts := map[[2]string]float64{}
+	type labels struct{ ready, reason string }
+	counts := map[labels]float64{}
 	for _, obj := range m.Store.OfKind(object.ReportKind, "") {
 		if report, ok := obj.(*v1alpha1.ARMReport); ok {
 			if ready := meta.FindStatusCondition(report.Status.Conditions, v1alpha1.ReadyCondition); ready != nil {
-				counts[[2]string{string(ready.Status), ready.Reason}]++
+				counts[labels{ready: string(ready.Status), reason: ready.Reason}]++
 			}
 		}
 	}
-	for labels, count := range counts {
-		metrics <- prometheus.MustNewConstMetric(reportsMetric, prometheus.GaugeValue, count, labels[:]...)
+	for key, count := range counts {
+		metrics <- prometheus.MustNewConstMetric(reportsMetric, prometheus.GaugeValue, count, key.ready, key.reason)
 	}
 }

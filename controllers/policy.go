@@ -15,12 +15,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
-	"github.com/capz-armguard/armguard/internal/audit"
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/store"
+	"github.com/capz-armguard/armguard/internal/live/audit"
+	"github.com/capz-armguard/armguard/internal/live/store"
+	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
-// settleTime lets the objects of one apply arrive before they are judged.
+// settleTime lets the objects of one apply arrive before they are validated.
 const settleTime = time.Second
 
 // +kubebuilder:rbac:groups=armguard.cluster.x-k8s.io,resources=armpolicies/status,verbs=update

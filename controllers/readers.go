@@ -8,10 +8,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/capz-armguard/armguard/internal/object"
+	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
-// readers knows which clusters' reports rest on which objects.
+// readers records which objects each cluster's report depends on, so that a change requeues only those clusters.
 type readers struct {
 	// changes counts the calls of affectedBy.
 	changes atomic.Uint64
@@ -22,12 +22,13 @@ type readers struct {
 	clusters map[object.Key][]types.NamespacedName
 }
 
-// set replaces the keys that a cluster's report rests on, and reports whether any is new.
+// set replaces the keys that a cluster's report depends on, and reports whether any is new.
 func (r *readers) set(cluster types.NamespacedName, keys sets.Set[object.Key]) bool {
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	if r.keys == nil {
-		r.keys, r.clusters = map[types.NamespacedName][]object.Key{}, map[object.Key][]types.NamespacedName{}
+		r.keys = map[types.NamespacedName][]object.Key{}
+		r.clusters = map[object.Key][]types.NamespacedName{}
 	}
 	before := sets.New(r.keys[cluster]...)
 	for key := range before.Difference(keys) {
@@ -40,8 +41,10 @@ func (r *readers) set(cluster types.NamespacedName, keys sets.Set[object.Key]) b
 	for key := range added {
 		r.clusters[key] = append(r.clusters[key], cluster)
 	}
-	if r.keys[cluster] = keys.UnsortedList(); keys == nil {
+	if keys == nil {
 		delete(r.keys, cluster)
+	} else {
+		r.keys[cluster] = keys.UnsortedList()
 	}
 	return added.Len() > 0
 }

@@ -20,9 +20,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
-	"github.com/capz-armguard/armguard/internal/audit"
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/store"
+	"github.com/capz-armguard/armguard/internal/live/audit"
+	"github.com/capz-armguard/armguard/internal/live/store"
+	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
 const (
@@ -31,7 +31,8 @@ const (
 	assessTimeout = 2 * time.Minute
 )
 
-// +kubebuilder:rbac:groups=armguard.cluster.x-k8s.io,resources=armreports,verbs=create;patch
+// Under OwnerReferencesPermissionEnforcement, only who may delete an object may give it an owner.
+// +kubebuilder:rbac:groups=armguard.cluster.x-k8s.io,resources=armreports,verbs=create;patch;delete
 // +kubebuilder:rbac:groups=armguard.cluster.x-k8s.io,resources=armreports/status,verbs=update
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 
@@ -41,7 +42,7 @@ type ReportReconciler struct {
 	Store    *store.Store
 	Auditor  *audit.Auditor
 	Recorder events.EventRecorder
-	// Period is the longest time between two looks at a cluster.
+	// Period is the longest time between two reconciles of a cluster.
 	Period time.Duration
 	// WatchFilter, if set, is the value of the label that a Cluster must have.
 	WatchFilter string
@@ -76,21 +77,27 @@ func (r *ReportReconciler) Reconcile(ctx context.Context, request reconcile.Requ
 	}
 	obj, err := r.Store.Get(ctx, object.Key{Kind: object.ClusterKind, Namespace: request.Namespace, Name: request.Name})
 	cluster, exists := obj.(*object.Cluster)
-	if !exists || cluster.DeletionTimestamp != nil || r.WatchFilter != "" && cluster.Labels[clusterv1.WatchLabel] != r.WatchFilter {
+	if !exists || cluster.DeletionTimestamp != nil || r.isFilteredOut(cluster) {
 		r.readers.set(request.NamespacedName, nil)
 		return reconcile.Result{}, err
 	}
 
-	inquiry, changes := r.Auditor.Inquire(cluster), r.readers.changes.Load()
+	inquiry := r.Auditor.Inquire(cluster)
+	changesBefore := r.readers.changes.Load()
 	next, err := r.report(ctx, inquiry, cluster)
-	// A change to something that is read for the first time could not have prompted another look.
-	if readsMore := r.readers.set(request.NamespacedName, inquiry.Read); readsMore && r.readers.changes.Load() != changes {
+	hasNewDependency := r.readers.set(request.NamespacedName, inquiry.Read)
+	// A change to a new dependency during this reconcile did not requeue the cluster, since it was not recorded yet.
+	if hasNewDependency && r.readers.changes.Load() != changesBefore {
 		next = settleTime
 	}
 	return requeue(next, ignoreStale(err))
 }
 
-// report returns when to look again.
+func (r *ReportReconciler) isFilteredOut(cluster *object.Cluster) bool {
+	return r.WatchFilter != "" && cluster.Labels[clusterv1.WatchLabel] != r.WatchFilter
+}
+
+// report writes the cluster's ARMReport, and returns the time after which to requeue.
 func (r *ReportReconciler) report(ctx context.Context, inquiry *audit.Inquiry, cluster *object.Cluster) (time.Duration, error) {
 	if isAzure, err := inquiry.IsAzure(ctx); !isAzure {
 		return 0, err
@@ -105,7 +112,8 @@ func (r *ReportReconciler) report(ctx context.Context, inquiry *audit.Inquiry, c
 		setPaused(report, metav1.ConditionTrue, clusterv1.PausedReason)
 		return 0, r.write(ctx, stored, report)
 	}
-	if stored, err = r.own(ctx, stored, cluster); err != nil {
+	stored, err = r.createOrAdopt(ctx, stored, cluster)
+	if err != nil {
 		return settleTime, err
 	}
 
@@ -113,9 +121,7 @@ func (r *ReportReconciler) report(ctx context.Context, inquiry *audit.Inquiry, c
 	if err != nil {
 		return 0, err
 	}
-	limited, cancel := context.WithTimeout(ctx, assessTimeout)
-	defer cancel()
-	assessment, err := inquiry.Assess(limited, append(members, stored))
+	assessment, err := inquiry.Assess(ctx, append(members, stored), assessTimeout)
 	if err != nil {
 		return 0, err
 	}
@@ -130,8 +136,8 @@ func (r *ReportReconciler) report(ctx context.Context, inquiry *audit.Inquiry, c
 	return next, r.write(ctx, stored, report)
 }
 
-// own creates the report, or adopts one that someone has written for its requirements.
-func (r *ReportReconciler) own(ctx context.Context, stored *v1alpha1.ARMReport, cluster *object.Cluster) (*v1alpha1.ARMReport, error) {
+// createOrAdopt makes the Cluster the owner of its report. A user may have created the report, to set spec.requires.
+func (r *ReportReconciler) createOrAdopt(ctx context.Context, stored *v1alpha1.ARMReport, cluster *object.Cluster) (*v1alpha1.ARMReport, error) {
 	owner := metav1.OwnerReference{APIVersion: cluster.APIVersion, Kind: cluster.Kind, Name: cluster.Name, UID: cluster.UID}
 	report := &v1alpha1.ARMReport{ObjectMeta: metav1.ObjectMeta{
 		Namespace: cluster.Namespace, Name: cluster.Name, OwnerReferences: []metav1.OwnerReference{owner},
@@ -142,7 +148,8 @@ func (r *ReportReconciler) own(ctx context.Context, stored *v1alpha1.ARMReport, 
 		err = r.Client.Create(ctx, report)
 	} else {
 		report = stored.DeepCopy()
-		if report.OwnerReferences = util.EnsureOwnerRef(report.OwnerReferences, owner); !equality.Semantic.DeepEqual(report, stored) {
+		report.OwnerReferences = util.EnsureOwnerRef(report.OwnerReferences, owner)
+		if !equality.Semantic.DeepEqual(report, stored) {
 			err = r.Client.Patch(ctx, report, client.MergeFromWithOptions(stored, client.MergeFromWithOptimisticLock{}))
 		}
 	}

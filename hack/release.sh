@@ -20,7 +20,7 @@ mkdir -p "$dir"
 go run ./hack/gen/components "$image" >"$dir/runtime-extension-components.yaml"
 cp metadata.yaml templates/cluster-template*.yaml config/runtimehooks/extensionconfig.yaml "$dir"
 
-cli=$(go list ./internal/cli)
+cli=$(go list ./internal/app/cli)
 for platform in "$@"; do
   os=${platform%/*} arch=${platform#*/}
   binary=$dir/armguard-$os-$arch

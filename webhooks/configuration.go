@@ -13,8 +13,8 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
-	"github.com/capz-armguard/armguard/internal/guarded"
-	"github.com/capz-armguard/armguard/internal/object"
+	"github.com/capz-armguard/armguard/internal/live/kindfilter"
+	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
 const timeoutSeconds = 5
@@ -22,23 +22,65 @@ const timeoutSeconds = 5
 var writes = []admissionregistrationv1.OperationType{admissionregistrationv1.Create, admissionregistrationv1.Update}
 
 // ValidatingConfiguration registers Validate. Its names get their "armguard-" prefix from config/default.
-func ValidatingConfiguration(kinds guarded.Kinds) *admissionregistrationv1.ValidatingWebhookConfiguration {
+func ValidatingConfiguration(kinds kindfilter.Kinds) *admissionregistrationv1.ValidatingWebhookConfiguration {
 	return &admissionregistrationv1.ValidatingWebhookConfiguration{
 		TypeMeta:   typeMeta("ValidatingWebhookConfiguration"),
 		ObjectMeta: metav1.ObjectMeta{Name: "validating-webhook-configuration"},
 		Webhooks: []admissionregistrationv1.ValidatingWebhook{
-			validating("capz", admissionregistrationv1.Fail, rules("v1beta1", kinds.Among(object.JudgedCAPZKinds...)...)),
+			validating("capz", admissionregistrationv1.Fail, rules("v1beta1", kinds.Among(object.ValidatedCAPZKinds...)...)),
 			validating("aso", admissionregistrationv1.Fail, asoRules(kinds)),
 			validating("policy", admissionregistrationv1.Fail, rules("v1alpha1", object.PolicyKind)),
-			// These kinds serve other providers too, whose clusters must not depend on armguard.
-			validating("capi", admissionregistrationv1.Ignore, rules("v1beta2", object.ClusterKind, object.MachinePoolKind)),
+			validatingCAPI(),
+			deleting("protected", admissionregistrationv1.Fail, metav1.LabelSelectorOpIn, protectableRules(kinds)),
+			// What has no label may still take something protected with it, but must never depend on armguard being up.
+			deleting("deletion", admissionregistrationv1.Ignore, metav1.LabelSelectorOpNotIn, append(protectableRules(kinds), rules("v1", object.NamespaceKind)...)),
 		},
 	}
 }
 
+// validatingCAPI is for the kinds that serve other providers too, whose clusters must not depend on armguard.
+func validatingCAPI() admissionregistrationv1.ValidatingWebhook {
+	webhook := validating("capi", admissionregistrationv1.Ignore, rules("v1beta2", object.ClusterKind, object.ClusterClassKind, object.MachinePoolKind))
+	webhook.MatchConditions = append(webhook.MatchConditions, admissionregistrationv1.MatchCondition{
+		Name: "may-be-on-azure",
+		Expression: "object.?spec.?infrastructureRef.?kind\n" +
+			".or(object.?spec.?template.?spec.?infrastructureRef.?kind)\n" +
+			".or(object.?spec.?infrastructure.?templateRef.?kind)\n" +
+			".orValue('Azure').startsWith('Azure')",
+	})
+	return webhook
+}
+
+// deleting is for the deletions of the objects that have the protect label, or of those that have not.
+func deleting(name string, onFailure admissionregistrationv1.FailurePolicyType, operator metav1.LabelSelectorOperator, matches []admissionregistrationv1.RuleWithOperations) admissionregistrationv1.ValidatingWebhook {
+	for i := range matches {
+		matches[i].Operations = []admissionregistrationv1.OperationType{admissionregistrationv1.Delete}
+	}
+	webhook := validating(name, onFailure, matches)
+	webhook.ObjectSelector = &metav1.LabelSelector{
+		MatchExpressions: []metav1.LabelSelectorRequirement{{Key: v1alpha1.ProtectLabel, Operator: operator, Values: []string{"true"}}},
+	}
+	webhook.MatchConditions = []admissionregistrationv1.MatchCondition{{
+		Name: "is-neither-moved-nor-being-deleted",
+		Expression: fmt.Sprintf("!oldObject.metadata.?annotations[?'%s'].hasValue() && !has(oldObject.metadata.deletionTimestamp)",
+			object.DeleteForMoveAnnotation),
+	}}
+	return webhook
+}
+
+func protectableRules(kinds kindfilter.Kinds) []admissionregistrationv1.RuleWithOperations {
+	ofCAPZ := slices.DeleteFunc(slices.Clone(object.ProtectableKinds), func(kind schema.GroupKind) bool { return kind.Group != object.CAPZGroup })
+	return slices.Concat(
+		rules("v1beta2", object.ClusterKind, object.MachineDeploymentKind, object.MachinePoolKind),
+		rules("v1beta2", object.KubeadmControlPlaneKind),
+		rules("v1beta1", kinds.Among(ofCAPZ...)...),
+		asoRules(kinds),
+	)
+}
+
 // MutatingConfiguration registers Default. Mutating webhooks run in the order of their configurations' names, and
 // "armguard-" comes before "capz-".
-func MutatingConfiguration(kinds guarded.Kinds) *admissionregistrationv1.MutatingWebhookConfiguration {
+func MutatingConfiguration(kinds kindfilter.Kinds) *admissionregistrationv1.MutatingWebhookConfiguration {
 	owned := rules("v1beta1", kinds.Among(object.AzureClusterKind, object.AKSControlPlaneKind)...)
 	for i := range owned {
 		owned[i].Operations = []admissionregistrationv1.OperationType{admissionregistrationv1.Create}
@@ -61,6 +103,12 @@ func MutatingConfiguration(kinds guarded.Kinds) *admissionregistrationv1.Mutatin
 	}
 }
 
+var annotationsThatRulesRead = []string{
+	v1alpha1.OwnerARMIDAnnotation, v1alpha1.OwnerNameAnnotation, v1alpha1.WaiveAnnotation,
+	object.CredentialFromAnnotation, object.ResourceIDAnnotation, object.ChildIDOverrideAnnotation,
+	object.ReconcilePolicyAnnotation, object.PrePauseAnnotation,
+}
+
 // changesWhatRulesRead keeps finalizer removal and most relabelling away from armguard, so they work while it is down.
 func changesWhatRulesRead() admissionregistrationv1.MatchCondition {
 	differs := func(field string, keys ...string) string {
@@ -72,8 +120,21 @@ func changesWhatRulesRead() admissionregistrationv1.MatchCondition {
 			"oldObject == null",
 			"object.?spec != oldObject.?spec",
 			differs("labels", clusterv1.ClusterNameLabel),
-			differs("annotations", v1alpha1.OwnerARMIDAnnotation, v1alpha1.OwnerNameAnnotation, v1alpha1.WaiveAnnotation,
-				object.CredentialFromAnnotation, object.ResourceIDAnnotation, object.ChildIDOverrideAnnotation, object.ReconcilePolicyAnnotation),
+			differs("annotations", annotationsThatRulesRead...),
+		}, " ||\n"),
+	}
+}
+
+// isNoDeletionForMove lets `clusterctl move` delete what it has copied. It first replaces all annotations, and so takes
+// away credentials and reconcile policies, which a policy must refuse. Only those who could lift the policy get past.
+func isNoDeletionForMove() admissionregistrationv1.MatchCondition {
+	return admissionregistrationv1.MatchCondition{
+		Name: "is-no-deletion-for-move",
+		Expression: strings.Join([]string{
+			"oldObject == null",
+			"object.?spec != oldObject.?spec",
+			fmt.Sprintf("object.metadata.?annotations.orValue({}) != {'%s': ''}", object.DeleteForMoveAnnotation),
+			fmt.Sprintf("!authorizer.group('%s').resource('armpolicies').check('update').allowed()", v1alpha1.Group),
 		}, " ||\n"),
 	}
 }
@@ -85,7 +146,7 @@ func validating(name string, onFailure admissionregistrationv1.FailurePolicyType
 		Name:                    name + ".validation." + v1alpha1.Group,
 		ClientConfig:            service(ValidatePath),
 		Rules:                   matches,
-		MatchConditions:         []admissionregistrationv1.MatchCondition{changesWhatRulesRead()},
+		MatchConditions:         []admissionregistrationv1.MatchCondition{changesWhatRulesRead(), isNoDeletionForMove()},
 		FailurePolicy:           &onFailure,
 		MatchPolicy:             ptr.To(admissionregistrationv1.Equivalent),
 		SideEffects:             ptr.To(admissionregistrationv1.SideEffectClassNone),
@@ -126,7 +187,7 @@ func rules(version string, kinds ...schema.GroupKind) []admissionregistrationv1.
 }
 
 // asoRules matches every version of the guarded ASO kinds, installed or not.
-func asoRules(kinds guarded.Kinds) []admissionregistrationv1.RuleWithOperations {
+func asoRules(kinds kindfilter.Kinds) []admissionregistrationv1.RuleWithOperations {
 	var matches []admissionregistrationv1.RuleWithOperations
 	for _, group := range kinds.ASO() {
 		matches = append(matches, admissionregistrationv1.RuleWithOperations{

@@ -7,49 +7,67 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	kerrors "k8s.io/apimachinery/pkg/util/errors"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"github.com/capz-armguard/armguard/exp/machinepool"
-	"github.com/capz-armguard/armguard/internal/defaults"
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/resolve"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/engine"
+	"github.com/capz-armguard/armguard/internal/live/store"
+	"github.com/capz-armguard/armguard/internal/model/defaults"
+	"github.com/capz-armguard/armguard/internal/model/intake"
+	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
-// Default fills in what must be there before CAPZ's own defaults. It denies nothing: the object has not been
-// checked against its schema yet, and the validating webhook has the last word.
+// Default fills in what must be there before CAPZ's own defaults. The object has not been checked against its
+// schema yet, and the validating webhook has the last word. So it denies only a quantity on which CAPZ, whose webhook
+// comes next, would hang.
 func (g *Guard) Default(ctx context.Context, request admission.Request) admission.Response {
-	obj, err := decode(request, request.Object.Raw)
+	decoded, err := decode(request, request.Object.Raw)
 	if err != nil {
 		return admission.Allowed("")
 	}
-	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
+	if len(decoded.HugeQuantities) > 0 && !g.WarnOnly {
+		if w, err := decodeWrite(request); err == nil && len(w.hugeQuantities) > 0 {
+			return g.undecodable(request, w.quantityError())
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-
-	// What is filled in here is hard to take back, so it does not come from a cache.
-	resolver := g.resolver(g.Live)
+	ctx, _ = store.WithBudget(ctx, readBudget)
 	var changes []defaults.Change
-	var findings []*rule.Finding
-	var lookupErr error
-	if _, isMachine := object.MachineOf(obj); isMachine {
-		var subject *resolve.Subject
-		subject, lookupErr = resolver.Resolve(ctx, obj)
-		changes = defaults.Role(subject)
-		findings = g.Engine.Check(machinepool.RoleDefaultRule, subject)
+	var verdict engine.Verdict
+	if _, isMachine := object.MachineOf(decoded.Object); isMachine {
+		changes, verdict, err = g.defaultRole(ctx, decoded.Object)
 	} else if request.Operation == admissionv1.Create {
-		var owner resolve.Owner
-		owner, lookupErr = resolver.Owner(ctx, obj)
-		changes = defaults.FromOwner(obj, owner)
+		changes, err = g.defaultFromOwner(ctx, decoded)
 	}
 
-	response := patch(request.Object.Raw, changes).WithWarnings(respond(obj, findings).Warnings...)
-	if lookupErr != nil {
-		ctrl.LoggerFrom(ctx).Error(lookupErr, "Leaving defaults to CAPZ")
-		response.Warnings = append(response.Warnings, warning("some defaults were left to CAPZ: "+lookupErr.Error()))
+	response := patch(request.Object.Raw, changes).WithWarnings(respond(decoded.Object, verdict.Findings).Warnings...)
+	if err != nil {
+		ctrl.LoggerFrom(ctx).Error(err, "Leaving defaults to CAPZ")
+		response.Warnings = append(response.Warnings, warning("some defaults were left to CAPZ: "+err.Error()))
 	}
 	return response
+}
+
+// defaultRole reads from the API server, as defaultFromOwner does: what they fill in is hard to take back.
+func (g *Guard) defaultRole(ctx context.Context, machine object.Object) ([]defaults.Change, engine.Verdict, error) {
+	lookups, cancel := context.WithTimeout(ctx, lookupTimeout)
+	defer cancel()
+	subject, lookupErr := g.resolver(g.Live).Resolve(lookups, machine)
+	var changes []defaults.Change
+	subject.Object, changes = defaults.Role(subject)
+	verdict, err := g.Engine.Evaluate(ctx, engine.Request{Occasion: engine.Defaulting, New: engine.Revision{Subject: subject}})
+	return changes, verdict, kerrors.NewAggregate([]error{lookupErr, err})
+}
+
+func (g *Guard) defaultFromOwner(ctx context.Context, cluster intake.Decoded) ([]defaults.Change, error) {
+	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
+	defer cancel()
+	owner, err := g.resolver(g.Live).Owner(ctx, cluster.Object)
+	_, changes := cluster.Under(owner, nil)
+	return changes, err
 }
 
 // patch sets only the changed fields, so that those of a newer CAPZ than ours stay as they are.

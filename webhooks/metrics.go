@@ -6,7 +6,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
 )
 
 // Metrics counts verdicts and findings. No label holds text from an object.
@@ -20,11 +20,11 @@ func NewMetrics(registry prometheus.Registerer) *Metrics {
 	m := &Metrics{
 		requests: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "armguard_admission_requests_total",
-			Help: "Admission requests judged, by outcome: allowed, warned, denied or postponed.",
+			Help: "Admission requests validated, by outcome: allowed, warned, denied or postponed.",
 		}, []string{"kind", "operation", "outcome"}),
 		findings: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "armguard_findings_total",
-			Help: "Findings at admission, by outcome: denied, warned, or the reason that an error was let through.",
+			Help: "Findings at admission, by outcome: denied, warned, or the reason that an error was downgraded.",
 		}, []string{"rule", "outcome"}),
 	}
 	registry.MustRegister(m.requests, m.findings)

@@ -9,9 +9,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/printable"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/base/printable"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
 const (
@@ -26,18 +26,16 @@ func respond(obj object.Object, findings []*rule.Finding) admission.Response {
 	var warnings []string
 	for _, f := range findings {
 		// The rule comes first, since the API server may cut a warning short.
-		detail := printable.Text("[" + f.Rule + "] " + f.Message())
+		detail := printable.Text("[" + f.Rule + "] " + f.FullMessage())
+		path := field.NewPath(printable.Text(f.Path.String())) // A path may hold the key of a map.
 		switch {
 		case f.Severity != rule.Error:
 			warnings = append(warnings, warning(f.Path.String()+": "+detail))
 		case f.Forbidden:
-			causes = append(causes, field.Forbidden(f.Path, detail))
+			causes = append(causes, field.Forbidden(path, detail))
 		default:
-			causes = append(causes, field.Invalid(f.Path, field.OmitValueType{}, detail))
+			causes = append(causes, field.Invalid(path, field.OmitValueType{}, detail))
 		}
-	}
-	for _, cause := range causes {
-		cause.Field = printable.Text(cause.Field) // A path may hold the key of a map.
 	}
 	if more := len(warnings) - maxWarnings; more > 0 {
 		warnings = append(warnings[:maxWarnings], warning(fmt.Sprintf("%d more warnings; `armguard validate` lists them all", more)))

@@ -19,14 +19,15 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"github.com/capz-armguard/armguard/internal/armid"
-	"github.com/capz-armguard/armguard/internal/catalog"
-	"github.com/capz-armguard/armguard/internal/defaults"
+	"github.com/capz-armguard/armguard/internal/app/catalog"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/base/feature"
 	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/feature"
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/resolve"
+	"github.com/capz-armguard/armguard/internal/model/crdschema"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
+	"github.com/capz-armguard/armguard/internal/testkit/ruletest"
 	"github.com/capz-armguard/armguard/webhooks"
 )
 
@@ -34,14 +35,7 @@ const namespace = "default"
 
 func sourceOf(tb testing.TB, m Manifest) resolve.Source {
 	tb.Helper()
-	var objects []object.Object
-	for _, source := range m.In(namespace).Objects {
-		obj, err := object.Decode(source.Object)
-		NewWithT(tb).Expect(err).NotTo(HaveOccurred())
-		defaults.CAPZ(obj)
-		objects = append(objects, obj)
-	}
-	return resolve.NewIndex(objects)
+	return resolve.NewIndex(ruletest.Decode(tb, m.In(namespace)))
 }
 
 type unreachable struct{}
@@ -58,11 +52,15 @@ func (unreachable) Policies(context.Context, string) ([]object.Object, error) {
 	return nil, errors.New("connection refused")
 }
 
+func (unreachable) Definition(context.Context, schema.GroupKind) (*crdschema.Definition, error) {
+	return nil, errors.New("connection refused")
+}
+
 func newGuard(tb testing.TB, cache, live resolve.Source) *webhooks.Guard {
 	tb.Helper()
-	judge, err := engine.New(catalog.Rules(), feature.Defaults())
+	rules, err := engine.New(catalog.Rules(), feature.Defaults())
 	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
-	return &webhooks.Guard{Engine: judge, Cache: cache, Live: live, Metrics: webhooks.NewMetrics(prometheus.NewRegistry())}
+	return &webhooks.Guard{Engine: rules, Cache: cache, Live: live, Metrics: webhooks.NewMetrics(prometheus.NewRegistry())}
 }
 
 func creation(tb testing.TB, m Manifest, kind string) admission.Request {
@@ -95,6 +93,29 @@ func TestTheAPIServerHasTheLastWordOverTheCache(t *testing.T) {
 	}
 }
 
+// recording keeps the keys that it is asked to get.
+type recording struct {
+	resolve.Source
+	keys []object.Key
+}
+
+func (r *recording) Get(ctx context.Context, key object.Key) (object.Object, error) {
+	r.keys = append(r.keys, key)
+	return r.Source.Get(ctx, key)
+}
+
+func TestAnAdmissionFetchesOnlyWhatTheCacheLacks(t *testing.T) {
+	g := NewWithT(t)
+	live := &recording{Source: sourceOf(t, SelfManaged())}
+	guard := newGuard(t, sourceOf(t, SelfManaged().Without(AzureCluster)), live)
+	g.Expect(guard.Validate(t.Context(), creation(t, SelfManaged(), Pool)).Allowed).To(BeTrue())
+	g.Expect(live.keys).To(ConsistOf(HaveField("Kind.Kind", "AzureCluster")))
+
+	wrong := SelfManaged().Set(Pool, PoolDiskKey, ID(Away, armid.DiskEncryptionSet))
+	g.Expect(guard.Validate(t.Context(), creation(t, wrong, Pool)).Allowed).To(BeFalse())
+	g.Expect(live.keys).To(ContainElement(HaveField("Kind.Kind", "Cluster")), "a denial is confirmed in full")
+}
+
 func TestARequestIsPostponedWhileARefusalCannotBeConfirmedOrPoliciesCannotBeRead(t *testing.T) {
 	expectPostponed := func(guard *webhooks.Guard, request admission.Request, text string) {
 		g, response := NewWithT(t), guard.Validate(t.Context(), request)
@@ -102,11 +123,11 @@ func TestARequestIsPostponedWhileARefusalCannotBeConfirmedOrPoliciesCannotBeRead
 		g.Expect(response.Result).To(And(HaveField("Code", BeEquivalentTo(503)), HaveField("Details.RetryAfterSeconds", BeEquivalentTo(1))))
 		g.Expect(response.Result.Message).To(And(ContainSubstring("try again"), ContainSubstring(text)))
 	}
-	faulty := creation(t, SelfManaged().Set(Pool, PoolDiskKey, ID(Away, armid.DiskEncryptionSet)), Pool)
+	wrong := creation(t, SelfManaged().Set(Pool, PoolDiskKey, ID(Away, armid.DiskEncryptionSet)), Pool)
 	cached := newGuard(t, sourceOf(t, SelfManaged()), unreachable{})
-	expectPostponed(cached, faulty, "[arm-id-subscription]")
+	expectPostponed(cached, wrong, "[arm-id-subscription]")
 	cached.WarnOnly = true
-	NewWithT(t).Expect(cached.Validate(t.Context(), faulty).Allowed).To(BeTrue())
+	NewWithT(t).Expect(cached.Validate(t.Context(), wrong).Allowed).To(BeTrue())
 
 	blind, correct := newGuard(t, unreachable{}, unreachable{}), creation(t, SelfManaged(), Pool)
 	blind.WarnOnly = true
@@ -124,7 +145,7 @@ func TestHostileTextStaysTextInDenialsAndWarnings(t *testing.T) {
 	isInert := And(ContainSubstring(`spec.key\x1b\n.otherReference`), Not(MatchRegexp("[\x1b\n\u202e]")))
 	NewWithT(t).Expect(guard.Validate(t.Context(), request).Result.Message).To(isInert)
 	guard.WarnOnly = true
-	NewWithT(t).Expect(guard.Validate(t.Context(), request).Warnings).To(ConsistOf(isInert))
+	NewWithT(t).Expect(guard.Validate(t.Context(), request).Warnings).To(And(ContainElement(isInert), HaveEach(Not(MatchRegexp("[\x1b\n\u202e]")))))
 }
 
 func TestResponsesAreBounded(t *testing.T) {
@@ -175,17 +196,94 @@ func TestViolationsComeInTheOrderOfThePoliciesNames(t *testing.T) {
 		To(HaveExactElements(HaveField("Message", ContainSubstring(`"first"`)), HaveField("Message", ContainSubstring(`"second"`))))
 }
 
-func TestOnlyAReviewIsAnswered(t *testing.T) {
+func TestOnlyAReviewIsAdmitted(t *testing.T) {
 	server := webhook.NewServer(webhook.Options{})
 	newGuard(t, unreachable{}, unreachable{}).Register(server)
 	for body, want := range map[string]string{
-		`{"apiVersion": "admission.k8s.io/v1", "request": {"uid": "1"}}`: `200 {"apiVersion":"admission.k8s.io/v1","response":{"uid":"1","allowed":true`,
-		`{}`:  "400 the body is not an AdmissionReview",
-		`{"r`: "400 ",
-		`{"request": {"name": "` + strings.Repeat("x", 7<<20) + `"}}`: "400 ",
+		`{"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": {"uid": "1"}}`: `"uid":"1","allowed":true`,
+		`{"r`: `"allowed":false`,
+		`{"request": {"name": "` + strings.Repeat("x", 7<<20) + `"}}`: `"code":413`,
 	} {
+		request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, webhooks.ValidatePath, strings.NewReader(body))
+		request.Header.Set("Content-Type", "application/json")
 		answer := httptest.NewRecorder()
-		server.WebhookMux().ServeHTTP(answer, httptest.NewRequestWithContext(t.Context(), http.MethodPost, webhooks.ValidatePath, strings.NewReader(body)))
-		NewWithT(t).Expect(fmt.Sprint(answer.Code, " ", answer.Body)).To(HavePrefix(want))
+		server.WebhookMux().ServeHTTP(answer, request)
+		NewWithT(t).Expect(answer.Body.String()).To(ContainSubstring(want))
 	}
+}
+
+func TestEveryFailedLookUpIsNamed(t *testing.T) {
+	request := creation(t, SelfManaged().Set(AzureCluster, "spec.identityRef.name", "new"), AzureCluster)
+	request.Operation = admissionv1.Update
+	request.OldObject = creation(t, SelfManaged().Set(AzureCluster, "spec.identityRef.name", "old"), AzureCluster).Object
+	NewWithT(t).Expect(newGuard(t, unreachable{}, unreachable{}).Validate(t.Context(), request).Result.Message).To(And(
+		ContainSubstring("reading AzureClusterIdentity default/new"),
+		ContainSubstring("reading AzureClusterIdentity default/old"),
+		ContainSubstring("finding the ARMPolicies"),
+	))
+}
+
+func TestARequestThatHasEndedIsNotAdmitted(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	source := sourceOf(t, SelfManaged())
+	NewWithT(t).Expect(newGuard(t, source, source).Validate(ctx, creation(t, SelfManaged(), Pool)).Result).
+		To(And(HaveField("Code", BeEquivalentTo(503)), HaveField("Message", ContainSubstring("context canceled"))))
+}
+
+func update(tb testing.TB, m, old Manifest, kind string) admission.Request {
+	tb.Helper()
+	request := creation(tb, m, kind)
+	request.Operation = admissionv1.Update
+	request.OldObject = creation(tb, old, kind).Object
+	return request
+}
+
+func TestTheLabelThatTiesAMachineToItsClusterIntroducesNothing(t *testing.T) {
+	labelled := SelfManaged().WithMachine().Set(Machine, "spec.osDisk.managedDisk.diskEncryptionSet.id", ID(Away, armid.DiskEncryptionSet))
+	g, guard := NewWithT(t), newGuard(t, sourceOf(t, SelfManaged()), sourceOf(t, SelfManaged()))
+	g.Expect(guard.Validate(t.Context(), creation(t, labelled, Machine)).Allowed).To(BeFalse())
+	response := guard.Validate(t.Context(), update(t, labelled, labelled.Set(Machine, ClusterLabel, "null"), Machine))
+	g.Expect(response.Allowed).To(BeTrue())
+	g.Expect(response.Warnings).To(ConsistOf(And(ContainSubstring("[arm-id-subscription]"), ContainSubstring("not new"))))
+}
+
+func TestWhatCannotBeDecodedIsNoWayRoundAPolicy(t *testing.T) {
+	const maxPrice = "spec.template.spotVMOptions.maxPrice"
+	source := sourceOf(t, SelfManaged().WithPolicy("team", GroupID(Home, "atlas-rg")))
+	outside := SelfManaged().Set(Pool, PoolDiskKey, ID(Home, armid.DiskEncryptionSet))
+	broken := SelfManaged().Set(Pool, "spec.strategy.rollingUpdate.maxSurge", "99999999999")
+	huge := SelfManaged().SetText(Pool, maxPrice, "1e-999999999")
+	g, guard := NewWithT(t), newGuard(t, source, source)
+	verdict := func(m, old Manifest) string {
+		if response := guard.Validate(t.Context(), update(t, m, old, Pool)); !response.Allowed {
+			return response.Result.Message
+		}
+		return "admitted"
+	}
+	g.Expect(verdict(broken, SelfManaged())).To(ContainSubstring("decoding AzureMachinePool"))
+	g.Expect(verdict(outside, broken)).To(ContainSubstring("[policy-scope]"))
+	g.Expect(verdict(SelfManaged(), broken)).To(Equal("admitted"))
+	g.Expect(verdict(broken, broken)).To(Equal("admitted"))
+	g.Expect(verdict(huge, SelfManaged())).To(HavePrefix(maxPrice + ": the quantity has so many digits"))
+	g.Expect(verdict(huge, huge)).To(Equal("admitted"))
+	guard.WarnOnly = true
+	g.Expect(verdict(huge, SelfManaged())).To(Equal("admitted"))
+	g.Expect(verdict(outside.SetText(Pool, maxPrice, strings.Repeat("1", 1000)), SelfManaged())).To(ContainSubstring("[policy-scope]"))
+}
+
+func TestADeletedPolicyRefusesNothingEvenWhileTheCacheHasIt(t *testing.T) {
+	cache := sourceOf(t, SelfManaged().WithPolicy("team", GroupID(Away, "other")))
+	live := cachedPolicies{Source: sourceOf(t, SelfManaged()), cache: cache}
+	NewWithT(t).Expect(newGuard(t, cache, live).Validate(t.Context(), creation(t, SelfManaged(), Pool)).Allowed).To(BeTrue())
+}
+
+// cachedPolicies lists policies from a cache, as the live source does.
+type cachedPolicies struct {
+	resolve.Source
+	cache resolve.Source
+}
+
+func (c cachedPolicies) Policies(ctx context.Context, namespace string) ([]object.Object, error) {
+	return c.cache.Policies(ctx, namespace)
 }

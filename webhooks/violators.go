@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/capz-armguard/armguard/internal/audit"
-	"github.com/capz-armguard/armguard/internal/object"
+	"github.com/capz-armguard/armguard/internal/live/audit"
+	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
 const (
@@ -14,8 +14,8 @@ const (
 	violatorTimeout = time.Second
 )
 
-// unfenced warns whoever writes a policy of the installed kinds that go round it.
-func (g *Guard) unfenced() []string {
+// unguardedKinds warns whoever writes a policy of the installed kinds that go round it.
+func (g *Guard) unguardedKinds() []string {
 	kinds := g.Auditor.Objects.Unguarded()
 	if len(kinds) == 0 {
 		return nil
@@ -24,7 +24,7 @@ func (g *Guard) unfenced() []string {
 	if len(kinds) > 1 {
 		named += fmt.Sprintf(" and %d more", len(kinds)-1)
 	}
-	return []string{warning("no policy fences the installed ASO kinds outside armguard's --crd-pattern: " + named)}
+	return []string{warning("no policy applies to the installed ASO kinds outside armguard's --crd-pattern: " + named)}
 }
 
 // violators warns about the first stored objects that policy does not allow, and that stored, if any, did.

@@ -15,3 +15,6 @@ const (
 	// annotated object into warnings.
 	WaiveAnnotation = Group + "/waive"
 )
+
+// ProtectLabel keeps an object's Azure resources from being deleted, if its value is "true".
+const ProtectLabel = Group + "/protect"

@@ -72,7 +72,7 @@ const (
 
 // ARMPolicyStatus says how the stored objects stand against the policy.
 type ARMPolicyStatus struct {
-	// ObservedGeneration is the generation of the spec that was judged.
+	// ObservedGeneration is the generation of the spec that was validated.
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
@@ -101,7 +101,7 @@ type ARMPolicyStatus struct {
 // MaxMessageLength is the most characters in a message or field of a status.
 const MaxMessageLength = 1024
 
-// Finding is one fault in one field of a stored object.
+// Finding is one problem in one field of a stored object.
 type Finding struct {
 	// Severity is error or warning.
 	// +required
@@ -123,13 +123,13 @@ type Finding struct {
 	// +kubebuilder:validation:MaxLength=1024
 	Field string `json:"field"`
 
-	// Message is the fault and its remedy.
+	// Message is the problem and its remedy.
 	// +required
 	// +kubebuilder:validation:MaxLength=1024
 	Message string `json:"message"`
 }
 
-// ARMPolicy fences namespaces into a part of Azure. Every policy that selects a namespace must be met.
+// ARMPolicy restricts namespaces to a part of Azure. Every policy that selects a namespace must be met.
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:scope=Cluster,path=armpolicies,categories=cluster-api
 // +kubebuilder:subresource:status

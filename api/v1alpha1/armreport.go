@@ -6,7 +6,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 const (
 	// ReadyCondition is True if no rule is broken and all that the cluster depends on is known to exist.
 	ReadyCondition = "Ready"
-	// VerifiedCondition is True if Azure has answered every question, and Unknown otherwise.
+	// VerifiedCondition is True if every object was checked and Azure has answered every question, and Unknown otherwise.
 	VerifiedCondition = "Verified"
 	// PausedCondition is True while the rest of the status is not kept up to date.
 	PausedCondition = "Paused"
@@ -24,6 +24,9 @@ const (
 
 // LookupDisabledReason says that nothing is verified because the AzureLookup feature gate is off.
 const LookupDisabledReason = "LookupDisabled"
+
+// NotCheckedReason says that a report is not verified because armguard cannot check a part of the cluster.
+const NotCheckedReason = "NotChecked"
 
 // Severity says who can make a report Ready.
 // +kubebuilder:validation:Enum=Error;Warning

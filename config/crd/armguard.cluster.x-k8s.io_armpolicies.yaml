@@ -32,7 +32,7 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: ARMPolicy fences namespaces into a part of Azure. Every policy
+        description: ARMPolicy restricts namespaces to a part of Azure. Every policy
           that selects a namespace must be met.
         properties:
           apiVersion:
@@ -181,7 +181,7 @@ spec:
                 x-kubernetes-list-type: atomic
               observedGeneration:
                 description: ObservedGeneration is the generation of the spec that
-                  was judged.
+                  was validated.
                 format: int64
                 type: integer
               violationCount:
@@ -192,14 +192,14 @@ spec:
               violations:
                 description: Violations are the first of them.
                 items:
-                  description: Finding is one fault in one field of a stored object.
+                  description: Finding is one problem in one field of a stored object.
                   properties:
                     field:
                       description: Field is the JSON path in the object.
                       maxLength: 1024
                       type: string
                     message:
-                      description: Message is the fault and its remedy.
+                      description: Message is the problem and its remedy.
                       maxLength: 1024
                       type: string
                     object:

@@ -215,14 +215,14 @@ spec:
                 description: Findings are the first of those on the cluster's objects,
                   errors before warnings.
                 items:
-                  description: Finding is one fault in one field of a stored object.
+                  description: Finding is one problem in one field of a stored object.
                   properties:
                     field:
                       description: Field is the JSON path in the object.
                       maxLength: 1024
                       type: string
                     message:
-                      description: Message is the fault and its remedy.
+                      description: Message is the problem and its remedy.
                       maxLength: 1024
                       type: string
                     object:

@@ -6,3 +6,4 @@ resources:
 - aso_role.yaml
 - leader_election.yaml
 - service_account.yaml
+- tenant_roles.yaml

@@ -19,6 +19,12 @@ rules:
   verbs:
   - get
 - apiGroups:
+  - apiextensions.k8s.io
+  resources:
+  - customresourcedefinitions
+  verbs:
+  - get
+- apiGroups:
   - armguard.cluster.x-k8s.io
   resources:
   - armpolicies
@@ -39,6 +45,7 @@ rules:
   - armreports
   verbs:
   - create
+  - delete
   - get
   - list
   - patch

@@ -78,8 +78,14 @@ webhooks:
       oldObject == null ||
       object.?spec != oldObject.?spec ||
       ['cluster.x-k8s.io/cluster-name'].exists(key, object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) ||
-      ['armguard.cluster.x-k8s.io/owner-arm-id', 'armguard.cluster.x-k8s.io/owner-name', 'armguard.cluster.x-k8s.io/waive', 'serviceoperator.azure.com/credential-from', 'serviceoperator.azure.com/resource-id', 'serviceoperator.azure.com/child-resource-id-override', 'serviceoperator.azure.com/reconcile-policy'].exists(key, object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
+      ['armguard.cluster.x-k8s.io/owner-arm-id', 'armguard.cluster.x-k8s.io/owner-name', 'armguard.cluster.x-k8s.io/waive', 'serviceoperator.azure.com/credential-from', 'serviceoperator.azure.com/resource-id', 'serviceoperator.azure.com/child-resource-id-override', 'serviceoperator.azure.com/reconcile-policy', 'sigs.k8s.io/cluster-api-provider-azure-pre-pause-reconcile-policy'].exists(key, object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
     name: changes-what-rules-read
+  - expression: |-
+      oldObject == null ||
+      object.?spec != oldObject.?spec ||
+      object.metadata.?annotations.orValue({}) != {'clusterctl.cluster.x-k8s.io/delete-for-move': ''} ||
+      !authorizer.group('armguard.cluster.x-k8s.io').resource('armpolicies').check('update').allowed()
+    name: is-no-deletion-for-move
   matchPolicy: Equivalent
   name: capz.validation.armguard.cluster.x-k8s.io
   rules:
@@ -123,8 +129,14 @@ webhooks:
       oldObject == null ||
       object.?spec != oldObject.?spec ||
       ['cluster.x-k8s.io/cluster-name'].exists(key, object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) ||
-      ['armguard.cluster.x-k8s.io/owner-arm-id', 'armguard.cluster.x-k8s.io/owner-name', 'armguard.cluster.x-k8s.io/waive', 'serviceoperator.azure.com/credential-from', 'serviceoperator.azure.com/resource-id', 'serviceoperator.azure.com/child-resource-id-override', 'serviceoperator.azure.com/reconcile-policy'].exists(key, object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
+      ['armguard.cluster.x-k8s.io/owner-arm-id', 'armguard.cluster.x-k8s.io/owner-name', 'armguard.cluster.x-k8s.io/waive', 'serviceoperator.azure.com/credential-from', 'serviceoperator.azure.com/resource-id', 'serviceoperator.azure.com/child-resource-id-override', 'serviceoperator.azure.com/reconcile-policy', 'sigs.k8s.io/cluster-api-provider-azure-pre-pause-reconcile-policy'].exists(key, object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
     name: changes-what-rules-read
+  - expression: |-
+      oldObject == null ||
+      object.?spec != oldObject.?spec ||
+      object.metadata.?annotations.orValue({}) != {'clusterctl.cluster.x-k8s.io/delete-for-move': ''} ||
+      !authorizer.group('armguard.cluster.x-k8s.io').resource('armpolicies').check('update').allowed()
+    name: is-no-deletion-for-move
   matchPolicy: Equivalent
   name: aso.validation.armguard.cluster.x-k8s.io
   rules:
@@ -195,8 +207,14 @@ webhooks:
       oldObject == null ||
       object.?spec != oldObject.?spec ||
       ['cluster.x-k8s.io/cluster-name'].exists(key, object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) ||
-      ['armguard.cluster.x-k8s.io/owner-arm-id', 'armguard.cluster.x-k8s.io/owner-name', 'armguard.cluster.x-k8s.io/waive', 'serviceoperator.azure.com/credential-from', 'serviceoperator.azure.com/resource-id', 'serviceoperator.azure.com/child-resource-id-override', 'serviceoperator.azure.com/reconcile-policy'].exists(key, object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
+      ['armguard.cluster.x-k8s.io/owner-arm-id', 'armguard.cluster.x-k8s.io/owner-name', 'armguard.cluster.x-k8s.io/waive', 'serviceoperator.azure.com/credential-from', 'serviceoperator.azure.com/resource-id', 'serviceoperator.azure.com/child-resource-id-override', 'serviceoperator.azure.com/reconcile-policy', 'sigs.k8s.io/cluster-api-provider-azure-pre-pause-reconcile-policy'].exists(key, object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
     name: changes-what-rules-read
+  - expression: |-
+      oldObject == null ||
+      object.?spec != oldObject.?spec ||
+      object.metadata.?annotations.orValue({}) != {'clusterctl.cluster.x-k8s.io/delete-for-move': ''} ||
+      !authorizer.group('armguard.cluster.x-k8s.io').resource('armpolicies').check('update').allowed()
+    name: is-no-deletion-for-move
   matchPolicy: Equivalent
   name: policy.validation.armguard.cluster.x-k8s.io
   rules:
@@ -224,8 +242,20 @@ webhooks:
       oldObject == null ||
       object.?spec != oldObject.?spec ||
       ['cluster.x-k8s.io/cluster-name'].exists(key, object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) ||
-      ['armguard.cluster.x-k8s.io/owner-arm-id', 'armguard.cluster.x-k8s.io/owner-name', 'armguard.cluster.x-k8s.io/waive', 'serviceoperator.azure.com/credential-from', 'serviceoperator.azure.com/resource-id', 'serviceoperator.azure.com/child-resource-id-override', 'serviceoperator.azure.com/reconcile-policy'].exists(key, object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
+      ['armguard.cluster.x-k8s.io/owner-arm-id', 'armguard.cluster.x-k8s.io/owner-name', 'armguard.cluster.x-k8s.io/waive', 'serviceoperator.azure.com/credential-from', 'serviceoperator.azure.com/resource-id', 'serviceoperator.azure.com/child-resource-id-override', 'serviceoperator.azure.com/reconcile-policy', 'sigs.k8s.io/cluster-api-provider-azure-pre-pause-reconcile-policy'].exists(key, object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
     name: changes-what-rules-read
+  - expression: |-
+      oldObject == null ||
+      object.?spec != oldObject.?spec ||
+      object.metadata.?annotations.orValue({}) != {'clusterctl.cluster.x-k8s.io/delete-for-move': ''} ||
+      !authorizer.group('armguard.cluster.x-k8s.io').resource('armpolicies').check('update').allowed()
+    name: is-no-deletion-for-move
+  - expression: |-
+      object.?spec.?infrastructureRef.?kind
+      .or(object.?spec.?template.?spec.?infrastructureRef.?kind)
+      .or(object.?spec.?infrastructure.?templateRef.?kind)
+      .orValue('Azure').startsWith('Azure')
+    name: may-be-on-azure
   matchPolicy: Equivalent
   name: capi.validation.armguard.cluster.x-k8s.io
   rules:
@@ -237,7 +267,222 @@ webhooks:
     - CREATE
     - UPDATE
     resources:
+    - clusterclasses
     - clusters
     - machinepools
+  sideEffects: None
+  timeoutSeconds: 5
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /validate
+  failurePolicy: Fail
+  matchConditions:
+  - expression: '!oldObject.metadata.?annotations[?''clusterctl.cluster.x-k8s.io/delete-for-move''].hasValue()
+      && !has(oldObject.metadata.deletionTimestamp)'
+    name: is-neither-moved-nor-being-deleted
+  matchPolicy: Equivalent
+  name: protected.validation.armguard.cluster.x-k8s.io
+  objectSelector:
+    matchExpressions:
+    - key: armguard.cluster.x-k8s.io/protect
+      operator: In
+      values:
+      - "true"
+  rules:
+  - apiGroups:
+    - cluster.x-k8s.io
+    apiVersions:
+    - v1beta2
+    operations:
+    - DELETE
+    resources:
+    - clusters
+    - machinedeployments
+    - machinepools
+  - apiGroups:
+    - controlplane.cluster.x-k8s.io
+    apiVersions:
+    - v1beta2
+    operations:
+    - DELETE
+    resources:
+    - kubeadmcontrolplanes
+  - apiGroups:
+    - infrastructure.cluster.x-k8s.io
+    apiVersions:
+    - v1beta1
+    operations:
+    - DELETE
+    resources:
+    - azureasomanagedclusters
+    - azureasomanagedcontrolplanes
+    - azureasomanagedmachinepools
+    - azureclusters
+    - azuremachinepools
+    - azuremachines
+    - azuremanagedcontrolplanes
+    - azuremanagedmachinepools
+  - apiGroups:
+    - authorization.azure.com
+    apiVersions:
+    - '*'
+    operations:
+    - DELETE
+    resources:
+    - roleassignments
+  - apiGroups:
+    - containerservice.azure.com
+    apiVersions:
+    - '*'
+    operations:
+    - DELETE
+    resources:
+    - fleetsmembers
+    - maintenanceconfigurations
+    - managedclusters
+    - managedclustersagentpools
+  - apiGroups:
+    - kubernetesconfiguration.azure.com
+    apiVersions:
+    - '*'
+    operations:
+    - DELETE
+    resources:
+    - extensions
+  - apiGroups:
+    - network.azure.com
+    apiVersions:
+    - '*'
+    operations:
+    - DELETE
+    resources:
+    - bastionhosts
+    - natgateways
+    - privateendpoints
+    - virtualnetworks
+    - virtualnetworkssubnets
+  - apiGroups:
+    - resources.azure.com
+    apiVersions:
+    - '*'
+    operations:
+    - DELETE
+    resources:
+    - resourcegroups
+  sideEffects: None
+  timeoutSeconds: 5
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /validate
+  failurePolicy: Ignore
+  matchConditions:
+  - expression: '!oldObject.metadata.?annotations[?''clusterctl.cluster.x-k8s.io/delete-for-move''].hasValue()
+      && !has(oldObject.metadata.deletionTimestamp)'
+    name: is-neither-moved-nor-being-deleted
+  matchPolicy: Equivalent
+  name: deletion.validation.armguard.cluster.x-k8s.io
+  objectSelector:
+    matchExpressions:
+    - key: armguard.cluster.x-k8s.io/protect
+      operator: NotIn
+      values:
+      - "true"
+  rules:
+  - apiGroups:
+    - cluster.x-k8s.io
+    apiVersions:
+    - v1beta2
+    operations:
+    - DELETE
+    resources:
+    - clusters
+    - machinedeployments
+    - machinepools
+  - apiGroups:
+    - controlplane.cluster.x-k8s.io
+    apiVersions:
+    - v1beta2
+    operations:
+    - DELETE
+    resources:
+    - kubeadmcontrolplanes
+  - apiGroups:
+    - infrastructure.cluster.x-k8s.io
+    apiVersions:
+    - v1beta1
+    operations:
+    - DELETE
+    resources:
+    - azureasomanagedclusters
+    - azureasomanagedcontrolplanes
+    - azureasomanagedmachinepools
+    - azureclusters
+    - azuremachinepools
+    - azuremachines
+    - azuremanagedcontrolplanes
+    - azuremanagedmachinepools
+  - apiGroups:
+    - authorization.azure.com
+    apiVersions:
+    - '*'
+    operations:
+    - DELETE
+    resources:
+    - roleassignments
+  - apiGroups:
+    - containerservice.azure.com
+    apiVersions:
+    - '*'
+    operations:
+    - DELETE
+    resources:
+    - fleetsmembers
+    - maintenanceconfigurations
+    - managedclusters
+    - managedclustersagentpools
+  - apiGroups:
+    - kubernetesconfiguration.azure.com
+    apiVersions:
+    - '*'
+    operations:
+    - DELETE
+    resources:
+    - extensions
+  - apiGroups:
+    - network.azure.com
+    apiVersions:
+    - '*'
+    operations:
+    - DELETE
+    resources:
+    - bastionhosts
+    - natgateways
+    - privateendpoints
+    - virtualnetworks
+    - virtualnetworkssubnets
+  - apiGroups:
+    - resources.azure.com
+    apiVersions:
+    - '*'
+    operations:
+    - DELETE
+    resources:
+    - resourcegroups
+  - apiGroups:
+    - ""
+    apiVersions:
+    - v1
+    operations:
+    - DELETE
+    resources:
+    - namespaces
   sideEffects: None
   timeoutSeconds: 5

@@ -2,18 +2,18 @@ package machinepool
 
 import (
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
 
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/region"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/arm/region"
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
 func checkGate(p *rule.Pass) {
 	if !p.Gates.MachinePool && p.Old == nil {
-		p.Fault(specPath, "", "a pool cannot be created while the MachinePool feature gate is off").
+		p.Report(specPath, "", "a pool cannot be created while the MachinePool feature gate is off").
 			Fix("turn the gate on in Cluster API and in armguard, or use a MachineDeployment").Forbidden = true
 	}
 }
@@ -25,48 +25,53 @@ func checkTerminationTimeout(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
 }
 
 func checkRollout(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
-	update, path := pool.Spec.Strategy.RollingUpdate, specPath.Child("strategy", "rollingUpdate")
+	update := pool.Spec.Strategy.RollingUpdate
+	path := specPath.Child("strategy", "rollingUpdate")
 	if update == nil {
 		return
 	}
 	isZero := func(name string, amount *intstr.IntOrString, absent int32) bool {
 		machines, err := intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(amount, intstr.FromInt32(absent)), 100, true)
 		if err != nil || machines < 0 {
-			p.Fault(path.Child(name), amount, "%.100q is not a number of machines", amount).
+			p.Report(path.Child(name), amount, "%.100q is not a number of machines", amount).
 				Fix("write a number without quotes, or a percentage such as 25%%").WarnIf(err == nil)
 		}
 		return err == nil && machines == 0
 	}
-	noSurge, noneUnavailable := isZero("maxSurge", update.MaxSurge, 1), isZero("maxUnavailable", update.MaxUnavailable, 0)
+	noSurge := isZero("maxSurge", update.MaxSurge, 1)
+	noneUnavailable := isZero("maxUnavailable", update.MaxUnavailable, 0)
 	if noSurge && noneUnavailable {
 		isPercentage := func(amount *intstr.IntOrString) bool { return amount != nil && amount.Type == intstr.String }
-		p.Fault(path, "", "with maxSurge and maxUnavailable both zero, no machine can be replaced").
+		p.Report(path, "", "with maxSurge and maxUnavailable both zero, no machine can be replaced").
 			Fix("raise one of them").WarnIf(isPercentage(update.MaxSurge) || isPercentage(update.MaxUnavailable))
 	}
 }
 
 func checkRegion(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
 	cluster := p.Cluster()
-	own, clusters := pool.Spec.Location, cluster.Placement().Location
+	own := pool.Spec.Location
+	clusters := cluster.Placement().Location
 	if own != "" && clusters != "" && region.Canonical(own) != region.Canonical(clusters) {
 		// With no control plane in it, a network that CAPZ does not manage may be anywhere.
 		networkMayBeElsewhere := cluster.SelfManaged != nil && !cluster.SelfManaged.Spec.ControlPlaneEnabled && cluster.NetworkMayExist()
-		p.Fault(specPath.Child("location"), region.Canonical(own), "the pool is in %.100q, but the network of %s is in %.100q", own, cluster.Holder(), clusters).
-			Fix("use the cluster's region").WarnIf(networkMayBeElsewhere)
+		p.Report(specPath.Child("location"), region.Canonical(own), "the pool is in %.100q, but the network of %s is in %.100q", own, cluster.Holder(), clusters).
+			Fix("use the cluster's region").WarnIf(networkMayBeElsewhere).See(cluster.HolderObject(), cluster.LocationPath(), "the cluster's region")
 	}
 }
 
 func checkNameCollision(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
 	if other := p.Namesake; other != nil {
 		name := object.ScaleSetName(pool)
-		p.Fault(field.NewPath("metadata", "name"), name, "this pool and %q would both be the scale set %q", other.Name, name).
-			Fix("make the last 5 characters differ, or use at most 9").WarnIf(other.DeletionTimestamp != nil)
+		p.Report(fieldpath.New("metadata", "name"), name, "this pool and %q would both be the scale set %q", other.Name, name).
+			Fix("make the last 5 characters differ, or use at most 9").WarnIf(other.DeletionTimestamp != nil).
+			See(other, fieldpath.New("metadata", "name"), "the other pool")
 	}
 }
 
 func checkRoleDefault(p *rule.Pass, m *object.Machine) {
-	if role := m.Role(); m.IsPool && m.Identity == infrav1.VMIdentitySystemAssigned && (role.Scope == "" || role.DefinitionID == "") {
-		p.Fault(m.RolePath(), "", "the cluster's subscription is not known, so CAPZ may default the role from a namesake in another namespace").
+	needsDefault := m.Role().Scope == "" || m.Role().DefinitionID == ""
+	if m.IsPool && m.Identity == infrav1.VMIdentitySystemAssigned && needsDefault {
+		p.Report(m.RolePath(), "", "the cluster's subscription is not known, so CAPZ may default the role from a namesake in another namespace").
 			Fix("set scope and definitionID, or apply the cluster and the MachinePool first")
 	}
 }

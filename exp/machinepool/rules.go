@@ -3,17 +3,17 @@ package machinepool
 
 import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/object"
 	"github.com/capz-armguard/armguard/internal/rules/machine"
 )
 
 // RoleDefaultRule is also run by the mutating webhook, since CAPZ fills the fields before validation.
 const RoleDefaultRule = "role-default-unresolved"
 
-var specPath = field.NewPath("spec")
+var specPath = fieldpath.New("spec")
 
 // Rules returns the rules that only pools have.
 func Rules() []rule.Rule {
@@ -32,8 +32,8 @@ func Rules() []rule.Rule {
 		{
 			ID: "pool-data-disk", Severity: rule.Error, BeyondCAPZ: true, Kinds: pools, Check: machine.On(machine.CheckDataDisks),
 			Summary: "A pool's data disks have their own LUNs and suffixes, and possible sizes.",
-			Doc: "CAPZ checks these on machines but not on pools. LUNs are 0 to 63, and CAPZ assigns none. An Ultra disk " +
-				"cannot have the caching that is asked for. A storage type that CAPZ does not know is a warning.",
+			Doc: "CAPZ checks these on machines but not on pools. LUNs are 0 to 63, and CAPZ assigns none. A storage type " +
+				"that CAPZ does not know is a warning, and so is a missing or repeated suffix, since Azure names a scale set's disks.",
 		},
 		{
 			ID: "pool-rollout", Severity: rule.Error, BeyondCAPZ: true, Kinds: pools, Check: rule.On(checkRollout),
@@ -58,7 +58,7 @@ func Rules() []rule.Rule {
 				"`blue-workers` and `green-workers` would overwrite each other.",
 		},
 		{
-			ID: RoleDefaultRule, Severity: rule.Warning, Kinds: pools, Check: machine.On(checkRoleDefault),
+			ID: RoleDefaultRule, Severity: rule.Warning, Kinds: pools, Runs: rule.AlsoWhenDefaulting, Check: machine.On(checkRoleDefault),
 			Summary: "A pool that leaves its role's scope or definition open has a known cluster.",
 			Doc: "armguard fills both from the pool's own cluster. Without one it leaves them to CAPZ, which takes the " +
 				"subscription of any MachinePool, in any namespace, that points at a pool of the same name.",
@@ -66,8 +66,9 @@ func Rules() []rule.Rule {
 		{
 			ID: "pool-version-skew", Severity: rule.Error, BeyondCAPZ: true, Kinds: []schema.GroupKind{object.MachinePoolKind}, Check: rule.On(checkVersionSkew),
 			Summary: "A pool's Kubernetes version is not ahead of its control plane's, nor too far behind.",
-			Doc: "Nodes may be up to three minor versions behind, or two before 1.25. At admission this is a warning, since " +
-				"the control plane's edit may be on its way, and so it is on AKS with automatic upgrades.",
+			Doc: "Nodes may be up to three minor versions behind, or two before 1.25. Only AKS is certain to refuse " +
+				"more, so elsewhere it is a warning. So it is at admission, since the control plane's edit may be on its way, " +
+				"and with automatic upgrades.",
 		},
 	}
 }

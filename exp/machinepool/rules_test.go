@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/capz-armguard/armguard/exp/machinepool"
-	"github.com/capz-armguard/armguard/internal/feature"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/base/feature"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	. "github.com/capz-armguard/armguard/internal/testkit/ruletest"
 )
@@ -15,7 +15,8 @@ func pool(path, value string) Manifest { return SelfManaged().Set(Pool, "spec."+
 // namedPool is one more pool, with its MachinePool, in the given cluster.
 func namedPool(cluster, name, osType string) Manifest {
 	return SelfManaged().Only(MachinePool, Pool).
-		Set(MachinePool, "metadata.name", name).Set(MachinePool, "spec.clusterName", cluster).Set(MachinePool, MachinesTemplate+".name", name).
+		Set(MachinePool, "metadata.name", name).Set(MachinePool, "spec.clusterName", cluster).
+		Set(MachinePool, "spec.template.spec.clusterName", cluster).Set(MachinePool, MachinesTemplate+".name", name).
 		Set(Pool, "spec.template.osDisk.osType", osType).Set(Pool, "metadata.name", name)
 }
 
@@ -51,9 +52,9 @@ func TestRules(t *testing.T) {
 			Clean(disk("cachingType", "None")),
 			Error(disk("lun", "64"), "use 0 to 63"),
 			Error(disk("lun", "0"), "two disks have LUN 0"),
-			Error(disk("nameSuffix", "a"), `two disks have the suffix "a"`),
+			Warning(disk("nameSuffix", "a"), `two disks have the suffix "a"`),
 			Error(disk("diskSizeGB", "0"), "use 1 to 65536 GB"),
-			Error(disk("cachingType", "ReadOnly"), "an Ultra disk cannot be cached"),
+			Clean(disk("cachingType", "ReadOnly")),
 			Warning(disk("lun", "null"), "CAPZ assigns none on a pool"),
 			Warning(disk("managedDisk.storageAccountType", "Premium_LSR"), `did you mean "Premium_LRS"`),
 		},
@@ -101,10 +102,12 @@ func TestRules(t *testing.T) {
 			Clean(skew("v1.32.4", "v1.29.0")),
 			Clean(skew("v1.32.4", "v1.33.0").Without(ControlPlane)),
 			Clean(skew("v1.32.4", "v1.33.0").Set(MachinePool, MachinesTemplate+".kind", "AWSMachinePool")),
-			Error(skew("v1.32.4", "v1.33.0"), "v1.33.0 is ahead of the control plane's v1.32.4; upgrade the control plane first"),
-			Error(skew("v1.32.4", "v1.28.9"), "more than 3 minor versions behind the control plane's v1.32.4; use 1.29 or later"),
-			Error(skew("v1.27.0", "v1.24.0"), "more than 2 minor versions"),
+			Warning(skew("v1.32.4", "v1.33.0"), "v1.33.0 is ahead of the control plane's v1.32.4; upgrade the control plane first"),
+			Warning(skew("v1.32.4", "v1.28.9"), "more than 3 minor versions behind the control plane's v1.32.4; use 1.29 or later"),
+			Warning(skew("v1.27.0", "v1.24.0"), "more than 2 minor versions"),
 			Error(AKS().Set(MachinePool, MachinesVersion, "v1.33.0"), "ahead"),
+			Error(AKS().Set(MachinePool, MachinesVersion, "v1.28.0"), "behind"),
+			Warning(AKSWithScaleSet().Set(MachinePool, MachinesVersion, "v1.33.0"), "ahead"),
 			Warning(AKS().Set(AKSControlPlane, "spec.autoUpgradeProfile.upgradeChannel", "stable").Set(MachinePool, MachinesVersion, "v1.33.0"), "ahead"),
 		},
 	})

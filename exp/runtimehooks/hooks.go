@@ -18,13 +18,18 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
-	"github.com/capz-armguard/armguard/internal/audit"
-	"github.com/capz-armguard/armguard/internal/object"
+	"github.com/capz-armguard/armguard/internal/live/audit"
+	"github.com/capz-armguard/armguard/internal/model/intake"
+	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
 const (
 	retrySeconds   = 10
 	timeoutSeconds = 10
+
+	// Each step ends before the one that waits for it, so that Cluster API always gets an answer.
+	answerTimeout = (timeoutSeconds - 2) * time.Second
+	lookupTimeout = answerTimeout - time.Second
 )
 
 // Hooks answers Cluster API.
@@ -32,7 +37,7 @@ type Hooks struct {
 	Auditor *audit.Auditor
 	// Synced fails until the Auditor's caches are complete.
 	Synced func() error
-	// WarnOnly holds nothing.
+	// WarnOnly makes the hooks block no cluster.
 	WarnOnly bool
 }
 
@@ -47,48 +52,65 @@ func (h *Hooks) NewServer(admission webhook.Server) (webhook.Server, error) {
 		return nil, err
 	}
 	s.Server = admission
-	timeout := ptr.To[int32](timeoutSeconds)
-	return s, errors.Join(
-		s.AddExtensionHandler(server.ExtensionHandler{Hook: hooks.BeforeClusterCreate, Name: "before-cluster-create", HandlerFunc: h.BeforeClusterCreate, TimeoutSeconds: timeout}),
-		s.AddExtensionHandler(server.ExtensionHandler{Hook: hooks.BeforeClusterUpgrade, Name: "before-cluster-upgrade", HandlerFunc: h.BeforeClusterUpgrade, TimeoutSeconds: timeout}),
-		s.AddExtensionHandler(server.ExtensionHandler{Hook: hooks.GeneratePatches, Name: "no-patches", HandlerFunc: noPatches, TimeoutSeconds: timeout}),
-		s.AddExtensionHandler(server.ExtensionHandler{Hook: hooks.ValidateTopology, Name: "validate-topology", HandlerFunc: h.ValidateTopology, TimeoutSeconds: timeout}),
-	)
+	// Cluster API calls the life cycle hooks for every provider's clusters, which must go on while armguard is down.
+	// It calls the others only for a class that names them.
+	optional := ptr.To(hooks.FailurePolicyIgnore)
+	var errs []error
+	for _, handler := range []server.ExtensionHandler{
+		{Hook: hooks.BeforeClusterCreate, Name: "before-cluster-create", HandlerFunc: h.BeforeClusterCreate, FailurePolicy: optional},
+		{Hook: hooks.BeforeClusterUpgrade, Name: "before-cluster-upgrade", HandlerFunc: h.BeforeClusterUpgrade, FailurePolicy: optional},
+		{Hook: hooks.GeneratePatches, Name: "no-patches", HandlerFunc: noPatches},
+		{Hook: hooks.ValidateTopology, Name: "validate-topology", HandlerFunc: h.ValidateTopology},
+	} {
+		handler.TimeoutSeconds = ptr.To[int32](timeoutSeconds)
+		errs = append(errs, s.AddExtensionHandler(handler))
+	}
+	return s, errors.Join(errs...)
 }
 
 // BeforeClusterCreate holds a cluster until its owner and its report's requirements are known to exist.
 func (h *Hooks) BeforeClusterCreate(ctx context.Context, request *hooks.BeforeClusterCreateRequest, response *hooks.BeforeClusterCreateResponse) {
-	h.hold(ctx, &request.Cluster, &response.CommonRetryResponse, func(ctx context.Context, inquiry *audit.Inquiry, cluster *object.Cluster, report *v1alpha1.ARMReport) (string, error) {
-		objects := []object.Object{cluster}
-		if report != nil {
-			objects = append(objects, report)
+	h.hold(ctx, &request.Cluster, &response.CommonRetryResponse, reasonToHoldCreation)
+}
+
+func reasonToHoldCreation(ctx context.Context, inquiry *audit.Inquiry, cluster *object.Cluster, report *v1alpha1.ARMReport) (string, error) {
+	objects := []object.Object{cluster}
+	if report != nil {
+		objects = append(objects, report)
+	}
+	assessment, err := inquiry.Assess(ctx, objects, lookupTimeout)
+	if err != nil {
+		return "", err
+	}
+	var waits []string
+	for _, d := range assessment.Dependencies {
+		// What the topology itself refers to may come later, and shows in the report.
+		isDeclared := d.Object.Kind == object.ClusterKind || d.Object.Kind == object.ReportKind
+		if !isDeclared || d.Problem == nil {
+			continue
 		}
-		assessment, err := inquiry.Assess(ctx, objects)
-		if err != nil {
-			return "", err
+		canBeVerified := d.State() != v1alpha1.DependencyNotReadable && d.Problem.Reason != v1alpha1.LookupDisabledReason
+		if canBeVerified {
+			waits = append(waits, d.Describe())
 		}
-		var waits []string
-		for _, d := range assessment.Dependencies {
-			if d.Problem != nil && d.State() != v1alpha1.DependencyNotReadable && d.Problem.Reason != v1alpha1.LookupDisabledReason {
-				waits = append(waits, d.Describe())
-			}
-		}
-		return strings.Join(waits, "; "), nil
-	})
+	}
+	return strings.Join(waits, "; "), nil
 }
 
 // BeforeClusterUpgrade holds an upgrade while the cluster's report has errors.
 func (h *Hooks) BeforeClusterUpgrade(ctx context.Context, request *hooks.BeforeClusterUpgradeRequest, response *hooks.BeforeClusterUpgradeResponse) {
-	h.hold(ctx, &request.Cluster, &response.CommonRetryResponse, func(_ context.Context, _ *audit.Inquiry, _ *object.Cluster, report *v1alpha1.ARMReport) (string, error) {
-		if report == nil || report.Status.ErrorCount == 0 {
-			return "", nil
-		}
-		reason := "the ARMReport has errors"
-		if ready := meta.FindStatusCondition(report.Status.Conditions, v1alpha1.ReadyCondition); ready != nil {
-			reason += ": " + ready.Message
-		}
-		return reason, nil
-	})
+	h.hold(ctx, &request.Cluster, &response.CommonRetryResponse, reasonToHoldUpgrade)
+}
+
+func reasonToHoldUpgrade(_ context.Context, _ *audit.Inquiry, _ *object.Cluster, report *v1alpha1.ARMReport) (string, error) {
+	if report == nil || report.Status.ErrorCount == 0 {
+		return "", nil
+	}
+	reason := "the ARMReport has errors"
+	if ready := meta.FindStatusCondition(report.Status.Conditions, v1alpha1.ReadyCondition); ready != nil {
+		reason += ": " + ready.Message
+	}
+	return reason, nil
 }
 
 // reasonToHold is empty for a cluster that may go on. The report is nil if there is none.
@@ -100,14 +122,15 @@ func (h *Hooks) hold(ctx context.Context, sent *clusterv1.Cluster, response *hoo
 	if h.WarnOnly {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, (timeoutSeconds-2)*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
 	reason, err := h.ask(ctx, sent, why)
 	if err != nil {
 		reason = "armguard cannot tell yet: " + err.Error()
 	}
 	if reason != "" {
-		response.RetryAfterSeconds, response.Message = retrySeconds, audit.Clip(reason)
+		response.RetryAfterSeconds = retrySeconds
+		response.Message = audit.Clip(reason)
 	}
 }
 
@@ -117,16 +140,17 @@ func (h *Hooks) ask(ctx context.Context, sent *clusterv1.Cluster, why reasonToHo
 	if err != nil {
 		return "", err
 	}
-	obj, err := object.Decode(content)
-	cluster, isCluster := obj.(*object.Cluster)
+	decoded, err := intake.Decode(intake.Source{Content: content})
+	cluster, isCluster := decoded.Object.(*object.Cluster)
 	if !isCluster {
 		return "", fmt.Errorf("decoding the Cluster: %w", err)
 	}
 	inquiry := h.Auditor.Inquire(cluster)
-	if err := h.Synced(); err != nil {
-		return "", err
+	// Only a cluster that is known to be Azure's waits for armguard.
+	if isAzure, _ := inquiry.IsAzure(ctx); !isAzure {
+		return "", nil
 	}
-	if isAzure, err := inquiry.IsAzure(ctx); !isAzure {
+	if err := h.Synced(); err != nil {
 		return "", err
 	}
 	report, err := inquiry.Report(ctx)

@@ -6,17 +6,18 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	hooks "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
 	"github.com/capz-armguard/armguard/exp/runtimehooks"
-	"github.com/capz-armguard/armguard/internal/armid"
-	"github.com/capz-armguard/armguard/internal/audit"
-	"github.com/capz-armguard/armguard/internal/catalog"
+	"github.com/capz-armguard/armguard/internal/app/catalog"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/base/feature"
 	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/feature"
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/resolve"
+	"github.com/capz-armguard/armguard/internal/live/audit"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 )
 
@@ -32,13 +33,13 @@ func hooksOver(t *testing.T, m Manifest) *runtimehooks.Hooks {
 	t.Helper()
 	var objects []object.Object
 	for _, source := range m.Objects {
-		obj, err := object.Decode(source.Object)
+		obj, err := object.Decode(source.Object, "")
 		NewWithT(t).Expect(err).NotTo(HaveOccurred())
 		objects = append(objects, obj)
 	}
-	judge, err := engine.New(catalog.Rules(), feature.Defaults())
+	rules, err := engine.New(catalog.Rules(), feature.Defaults())
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	return &runtimehooks.Hooks{Auditor: &audit.Auditor{Engine: judge, Objects: byName{Index: resolve.NewIndex(objects)}}, Synced: func() error { return nil }}
+	return &runtimehooks.Hooks{Auditor: &audit.Auditor{Engine: rules, Objects: byName{Index: resolve.NewIndex(objects)}}, Synced: func() error { return nil }}
 }
 
 func TestBeforeClusterUpgrade(t *testing.T) {
@@ -56,11 +57,15 @@ func TestBeforeClusterUpgrade(t *testing.T) {
 	g.Expect(holds(hooksOver(t, Manifest{}))).To(BeEmpty())
 	g.Expect(holds(hooksOver(t, report.Set(Report, "status", "{warningCount: 1, missingCount: 1}")))).To(BeEmpty())
 
-	h := hooksOver(t, report.Set(Report, "status", "{errorCount: 1, conditions: [{type: Ready, message: a fault}]}"))
-	g.Expect(holds(h)).To(Equal("the ARMReport has errors: a fault"))
+	h := hooksOver(t, report.Set(Report, "status", "{errorCount: 1, conditions: [{type: Ready, message: an overlap}]}"))
+	g.Expect(holds(h)).To(Equal("the ARMReport has errors: an overlap"))
 	h.Synced = func() error { return errors.New("starting") }
 	g.Expect(holds(h)).To(Equal("armguard cannot tell yet: starting"))
 	h.WarnOnly = true
+	g.Expect(holds(h)).To(BeEmpty())
+
+	h.WarnOnly = false
+	request.Cluster.Spec.InfrastructureRef.Kind = "AWSCluster"
 	g.Expect(holds(h)).To(BeEmpty())
 }
 
@@ -70,13 +75,18 @@ func TestValidateTopology(t *testing.T) {
 		NewWithT(t).Expect(err).NotTo(HaveOccurred())
 		var response hooks.ValidateTopologyResponse
 		request := &hooks.ValidateTopologyRequest{Items: []*hooks.ValidateTopologyRequestItem{{Object: runtime.RawExtension{Raw: data}}}}
-		hooksOver(t, Manifest{}).ValidateTopology(t.Context(), request, &response)
+		request.Variables = []hooks.Variable{{Name: hooks.BuiltinsName, Value: apiextensionsv1.JSON{Raw: []byte(`{"cluster": {"name": "atlas"}}`)}}}
+		hooksOver(t, m.Only(Cluster)).ValidateTopology(t.Context(), request, &response)
 		return response.CommonResponse
 	}
 	g := NewWithT(t)
 	g.Expect(validate(SelfManaged().SetText(Template, TemplateDiskKey, ID(Home, armid.DiskEncryptionSet)))).To(HaveField("Status", hooks.ResponseStatusSuccess))
 	g.Expect(validate(SelfManaged().SetText(Template, TemplateDiskKey, "placeholder"))).
 		To(And(HaveField("Status", hooks.ResponseStatusFailure), HaveField("Message", ContainSubstring(TemplateDiskKey+": [arm-id-format]"))))
+	g.Expect(validate(SelfManaged().Set(Cluster, Waive, "arm-id-format=reviewed").SetText(Template, TemplateDiskKey, "placeholder"))).
+		To(HaveField("Status", hooks.ResponseStatusSuccess))
+	g.Expect(validate(SelfManaged().SetText(Template, "spec.template.spec.spotVMOptions.maxPrice", "1e-999999999"))).
+		To(HaveField("Message", ContainSubstring("maxPrice: the quantity has so many digits")))
 
 	// CAPZ would refuse this as a template, but not the AzureCluster that is made from it.
 	const subnets = "spec.template.spec.networkSpec.subnets"

@@ -2,6 +2,7 @@ package runtimehooks
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,11 +10,12 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	hooks "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
-	"github.com/capz-armguard/armguard/internal/audit"
-	"github.com/capz-armguard/armguard/internal/defaults"
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/resolve"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/engine"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/live/audit"
+	"github.com/capz-armguard/armguard/internal/model/intake"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
 )
 
 // noPatches is there because Cluster API cannot apply a patch that names only a validator.
@@ -21,21 +23,42 @@ func noPatches(_ context.Context, _ *hooks.GeneratePatchesRequest, response *hoo
 	response.Status = hooks.ResponseStatusSuccess
 }
 
-// ValidateTopology fails on the errors in the patched templates. Each is judged by itself: what rests on another
-// object, or on a policy, is judged at admission.
+// ValidateTopology fails on the errors in the patched templates. Each is checked by itself: what rests on another
+// object, or on a policy, is checked at admission.
 func (h *Hooks) ValidateTopology(ctx context.Context, request *hooks.ValidateTopologyRequest, response *hooks.ValidateTopologyResponse) {
-	var faults []string
+	var messages []string
+	topology := h.topologyOf(ctx, request)
 	for _, item := range request.Items {
-		faults = append(faults, h.faultsOf(ctx, item.Object.Raw)...)
+		messages = append(messages, h.errorsIn(ctx, item.Object.Raw, topology)...)
 	}
 	response.Status = hooks.ResponseStatusSuccess
-	if len(faults) > 0 && !h.WarnOnly {
-		slices.Sort(faults)
-		response.Status, response.Message = hooks.ResponseStatusFailure, strings.Join(slices.Compact(faults), "\n")
+	if len(messages) > 0 && !h.WarnOnly {
+		slices.Sort(messages)
+		response.Status = hooks.ResponseStatusFailure
+		response.Message = strings.Join(slices.Compact(messages), "\n")
 	}
 }
 
-func (h *Hooks) faultsOf(ctx context.Context, data []byte) []string {
+// topologyOf returns the Cluster and its class, for their waivers. What the caches do not have waives nothing.
+func (h *Hooks) topologyOf(ctx context.Context, request *hooks.ValidateTopologyRequest) []object.Object {
+	i := slices.IndexFunc(request.Variables, func(v hooks.Variable) bool { return v.Name == hooks.BuiltinsName })
+	if i < 0 {
+		return nil
+	}
+	var builtins hooks.Builtins
+	if err := json.Unmarshal(request.Variables[i].Value.Raw, &builtins); err != nil || builtins.Cluster == nil {
+		return nil
+	}
+	found, _ := h.Auditor.Objects.Get(ctx, object.Key{Kind: object.ClusterKind, Namespace: builtins.Cluster.Namespace, Name: builtins.Cluster.Name})
+	cluster, isKnown := found.(*object.Cluster)
+	if !isKnown {
+		return nil
+	}
+	class, _ := h.Auditor.Objects.Get(ctx, cluster.Class)
+	return []object.Object{cluster, class}
+}
+
+func (h *Hooks) errorsIn(ctx context.Context, data []byte, topology []object.Object) []string {
 	var template unstructured.Unstructured
 	if err := template.UnmarshalJSON(data); err != nil {
 		return []string{"a template cannot be read: " + err.Error()}
@@ -43,20 +66,27 @@ func (h *Hooks) faultsOf(ctx context.Context, data []byte) []string {
 	if !object.Reads(template.GroupVersionKind()) {
 		return nil
 	}
-	obj, err := object.Decode(template.Object)
+	decoded, err := intake.Decode(intake.Source{Content: template.Object})
 	if err != nil {
 		return []string{audit.Clip(err.Error())}
 	}
-	defaults.CAPZ(obj)
-	judge := h.Auditor.Engine
-	subject, _ := resolve.Resolver{Source: resolve.NewIndex(nil), Gates: judge.Gates()}.Resolve(ctx, obj) // An index cannot fail.
+	if huge := decoded.HugeQuantities; len(huge) > 0 {
+		return []string{audit.Clip(fmt.Sprintf("%s, %s: %s", object.KeyOf(decoded.Object), huge[0], intake.HugeQuantityProblem))}
+	}
+	rules := h.Auditor.Engine
+	subject, _ := resolve.Resolver{Source: resolve.NewIndex(nil), Gates: rules.Gates()}.Resolve(ctx, decoded.Object) // An index cannot fail.
 	// The patches have been applied, so no value is a placeholder any more.
 	subject.Use = resolve.UsedAsWritten
-	var faults []string
-	for _, f := range judge.Audit(subject) {
+	subject.Lineage.Topology = topology
+	verdict, err := rules.Evaluate(ctx, engine.Request{Occasion: engine.Audit, New: engine.Revision{Subject: subject}, WarnOnly: h.WarnOnly})
+	if err != nil {
+		return []string{"armguard cannot tell yet: " + err.Error()}
+	}
+	var messages []string
+	for _, f := range verdict.Findings {
 		if f.Severity == rule.Error {
-			faults = append(faults, audit.Clip(fmt.Sprintf("%s, %s: [%s] %s", object.KeyOf(obj), f.Path, f.Rule, f.Message())))
+			messages = append(messages, audit.Clip(fmt.Sprintf("%s, %s: [%s] %s", object.KeyOf(verdict.Object), f.Path, f.Rule, f.Message())))
 		}
 	}
-	return faults
+	return messages
 }

@@ -1,17 +1,22 @@
-// Package engine runs rules over an object and decides which of their errors may refuse it.
+// Package engine runs rules over an object and owns the verdict. Findings from rules, schemas, readers and Azure all
+// pass through Evaluate, and nothing else downgrades or drops one.
 package engine
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/capz-armguard/armguard/internal/feature"
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/resolve"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/base/feature"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/aks"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/model/topology"
 )
 
 // Engine is a fixed set of rules. It is safe for concurrent use.
@@ -20,9 +25,10 @@ type Engine struct {
 	byID       map[string]*rule.Rule
 	byKind     map[schema.GroupKind][]*rule.Rule
 	forAnyKind []*rule.Rule
+	settings   Settings
 }
 
-// New checks and indexes rules. A rule without a Check only describes findings that are made elsewhere.
+// New checks and indexes rules.
 func New(rules []rule.Rule, gates feature.Gates) (*Engine, error) {
 	e := &Engine{gates: gates, byID: map[string]*rule.Rule{}, byKind: map[schema.GroupKind][]*rule.Rule{}}
 	for _, r := range rules {
@@ -33,99 +39,210 @@ func New(rules []rule.Rule, gates feature.Gates) (*Engine, error) {
 			return nil, fmt.Errorf("two rules have the ID %q", r.ID)
 		}
 		e.byID[r.ID] = &r
-		if r.Check != nil && len(r.Kinds) == 0 {
-			e.forAnyKind = append(e.forAnyKind, &r)
-		} else if r.Check != nil {
-			for _, kind := range r.Kinds {
-				e.byKind[kind] = append(e.byKind[kind], &r)
-			}
+		if r.Check == nil {
+			continue
 		}
+		if len(r.Kinds) == 0 {
+			e.forAnyKind = append(e.forAnyKind, &r)
+		}
+		for _, kind := range r.Kinds {
+			e.byKind[kind] = append(e.byKind[kind], &r)
+		}
+	}
+	for kind, own := range e.byKind {
+		e.byKind[kind] = slices.Concat(own, e.forAnyKind)
 	}
 	return e, nil
 }
 
-// Gates returns the feature gates that the engine judges under.
+// Gates returns the feature gates that the engine works under.
 func (e *Engine) Gates() feature.Gates { return e.gates }
+
+// Rule returns the rule with an ID, or nil.
+func (e *Engine) Rule(id string) *rule.Rule { return e.byID[id] }
+
+// Occasion says why an object is evaluated.
+type Occasion int
+
+const (
+	// Write is a create or an update, in the validating webhook or foreseen from files.
+	Write Occasion = iota
+	// Defaulting is a write in the mutating webhook.
+	Defaulting
+	// Audit is a look at a stored object.
+	Audit
+)
 
 // Revision is one state of an object.
 type Revision struct {
 	*resolve.Subject
-	// Found are faults that showed while the object was read from a file.
-	Found []*rule.Finding
-	// File is nil at admission.
+	// File is nil unless the object comes from a manifest.
 	File *rule.File
+	// Topology is set for a Cluster whose topology has been rendered, and Made for an object that is rendered.
+	Topology *topology.Rendering
+	Made     *topology.Part
 }
 
-// Request is one object to judge. Old is empty unless it is an update.
+// Request is one object to evaluate.
 type Request struct {
+	Occasion Occasion
+	// Old is empty unless the occasion is an update.
 	New, Old Revision
+	// Applied is, for an update of a rendered object in a cluster, that object as it is stored. It is empty if there is none.
+	Applied *Revision
+	// FromAzure are the findings of look-ups, which no rule can make, since rules do no I/O.
+	FromAzure []*rule.Finding
+	// WarnOnly downgrades every error but a policy's.
+	WarnOnly bool
 }
 
-// Judge returns every finding. Those that are still errors refuse the object.
-func (e *Engine) Judge(request Request) []*rule.Finding {
-	findings := e.run(request.New, request.Old.Subject)
-	if !HasErrors(findings) {
-		return findings
+// Verdict is the engine's answer on one object. The findings that are still errors refuse it.
+type Verdict struct {
+	Object   object.Object
+	Findings []*rule.Finding
+	// Unchecked is set if something about the object could not be checked.
+	Unchecked bool
+	// Topology and Made are those of the revision.
+	Topology *topology.Rendering
+	Made     *topology.Part
+}
+
+// HomeOf returns the object that a finding's Path is in.
+func (v Verdict) HomeOf(f *rule.Finding) object.Object { return cmp.Or(f.Home, v.Object) }
+
+// Refuses reports whether any finding is an error.
+func (v Verdict) Refuses() bool {
+	return slices.ContainsFunc(v.Findings, func(f *rule.Finding) bool { return f.Severity == rule.Error })
+}
+
+// Evaluate runs the rules and decides on their findings. It changes nothing in the request, and fails only if ctx
+// ends or a finding is of no known rule.
+func (e *Engine) Evaluate(ctx context.Context, request Request) (Verdict, error) {
+	verdict := Verdict{Object: request.New.Object, Topology: request.New.Topology, Made: request.New.Made}
+	if !isOurs(request.New) {
+		return verdict, ctx.Err()
 	}
-	if request.Old.Subject != nil {
+	if request.Occasion == Audit {
 		// As an update of itself, so that nothing that only creation forbids is found.
-		softenStored(findings, e.run(request.Old, request.Old.Subject))
+		request.Old = request.New
 	}
-	Waive(findings, request.New.Object)
-	e.softenByCircumstance(findings, request)
-	return findings
-}
-
-// Audit returns every finding on a stored object, with waivers applied.
-func (e *Engine) Audit(subject *resolve.Subject) []*rule.Finding {
-	// As an update of itself, so that nothing that only creation forbids is found.
-	findings := e.runAll(&rule.Pass{Subject: subject, Old: subject, Gates: e.gates, Auditing: true})
-	Waive(findings, subject.Object)
-	e.softenByCircumstance(findings, Request{New: Revision{Subject: subject}, Old: Revision{Subject: subject}})
-	return findings
-}
-
-// Check runs one rule alone, as on a creation at admission.
-func (e *Engine) Check(id string, subject *resolve.Subject) []*rule.Finding {
-	pass := rule.Pass{Subject: subject, Gates: e.gates}
-	return pass.Run([]*rule.Rule{e.byID[id]})
-}
-
-func (e *Engine) run(revision Revision, old *resolve.Subject) []*rule.Finding {
-	return withoutEchoes(revision.Found, e.runAll(&rule.Pass{Subject: revision.Subject, Old: old, Gates: e.gates, File: revision.File}))
-}
-
-func (e *Engine) runAll(pass *rule.Pass) []*rule.Finding {
-	return append(pass.Run(e.byKind[object.KindOf(pass.Object)]), pass.Run(e.forAnyKind)...)
-}
-
-// withoutEchoes joins the findings, but has each field that the CRD refuses reported only once.
-func withoutEchoes(found, fromRules []*rule.Finding) []*rule.Finding {
-	if len(found) == 0 {
-		return fromRules
+	findings, err := e.find(ctx, request)
+	if err != nil {
+		return Verdict{}, err
 	}
-	refused := map[string]bool{}
-	var kept []*rule.Finding
-	for i, f := range slices.Concat(found, fromRules) {
-		path := f.Path.String()
-		if f.Fence || !atOrBelow(path, refused) { // The CRD's error could be waived.
-			kept = append(kept, f)
-			refused[path] = refused[path] || i < len(found) && f.Severity == rule.Error
+	if findings, err = e.withoutMootChanges(ctx, findings, request); err != nil {
+		return Verdict{}, err
+	}
+	findings = e.withoutPlaceholders(e.withoutEchoes(withoutYielding(findings)), request.New)
+	verdict.Findings, verdict.Unchecked = e.withoutUnknowns(findings, request)
+	verdict.Findings = e.atLevels(verdict.Findings)
+
+	// In files a warning can fail a run, so it matters there too whether it is new.
+	isInFiles := request.New.File != nil
+	if (verdict.Refuses() || isInFiles && len(verdict.Findings) > 0) && request.Occasion == Write && request.Old.Subject != nil {
+		stored, err := e.findStored(ctx, request)
+		if err != nil {
+			return Verdict{}, err
+		}
+		downgradeStored(verdict.Findings, stored, isInFiles)
+		downgradeUncreated(verdict.Findings, stored)
+		e.downgradeUnmade(verdict.Findings, stored, request)
+	}
+	if err := e.excuse(ctx, verdict.Findings, request); err != nil {
+		return Verdict{}, err
+	}
+	if downgradeDoubted(verdict.Findings, request.New.File) {
+		verdict.Unchecked = true
+	}
+	for _, f := range verdict.Findings {
+		f.Fingerprint = fingerprint(verdict.Object, f)
+	}
+	moveToSources(verdict)
+	if isInFiles && request.New.File.Group != "" {
+		// Dev and prod may have objects of the same names.
+		for _, f := range verdict.Findings {
+			f.Fingerprint = digest(f.Fingerprint, request.New.File.Group)
 		}
 	}
-	return kept
+	return verdict, nil
 }
 
-func atOrBelow(path string, paths map[string]bool) bool {
-	for end := len(path); end > 0; end = strings.LastIndexAny(path[:end], ".[") {
-		if paths[path[:end]] {
-			return true
-		}
+// RulesAtAdmission returns the rules that the validating webhook runs on a kind, in their order.
+func (e *Engine) RulesAtAdmission(kind schema.GroupKind) []*rule.Rule {
+	return slices.DeleteFunc(slices.Clone(e.rulesFor(kind)), func(r *rule.Rule) bool { return !applies(r, Write, Revision{}) || !mayConcern(r, kind) })
+}
+
+func mayConcern(r *rule.Rule, kind schema.GroupKind) bool {
+	isSelfManaged := kind == object.AzureClusterKind || slices.Contains(object.MachineKinds, kind)
+	return !isSelfManaged || !r.ForASO && !r.ForAKS
+}
+
+func (e *Engine) rulesFor(kind schema.GroupKind) []*rule.Rule {
+	if rules, hasOwn := e.byKind[kind]; hasOwn {
+		return rules
 	}
-	return false
+	return e.forAnyKind
 }
 
-// HasErrors reports whether any finding refuses the object.
-func HasErrors(findings []*rule.Finding) bool {
-	return slices.ContainsFunc(findings, func(f *rule.Finding) bool { return f.Severity == rule.Error })
+func applies(r *rule.Rule, occasion Occasion, revision Revision) bool {
+	switch file := revision.File; {
+	case occasion == Defaulting:
+		return r.Runs == rule.AlsoWhenDefaulting
+	case file != nil:
+		return file.Unread == nil || r.Reads == rule.TheText || r.OfSchema
+	case r.Runs == rule.OnFilesAndReports:
+		return occasion == Audit || revision.Topology != nil
+	case r.Runs == rule.OnFilesAndTopologies:
+		return revision.Made != nil
+	}
+	return r.Runs != rule.OnFiles
+}
+
+// concerns spares most objects the many rules on ASO and AKS.
+func concerns(r *rule.Rule, subject *resolve.Subject) bool {
+	switch {
+	case r.ForASO:
+		return len(subject.Resources) > 0
+	case r.ForAKS:
+		return aks.MayConcern(subject)
+	}
+	return true
+}
+
+// find returns the findings of every source. They are the caller's to change.
+func (e *Engine) find(ctx context.Context, request Request) ([]*rule.Finding, error) {
+	pass := &rule.Pass{
+		Subject:  request.New.Subject,
+		File:     request.New.File,
+		Old:      request.Old.Subject,
+		OldFile:  request.Old.File,
+		Gates:    e.gates,
+		Auditing: request.Occasion == Audit,
+		Topology: request.New.Topology,
+		Made:     request.New.Made,
+		Context:  ctx,
+	}
+	var findings []*rule.Finding
+	for _, r := range e.rulesFor(object.KindOf(pass.Object)) {
+		if !applies(r, request.Occasion, request.New) || !concerns(r, pass.Subject) {
+			continue
+		}
+		found := pass.Run(r)
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if r.OfPolicy {
+			// Sorting the rare violations is cheaper than sorting the policies for each request.
+			slices.SortStableFunc(found, func(a, b *rule.Finding) int { return strings.Compare(a.Policy, b.Policy) })
+		}
+		findings = append(findings, found...)
+	}
+	for _, f := range request.FromAzure {
+		if e.byID[f.Rule] == nil {
+			return nil, fmt.Errorf("a finding names the unknown rule %q", f.Rule)
+		}
+		own := *f
+		findings = append(findings, &own)
+	}
+	return findings, nil
 }

@@ -6,17 +6,17 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/base/feature"
 	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/feature"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	. "github.com/capz-armguard/armguard/internal/testkit/ruletest"
 )
 
 var (
-	vault  = ID(Home, armid.KeyVault)
-	faulty = SelfManaged().Set(Pool, PoolDiskKey, vault)
+	vault = ID(Home, armid.KeyVault)
+	wrong = SelfManaged().Set(Pool, PoolDiskKey, vault)
 )
 
 func identities(ids ...string) Manifest {
@@ -29,31 +29,31 @@ func TestAnUpdateIsRefusedOnlyForWhatItIntroduces(t *testing.T) {
 	const first, second = "spec.userAssignedIdentities[0].providerID", "spec.userAssignedIdentities[1].providerID"
 	deleting := SelfManaged().SetText(Pool, "metadata.deletionTimestamp", "2030-01-01T00:00:00Z")
 	Run(t, nil, Table{"arm-id-type": {
-		Error(faulty, "vaults").Since(SelfManaged()),
-		Warning(faulty, "(not new in this update)").Since(faulty),
-		Warning(faulty, "not new").Since(faulty.Set(Pool, Waive, "arm-id-type=for now")),
-		Error(faulty.Set(Pool, PoolDiskKey, vault+"2"), "vaults").Since(faulty),
+		Error(wrong, "vaults").Since(SelfManaged()),
+		Warning(wrong, "(not new in this update)").Since(wrong),
+		Warning(wrong, "not new").Since(wrong.Set(Pool, Waive, "arm-id-type=for now")),
+		Error(wrong.Set(Pool, PoolDiskKey, vault+"2"), "vaults").Since(wrong),
 		Warning(identities(good, vault), "not new").At(second).Since(identities(vault, good)),
 		Warning(identities(vault, vault), "not new").At(first).And(rule.Error, "", second, "vaults").Since(identities(vault, good)),
-		Warning(faulty, "being deleted").Since(deleting),
+		Warning(wrong, "being deleted").Since(deleting),
 		Error(deleting.Set(Pool, PoolDiskKey, vault), "vaults").Since(SelfManaged()),
 	}})
 }
 
 func TestWaivers(t *testing.T) {
 	Run(t, nil, Table{"arm-id-type": {
-		Warning(faulty.Set(Pool, Waive, "arm-id-type=Azure takes it"), `(waived: "Azure takes it")`).At(PoolDiskKey),
-		Error(faulty.Set(Pool, Waive, "arm-id-format=another rule"), "vaults").At(PoolDiskKey),
-		Error(faulty.Set(AzureCluster, Waive, "arm-id-type=another object"), "vaults").On(Pool, PoolDiskKey),
-		Error(faulty.Set(Pool, Waive, "arm-id-type="), "vaults").At(PoolDiskKey).And(rule.Warning, "waiver-invalid", Waive, "no reason"),
+		Warning(wrong.Set(Pool, Waive, "arm-id-type=Azure takes it"), `(waived: "Azure takes it")`).At(PoolDiskKey),
+		Error(wrong.Set(Pool, Waive, "arm-id-format=another rule"), "vaults").At(PoolDiskKey),
+		Error(wrong.Set(AzureCluster, Waive, "arm-id-type=another object"), "vaults").On(Pool, PoolDiskKey),
+		Error(wrong.Set(Pool, Waive, "arm-id-type="), "vaults").At(PoolDiskKey).And(rule.Warning, "waiver-invalid", Waive, "no reason"),
 	}})
 }
 
 func TestCreationUnderAPausedClusterOnlyWarns(t *testing.T) {
-	paused := faulty.Set(Cluster, "spec.paused", "true")
+	paused := wrong.Set(Cluster, "spec.paused", "true")
 	Run(t, nil, Table{"arm-id-type": {
 		Warning(paused, "the Cluster is paused").On(Pool, PoolDiskKey),
-		Warning(faulty.SetText(Cluster, "metadata.annotations[cluster.x-k8s.io/paused]", ""), "paused").On(Pool, PoolDiskKey),
+		Warning(wrong.SetText(Cluster, "metadata.annotations[cluster.x-k8s.io/paused]", ""), "paused").On(Pool, PoolDiskKey),
 		Error(paused, "vaults").On(Pool, PoolDiskKey).Since(SelfManaged()),
 	}})
 }
@@ -67,10 +67,10 @@ func TestClusterClassTemplatesMayHoldPlaceholders(t *testing.T) {
 	}
 	Run(t, nil, Table{
 		"arm-id-type": {
-			Warning(class("v1beta2", "{controlPlane: {machineInfrastructure: {templateRef: "+ref+"}}}"), "a ClusterClass patch may replace this value"),
-			Warning(class("v1beta1", "{controlPlane: {machineInfrastructure: {ref: "+ref+"}}}"), "ClusterClass"),
-			Warning(class("v1beta2", "{workers: {machineDeployments: [{infrastructure: {templateRef: "+ref+"}}]}}"), "ClusterClass"),
-			Warning(class("v1beta1", "{workers: {machineDeployments: [{template: {infrastructure: {ref: "+ref+"}}}]}}"), "ClusterClass"),
+			Warning(class("v1beta2", "{controlPlane: {machineInfrastructure: {templateRef: "+ref+"}}}"), "a ClusterClass patch may replace this value").Despite("schema-required"),
+			Warning(class("v1beta1", "{controlPlane: {machineInfrastructure: {ref: "+ref+"}}}"), "ClusterClass").Despite("schema-required"),
+			Warning(class("v1beta2", "{workers: {machineDeployments: [{infrastructure: {templateRef: "+ref+"}}]}}"), "ClusterClass").Despite("schema-required"),
+			Warning(class("v1beta1", "{workers: {machineDeployments: [{template: {infrastructure: {ref: "+ref+"}}}]}}"), "ClusterClass").Despite("schema-required"),
 			Error(lone.Set(Template, TemplateDiskKey, vault), "vaults"),
 		},
 		"arm-id-format": {
@@ -87,7 +87,7 @@ func TestClusterClassTemplatesMayHoldPlaceholders(t *testing.T) {
 	})
 }
 
-func TestNewRefusesFaultyRules(t *testing.T) {
+func TestNewRefusesIncompleteRules(t *testing.T) {
 	g := NewWithT(t)
 	complete := rule.Rule{ID: "a", Severity: rule.Error, Summary: "s", Doc: "d"}
 	_, err := engine.New([]rule.Rule{complete, complete}, feature.Defaults())

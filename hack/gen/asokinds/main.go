@@ -1,6 +1,4 @@
 // Command asokinds writes the table of ASO's kinds to the given file.
-//
-// It parses ASO's source instead of importing it, since compiling all of ASO's API takes many minutes.
 package main
 
 import (
@@ -18,8 +16,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capz-armguard/armguard/internal/asokinds"
-	"github.com/capz-armguard/armguard/internal/moddir"
+	"github.com/capz-armguard/armguard/internal/arm/asokinds"
+	"github.com/capz-armguard/armguard/internal/testkit/moddir"
 )
 
 func main() {
@@ -75,13 +73,15 @@ func readKinds(root string) ([]*asokinds.Kind, error) {
 	if err != nil {
 		return nil, err
 	}
-	merged, fields := map[string]*asokinds.Kind{}, map[string]map[string]bool{}
+	merged := map[string]*asokinds.Kind{}
+	fields := map[string]map[string]bool{}
 	for _, dir := range dirs {
-		source, err := parsePackage(dir)
+		source, err := parseSource(dir)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", dir, err)
 		}
-		for _, kind := range source.kinds() {
+		for _, kindName := range source.Kinds() {
+			kind := source.describe(kindName)
 			name := kind.Group + "/" + kind.Name
 			if first := merged[name]; first == nil {
 				fields[name] = map[string]bool{}
@@ -113,7 +113,8 @@ func reconcile(earlier, later *asokinds.Kind) error {
 	later.FixedName = cmp.Or(later.FixedName, earlier.FixedName)
 	later.GeneratedName = later.GeneratedName || earlier.GeneratedName
 	expected := *earlier
-	expected.FixedName, expected.GeneratedName = later.FixedName, later.GeneratedName
+	expected.FixedName = later.FixedName
+	expected.GeneratedName = later.GeneratedName
 	if earlier.Type.Is(later.Type) {
 		expected.Type = later.Type
 	}

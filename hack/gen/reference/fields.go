@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/capz-armguard/armguard/internal/idfields"
+	"github.com/capz-armguard/armguard/internal/model/idfields"
 )
 
 const fieldsIntroduction = `# ARM ID fields
@@ -23,7 +23,7 @@ Azure's documentation, and has not been tried against Azure.
 | dropped | never sends it | fine |
 | informational | overwrites it, or no longer reads it | fine |
 
-A fault in a field of the last three uses is at most a warning.
+A mistake in a field of the last three uses is at most a warning.
 `
 
 var (

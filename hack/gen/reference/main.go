@@ -1,9 +1,8 @@
 // Command reference writes the files that repeat what the code declares: the rule and field references, the
-// webhook configurations and the role for ASO's kinds. It takes the repository's root.
+// webhooks' configurations and package comment, and the role for ASO's kinds. It takes the repository's root.
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"log"
 	"os"
@@ -12,8 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
-	"github.com/capz-armguard/armguard/internal/catalog"
-	"github.com/capz-armguard/armguard/internal/guarded"
+	"github.com/capz-armguard/armguard/internal/live/kindfilter"
 	"github.com/capz-armguard/armguard/webhooks"
 )
 
@@ -23,11 +21,13 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: reference ROOT")
 	}
-	kinds := guarded.Parse(guarded.DefaultPattern())
+	kinds := kindfilter.Parse(kindfilter.DefaultPattern())
 	for name, content := range map[string][]byte{
-		"docs/rules.md":                 rulesPage(),
+		"docs/rules.md":                 rulesPage(os.Args[1]),
+		"docs/changes.md":               changesPage(),
 		"docs/fields.md":                fieldsPage(),
 		"config/webhook/manifests.yaml": manifests(webhooks.MutatingConfiguration(kinds), webhooks.ValidatingConfiguration(kinds)),
+		"webhooks/doc.go":               webhooksDoc(),
 		"config/rbac/aso_role.yaml":     manifests(kinds.Role()),
 	} {
 		if err := os.WriteFile(filepath.Join(os.Args[1], name), content, 0o600); err != nil {
@@ -46,20 +46,4 @@ func manifests(objects ...runtime.Object) []byte {
 		text = fmt.Appendf(text, "---\n%s", data)
 	}
 	return text
-}
-
-func rulesPage() []byte {
-	var page bytes.Buffer
-	fmt.Fprintf(&page, "<!-- %s -->\n\n# Rules\n\n", notice)
-	page.WriteString("`armguard rules ID` prints the same text. The severity is the worst that a rule reports;\n" +
-		"[verdicts](verdicts.md) says when an error is let through, and how to waive one.\n\n" +
-		"| Rule | Severity | What must hold |\n|---|---|---|\n")
-	rules := catalog.Rules()
-	for _, r := range rules {
-		fmt.Fprintf(&page, "| [%[1]s](#%[1]s) | %s | %s |\n", r.ID, r.Severity, r.Summary)
-	}
-	for _, r := range rules {
-		fmt.Fprintf(&page, "\n## %s\n\n%s %s\n\n%s\n", r.ID, r.Summary, r.Doc, r.Reach())
-	}
-	return page.Bytes()
 }

@@ -1,4 +1,5 @@
-// Command schemas writes the schemas of CAPZ's and armguard's CRDs, without their descriptions, into the given folder.
+// Command schemas writes the schemas of CAPZ's, armguard's and Cluster API's CRDs, without their descriptions, below the
+// given folder.
 package main
 
 import (
@@ -10,11 +11,15 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
-	"github.com/capz-armguard/armguard/internal/moddir"
-	"github.com/capz-armguard/armguard/internal/schema"
+	"github.com/capz-armguard/armguard/internal/model/crdschema"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/testkit/moddir"
 )
 
 type crd struct {
@@ -54,12 +59,30 @@ func run(out string) error {
 	if err != nil {
 		return err
 	}
-	for _, file := range append(files, own...) {
+	ofCAPI, err := capiFiles()
+	if err != nil {
+		return err
+	}
+	for _, file := range slices.Concat(files, own, ofCAPI) {
 		if err := convert(file, out); err != nil {
 			return fmt.Errorf("%s: %w", file, err)
 		}
 	}
 	return nil
+}
+
+func capiFiles() ([]string, error) {
+	capi, err := moddir.Find(context.Background(), moddir.CAPI)
+	if err != nil {
+		return nil, err
+	}
+	projects := map[string]string{object.BootstrapGroup: "bootstrap/kubeadm", object.ControlPlaneGroup: "controlplane/kubeadm"}
+	var files []string
+	for _, kind := range object.CAPIKinds {
+		resource, _ := meta.UnsafeGuessKindToResource(kind.WithVersion(""))
+		files = append(files, filepath.Join(capi.Dir, projects[kind.Group], "config", "crd", "bases", kind.Group+"_"+resource.Resource+".yaml"))
+	}
+	return files, nil
 }
 
 func convert(file, out string) error {
@@ -75,22 +98,32 @@ func convert(file, out string) error {
 		if !version.Served {
 			continue
 		}
-		dropInert(version.Schema.OpenAPIV3Schema)
-		data, err := json.MarshalIndent(version.Schema.OpenAPIV3Schema, "", " ")
-		if err != nil {
-			return err
-		}
-		decoder := json.NewDecoder(bytes.NewReader(data))
-		decoder.DisallowUnknownFields()
-		if err := decoder.Decode(&schema.Schema{}); err != nil {
-			return fmt.Errorf("the schema package must learn a keyword: %w", err)
-		}
-		name := definition.Spec.Names.Kind + "." + version.Name + "." + definition.Spec.Group + ".json"
-		if err := os.WriteFile(filepath.Join(out, name), append(data, '\n'), 0o600); err != nil {
+		kind := schema.GroupVersionKind{Group: definition.Spec.Group, Version: version.Name, Kind: definition.Spec.Names.Kind}
+		if err := write(out, kind, version.Schema.OpenAPIV3Schema); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func write(out string, kind schema.GroupVersionKind, root map[string]any) error {
+	dropInert(root)
+	isOfCAPI := object.IsOfCAPI(kind.GroupKind())
+	folder := "crds"
+	if isOfCAPI {
+		folder = "capi"
+		root["properties"].(map[string]any)["status"] = map[string]any{"x-kubernetes-preserve-unknown-fields": true}
+	}
+	data, err := json.MarshalIndent(root, "", " ")
+	if err != nil {
+		return err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&crdschema.Schema{}); err != nil && !isOfCAPI {
+		return fmt.Errorf("the schema package must learn a keyword: %w", err)
+	}
+	return os.WriteFile(filepath.Join(out, folder, kind.Kind+"."+kind.Version+"."+kind.Group+".json"), append(data, '\n'), 0o600)
 }
 
 // dropInert removes the keywords that change no verdict.

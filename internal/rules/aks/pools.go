@@ -1,92 +1,231 @@
 package aks
 
 import (
-	"maps"
+	"math"
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/utils/ptr"
-	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
+	corev1 "k8s.io/api/core/v1"
 
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	model "github.com/capz-armguard/armguard/internal/model/aks"
+	"github.com/capz-armguard/armguard/internal/model/body"
 )
 
-var (
-	poolName     = regexp.MustCompile(`^[a-z][\p{Ll}\pN]*$`)
-	unsafeSysctl = regexp.MustCompile(`^(kernel\.sem|(kernel\.shm|kernel\.msg|fs\.mqueue\.|net\.).+)$`)
-	portRange    = regexp.MustCompile(`^(\d+) (\d+)$`)
-)
-
-func checkPool(p *rule.Pass, pool object.AgentPool) {
-	isWindows := ptr.Deref(pool.OSType, "") == infrav1.WindowsOS
-	if pool.MaxPods != nil {
-		p.Between(pool.Path.Child("maxPods"), *pool.MaxPods, 10, 250, "pods")
+func poolRules() []rule.Rule {
+	return []rule.Rule{
+		{
+			ID: "aks-pool-name", SplitFrom: formerPool, Severity: rule.Error, Check: onPool(checkPoolName),
+			Summary: "A pool's name is its own in the cluster, and has at most 6 characters on Windows.",
+			Doc:     "AKS keeps `aksmanagedap` to itself. An AzureManagedMachinePoolTemplate needs a pool's name too, which is its own by default.",
+		},
+		{
+			ID: "aks-system-pool-missing", Severity: rule.Error, Check: onCluster(checkHasSystemPool),
+			Summary: "A cluster has a System pool.",
+			Doc: "It is an error if a new cluster's `agentPoolProfiles` has none. Pools that are objects of their own may be applied " +
+				"from elsewhere, so there it is a warning.",
+		},
+		{
+			ID: "aks-system-pool", SplitFrom: formerPool, Severity: rule.Error, Check: onPool(checkSystemPool),
+			Summary: "A System pool runs Linux on regular machines, and has at least one.",
+			Doc:     "The sizes and numbers that AKS's documentation asks for are not checked, since Azure creates smaller pools.",
+		},
+		{
+			ID: "aks-system-taint", Severity: rule.Error, Check: onPool(checkSystemTaints),
+			Summary: "A System pool's taints are `CriticalAddonsOnly`, or have the effect `PreferNoSchedule`.",
+			Doc:     "Any other would keep AKS's own pods off it.",
+		},
+		{
+			ID: "aks-spot", Severity: rule.Error, Check: onPool(checkSpot),
+			Summary: "Only a Spot pool has an eviction policy or a price, and it has no surge.",
+			Doc: "The price is -1, or positive with at most five decimals; on a regular pool it is a warning. AKS refuses " +
+				"`maxSurge` and `maxUnavailable` on a Spot pool.",
+		},
+		{
+			ID: "aks-zones", Severity: rule.Error, Check: onPool(checkZones),
+			Summary: "A pool in a proximity placement group has at most one zone.",
+			Doc:     "Zones on an availability set are a warning.",
+		},
+		{
+			ID: "aks-node-public-ip", SplitFrom: formerPool, Severity: rule.Error, Check: onPool(checkPublicIPs),
+			Summary: "An IP prefix goes with `enableNodePublicIP`, and a range of host ports starts before it ends.",
+			Doc:     "On an ASO pool the first is a warning.",
+		},
+		{
+			ID: "aks-gateway-pool", Severity: rule.Error, Check: onPool(checkGateway),
+			Summary: "A Gateway pool runs Linux, is not autoscaled, and has an address for each node.",
+			Doc:     "Only such a pool takes `gatewayProfile`. Its prefix is a /31 by default.",
+		},
+		{
+			ID: "aks-retired", Severity: rule.Error, Check: onPool(checkRetired),
+			Summary: "A pool uses nothing that AKS has retired.",
+			Doc:     "`workloadRuntime: WasmWasi` is an error. Availability sets and `osSKU: CBLMariner` are warnings.",
+		},
 	}
-	if pool.Mode == string(infrav1.NodePoolModeSystem) && isWindows {
-		p.Fault(pool.Path.Child("osType"), "", "a System pool runs Linux").Fix("set mode to User")
-	}
-	if pool.NodePublicIPPrefixID != nil && !ptr.Deref(pool.EnableNodePublicIP, false) {
-		p.Fault(pool.Path.Child("enableNodePublicIP"), "", "an IP prefix is given, but nodes get no public IPs").Fix("set this to true, or remove nodePublicIPPrefixID")
-	}
-	for _, key := range slices.Sorted(maps.Keys(pool.NodeLabels)) {
-		if strings.HasPrefix(key, "kubernetes.azure.com") {
-			p.Fault(pool.Path.Child("nodeLabels").Key(key), key, "AKS keeps this label prefix to itself").Fix("use another")
-		}
-	}
-	checkPoolNames(p, pool, isWindows)
 }
 
-// checkPoolNames has what azure-name leaves: a template, and names that only CAPZ refuses.
-func checkPoolNames(p *rule.Pass, pool object.AgentPool, isWindows bool) {
-	longest := 12
-	if isWindows {
+// templatePoolName is what CAPZ asks of the name in a template. The rule azure-name checks that of a real pool.
+var templatePoolName = regexp.MustCompile(`^[a-z][\p{Ll}\pN]*$`)
+
+func checkPoolName(p *rule.Pass, np *pool) {
+	name, longest := np.Name, 12
+	if np.IsWindows() {
 		longest = 6
 	}
-	if name := *pool.Name; pool.IsTemplate && name != "" && (len(name) > longest || !poolName.MatchString(name)) {
-		p.Fault(pool.Path.Child("name"), name, "%.100q (%d characters) cannot name a pool, even in a template", name, len(name)).
+	isTooLong := len(name.Value) > longest
+	isInTemplate := isManaged(name) && !isManagedNonTemplate(name)
+	switch {
+	case !name.IsSet():
+		return
+	case isInTemplate && (isTooLong || !templatePoolName.MatchString(name.Value)):
+		reportWithCAPZ(p, name, "%.100q (%d characters) cannot name a pool, even in a template", name.Value, len(name.Value)).
 			Fix("set a name of up to %d lower-case letters and digits, starting with a letter", longest)
+	case isTooLong && np.IsWindows() && !isManaged(name):
+		p.At(name, "%.100q (%d characters) cannot name a Windows pool", name.Value, len(name.Value)).Fix("use at most 6")
+	case name.Is("aksmanagedap"):
+		p.At(name, "AKS keeps this name to itself").Fix("use another")
 	}
-	if name := ptr.Deref(pool.SubnetName, ""); !pool.IsTemplate && p.Old == nil && (len(name) == 1 || strings.HasSuffix(name, "_")) {
-		p.Fault(pool.Path.Child("subnetName"), name, "CAPZ does not take %.100q as a new pool's subnet", name).Fix("use one of 2 or more characters that does not end in _")
-	}
-}
-
-func checkNodes(p *rule.Pass, pool object.AgentPool) {
-	kubelet, path := ptr.Deref(pool.KubeletConfig, infrav1.KubeletConfig{}), pool.Path.Child("kubeletConfig")
-	if period := ptr.Deref(kubelet.CPUCfsQuotaPeriod, "100ms"); !strings.HasSuffix(period, "ms") {
-		p.Fault(path.Child("cpuCfsQuotaPeriod"), period, "%.100q is not in milliseconds", period).Fix("write it like 100ms")
-	}
-	if low, high := kubelet.ImageGcLowThreshold, kubelet.ImageGcHighThreshold; low != nil && high != nil && *low > *high {
-		p.Fault(path.Child("imageGcLowThreshold"), *low, "%d is above imageGcHighThreshold", *low).Fix("use %d or less", *high)
-	}
-	for i, name := range kubelet.AllowedUnsafeSysctls {
-		if !unsafeSysctl.MatchString(name) {
-			p.Fault(path.Child("allowedUnsafeSysctls").Index(i), name, "AKS cannot allow the sysctl %.100q", name).
-				Fix("use only kernel.shm*, kernel.msg*, kernel.sem, fs.mqueue.* and net.*")
+	for _, other := range np.Cluster.Pools {
+		if other == np {
+			break
+		}
+		// A profile and an object of one name are the usual way to manage a cluster's first pool.
+		if other.IsProfile == np.IsProfile && other.Name.Is(name.Value) {
+			p.At(name, "another pool of the cluster is named %.100q", name.Value).Fix("rename one").Given(other.Name, "the other pool").IsOftenPending = true
+			break
 		}
 	}
+}
 
-	linux, path := ptr.Deref(pool.LinuxOSConfig, infrav1.LinuxOSConfig{}), pool.Path.Child("linuxOSConfig")
-	if linux.SwapFileSizeMB != nil && ptr.Deref(kubelet.FailSwapOn, true) {
-		p.Fault(path.Child("swapFileSizeMB"), "", "the kubelet would not start on a node with swap").Fix("set kubeletConfig.failSwapOn to false")
-	}
-	if linux.Sysctls != nil && linux.Sysctls.NetIpv4IPLocalPortRange != nil {
-		checkPortRange(p, path.Child("sysctls", "netIpv4IPLocalPortRange"), *linux.Sysctls.NetIpv4IPLocalPortRange)
+func checkHasSystemPool(p *rule.Pass, c *cluster) {
+	const problem, remedy = "no pool of the cluster has the mode System", "set mode to System on a Linux pool"
+	mayBeSystem := func(np *pool) bool { return !np.Mode.IsNot("System") }
+	// Without a mode, the first profile becomes the System pool.
+	mayBeFirstSystem := func(np *pool) bool { return np.IsProfile && !np.Mode.IsOther("System") }
+	resource := c.Document.Resource
+	hasPoolsFromCAPZ := resource == nil || resource.IsMain()
+	switch {
+	case hasPoolsFromCAPZ:
+		// At admission the System pool may simply be the next object.
+		if !p.IsAdmission() && len(c.Pools) > 0 && !slices.ContainsFunc(c.Pools, mayBeSystem) {
+			p.At(c, problem).Fix(remedy).Given(c.Pools[0].Mode, "a pool's mode").Warn()
+		}
+	case !isNew(p, c):
+	case c.Profiles.IsSet() && !slices.ContainsFunc(c.Pools, mayBeFirstSystem):
+		p.At(c.Profiles, problem).Fix(remedy).WarnIf(slices.ContainsFunc(c.Pools, mayBeSystem))
+	case c.Profiles.IsAbsent():
+		p.At(c.Profiles, "AKS creates no cluster without a pool in this list").Fix("add a System pool here, unless the cluster exists").Warn()
 	}
 }
 
-func checkPortRange(p *rule.Pass, path *field.Path, text string) {
-	var first, last int
-	if ports := portRange.FindStringSubmatch(text); ports != nil {
-		first, _ = strconv.Atoi(ports[1]) // Too many digits give the largest number.
-		last, _ = strconv.Atoi(ports[2])
+func checkSystemPool(p *rule.Pass, np *pool) {
+	if !np.IsSystem() {
+		return
 	}
-	if first < 1024 || first > 60999 || last < max(first, 32768) || last > 65000 {
-		p.Fault(path, text, "%.100q is not a range of ports that AKS takes", text).
-			Fix(`write it like "32768 60999", starting at 1024 to 60999 and ending at 32768 to 65000`)
+	if np.IsWindows() {
+		reportWithCAPZ(p, np.OSType, "a System pool runs Linux").Fix("set mode to User")
+	}
+	if np.IsSpot() {
+		p.At(np.Priority, "a System pool cannot use Spot machines").Fix("set mode to User")
+	}
+	const problem, remedy = "a System pool has at least one node", "raise it, or set mode to User"
+	if np.Count.IsSet() && np.Count.Value == 0 {
+		// A stopped cluster has no nodes, and with autoscaling CAPZ writes that count back to the MachinePool.
+		p.At(np.Count, problem).Fix(remedy).Given(np.Mode, "the mode").Given(np.Autoscaling, "autoscaling").WarnIf(!np.Autoscaling.IsOff())
+	}
+	if np.Autoscaling.Value && np.MinCount.IsSet() && np.MinCount.Value == 0 {
+		p.At(np.MinCount, problem).Fix(remedy).Warn()
+	}
+}
+
+func checkSystemTaints(p *rule.Pass, np *pool) {
+	for _, text := range np.Taints.Items {
+		taint, valid := parseTaint(text.Value)
+		admitsSystemPods := taint.Key == "CriticalAddonsOnly" || taint.Effect == corev1.TaintEffectPreferNoSchedule
+		if np.IsSystem() && valid && !admitsSystemPods {
+			p.At(text, "a System pool cannot have the taint %.100q", text.Value).Fix("use CriticalAddonsOnly=true:NoSchedule, or a User pool")
+		}
+	}
+}
+
+func checkSpot(p *rule.Pass, np *pool) {
+	price := np.SpotPrice
+	if np.Priority.IsNot("Spot") {
+		if np.EvictionPolicy.IsSet() {
+			p.At(np.EvictionPolicy, "only a Spot pool has an eviction policy").Fix("remove it, or set scaleSetPriority to Spot")
+		}
+		if price.IsSet() {
+			p.At(price, "only a Spot pool has a price").Fix("remove it, or set scaleSetPriority to Spot").Warn()
+		}
+	}
+	if !np.IsSpot() {
+		return
+	}
+	if price.IsSet() && !isSpotPrice(price.Value) {
+		p.At(price, "AKS does not take the price %v", price.Value).Fix("use -1, or a positive one with at most five decimals")
+	}
+	for _, setting := range []body.Text{np.Upgrade.MaxSurge, np.Upgrade.MaxUnavailable} {
+		if amount, valid := model.ParseAmount(setting.Value); valid {
+			p.At(setting, "a Spot pool takes no surge and no unavailable nodes").Fix("remove it").WarnIf(amount.Number == 0)
+		}
+	}
+}
+
+// isSpotPrice is true for -1, which means the on-demand price, and for a positive price with at most five decimals.
+func isSpotPrice(price float64) bool {
+	const unit = 1e-5
+	hasMoreDecimals := math.Abs(price-math.Round(price/unit)*unit) > unit/1000
+	return price == -1 || price > 0 && !hasMoreDecimals
+}
+
+func checkZones(p *rule.Pass, np *pool) {
+	if np.PlacementGroup.IsSet() && len(np.Zones.Items) > 1 {
+		p.At(np.Zones, "a proximity placement group lies in one zone").Fix("keep one zone, or remove the group")
+	} else if np.Zones.IsSet() && np.Type.Is("AvailabilitySet") {
+		p.At(np.Zones, "an availability set has no zones").Fix("use a scale set").Warn()
+	}
+}
+
+func checkPublicIPs(p *rule.Pass, np *pool) {
+	isOff := np.PublicIPs.IsOff() || isManaged(np.PublicIPs) && !np.PublicIPs.Value
+	if np.PublicIPPrefix.Raw() != nil && isOff {
+		reportForCAPZ(p, np.PublicIPs, "an IP prefix is given, but nodes get no public IPs").Fix("set this to true, or remove the prefix").Given(np.PublicIPPrefix, "the prefix")
+	}
+	for _, ports := range np.HostPorts.Items {
+		if ports.End.IsSet() && ports.Start.Value > ports.End.Value {
+			p.At(ports.End, "the range ends before its start, %d", ports.Start.Value).Fix("swap them")
+		}
+	}
+}
+
+func checkGateway(p *rule.Pass, np *pool) {
+	if np.Gateway.IsSet() && np.Mode.IsNot("Gateway") {
+		p.At(np.Gateway, "only a Gateway pool has this profile").Fix("remove it, or set mode to Gateway")
+	}
+	if !np.Mode.Is("Gateway") {
+		return
+	}
+	if np.IsWindows() {
+		p.At(np.OSType, "a Gateway pool runs Linux").Fix("remove the type")
+	}
+	if np.Autoscaling.Value {
+		p.At(np.Autoscaling, "a Gateway pool is not autoscaled").Fix("turn it off")
+	}
+	bits, isKnown := np.GatewayPrefixSize.Or(31)
+	if isKnown && !np.GatewayPrefixSize.IsOutside(28, 31) && np.Nodes() > 1<<(32-bits) {
+		p.At(np.Count, "a /%d has addresses for %d nodes", bits, 1<<(32-bits)).
+			Fix("lower gatewayProfile.publicIPPrefixSize, or the number of nodes").Given(np.GatewayPrefixSize, "the prefix")
+	}
+}
+
+func checkRetired(p *rule.Pass, np *pool) {
+	if np.Runtime.Is("WasmWasi") {
+		p.At(np.Runtime, "AKS has retired WASI pools").Fix("use OCIContainer")
+	}
+	if np.Type.Is("AvailabilitySet") {
+		p.At(np.Type, "AKS has retired availability sets").Fix("use VirtualMachineScaleSets").Warn()
+	}
+	if np.OSSKU.Is("CBLMariner") {
+		p.At(np.OSSKU, "AKS has retired this name and Azure Linux 2").Fix("use AzureLinux").Warn()
 	}
 }

@@ -1,138 +1,278 @@
 package aks
 
 import (
-	"net/netip"
+	"fmt"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/utils/ptr"
-	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
-
-	"github.com/capz-armguard/armguard/internal/cidr"
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/base/cidr"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	model "github.com/capz-armguard/armguard/internal/model/aks"
+	"github.com/capz-armguard/armguard/internal/model/body"
+	"github.com/capz-armguard/armguard/internal/model/network"
+	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
-const defaultServiceRange = "10.0.0.0/16"
-
-var reservedRanges = []string{"169.254.0.0/16", "172.30.0.0/16", "172.31.0.0/16", "192.0.2.0/24"}
-
-// usesPodRange is false for plain Azure CNI, whose pods get their addresses from the subnet.
-func usesPodRange(plane *infrav1.AzureManagedControlPlane) bool {
-	return plane != nil && (ptr.Deref(plane.Spec.NetworkPlugin, "") == "kubenet" ||
-		ptr.Deref(plane.Spec.NetworkPluginMode, "") == infrav1.NetworkPluginModeOverlay)
+func rangeRules() []rule.Rule {
+	return []rule.Rule{
+		{
+			ID: "aks-cluster-range", Severity: rule.Error, Check: checkClusterRanges,
+			Summary: "The pod and service ranges are well-formed, apart from each other and from the reserved ranges.",
+			Doc: "AKS reserves `169.254.0.0/16`, `172.30.0.0/16`, `172.31.0.0/16` and `192.0.2.0/24`. It is known to refuse " +
+				"the first anywhere and the next two for pods; the rest are warnings. A service range is at most a /12. A " +
+				"mistake in the pod range is a warning unless the cluster is known to use kubenet or overlay mode. CAPZ takes " +
+				"one range of each kind from the Cluster.",
+		},
+		{
+			ID: "aks-pod-range-unused", Severity: rule.Warning, Check: onCluster(checkPodRangeUsed),
+			Summary: "A ManagedCluster with flat Azure CNI has no pod range.",
+			Doc:     "Its pods get their addresses from a subnet. CAPZ passes on the Cluster's pod range whatever the plugin.",
+		},
+		{
+			ID: "aks-dns-address", Severity: rule.Error, Check: onCluster(checkDNSAddress),
+			Summary: "`dnsServiceIP` lies in the service range, and is not its first address.",
+			Doc: "One without the other is a warning. On an AzureManagedControlPlane the address also ends in `.10`, and needs " +
+				"the Cluster's range; CAPZ checks that only once the field can no longer change.",
+		},
+		{
+			ID: "aks-ip-families", Severity: rule.Error, Check: onCluster(checkFamilies),
+			Summary: "A cluster has IPv4, and one pod and one service range for each IP family.",
+			Doc: "The ranges are in the order of `ipFamilies`, and the IPv6 service range is at most a /108. With both families, " +
+				"the policies `azure` and `calico`, a NAT gateway and a static egress gateway are warnings.",
+		},
+		{
+			ID: "aks-pod-range-capacity", Severity: rule.Error, Check: onPool(checkPodRangeCapacity),
+			Summary: "In overlay mode, the pod range holds a /24 for each node.",
+			Doc:     "All known pools count. It is a warning if only autoscaling or the surge of an upgrade needs more.",
+		},
+	}
 }
 
-func patchesRanges(plane *infrav1.AzureManagedControlPlane) bool {
-	return plane != nil && slices.ContainsFunc(plane.Spec.ASOManagedClusterPatches, func(patch string) bool {
-		return strings.Contains(patch, "Cidr")
-	})
+// What AKS uses where no range is given.
+const defaultServiceRange, defaultPodRange = "10.0.0.0/16", "10.244.0.0/16"
+
+const linkLocalRange = "169.254.0.0/16"
+
+// AKS's documentation reserves all of these. Its release notes show that it refuses the link-local range anywhere,
+// and those in refusedForPods as a pod range.
+var (
+	refusedForPods = []string{linkLocalRange, "172.30.0.0/16", "172.31.0.0/16"}
+	reservedRanges = append(slices.Clone(refusedForPods), "192.0.2.0/24")
+)
+
+func overlap(text string, ranges ...string) (string, bool) {
+	return cidr.RangesOf(ranges...).Overlap(text)
 }
 
-func malformed(p *rule.Pass, path *field.Path, text string) *rule.Finding {
-	return p.Fault(path, text, "%.100q is not an address range", text).Fix("write it like 10.1.0.0/16")
+func malformed(p *rule.Pass, text body.Text) *rule.Finding {
+	return p.At(text, "%.100q is not an address range", text.Value).Fix("write it like 10.1.0.0/16")
 }
 
-func (c controlPlane) rangePaths() (network, subnet *field.Path) {
-	return c.Path.Child("virtualNetwork", "cidrBlock"), c.Path.Child("virtualNetwork", "subnet", "cidrBlock")
-}
-
-func (c controlPlane) subnetOutside(p *rule.Pass) *rule.Finding {
-	_, path := c.rangePaths()
-	text := c.VirtualNetwork.Subnet.CIDRBlock
-	return p.Fault(path, text, "the subnet %s is not inside the network %s", text, c.VirtualNetwork.CIDRBlock).Fix("give it a range inside the network")
-}
-
-// checkSubnetStartsInside makes CAPZ's own check, and returns the ranges that pass it.
-func checkSubnetStartsInside(p *rule.Pass, plane controlPlane) (network, subnet netip.Prefix) {
-	networkPath, subnetPath := plane.rangePaths()
-	parse := func(path *field.Path, text string) netip.Prefix {
-		prefix, valid := cidr.Parse(text)
-		if !valid {
-			malformed(p, path, text)
+func checkClusterRanges(p *rule.Pass) {
+	// Refusing this update would orphan the control plane, so it gets only warnings. The ARMReport has the error.
+	isBeingLinked := isControlPlaneBeingLinked(p)
+	for _, c := range p.AKS().Clusters {
+		if c.CAPI == p.Object {
+			checkOneRange(p, c, "services", c.CAPI.Services, isBeingLinked)
+			checkOneRange(p, c, "pods", c.CAPI.Pods, isBeingLinked)
 		}
-		return prefix
-	}
-	network, subnet = parse(networkPath, plane.VirtualNetwork.CIDRBlock), parse(subnetPath, plane.VirtualNetwork.Subnet.CIDRBlock)
-	if network.IsValid() && subnet.IsValid() && !network.Contains(subnet.Addr()) {
-		plane.subnetOutside(p)
-		return network, netip.Prefix{}
-	}
-	return network, subnet
-}
-
-func checkNetwork(p *rule.Pass, plane controlPlane) {
-	network, subnet := checkSubnetStartsInside(p, plane)
-	networkPath, subnetPath := plane.rangePaths()
-	subnetText, mayExist := plane.VirtualNetwork.Subnet.CIDRBlock, p.Cluster().NetworkMayExist()
-	noHostBits := func(path *field.Path, text string, prefix netip.Prefix) {
-		if prefix != prefix.Masked() {
-			p.Fault(path, text, "%s has host bits set", text).Fix("write %s", prefix.Masked()).WarnIf(mayExist)
+		services := c.Network.AllServiceRanges()
+		for _, text := range services {
+			if checkRange(p, text, []string{linkLocalRange}, isBeingLinked) {
+				checkServiceRangeSize(p, text, isBeingLinked)
+			}
 		}
-	}
-	noHostBits(networkPath, plane.VirtualNetwork.CIDRBlock, network)
-	if subnet.IsValid() && subnet.Bits() < network.Bits() {
-		plane.subnetOutside(p).WarnIf(mayExist)
-	} else {
-		noHostBits(subnetPath, subnetText, subnet)
-	}
-
-	clearOf := func(what string, ranges []string, uncertain bool) {
-		if other, found := cidr.RangesOf(ranges...).Overlap(subnetText); found {
-			p.Fault(subnetPath, subnetText+what, "the subnet %s overlaps %s %s", subnetText, what, other).Fix("give them separate addresses").WarnIf(uncertain || mayExist)
-		}
-	}
-	clearOf("the reserved range", reservedRanges, false)
-	if capi := p.Cluster().CAPI; capi != nil {
-		clearOf("the Cluster's service range", capi.Services, patchesRanges(plane.Whole))
-		clearOf("the Cluster's pod range", capi.Pods, patchesRanges(plane.Whole) || !usesPodRange(plane.Whole))
-		if len(capi.Services) == 0 {
-			clearOf("AKS's default service range", []string{defaultServiceRange}, true)
-		}
-	}
-}
-
-func checkClusterRanges(p *rule.Pass, cluster *object.Cluster) {
-	if cluster.ControlPlane.Kind != object.AKSControlPlaneKind {
-		return
-	}
-	plane := p.Cluster().AKS
-	check := func(name string, ranges, others []string, uncertain bool) {
-		path := specPath.Child("clusterNetwork", name, "cidrBlocks")
-		if len(ranges) > 1 {
-			p.Fault(path, len(ranges), "CAPZ takes one range for AKS, not %d", len(ranges)).Fix("keep one")
-			return
-		}
-		for i, text := range ranges {
-			if _, valid := cidr.Parse(text); !valid {
-				malformed(p, path.Index(i), text).WarnIf(uncertain)
-			} else if other, found := cidr.RangesOf(reservedRanges...).Overlap(text); found {
-				p.Fault(path.Index(i), text, "%s overlaps %s, which AKS reserves", text, other).Fix("use other addresses").WarnIf(uncertain)
-			} else if other, found := cidr.RangesOf(others...).Overlap(text); found {
-				p.Fault(path.Index(i), text, "%s overlaps the service range %s", text, other).Fix("give them separate addresses").WarnIf(uncertain)
+		mayBeUnused := isBeingLinked || !c.Network.UsesPodRange()
+		for _, text := range c.Network.AllPodRanges() {
+			if checkRange(p, text, refusedForPods, mayBeUnused) {
+				checkClearOfServices(p, c, text, mayBeUnused)
 			}
 		}
 	}
-	check("services", cluster.Services, nil, patchesRanges(plane))
-	check("pods", cluster.Pods, cluster.Services, patchesRanges(plane) || !usesPodRange(plane))
 }
 
-func checkDNSAddress(p *rule.Pass, plane *infrav1.AzureManagedControlPlane) {
-	if plane.Spec.DNSServiceIP == nil {
+// isControlPlaneBeingLinked reports whether this may be the update in which the topology controller sets a Cluster's
+// controlPlaneRef.
+func isControlPlaneBeingLinked(p *rule.Pass) bool {
+	capi, isCluster := p.Object.(*object.Cluster)
+	if !isCluster || capi.Class.Name == "" || p.Old == nil {
+		return false
+	}
+	return p.Old.Object.(*object.Cluster).ControlPlane.Name == ""
+}
+
+func checkOneRange(p *rule.Pass, c *cluster, name string, ranges []string, isUncertain bool) {
+	if len(ranges) > 1 {
+		p.Report(model.RangesPath(name), len(ranges), "CAPZ takes one range for AKS, not %d", len(ranges)).
+			Fix("keep one").WarnIf(isUncertain || c.API == model.ASO)
+	}
+}
+
+// checkRange reports a malformed or reserved range, and returns true for any other.
+func checkRange(p *rule.Pass, text body.Text, refused []string, isUncertain bool) bool {
+	if _, valid := cidr.Parse(text.Value); !valid {
+		malformed(p, text).WarnIf(isUncertain)
+		return false
+	}
+	other, isReserved := overlap(text.Value, reservedRanges...)
+	if isReserved {
+		_, isRefused := overlap(text.Value, refused...)
+		p.At(text, "%s overlaps %s, which AKS reserves", text.Value, other).Fix("use other addresses").WarnIf(isUncertain || !isRefused)
+	}
+	return !isReserved
+}
+
+func checkServiceRangeSize(p *rule.Pass, text body.Text, isUncertain bool) {
+	if prefix, _ := cidr.Parse(text.Value); prefix.Addr().Is4() && prefix.Bits() <= 12 {
+		p.At(text, "the service range %s is too large", text.Value).Fix("use a /13 or smaller").WarnIf(isUncertain || prefix.Bits() == 12)
+	}
+}
+
+func checkClearOfServices(p *rule.Pass, c *cluster, pods body.Text, isUncertain bool) {
+	for _, services := range serviceRangesOf(c) {
+		if _, overlaps := overlap(pods.Value, services.Value); overlaps {
+			p.At(pods, "%s overlaps %s", pods.Value, describeRange(services, "service")).
+				Fix("give them separate addresses").Given(services, "the service range").WarnIf(isUncertain)
+		}
+	}
+}
+
+// serviceRangesOf returns AKS's default, as the Value of an absent field, where none is given.
+func serviceRangesOf(c *cluster) []body.Text {
+	return orDefault(c.Network.AllServiceRanges(), c.Network.ServiceRange, c.Network.ServiceRanges, defaultServiceRange)
+}
+
+func podRangesOf(c *cluster) []body.Text {
+	if !c.Network.UsesPodRange() {
+		return c.Network.AllPodRanges()
+	}
+	return orDefault(c.Network.AllPodRanges(), c.Network.PodRange, c.Network.PodRanges, defaultPodRange)
+}
+
+func orDefault(written []body.Text, single body.Text, plural body.List[body.Text], fallback string) []body.Text {
+	if single.IsAbsent() && plural.IsAbsent() {
+		single.Value = fallback
+		return []body.Text{single}
+	}
+	return written
+}
+
+// describeRange names a pod or service range.
+func describeRange(text body.Text, use string) string {
+	_, isOfCluster := text.Object.(*object.Cluster)
+	switch {
+	case text.IsAbsent():
+		return fmt.Sprintf("AKS's default %s range %s", use, text.Value)
+	case isOfCluster:
+		return fmt.Sprintf("the Cluster's %s range %s", use, text.Value)
+	}
+	return fmt.Sprintf("the %s range %s", use, text.Value)
+}
+
+func checkPodRangeUsed(p *rule.Pass, c *cluster) {
+	if n := &c.Network; c.API == model.ASO && n.IsFlat() && n.PodRange.IsSet() {
+		p.At(n.PodRange, "Azure CNI without overlay mode takes no pod range").
+			Fix("remove the range, or set networkPluginMode to overlay").Given(n.Plugin, "the plugin")
+	}
+}
+
+func checkDNSAddress(p *rule.Pass, c *cluster) {
+	dns := c.Network.DNSAddress
+	services := c.Network.ServiceRange
+	if isManaged(dns) && !isManagedNonTemplate(dns) {
 		return
 	}
-	text, path, capi := *plane.Spec.DNSServiceIP, specPath.Child("dnsServiceIP"), p.Cluster().CAPI
-	address, valid := cidr.ParseAddress(text)
+	if dns.IsAbsent() && services.IsSet() && c.API == model.ASO {
+		p.At(dns, "the service range %.100s has no DNS address", services.Value).
+			Fix("set dnsServiceIP to an address inside it").Given(services, "the service range").Warn()
+	}
+	if !dns.IsSet() {
+		return
+	}
+	address, isAddress := cidr.ParseAddress(dns.Value)
+	prefix, isRange := cidr.Parse(services.Value)
 	switch {
-	case !valid || !strings.HasSuffix(text, ".10"):
-		p.Fault(path, text, "%.100q is not an IPv4 address that ends in .10", text).Fix("use such an address from the service range, or leave it to CAPZ")
-	case capi == nil:
-	case len(capi.Services) == 0:
-		p.Fault(path, text, "Cluster %q has no service range to hold this address", capi.Name).Fix("set its spec.clusterNetwork.services, or remove the address")
-	default:
-		if services, known := cidr.SetOf(capi.Services...); known && !services.Holds(address) {
-			p.Fault(path, text, "%s is outside the service range %s of Cluster %q", text, capi.Services[0], capi.Name).Fix("use an address inside it")
+	case isManaged(dns) && (!isAddress || !strings.HasSuffix(dns.Value, ".10")):
+		p.At(dns, "%.100q is not an IPv4 address that ends in .10", dns.Value).Fix("use such an address from the service range, or leave it to CAPZ")
+	case !isAddress:
+		p.At(dns, "%.100q is not an address", dns.Value).Fix("write it like 10.0.0.10")
+	// If a patch has removed the range, the Cluster may have one, or may not be known.
+	case services.IsAbsent() && isManaged(dns) && !services.IsFromPatch():
+		p.At(dns, "Cluster %q has no service range to hold this address", c.CAPI.Name).
+			Fix("set its spec.clusterNetwork.services, or remove the address").See(c.CAPI, model.RangesPath("services"), "the service range")
+	case services.IsAbsent() && c.Network.ServiceRanges.IsAbsent():
+		p.At(dns, "the address is given without a service range").Fix("set both, or neither").Warn()
+	case !isRange:
+	case !prefix.Contains(address.Addr()):
+		finding := p.At(dns, "%s is outside %s", dns.Value, describeRange(services, "service")).Fix("use an address inside it").Given(services, "the service range")
+		finding.ByCAPZ = isManaged(dns)
+	case address.Addr() == prefix.Masked().Addr() || address.Addr() == prefix.Masked().Addr().Next():
+		p.At(dns, "Kubernetes keeps the start of the service range for itself").Fix("use a later address").Given(services, "the service range")
+	}
+}
+
+func checkFamilies(p *rule.Pass, c *cluster) {
+	n := &c.Network
+	hasUnknown := slices.ContainsFunc(n.Families.Items, func(family body.Text) bool { return !family.Is("IPv4", "IPv6") })
+	if !n.Families.IsKnown() || hasUnknown {
+		return
+	}
+	if n.HasFamily("IPv6") && !n.HasFamily("IPv4") {
+		p.At(n.Families, "AKS has no clusters with IPv6 alone").Fix("add IPv4")
+		return
+	}
+	checkRangeForEachFamily(p, n, n.PodRanges)
+	checkRangeForEachFamily(p, n, n.ServiceRanges)
+	for _, text := range n.AllServiceRanges() {
+		if prefix, valid := cidr.Parse(text.Value); valid && prefix.Addr().Is6() && prefix.Bits() < 108 {
+			p.At(text, "the IPv6 service range %s is too large", text.Value).Fix("use a /108 or smaller")
+		}
+	}
+	doubt := func(isUsed bool, value body.Placed, what string) {
+		if isUsed && n.HasFamily("IPv6") {
+			p.At(value, "a cluster with both IP families does not support %s", what).Fix("do without one of them").Warn()
+		}
+	}
+	doubt(n.Policy.Is("azure", "calico"), n.Policy, "this policy")
+	doubt(n.OutboundType.Is("managedNATGateway", "userAssignedNATGateway"), n.OutboundType, "a standard NAT gateway")
+	doubt(n.StaticEgress.Value, n.StaticEgress, "a static egress gateway")
+}
+
+func checkRangeForEachFamily(p *rule.Pass, n *model.Network, ranges body.List[body.Text]) {
+	wanted := []string{"IPv4"}
+	if n.Families.IsSet() {
+		wanted = network.Values(n.Families.Items)
+	}
+	var given []string
+	for _, text := range ranges.Items {
+		prefix, valid := cidr.Parse(text.Value)
+		switch {
+		case !valid:
+			return
+		case prefix.Addr().Is4():
+			given = append(given, "IPv4")
+		default:
+			given = append(given, "IPv6")
+		}
+	}
+	if len(given) > 0 && !slices.EqualFunc(given, wanted, strings.EqualFold) {
+		p.At(ranges, "the ranges are %.100s, but the cluster's IP families are %.100s", strings.Join(given, ", "), strings.Join(wanted, ", ")).
+			Fix("give one range for each entry of ipFamilies, in its order")
+	}
+}
+
+func checkPodRangeCapacity(p *rule.Pass, np *pool) {
+	c := np.Cluster
+	if !c.Network.IsOverlay() {
+		return
+	}
+	for _, text := range podRangesOf(c) {
+		if prefix, valid := cidr.Parse(text.Value); valid && prefix.Addr().Is4() {
+			room := int64(1<<(32-prefix.Bits())) / 256
+			what := fmt.Sprintf("%s has room for %d nodes", describeRange(text, "pod"), room)
+			if finding := checkRoom(p, np, room, onePerNode, what); finding != nil {
+				finding.Fix("use a larger pod range, or fewer nodes").Given(text, "the pod range")
+			}
 		}
 	}
 }

@@ -1,151 +1,64 @@
 package aks_test
 
 import (
+	"slices"
 	"testing"
 
-	"github.com/capz-armguard/armguard/internal/armid"
-	"github.com/capz-armguard/armguard/internal/rule"
 	"github.com/capz-armguard/armguard/internal/rules/aks"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	. "github.com/capz-armguard/armguard/internal/testkit/ruletest"
 )
 
 func TestRules(t *testing.T) {
-	const services, pods = "spec.clusterNetwork.services.cidrBlocks", "spec.clusterNetwork.pods.cidrBlocks"
-	const subnet = "spec.virtualNetwork.subnet.cidrBlock"
-	plane := func(path, value string) Manifest { return AKS().Set(AKSControlPlane, "spec."+path, value) }
-	pool := func(path, value string) Manifest { return AKS().Set(AKSPool, "spec."+path, value) }
-	kubenet := plane("networkPlugin", "kubenet")
-	dns := func(address string) Manifest {
-		return AKS().Set(Cluster, services, "[172.20.0.0/16]").Set(AKSControlPlane, "spec.dnsServiceIP", address)
-	}
-	zone := func(private, name string) Manifest {
-		return plane("apiServerAccessProfile.enablePrivateCluster", private).
-			Set(AKSControlPlane, "spec.apiServerAccessProfile.privateDNSZone", armid.Format(Away, "dns", armid.PrivateDNSZone, name))
-	}
-	const kms = "{enabled: true, keyID: 'https://v.example.com/keys/k'}"
-	ownIdentity := plane("identity", "{type: UserAssigned, userAssignedIdentityResourceID: "+ID(Home, armid.UserAssignedIdentity)+"}")
-	template := func(path, value string) Manifest {
-		return Templates().Set(AKSControlPlaneTemplate, "spec.template.spec."+path, value)
-	}
-	poolTemplate := func(path, value string) Manifest {
-		return Templates().Set(AKSPoolTemplate, "spec.template.spec."+path, value)
-	}
-	extension := func(fields string) Manifest {
-		return plane("extensions[0]", "{name: flux, extensionType: microsoft.flux"+fields+"}")
-	}
-	scoped := func(scope, field, message string) Case {
-		return Error(extension(", scope: "+scope), message).At("spec.extensions[0].scope."+field).And(rule.Warning, "capz-will-refuse", "spec.extensions[0].scope", "has a scope")
-	}
-	admins := plane("aadProfile", "{managed: true, adminGroupObjectIDs: ["+Away+"]}")
-	addon := plane("addonProfiles", "[{name: azurepolicy, enabled: true}]")
-	calico := plane("networkPolicy", "calico")
-	upgraded := AKS().Set(AKSControlPlane, "status.autoUpgradeVersion", "v1.32.9")
-	const ports, takenBack = "linuxOSConfig.sysctls.netIpv4IPLocalPortRange", "cannot be taken back once it is set; "
+	Run(t, aks.Rules(), Merge(managedCases(), networkCases(), subnetCases(), clusterCases(), poolCases(), embeddingCases()))
+}
 
-	Run(t, aks.Rules(), Table{
-		"aks-network-range": {
-			Clean(AKS().Set(Cluster, services, "[10.241.0.0/24]")),
-			Clean(plane("networkPluginMode", "overlay").Set(Cluster, services, "[10.240.0.0/24]")),
-			Error(AKS().Set(Cluster, services, "[10.240.0.0/24]"), "the subnet 10.240.0.0/16 overlaps the Cluster's service range 10.240.0.0/24").On(AKSControlPlane, subnet),
-			Error(kubenet.Set(Cluster, pods, "[10.240.0.0/12]"), "pod range").On(AKSControlPlane, subnet),
-			Error(plane("virtualNetwork.cidrBlock", "172.16.0.0/12").Set(AKSControlPlane, subnet, "172.31.0.0/24"), "the reserved range 172.31.0.0/16"),
-			Error(plane("virtualNetwork.cidrBlock", "192.168.0.0/16"), "is not inside the network").At(subnet),
-			Error(plane("virtualNetwork.cidrBlock", "10/8"), "not an address range"),
-			Error(AKS().Set(AKSControlPlane, subnet, "10.240.0.1/16"), "host bits"),
-			Warning(AKS().Set(Cluster, pods, "[10.240.0.0/12]"), "pod range").On(AKSControlPlane, subnet),
-			Warning(plane("virtualNetwork.resourceGroup", "hub").Set(Cluster, services, "[10.240.0.0/24]"), "service range").On(AKSControlPlane, subnet),
-			Warning(AKS().Set(AKSControlPlane, subnet, "10.0.4.0/22"), "AKS's default service range 10.0.0.0/16"),
-		},
-		"aks-cluster-range": {
-			Clean(AKS().Set(Cluster, services, "[172.29.0.0/16]")),
-			Clean(SelfManaged().Set(Cluster, services, "[172.30.0.0/16, 'fd00::/108']")),
-			Error(AKS().Set(Cluster, services+"[0]", "172.30.4.0/24"), "overlaps 172.30.0.0/16, which AKS reserves"),
-			Error(AKS().Set(Cluster, services, "[172.20.0.0/16, 'fd00::/108']"), "one range for AKS, not 2"),
-			Error(kubenet.Set(Cluster, services, "[172.20.0.0/16]").Set(Cluster, pods+"[0]", "172.20.0.0/14"), "overlaps the service range"),
-			Warning(AKS().Set(Cluster, pods+"[0]", "192.0.0.0/16"), "reserves"),
-		},
-		"aks-dns-address": {
-			Clean(dns("172.20.3.10")),
-			Clean(dns("172.21.0.10").Without(Cluster)),
-			Error(dns("172.20.0.53"), "ends in .10"),
-			Error(dns("172.21.0.10"), `172.21.0.10 is outside the service range 172.20.0.0/16 of Cluster "borealis"`),
-			Error(plane("dnsServiceIP", "10.0.0.10"), "has no service range"),
-		},
-		"aks-control-plane": {
-			Clean(plane("version", "1.32.5")).Since(AKS()),
-			Clean(zone("true", "team.PrivateLink.northeurope.azmk8s.io")),
-			Clean(ownIdentity.Set(AKSControlPlane, "spec.securityProfile.azureKeyVaultKms", kms)),
-			Error(plane("version", "v1.32"), "not a full Kubernetes version"),
-			Error(plane("version", "v1.32.3"), "cannot go back from v1.32.4").Since(AKS()),
-			Error(AKS().Set(AKSControlPlane, "metadata.name", "windows-aks"), `forbids "microsoft" and "windows"`),
-			Error(plane("dnsPrefix", "a_b"), "cannot be a DNS prefix"),
-			Error(plane("disableLocalAccounts", "true"), "set aadProfile"),
-			Error(plane("identity.type", "UserAssigned"), "exactly when its type is UserAssigned").At("spec.identity.userAssignedIdentityResourceID"),
-			Error(plane("securityProfile.workloadIdentity", "{enabled: true}"), "needs the OIDC issuer"),
-			Error(plane("securityProfile.azureKeyVaultKms", kms), "KMS needs a user-assigned identity"),
-			Error(ownIdentity.Set(AKSControlPlane, "spec.securityProfile.azureKeyVaultKms", kms).
-				Set(AKSControlPlane, "spec.securityProfile.azureKeyVaultKms.keyVaultResourceID", ID(Home, armid.KeyVault)), "exactly when keyVaultNetworkAccess is Private"),
-			Error(kubenet.Set(AKSControlPlane, "spec.networkPluginMode", "overlay"), "kubenet has no overlay mode"),
-			Error(plane("networkDataplane", "cilium"), "both the dataplane and the policy"),
-			Error(plane("loadBalancerProfile.managedOutboundIPs", "101"), "use 1 to 100"),
-			Error(plane("loadBalancerProfile", "{managedOutboundIPs: 1, outboundIPs: ["+ID(Home, armid.PublicIP)+"]}"), "exclude each other"),
-			Error(plane("apiServerAccessProfile.authorizedIPRanges[0]", "203.0.113.7"), "not an address range"),
-			Error(zone("false", "privatelink.northeurope.azmk8s.io"), "only a private cluster"),
-			Error(zone("true", "example.com"), "cannot use a zone of this name"),
-			Clean(plane("fleetsMember", "{name: a-1, managerName: all, managerResourceGroup: fleet}")),
-			Error(plane("fleetsMember", "{name: A, managerName: all, managerResourceGroup: fleet}"), `"A" cannot name a fleet's member`).At("spec.fleetsMember.name"),
-			Clean(upgraded).Since(upgraded),
-			Error(plane("version", "v1.32.5"), "cannot go back from v1.32.9").Since(upgraded),
-			Clean(template("identity.type", "UserAssigned").Set(AKSControlPlaneTemplate, "spec.template.spec.disableLocalAccounts", "true")),
-			Error(template("version", "v1.32"), "not a full Kubernetes version"),
-			Error(template("virtualNetwork.subnet.cidrBlock", "192.168.0.0/24"), "is not inside the network 10.0.0.0/8"),
-		},
-		"aks-autoscaler": {
-			Clean(plane("autoscalerProfile", "{maxEmptyBulkDelete: '0', maxTotalUnreadyPercentage: '100', newPodScaleUpDelay: 1m30s, scaleDownUtilizationThreshold: '1'}")),
-			Error(plane("autoscalerProfile.maxEmptyBulkDelete", "'-1'"), `cannot use "-1"; write a number of nodes`),
-			Error(plane("autoscalerProfile.maxTotalUnreadyPercentage", "'101'"), "from 0 to 100"),
-			Error(plane("autoscalerProfile.newPodScaleUpDelay", "'30'"), "a duration such as 30s"),
-			Error(template("autoscalerProfile.scaleDownUtilizationThreshold", "50%"), "a fraction from 0 to 1"),
-		},
-		"aks-extension": {
-			Clean(extension(", version: 1.2.3, autoUpgradeMinorVersion: false")),
-			Error(extension(", version: 1.2.3"), "upgrades itself takes no version").At("spec.extensions[0].version"),
-			scoped("{scopeType: Cluster}", "releaseNamespace", "the scope Cluster needs releaseNamespace"),
-			scoped("{scopeType: Cluster, releaseNamespace: a, targetNamespace: a}", "targetNamespace", "only the scope Namespace takes targetNamespace"),
-		},
-		"aks-update": {
-			Clean(addon.Set(AKSControlPlane, "spec.addonProfiles[0].enabled", "false")).Since(addon),
-			Clean(plane("networkPluginMode", "overlay")).Since(AKS()),
-			Clean(Templates()).Since(template("addonProfiles", "[{name: azurepolicy, enabled: true}]")),
-			Error(plane("addonProfiles", "[]"), `the add-on "azurepolicy" cannot leave the list`).Since(addon),
-			Error(plane("aadProfile", "null"), takenBack+"put it back").Since(admins),
-			Error(admins.Set(AKSControlPlane, "spec.aadProfile.managed", "false"), takenBack+"leave it true").Since(admins),
-			Error(plane("oidcIssuerProfile.enabled", "null"), takenBack+"leave it true").Since(plane("oidcIssuerProfile.enabled", "true")),
-			Error(plane("autoUpgradeProfile.upgradeChannel", "null"), takenBack+"set it to none").Since(plane("autoUpgradeProfile.upgradeChannel", "patch")),
-			Error(template("securityProfile.imageCleaner", "null"), "enabled: false").Since(template("securityProfile.imageCleaner", "{enabled: true}")),
-			Error(calico.Set(AKSControlPlane, "spec.networkPluginMode", "overlay"), "with a network policy cannot move to overlay").Since(calico),
-		},
-		"aks-node-config": {
-			Clean(pool("kubeletConfig", "{cpuCfsQuotaPeriod: 200ms, imageGcLowThreshold: 70, imageGcHighThreshold: 70, allowedUnsafeSysctls: ['net.*'], failSwapOn: false}").
-				Set(AKSPool, "spec.linuxOSConfig.swapFileSizeMB", "1500").Set(AKSPool, "spec."+ports, "1024 32768")),
-			Error(pool("kubeletConfig.cpuCfsQuotaPeriod", "1s"), `"1s" is not in milliseconds`),
-			Error(pool("kubeletConfig.imageGcHighThreshold", "70").Set(AKSPool, "spec.kubeletConfig.imageGcLowThreshold", "71"), "71 is above imageGcHighThreshold; use 70 or less"),
-			Error(pool("kubeletConfig.allowedUnsafeSysctls[0]", "vm.swappiness"), `cannot allow the sysctl "vm.swappiness"`),
-			Error(pool("linuxOSConfig.swapFileSizeMB", "1500"), "set kubeletConfig.failSwapOn to false"),
-			Error(poolTemplate(ports, "40001 40000"), "not a range of ports that AKS takes"),
-		},
-		"aks-pool": {
-			Clean(pool("maxPods", "250").Set(AKSPool, "spec.mode", "User").Set(AKSPool, "spec.osType", "Windows")),
-			Error(pool("maxPods", "9"), "use 10 to 250 pods"),
-			Error(pool("osType", "Windows"), "a System pool runs Linux"),
-			Error(pool("nodePublicIPPrefixID", ID(Home, armid.PublicIPPrefix)), "nodes get no public IPs").At("spec.enableNodePublicIP"),
-			Error(pool("nodeLabels[kubernetes.azure.com/mode]", "user"), "keeps this label prefix to itself"),
-			Clean(pool("subnetName", "a_")).Since(AKS()),
-			Error(pool("subnetName", "a_"), `does not take "a_" as a new pool's subnet`),
-			Clean(poolTemplate("name", "twelvechars1")),
-			Error(Templates().Set(AKSPoolTemplate, "metadata.name", "base-pool"), `"base-pool" (9 characters) cannot name a pool`).At("spec.template.spec.name"),
-			Error(poolTemplate("maxPods", "251"), "use 10 to 250 pods"),
-		},
-	})
+func TestAWaiverOfASplitRuleStillHolds(t *testing.T) {
+	for id, c := range map[string]Case{
+		"aks-dns-prefix":     Warning(AKS().Set(AKSControlPlane, Waive, "aks-control-plane=old").Spec("dnsPrefix", "a_b"), `(waived: "old")`),
+		"aks-max-pods":       Warning(AKS().Set(AKSPool, Waive, "aks-pool=old").Spec("maxPods", "9"), `(waived: "old")`),
+		"aks-kubelet-config": Warning(AKS().Set(AKSPool, Waive, "aks-node-config=old").Spec("kubeletConfig.cpuCfsQuotaPeriod", "1s"), `(waived: "old")`),
+		"aks-node-label":     Error(AKS().Set(AKSPool, Waive, "aks-max-pods=other").Spec("nodeLabels[kubernetes.azure.com/x]", "a"), "to itself"),
+	} {
+		c.Check(t, id)
+	}
+}
+
+const (
+	// body is the path of the first embedded object's spec.
+	body     = "spec.resources[0].spec."
+	services = "spec.clusterNetwork.services.cidrBlocks"
+	pods     = "spec.clusterNetwork.pods.cidrBlocks"
+)
+
+// edit sets pairs of a path and a value in the first embedded object of a kind.
+func edit(m Manifest, kind string, pairs ...string) Manifest {
+	for pair := range slices.Chunk(pairs, 2) {
+		m = m.Set(kind, body+pair[0], pair[1])
+	}
+	return m
+}
+
+// newest is the embedded cluster in the version that has the most fields.
+func newest() Manifest {
+	const path, version = "spec.resources[0].apiVersion", "containerservice.azure.com/v1api20250801"
+	return ASOManaged().Set(ASOControlPlane, path, version).Set(ASOPool, path, version)
+}
+
+func cluster(pairs ...string) Manifest { return edit(newest(), ASOControlPlane, pairs...) }
+
+func system(pairs ...string) Manifest { return edit(newest(), ASOPool, pairs...) }
+
+// withUser adds a User pool that stands alone.
+func withUser(m Manifest, pairs ...string) Manifest {
+	const kind = "ManagedClustersAgentPool"
+	return m.AddASO("containerservice/"+kind, "work", "{owner: {name: cygnus-aks}, mode: User}").
+		Set(kind, "apiVersion", "containerservice.azure.com/v1api20250801").Spec(pairs...)
+}
+
+func user(pairs ...string) Manifest { return withUser(newest(), pairs...) }
+
+// alone is a ManagedCluster with no Cluster API around it.
+func alone(pairs ...string) Manifest {
+	return Manifest{}.AddASO("containerservice/ManagedCluster", "alone", "{owner: {armId: "+GroupID(Home, "common")+"}}").Spec(pairs...)
 }

@@ -1,21 +1,19 @@
 package aso
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
-
-	"github.com/capz-armguard/armguard/internal/armid"
-	"github.com/capz-armguard/armguard/internal/asokinds"
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/resolve"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/arm/asokinds"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
 )
 
 func checkOwner(p *rule.Pass, r *resolve.Resource) {
-	written, keys := r.Spec["owner"], []string{"armId", "group", "kind", "name"}
+	written := r.Spec["owner"]
+	keys := []string{"armId", "group", "kind", "name"}
 	switch {
 	case written == nil && p.Use == resolve.UsedByClusterClass:
 		return // A patch adds it.
@@ -23,11 +21,11 @@ func checkOwner(p *rule.Pass, r *resolve.Resource) {
 	case r.Table.OwnerShape != "":
 		keys = []string{"armId", "name"}
 	case written != nil:
-		fault(p, r, r.OwnerPath(), "", "a %s has no owner", r.Kind).Fix("remove it")
+		report(p, r, r.OwnerPath(), "", "a %s has no owner", r.Kind).Fix("remove it")
 		return
 	}
 	if written == nil || checkShape(p, r, r.OwnerPath(), written, keys) {
-		report(p, r, r.OwnerPath(), r.OwnerFaults)
+		reportViolations(p, r, r.OwnerPath(), object.ReadReference(r.OwnerFields()), r.OwnerViolations)
 	}
 }
 
@@ -40,39 +38,54 @@ func wrongOwnerType(r *resolve.Resource) (armid.Type, bool) {
 	return id.Type, !id.Type.Is(r.Table.ParentType())
 }
 
-// namesakeOfOwner returns the kind of an object in the files that has a missing owner's name. certain is set if the
-// files evidently hold this resource's kind of owner too.
-func namesakeOfOwner(p *rule.Pass, r *resolve.Resource) (kind string, certain bool) {
-	if p.File == nil || r.OwnerState != resolve.OwnerMissing || r.Owner.Kind == "" || p.Use == resolve.UsedByClusterClass {
-		return "", false
+// namesakeOfOwner returns the kind of an object in the files that has a missing owner's name, and may have been meant.
+func namesakeOfOwner(p *rule.Pass, r *resolve.Resource) string {
+	// Many give one name to a group and to all that is in it.
+	if p.File == nil || !lacksOwner(p, r) || r.Name == r.Owner.Name {
+		return ""
 	}
 	var kinds []string
-	for found := range maps.Keys(p.File.Index.ASOKinds(r.Namespace, r.Owner.Name)) {
-		if found != object.KindOf(r) || r.Name != r.Owner.Name {
+	for found := range p.File.Input.Index.ASOKinds(r.Namespace, r.Owner.Name) {
+		if found != r.Owner.GroupKind() {
 			kinds = append(kinds, found.Kind)
 		}
 	}
 	if len(kinds) == 0 {
-		return "", false
+		return ""
 	}
-	ownerKey := object.Key{Kind: r.Owner.GroupKind(), Namespace: r.Namespace, Name: r.Owner.Name}
-	return slices.Min(kinds), p.File.Index.ASOKinds(r.Namespace, "").Has(ownerKey.Kind) && !p.File.Index.Ambiguous(ownerKey)
+	return slices.Min(kinds)
+}
+
+func lacksOwner(p *rule.Pass, r *resolve.Resource) bool {
+	return r.OwnerState == resolve.OwnerMissing && r.Owner.Kind != "" && !r.OwnerComesFromCAPZ && p.Use != resolve.UsedByClusterClass
+}
+
+// mustBeOwnedByControlPlane is true for a cluster's own agent pool, if the files show that cluster's ManagedCluster.
+// Any other owner may be applied from elsewhere.
+func mustBeOwnedByControlPlane(p *rule.Pass, r *resolve.Resource) bool {
+	cluster := p.Cluster().CAPI
+	if cluster == nil || object.KindOf(p.Object) != object.ASOPoolKind || r.Owner.GroupKind() != object.ManagedClusterKind {
+		return false
+	}
+	plane := p.File.Input.First(cluster.ControlPlane)
+	return plane != nil && slices.ContainsFunc(object.ASOIn(plane.Object), func(embedded *object.ASO) bool {
+		return object.KindOf(embedded) == object.ManagedClusterKind && embedded.Name != r.Owner.Name
+	})
 }
 
 func checkOwnerType(p *rule.Pass, r *resolve.Resource) {
 	if given, wrong := wrongOwnerType(r); wrong {
-		fault(p, r, r.OwnerPath().Child("armId"), r.Owner.ARMID, "the ID names a %s, which cannot own a %s", given, r.Kind).
+		report(p, r, r.OwnerPath().Child("armId"), r.Owner.ARMID, "the ID names a %s, which cannot own a %s", given, r.Kind).
 			Fix("use the ID of a %s", r.Table.ParentType())
-	} else if kind, certain := namesakeOfOwner(p, r); kind != "" {
-		fault(p, r, r.OwnerPath().Child("name"), r.Owner.Name, "%q is a %s, but the owner must be a %s", r.Owner.Name, kind, r.Owner.Kind).
-			Fix("name a %s", r.Owner.Kind).WarnIf(!certain)
+	} else if kind := namesakeOfOwner(p, r); kind != "" {
+		report(p, r, r.OwnerPath().Child("name"), r.Owner.Name, "%q is a %s, but the owner must be a %s", r.Owner.Name, kind, r.Owner.Kind).
+			Fix("name a %s", r.Owner.Kind).WarnIf(!mustBeOwnedByControlPlane(p, r))
 	}
 }
 
 func checkOwnerPresent(p *rule.Pass, r *resolve.Resource) {
-	namesake, _ := namesakeOfOwner(p, r)
-	if r.OwnerState == resolve.OwnerMissing && r.Owner.Kind != "" && namesake == "" && p.Use != resolve.UsedByClusterClass {
-		fault(p, r, r.OwnerPath().Child("name"), r.Owner.Name, "no %s %q is known in this namespace", r.Owner.Kind, r.Owner.Name).
+	if lacksOwner(p, r) && namesakeOfOwner(p, r) == "" {
+		report(p, r, r.OwnerPath().Child("name"), r.Owner.Name, "no %s %q is known in this namespace", r.Owner.Kind, r.Owner.Name).
 			Fix("check the name, or apply the owner too")
 	}
 }
@@ -83,68 +96,40 @@ func checkNoCycle(p *rule.Pass, r *resolve.Resource) {
 		for _, member := range append(chain, r) {
 			names = append(names, member.Kind+" "+member.Name)
 		}
-		fault(p, r, r.OwnerPath(), r.Owner, "the owners go round in a circle: %s", strings.Join(names, ", ")).Fix("give one of them another owner")
+		report(p, r, r.OwnerPath(), r.Owner, "the owners go round in a circle: %s", strings.Join(names, ", ")).Fix("give one of them another owner")
 	}
 }
 
 func checkOwnersUnchanged(p *rule.Pass) {
-	if p.Old == nil || p.Use == resolve.UsedByClusterClass {
-		return
-	}
-	stored := map[object.Key]*resolve.Resource{}
-	for _, old := range p.Old.Resources {
-		stored[object.KeyOf(old)] = old
-	}
-	for _, r := range p.Resources {
-		old := stored[object.KeyOf(r)]
+	for old, r := range withEarlier(p) {
 		// As in ASO, a new spelling of the same ID is a change.
-		if old == nil || r.OwnerState == resolve.OwnerInvalid || old.Owner == r.Owner || !wasCreated(p, old) {
+		if r.OwnerState == resolve.OwnerInvalid || old.Owner == r.Owner || !wasCreated(p, old) {
 			continue
 		}
-		fault(p, r, r.OwnerPath(), r.Owner, "the owner cannot change from %q", old.Owner.Name+old.Owner.ARMID).
+		report(p, r, r.OwnerPath(), r.Owner, "the owner cannot change from %q", old.Owner.Name+old.Owner.ARMID).
 			Fix("restore it, or give the object a new name to create another resource")
 	}
 }
 
+// wasCreated reports whether Azure has the earlier revision. ASO records that on the object that it works on. Where
+// that object cannot be seen, as in files, a resource counts as created if its owner allowed that.
 func wasCreated(p *rule.Pass, old *resolve.Resource) bool {
-	if showsState := p.File == nil && old.Path == nil; showsState || old.AssignedID() != "" {
-		return old.AssignedID() != ""
+	isInCluster := p.File == nil
+	isEmbedded := old.Path != nil
+	switch {
+	case old.AssignedID() != "":
+		return true
+	case isInCluster && !isEmbedded:
+		return false
+	case isInCluster && old.Applied != nil && old.Applied != old.ASO:
+		return old.Applied.AssignedID() != ""
 	}
 	_, wrongType := wrongOwnerType(old)
 	_, isCycle := old.Chain()
-	exists := old.OwnerState == resolve.OwnerByARMID || old.OwnerState == resolve.OwnerInKubernetes
-	return exists && !wrongType && !isCycle && !armid.Conflict(old.Subscription(), old.CredentialSubscription)
+	hasValidOwner := (hasKnownOwner(old) || old.OwnerState == resolve.OwnerNotExpected) && !wrongType
+	return hasValidOwner && !isCycle && !armid.Conflict(old.Subscription(), old.CredentialSubscription)
 }
 
-func checkSubscription(p *rule.Pass, r *resolve.Resource) {
-	owners, own := r.Subscription(), r.CredentialSubscription
-	if r.OwnerState != resolve.OwnerByARMID && r.OwnerState != resolve.OwnerInKubernetes || owners == "" || own == "" || owners == own {
-		return
-	}
-	if r.Parent != nil && r.Parent.CredentialSubscription == own && r.Parent.OwnerState != resolve.OwnerNotExpected {
-		return // The owner has the same fault.
-	}
-	path := r.OwnerPath().Child("name")
-	id, err := armid.Parse(r.Owner.ARMID)
-	if err == nil {
-		path = r.OwnerPath().Child("armId")
-	}
-	if !armid.SameName(owners, own) {
-		fault(p, r, path, owners+own, "the owner is in subscription %s, but the credential %q is for subscription %s", owners, r.CredentialName(), own).
-			Fix("add a Secret with %s %s to this namespace, and name it in this object's annotation %s", object.SubscriptionKey, owners, object.CredentialFromAnnotation).
-			WarnIf(err == nil && id.Group == "")
-	} else if err == nil && id.Group != "" {
-		fault(p, r, path, owners+own, "ASO may take subscription %s for another than its credential's %s", owners, own).Fix("use the same letter case").WarnIf(true)
-	}
-}
-
-func checkCredentialName(p *rule.Pass, r *resolve.Resource) {
-	if name := r.CredentialName(); strings.Contains(name, "/") {
-		fault(p, r, annotationPath(r, object.CredentialFromAnnotation), name, "%.200q is not the name of a Secret in this namespace", name).
-			Fix("copy the Secret here, and give only its name")
-	}
-}
-
-func annotationPath(r *resolve.Resource, name string) *field.Path {
-	return r.Path.Child("metadata", "annotations").Key(name)
+func hasKnownOwner(r *resolve.Resource) bool {
+	return r.OwnerState == resolve.OwnerByARMID || r.OwnerState == resolve.OwnerInKubernetes
 }

@@ -2,19 +2,13 @@
 package aso
 
 import (
-	"fmt"
-	"maps"
+	"cmp"
 	"slices"
-	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
-
-	"github.com/capz-armguard/armguard/internal/armid"
-	"github.com/capz-armguard/armguard/internal/crdpattern"
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/resolve"
-	"github.com/capz-armguard/armguard/internal/rule"
-	"github.com/capz-armguard/armguard/internal/suggest"
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
 )
 
 // Rules returns the rules on ASO objects.
@@ -30,13 +24,13 @@ func Rules() []rule.Rule {
 			ID: "aso-owner-type", Severity: rule.Error, Check: each(checkOwnerType),
 			Summary: "The owner is what the resource lives under in Azure.",
 			Doc: "An `armId` names the parent type, a resource group for a top-level kind, or anything for an extension. In " +
-				"files, a `name` that belongs to an object of another kind is an error if they also hold objects of the " +
-				"right kind. Otherwise the owner may be a namesake that is not among them.",
+				"files, a `name` that belongs only to an object of another kind is a warning, since the owner may be " +
+				"applied from elsewhere. It is an error on the agent pool of a cluster whose ManagedCluster has another name.",
 		},
 		{
 			ID: "aso-owner-missing", Severity: rule.Warning, Check: each(checkOwnerPresent),
 			Summary: "An owner given by name exists.",
-			Doc:     "It is looked for in the namespace, standing alone or embedded. It may arrive later, and ASO waits for it.",
+			Doc:     "It is looked for in the namespace: standing alone, embedded, or among what CAPZ makes for a cluster. It may arrive later, and ASO waits for it.",
 		},
 		{
 			ID: "aso-owner-cycle", Severity: rule.Error, Check: each(checkNoCycle),
@@ -44,17 +38,18 @@ func Rules() []rule.Rule {
 			Doc:     "ASO would wait for ever for the owner to be ready.",
 		},
 		{
-			ID: "aso-owner-changed", Severity: rule.Error, Check: checkOwnersUnchanged,
+			ID: "aso-owner-changed", Severity: rule.Error, Reads: rule.TheChange, Check: checkOwnersUnchanged,
 			Summary: "The owner of a resource that has been created stays.",
 			Doc: "ASO marks such an object with its `resource-id` annotation. Files and embedded objects do not show that, so " +
-				"there a resource counts as created if its earlier owner was valid and existed. A faulty owner can be corrected.",
+				"there a resource counts as created if its earlier owner was valid and existed. A wrong owner can be corrected.",
 		},
 		{
 			ID: "aso-subscription", Severity: rule.Error, Check: each(checkSubscription),
 			Summary: "The owner is in the subscription of the object's credential.",
 			Doc: "Each object has its own credential: the Secret in `serviceoperator.azure.com/credential-from`, or else " +
-				"`aso-credential`. An unknown credential gives no finding. An owner outside any resource group, and a " +
-				"subscription ID that differs only in letter case, are warnings, since ASO's releases differ on those.",
+				"`aso-credential`. An unknown credential gives no finding, and nor does an owner outside any resource group. A " +
+				"subscription ID that differs only in letter case is a warning, since ASO's releases differ on that. With " +
+				"`reconcile-policy: skip` on the object or its Namespace, an `armId` may be in any subscription.",
 		},
 		{
 			ID: "aso-credential", Severity: rule.Error, Check: each(checkCredentialName),
@@ -70,18 +65,23 @@ func Rules() []rule.Rule {
 		{
 			ID: "aso-reference-type", Severity: rule.Error, Check: each(checkReferenceTypes),
 			Summary: "A reference names the type of resource that its field takes.",
-			Doc:     "ASO does not check this. armguard knows the types for the kinds that CAPZ installs, and for role definitions.",
+			Doc: "ASO does not check this. armguard knows the types for the kinds that CAPZ installs, and for those used beside clusters. " +
+				"It is a warning with `reconcile-policy: skip`, under which the reference is never sent.",
 		},
 		{
-			ID: "aso-crd-missing", Severity: rule.Warning, Check: each(checkCRDInstalled),
+			ID: "aso-crd-missing", Severity: rule.Warning, Runs: rule.OnFiles, Check: each(checkCRDInstalled),
 			Summary: "The kind's CRD is one that CAPZ installs, or is covered by `--crd-pattern`.",
-			Doc:     "`armguard crd-pattern needed` prints the value for `ADDITIONAL_ASO_CRDS`. Files only.",
+			Doc: "`armguard crd-pattern needed` prints the value for `ADDITIONAL_ASO_CRDS`. Each kind is reported once, and only " +
+				"if the input has an object of CAPZ or `--crd-pattern` is given.",
 		},
 	}
+	rules = slices.Concat(rules, schemaRules(), outputRules(), identityRules())
 	for i := range rules {
-		rules[i].ForASO, rules[i].BeyondCAPZ = true, true
+		rules[i].ForASO = true
+		rules[i].BeyondCAPZ = true
+		rules[i].Reads = cmp.Or(rules[i].Reads, rule.TheField)
 	}
-	return rules
+	return slices.Concat(rules, changeRules(), []rule.Rule{reconcilePolicyRule})
 }
 
 func each(check func(*rule.Pass, *resolve.Resource)) func(*rule.Pass) {
@@ -92,52 +92,9 @@ func each(check func(*rule.Pass, *resolve.Resource)) func(*rule.Pass) {
 	}
 }
 
-// fault ties the value to its resource, since an update may reorder the embedded ones.
-func fault(p *rule.Pass, r *resolve.Resource, path *field.Path, value any, format string, args ...any) *rule.Finding {
-	return p.Fault(path, fmt.Sprint(object.KeyOf(r), " ", value), format, args...)
-}
-
-// report turns the errors of a reference type's Validate into findings.
-func report(p *rule.Pass, r *resolve.Resource, parent *field.Path, errs field.ErrorList) {
-	for _, err := range errs {
-		path := parent
-		if child, isBelow := strings.CutPrefix(err.Field, parent.String()+"."); isBelow {
-			path = parent.Child(child)
-		}
-		split := strings.LastIndex(err.Detail, "; ")
-		fault(p, r, path, err.BadValue, "%s", err.Detail[:split]).Fix("%s", err.Detail[split+2:])
-	}
-}
-
-// checkShape reports what keeps written from being a mapping of text under the allowed keys, and whether it is one.
-func checkShape(p *rule.Pass, r *resolve.Resource, path *field.Path, written any, allowed []string) bool {
-	fields, sound := written.(map[string]any)
-	if !sound {
-		remedy := "write the value under " + strings.Join(allowed[:min(len(allowed), 4)], ", ")
-		if text, _ := written.(string); armid.LooksLikeID(text) && slices.Contains(allowed, "armId") {
-			remedy = "write it as armId: ID"
-		}
-		fault(p, r, path, written, "the value must be a mapping").Fix("%s", remedy)
-	}
-	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		if _, isText := fields[key].(string); !slices.Contains(allowed, key) {
-			fault(p, r, path.Child(key), key, "there is no field %.100q here", key).
-				Fix("%s", suggest.DidYouMean(key, allowed, "use only "+strings.Join(allowed, ", "))).Conceal()
-			sound = false
-		} else if !isText && fields[key] != nil {
-			fault(p, r, path.Child(key), fields[key], "the value must be text").Fix("put it in quotes").Conceal()
-			sound = false
-		}
-	}
-	return sound
-}
-
-func checkCRDInstalled(p *rule.Pass, r *resolve.Resource) {
-	if name := crdpattern.NameOf(object.KindOf(r)); p.File != nil && !crdpattern.InstalledByCAPZ().Matches(name) && !p.File.AdditionalCRDs.Matches(name) {
-		remedy := fmt.Sprintf("add %q to ADDITIONAL_ASO_CRDS, and pass that value as --crd-pattern", name)
-		if r.Table == nil {
-			remedy = suggest.DidYouMean(r.Kind, kindsOf(object.KindOf(r).Group), remedy)
-		}
-		fault(p, r, r.Path.Child("kind"), name, "CAPZ does not install the CRD of %.200q", name).Fix("%s", remedy)
-	}
+// report ties a finding to its resource, since an update may reorder the embedded ones.
+func report(p *rule.Pass, r *resolve.Resource, path *fieldpath.Path, value any, format string, args ...any) *rule.Finding {
+	finding := p.Report(path, value, format, args...)
+	finding.Resource = object.KeyOf(r)
+	return finding
 }

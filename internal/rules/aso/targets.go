@@ -3,11 +3,14 @@ package aso
 import (
 	"maps"
 
-	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
 )
 
 // anyType is for fields that take several types, or whose type is not documented.
 const anyType armid.Type = ""
+
+// arcCluster can be a fleet's member, as an AKS cluster can.
+const arcCluster armid.Type = "Microsoft.Kubernetes/connectedClusters"
 
 // agentPoolTargets also serve a ManagedCluster's agentPoolProfiles.
 var agentPoolTargets = map[string]armid.Type{
@@ -81,9 +84,64 @@ var targets = map[string]map[string]armid.Type{
 		"delegatedManagedIdentityResourceReference": anyType,
 		"roleDefinitionReference":                   armid.RoleDefinition,
 	},
+	"VirtualNetworksVirtualNetworkPeering.network.azure.com": {
+		"remoteVirtualNetwork.reference": armid.VirtualNetwork,
+	},
+	"PrivateDnsZonesVirtualNetworkLink.network.azure.com": {
+		"virtualNetwork.reference": armid.VirtualNetwork,
+	},
+	"PrivateEndpointsPrivateDnsZoneGroup.network.azure.com": {
+		"privateDnsZoneConfigs[].privateDnsZoneReference": armid.PrivateDNSZone,
+	},
+	"NetworkSecurityGroupsSecurityRule.network.azure.com": {
+		"destinationApplicationSecurityGroups[].reference": armid.ApplicationSecurityGroup,
+		"sourceApplicationSecurityGroups[].reference":      armid.ApplicationSecurityGroup,
+	},
+	"PublicIPAddress.network.azure.com": {
+		"ddosSettings.ddosCustomPolicy.reference":   anyType,
+		"ddosSettings.ddosProtectionPlan.reference": "Microsoft.Network/ddosProtectionPlans",
+		"linkedPublicIPAddress.reference":           armid.PublicIP,
+		"natGateway.reference":                      armid.NATGateway,
+		"publicIPPrefix.reference":                  armid.PublicIPPrefix,
+		"servicePublicIPAddress.reference":          armid.PublicIP,
+	},
+	"StorageAccount.storage.azure.com": {
+		"encryption.identity.userAssignedIdentityReference":   armid.UserAssignedIdentity,
+		"identity.userAssignedIdentities[].reference":         armid.UserAssignedIdentity,
+		"networkAcls.resourceAccessRules[].resourceReference": anyType,
+		"networkAcls.virtualNetworkRules[].reference":         armid.Subnet,
+	},
+	"Vault.keyvault.azure.com": {
+		"properties.networkAcls.virtualNetworkRules[].reference": armid.Subnet,
+	},
+	"Registry.containerregistry.azure.com": {
+		"identity.userAssignedIdentities[].reference": armid.UserAssignedIdentity,
+	},
+	"FlexibleServer.dbforpostgresql.azure.com": serverTargets(armid.PostgreSQLServer, "network.privateDnsZoneArmResourceReference"),
+	// A MySQL server may replicate one of an older type.
+	"FlexibleServer.dbformysql.azure.com": serverTargets(anyType, "network.privateDnsZoneResourceReference"),
+	"Namespace.servicebus.azure.com": {
+		"encryption.keyVaultProperties[].identity.userAssignedIdentityReference": armid.UserAssignedIdentity,
+		"identity.userAssignedIdentities[].reference":                            armid.UserAssignedIdentity,
+	},
+	"Redis.cache.azure.com": {
+		"identity.userAssignedIdentities[].reference": armid.UserAssignedIdentity,
+		"subnetReference": armid.Subnet,
+	},
 }
 
 func withAgentPools(fields map[string]armid.Type) map[string]armid.Type {
 	maps.Copy(fields, agentPoolTargets)
 	return fields
+}
+
+func serverTargets(source armid.Type, zoneField string) map[string]armid.Type {
+	return map[string]armid.Type{
+		"dataEncryption.geoBackupUserAssignedIdentityReference": armid.UserAssignedIdentity,
+		"dataEncryption.primaryUserAssignedIdentityReference":   armid.UserAssignedIdentity,
+		"identity.userAssignedIdentities[].reference":           armid.UserAssignedIdentity,
+		"network.delegatedSubnetResourceReference":              armid.Subnet,
+		"sourceServerResourceReference":                         source,
+		zoneField:                                               armid.PrivateDNSZone,
+	}
 }

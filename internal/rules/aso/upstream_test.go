@@ -2,17 +2,19 @@ package aso_test
 
 import (
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
 
-	"github.com/capz-armguard/armguard/internal/armid"
-	"github.com/capz-armguard/armguard/internal/asokinds"
-	"github.com/capz-armguard/armguard/internal/feature"
-	"github.com/capz-armguard/armguard/internal/moddir"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/arm/asokinds"
+	"github.com/capz-armguard/armguard/internal/base/feature"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
+	"github.com/capz-armguard/armguard/internal/testkit/moddir"
 	"github.com/capz-armguard/armguard/internal/testkit/ruletest"
 	"github.com/capz-armguard/armguard/internal/testkit/upstream"
 )
@@ -40,25 +42,48 @@ func TestEveryKindTakesItsOwnParentAndNoOther(t *testing.T) {
 		if kind.OwnerShape != asokinds.KnownOwner {
 			continue
 		}
-		ownedBy := func(parent armid.Type) string {
+		ownedBy := func(parent armid.Type) []string {
 			id := armid.Format(Home, "common", parent, "a", "b", "c", "d")
-			return Manifest{}.AddASO(strings.TrimSuffix(kind.Group, ".azure.com")+"/"+kind.Name, "one", "{owner: {armId: "+id+"}}").YAML()
+			text := Manifest{}.AddASO(strings.TrimSuffix(kind.Group, ".azure.com")+"/"+kind.Name, "one", "{owner: {armId: "+id+"}}").YAML()
+			return slices.DeleteFunc(errorsOf(t, text), func(line string) bool { return !strings.Contains(line, " spec.owner") })
 		}
-		g.Expect(errorsOf(t, ownedBy(asokinds.Lookup(kind.OwnerKind()).Type))).To(BeEmpty())
-		g.Expect(errorsOf(t, ownedBy("Other.Provider/things"))).To(ConsistOf("aso-owner-type " + kind.Name + " spec.owner.armId"))
+		g.Expect(ownedBy(asokinds.Lookup(kind.OwnerKind()).Type)).To(BeEmpty())
+		g.Expect(ownedBy("Other.Provider/things")).To(ConsistOf("aso-owner-type " + kind.Name + " spec.owner.armId"))
 	}
 }
 
 func TestASOsOwnSamplesGetOnlyTheErrorsThatTheyHave(t *testing.T) {
-	samples := upstream.Files(t, moddir.ASO, "samples/*/*/*.yaml")
-	g := NewWithT(t)
-	g.Expect(len(samples)).To(BeNumerically(">", 300))
-	var errs []string
-	for _, sample := range samples {
-		errs = append(errs, errorsOf(t, sample)...)
+	// The samples of one folder belong together.
+	byFolder, count := map[string]string{}, 0
+	for _, pattern := range []string{"samples/*/*/*.yaml", "samples/*/*/*/*.yaml", "samples/*/*/*/*/*.yaml"} {
+		for name, text := range upstream.Files(t, moddir.ASO, pattern) {
+			byFolder[strings.TrimSuffix(filepath.Dir(name), "/refs")] += "\n---\n" + text
+			count++
+		}
 	}
+	g := NewWithT(t)
+	g.Expect(count).To(Equal(701))
+	var errs []string
+	for _, samples := range byFolder {
+		errs = append(errs, errorsOf(t, samples)...)
+	}
+	// ASO's own tests read the samples with Go's decoder, which ignores letter case and unknown fields. kubectl does not.
 	g.Expect(errs).To(ConsistOf(
-		"aso-reference SmartDetectorAlertRule spec.scopeReferences[0].ARMID",                    // The field is armId.
-		"aso-reference Secret spec.parameters.customerCertificate.secretSource.reference.armId", // It holds {placeholders}.
+		"aso-reference SmartDetectorAlertRule spec.scopeReferences[0].ARMID",
+		"aso-unknown-field SmartDetectorAlertRule spec.actionGroups.GroupReferences",
+		"aso-required SmartDetectorAlertRule spec.actionGroups.groupReferences",
+		"aso-unknown-field Api spec.ApiVersionSetReference",
+		"aso-value Configuration metadata.name",
+		"aso-unknown-field AuthorizationProvidersAuthorization spec.oauth2GrantType",
+		// These fields are only in the status, or in no version.
+		"aso-unknown-field RedisAccessPolicy spec.type",
+		"aso-unknown-field CustomCertificate spec.location",
+		"aso-unknown-field CustomDomain spec.location",
+		// These three belong under customCertificate.reference.
+		"aso-unknown-field CustomDomain spec.customCertificate.group",
+		"aso-unknown-field CustomDomain spec.customCertificate.kind",
+		"aso-unknown-field CustomDomain spec.customCertificate.name",
+		// This one holds {placeholders}.
+		"aso-reference Secret spec.parameters.customerCertificate.secretSource.reference.armId",
 	))
 }

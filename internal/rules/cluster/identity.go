@@ -3,17 +3,18 @@ package cluster
 import (
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/resolve"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
 )
 
 func checkIdentityRef(p *rule.Pass, cluster *infrav1.AzureCluster) {
 	path := specPath.Child("identityRef")
 	if ref := cluster.Spec.IdentityRef; ref == nil {
-		p.Fault(path, "", "the cluster has no identity").Fix("set identityRef to the kind and name of an AzureClusterIdentity")
+		p.Report(path, "", "the cluster has no identity").Fix("set identityRef to the kind and name of an AzureClusterIdentity")
 	} else if ref.Kind != object.IdentityKind.Kind {
-		p.Fault(path.Child("kind"), ref.Kind, "an identity cannot be of the kind %.100q", ref.Kind).Fix("use AzureClusterIdentity")
+		p.Report(path.Child("kind"), ref.Kind, "an identity cannot be of the kind %.100q", ref.Kind).Fix("use AzureClusterIdentity")
 	}
 }
 
@@ -21,21 +22,26 @@ func checkIdentityAllows(p *rule.Pass) {
 	if p.Identity == nil {
 		return
 	}
-	allowed, namespace := p.Identity.Spec.AllowedNamespaces, p.Object.GetNamespace()
+	allowed := p.Identity.Spec.AllowedNamespaces
+	namespace := p.Object.GetNamespace()
 	if resolve.MayAllow(allowed, namespace, p.Namespace) {
 		return
 	}
 	identity := object.KeyOf(p.Identity)
-	p.Fault(specPath.Child("identityRef"), identity, "%s does not allow the namespace %q", identity, namespace).
+	finding := p.Report(specPath.Child("identityRef"), identity.String()+" "+namespace, "%s does not allow the namespace %q", identity, namespace).
 		Fix("add it to that identity's allowedNamespaces.list, or use another identity").
-		WarnIf(allowed != nil && p.File != nil && p.File.NamespaceAssumed)
+		WarnIf(allowed != nil && p.File != nil && p.File.NamespaceAssumed).
+		See(p.Identity, specPath.Child("allowedNamespaces"), "the allowed namespaces")
+	if p.Namespace != nil {
+		finding.See(p.Namespace, fieldpath.New("metadata", "labels"), "the namespace's labels")
+	}
 }
 
 func checkIdentityFields(p *rule.Pass, identity *infrav1.AzureClusterIdentity) {
 	spec := &identity.Spec
 	onlyFor := func(owner infrav1.IdentityType, name, value string) {
 		if value != "" && spec.Type != owner {
-			p.Fault(specPath.Child(name), value, "%s belongs to the type %s", name, owner).Fix("remove it")
+			p.Report(specPath.Child(name), value, "%s belongs to the type %s", name, owner).Fix("remove it")
 		}
 	}
 	onlyFor(infrav1.UserAssignedMSI, "resourceID", spec.ResourceID)

@@ -6,18 +6,19 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
 
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/region"
-	"github.com/capz-armguard/armguard/internal/resolve"
-	"github.com/capz-armguard/armguard/internal/rule"
-	"github.com/capz-armguard/armguard/internal/suggest"
+	"github.com/capz-armguard/armguard/internal/arm/region"
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/base/suggest"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/inventory"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
 )
 
-var specPath = field.NewPath("spec")
+var specPath = fieldpath.New("spec")
 
 // Rules returns the rules on clusters as a whole.
 func Rules() []rule.Rule {
@@ -25,22 +26,22 @@ func Rules() []rule.Rule {
 	clusters := []schema.GroupKind{object.AzureClusterKind, object.AKSControlPlaneKind}
 	return []rule.Rule{
 		{
-			ID: "cluster-name", Severity: rule.Error, Kinds: selfManaged, Check: rule.On(checkName),
+			ID: "cluster-name", Severity: rule.Error, Reads: rule.TheField, Kinds: selfManaged, Check: rule.On(checkName),
 			Summary: "An AzureCluster's name has 2 to 44 lower-case letters, digits and inner hyphens.",
 			Doc:     "CAPZ builds the names of Azure resources from it.",
 		},
 		{
-			ID: "value-missing", Severity: rule.Error, BeyondCAPZ: true, Check: checkValuesPresent,
+			ID: "value-missing", Severity: rule.Error, Reads: rule.TheField, BeyondCAPZ: true, Check: checkValuesPresent,
 			Kinds:   slices.Concat(clusters, object.MachineKinds, []schema.GroupKind{object.AKSPoolKind}),
 			Summary: "The region and the machine size are given.",
 			Doc: "The CRDs require them, but CAPZ's mutating webhooks write an empty string where they are missing, and " +
-				"that satisfies the CRD.",
+				"that satisfies the CRD. AKS picks a size for a pool that has none, so that is a warning.",
 		},
 		{
-			ID: "region-unknown", Severity: rule.Warning, Kinds: append(slices.Clone(clusters), object.AzureMachinePoolKind), Check: checkRegion,
+			ID: "region-unknown", Severity: rule.Warning, Reads: rule.TheField, Check: checkRegions,
 			Summary: "The region is one that Azure has.",
-			Doc: "armguard knows the public, China and US Government clouds. New regions appear, so this is a warning. A " +
-				"cluster's region cannot be corrected after creation.",
+			Doc: "That goes for clusters, pools and ASO objects. armguard knows the public, China and US Government clouds. New " +
+				"regions appear, so this is a warning. A region cannot be corrected after creation.",
 		},
 		{
 			ID: "identity-ref", Severity: rule.Error, Kinds: selfManaged, Check: rule.On(checkIdentityRef),
@@ -48,11 +49,11 @@ func Rules() []rule.Rule {
 			Doc:     "CAPZ has no credential of its own to fall back on.",
 		},
 		{
-			ID: "identity-namespace", Severity: rule.Error, BeyondCAPZ: true, Kinds: clusters, Check: checkIdentityAllows,
+			ID: "identity-namespace", Severity: rule.Error, Reads: rule.TheField, BeyondCAPZ: true, Kinds: clusters, Check: checkIdentityAllows,
 			Summary: "The cluster's identity allows the cluster's namespace.",
 			Doc: "Without `allowedNamespaces` an identity allows none, not even its own, and with `{}` all. Otherwise the " +
 				"namespace must be in the list or match a selector that is not empty. CAPZ enforces this only in its " +
-				"controller. From files, a selector is judged if the Namespace is among them, and an object without a " +
+				"controller. From files, a selector is checked if the Namespace is among them, and an object without a " +
 				"namespace gets a warning unless `--namespace` is given.",
 		},
 		{
@@ -70,7 +71,7 @@ func NameIsValid(name string) bool { return validName.MatchString(name) }
 
 func checkName(p *rule.Pass, cluster *infrav1.AzureCluster) {
 	if name := cluster.Name; name != "" && !NameIsValid(name) {
-		p.Fault(field.NewPath("metadata", "name"), name, "%.100q (%d characters) cannot name an AzureCluster", name, len(name)).
+		p.Report(fieldpath.New("metadata", "name"), name, "%.100q (%d characters) cannot name an AzureCluster", name, len(name)).
 			Fix("use 2 to 44 lower-case letters, digits and inner hyphens")
 	}
 }
@@ -93,23 +94,41 @@ func checkValuesPresent(p *rule.Pass) {
 		return // Leaving a value to a patch is the usual way.
 	}
 	if name, hasOne := location(p.Object); hasOne && name == "" {
-		p.Fault(specPath.Child("location"), "", "no region is given").Fix("set it, for example to westeurope")
+		p.Report(specPath.Child("location"), "", "no region is given").Fix("set it, for example to westeurope")
 	}
-	noSize := func(path *field.Path) {
-		p.Fault(path, "", "no machine size is given").Fix("set it, for example to Standard_D4s_v5").MayBePlaceholder = true
-	}
+	const setSize = "set it, for example to Standard_D4s_v5"
 	if m, ok := object.MachineOf(p.Object); ok && m.VMSize == "" {
-		noSize(m.Path.Child("vmSize"))
-	} else if pool, ok := p.Object.(*infrav1.AzureManagedMachinePool); ok && pool.Spec.SKU == "" {
-		noSize(specPath.Child("sku"))
+		p.Report(m.Path.Child("vmSize"), "", "no machine size is given").Fix(setSize).MayBePlaceholder = true
+	}
+	if pool, ok := p.Object.(*infrav1.AzureManagedMachinePool); ok && pool.Spec.SKU == "" && !patchesSize(pool) {
+		p.Report(specPath.Child("sku"), "", "no machine size is given, so AKS will pick one").Fix(setSize).Warn()
 	}
 }
 
-func checkRegion(p *rule.Pass) {
+func patchesSize(pool *infrav1.AzureManagedMachinePool) bool {
+	patched := inventory.PatchesOf(pool)
+	return patched != nil && patched.Result != nil && patched.Result.Spec["vmSize"] != nil
+}
+
+func checkRegions(p *rule.Pass) {
 	name, _ := location(p.Object)
-	judgedOnCluster := object.KindOf(p.Object) == object.AzureMachinePoolKind && p.Cluster().Placement().Location != ""
-	if canonical := region.Canonical(name); name != "" && !judgedOnCluster && !slices.Contains(region.Names, canonical) {
-		p.Fault(specPath.Child("location"), name, "armguard knows no region %.100q", name).
+	isCheckedOnCluster := object.KindOf(p.Object) == object.AzureMachinePoolKind && p.Cluster().Placement().Location != ""
+	if !isCheckedOnCluster {
+		checkRegion(p, nil, name)
+	}
+	for _, r := range p.Resources {
+		name, _ := r.Spec["location"].(string)
+		// A template's value is for a patch to set, and CAPZ's copy is checked where it comes from.
+		if region.Canonical(name) != "global" && p.Use != resolve.UsedByClusterClass && !r.IsMadeByCAPZ() {
+			checkRegion(p, r.Path, name)
+		}
+	}
+}
+
+// checkRegion takes the path of an embedded object, or nil.
+func checkRegion(p *rule.Pass, embedded *fieldpath.Path, name string) {
+	if canonical := region.Canonical(name); name != "" && !slices.Contains(region.Names, canonical) {
+		p.Report(embedded.Child("spec", "location"), name, "armguard knows no region %.100q", name).
 			Fix("%s", suggest.DidYouMean(canonical, region.Names, "check it with `az account list-locations`"))
 	}
 }

@@ -32,13 +32,16 @@ func TestRules(t *testing.T) {
 			Error(azure("spec.location", "null"), "no region is given"),
 			Error(SelfManaged().Set(Pool, "spec.location", "null"), "no region is given"),
 			Error(SelfManaged().Set(Pool, "spec.template.vmSize", "null"), "no machine size is given"),
-			Error(AKS().Set(AKSPool, "spec.sku", `""`), "no machine size is given"),
+			Warning(AKS().Set(AKSPool, "spec.sku", `""`), "no machine size is given, so AKS will pick one"),
+			Clean(AKS().Set(AKSPool, "spec.sku", `""`).SetText(AKSPool, "spec.asoManagedClustersAgentPoolPatches[0]", `{"spec": {"vmSize": "Standard_B2s"}}`)),
 		},
 		"region-unknown": {
 			Clean(AKS().Set(AKSControlPlane, "spec.location", "USGovVirginia")),
 			Warning(SelfManaged().Set(Pool, "spec.location", "northeurop").Set(AzureCluster, "spec.location", "northeurop"),
 				`armguard knows no region "northeurop"; did you mean "northeurope"?`),
 			Warning(SelfManaged().Only(Pool).Set(Pool, "spec.location", "moon"), "az account list-locations"),
+			Clean(ASOManaged().Set(ASOCluster, "spec.resources[0].spec.location", "Global")),
+			Warning(ASOManaged().Set(ASOCluster, "spec.resources[0].spec.location", "westeurop"), `did you mean "westeurope"?`),
 		},
 		"identity-ref": {
 			Clean(azure("spec.identityRef.name", "absent")),

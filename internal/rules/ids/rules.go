@@ -8,9 +8,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/capz-armguard/armguard/internal/armid"
-	"github.com/capz-armguard/armguard/internal/idfields"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/idfields"
 )
 
 // Rules returns the rules on ARM IDs.
@@ -70,6 +70,7 @@ func Rules() []rule.Rule {
 	kinds = slices.Compact(kinds)
 	for i := range rules {
 		rules[i].Kinds = kinds
+		rules[i].Reads = rule.TheField
 	}
 	return rules
 }
@@ -83,11 +84,12 @@ func each(check func(*rule.Pass, idfields.Value)) func(*rule.Pass) {
 }
 
 func checkFormat(p *rule.Pass, v idfields.Value) {
-	if v.Malformed == nil || v.Form == idfields.SubscriptionID || v.Form == idfields.URL || v.Route == idfields.Dropped {
+	hasOwnRule := v.Form == idfields.SubscriptionID || v.Form == idfields.URL
+	if v.Malformed == nil || hasOwnRule || v.Route == idfields.Dropped {
 		return
 	}
 	text := v.Match.Text()
-	finding := p.Fault(v.Match.Path, text, "%.300q is not a usable ARM ID: %v", text, v.Malformed).
+	finding := p.Report(v.Match.Path, text, "%.300q is not a usable ARM ID: %v", text, v.Malformed).
 		WarnIf(!v.Route.ReachesAzure() || v.Dormant() && v.Route != idfields.ThroughASO)
 	finding.MayBePlaceholder = mayBePlaceholder(text)
 	switch {
@@ -129,7 +131,7 @@ func checkSpelling(p *rule.Pass, v idfields.Value) {
 	if v.Doubt == nil || !v.Route.ReachesAzure() {
 		return
 	}
-	finding := p.Fault(v.Match.Path, v.Match.Text(), "%v, and Azure may refuse that", v.Doubt)
+	finding := p.Report(v.Match.Path, v.Match.Text(), "%v, and Azure may refuse that", v.Doubt)
 	if errors.Is(v.Doubt, idfields.ErrLooseSlashes) {
 		finding.Fix("write %q", v.ID.String())
 	} else {
@@ -144,13 +146,13 @@ func checkType(p *rule.Pass, v idfields.Value) {
 	text := v.Match.Text()
 	switch {
 	case v.Form == idfields.Resource && len(v.Types) == 0 && v.ID.Type.Is(armid.ResourceGroup):
-		p.Fault(v.Match.Path, text, "the ID names a resource group, not a resource").Fix("write it as %s", shape(v.Field))
+		p.Report(v.Match.Path, text, "the ID names a resource group, not a resource").Fix("write it as %s", shape(v.Field))
 	case v.Accepts(v.ID.Type):
 	case v.MayAccept(v.ID.Type):
-		p.Fault(v.Match.Path, text, "the ID names a %s, which is not known to work here", v.ID.Type).
-			Fix("use the ID of a %s", typeList(v.Types)).WarnIf(true)
+		p.Report(v.Match.Path, text, "the ID names a %s, which is not known to work here", v.ID.Type).
+			Fix("use the ID of a %s", typeList(v.Types)).Warn()
 	default:
-		p.Fault(v.Match.Path, text, "the ID names a %s", v.ID.Type).
+		p.Report(v.Match.Path, text, "the ID names a %s", v.ID.Type).
 			Fix("use the ID of a %s", typeList(v.Types)).WarnIf(!v.Route.ReachesAzure() || v.Dormant())
 	}
 }
@@ -172,13 +174,14 @@ func checkSubscription(p *rule.Pass, v idfields.Value) {
 		if !armid.Conflict(v.ID.Subscription, subscription) {
 			continue
 		}
-		finding := p.Fault(v.Match.Path, v.Match.Text(), "the resource is in subscription %s, but %s is in subscription %s",
-			v.ID.Subscription, cluster.Holder(), subscription)
+		finding := p.Report(v.Match.Path, v.Match.Text(), "the resource is in subscription %s, but %s is in subscription %s",
+			v.ID.Subscription, cluster.Holder(), subscription).
+			See(cluster.HolderObject(), cluster.SubscriptionPath(), "the cluster's subscription")
 		switch {
 		case v.Subscription == idfields.UndocumentedSubscription:
-			finding.Fix("Azure does not document that this works, so prefer one in the cluster's subscription").WarnIf(true)
+			finding.Fix("Azure does not document that this works, so prefer one in the cluster's subscription").Warn()
 		case !v.Route.ReachesAzure():
-			finding.Fix("leave the field to CAPZ, which sets it").WarnIf(true)
+			finding.Fix("leave the field to CAPZ, which sets it").Warn()
 		default:
 			finding.Fix("use one in the cluster's subscription")
 		}
@@ -187,8 +190,9 @@ func checkSubscription(p *rule.Pass, v idfields.Value) {
 }
 
 func checkSubscriptionID(p *rule.Pass, v idfields.Value) {
-	if text := v.Match.Text(); v.Form == idfields.SubscriptionID && v.Malformed != nil {
-		p.Fault(v.Match.Path, text, "%.100q is not a subscription ID", text).
+	if v.Form == idfields.SubscriptionID && v.Malformed != nil {
+		text := v.Match.Text()
+		p.Report(v.Match.Path, text, "%.100q is not a subscription ID", text).
 			Fix("use the GUID that `az account show --query id` prints").MayBePlaceholder = true
 	}
 }
@@ -198,10 +202,11 @@ func checkURL(p *rule.Pass, v idfields.Value) {
 		return
 	}
 	// A URL may carry an access token, so it is not shown.
-	text, what := v.Match.Text(), "the value is not an https URL"
+	text := v.Match.Text()
+	what := "the value is not an https URL"
 	if armid.LooksLikeID(text) {
 		what = "the value is an ARM ID, but the field takes a URL"
 	}
-	p.Fault(v.Match.Path, text, "%s", what).Fix("use the address that starts with https://").
+	p.Report(v.Match.Path, text, "%s", what).Fix("use the address that starts with https://").
 		WarnIf(v.Dormant()).Conceal().MayBePlaceholder = mayBePlaceholder(text)
 }

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/rules/ids"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	. "github.com/capz-armguard/armguard/internal/testkit/ruletest"
@@ -94,7 +94,7 @@ func TestRules(t *testing.T) {
 			Error(reservation("azure://"+ID(Home, armid.CapacityReservationGroup)), `CAPZ passes "azure://" on to Azure in this field; remove the prefix`),
 			Error(image("/CommunityGalleries/g/Images/i/Versions/1"), "under image.computeGallery"),
 			Error(role("scope", "/subscriptions//"), "the subscription is empty"),
-			Error(aks("kubeletUserAssignedIdentity", who+"/"), "it ends with a slash"),
+			Error(aks("kubeletUserAssignedIdentity", who+"/"), "it ends with a slash").Despite("aks-kubelet-identity"),
 			Error(aks("loadBalancerProfile.outboundIPs[0]", "203.0.113.7"), "publicIPAddresses/{name}"),
 			Error(ipPrefix(ID(Home, armid.PublicIPPrefix)[1:]), "does not start with"),
 			Error(dnsZone("private"), "privateDnsZones/{name} or System or None"),
@@ -141,7 +141,7 @@ func TestRules(t *testing.T) {
 			Error(SelfManaged().WithMachine().Set(Machine, "spec.osDisk.managedDisk.diskEncryptionSet.id", awayKey), Away),
 			Error(AKSWithScaleSet().Set(Pool, PoolDiskKey, awayKey), "AzureManagedControlPlane default/borealis-aks"),
 			Error(ipPrefix(ID(Away, armid.PublicIPPrefix)), Away),
-			Warning(aks("kubeletUserAssignedIdentity", ID(Away, armid.UserAssignedIdentity)), "Azure does not document that this works"),
+			Warning(aks("kubeletUserAssignedIdentity", ID(Away, armid.UserAssignedIdentity)), "Azure does not document that this works").Despite("aks-kubelet-identity"),
 			Warning(SelfManaged().Set(Pool, "spec.providerID", "azure://"+ID(Away, armid.ScaleSet)), "leave the field to CAPZ"),
 		},
 		"arm-id-ignored": {

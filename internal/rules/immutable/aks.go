@@ -3,12 +3,12 @@ package immutable
 import (
 	"reflect"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
 // checkAKS has the fields that the table cannot express.
@@ -33,13 +33,14 @@ func checkFleetMember(p *rule.Pass, was, is *infrav1.FleetsMember) {
 	}
 }
 
-func checkExtensions(p *rule.Pass, parent *field.Path, old, current []infrav1.AKSExtension) {
+func checkExtensions(p *rule.Pass, parent *fieldpath.Path, old, current []infrav1.AKSExtension) {
 	byName := map[string]*infrav1.AKSExtension{}
 	for i := range old {
 		byName[old[i].Name] = &old[i]
 	}
 	for i, is := range current {
-		was, path := byName[is.Name], parent.Child("extensions").Index(i)
+		was := byName[is.Name]
+		path := parent.Child("extensions").Index(i)
 		if was == nil {
 			continue
 		}
@@ -52,7 +53,7 @@ func checkExtensions(p *rule.Pass, parent *field.Path, old, current []infrav1.AK
 	}
 }
 
-func sameWhileSet[T comparable](p *rule.Pass, path *field.Path, was, is *T) {
+func sameWhileSet[T comparable](p *rule.Pass, path *fieldpath.Path, was, is *T) {
 	if was != nil && is != nil {
 		same(p, path, *was, *is)
 	}

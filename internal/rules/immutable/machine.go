@@ -3,8 +3,8 @@ package immutable
 import (
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
-	"github.com/capz-armguard/armguard/internal/defaults"
-	"github.com/capz-armguard/armguard/internal/object"
+	"github.com/capz-armguard/armguard/internal/model/defaults"
+	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
 // asStored returns both revisions in the form in which CAPZ compares them. Only machines need more for that than
@@ -12,7 +12,8 @@ import (
 func asStored(old, current object.Object) (object.Object, object.Object) {
 	switch current := current.(type) {
 	case *infrav1.AzureMachine:
-		was, is := old.(*infrav1.AzureMachine).DeepCopy(), current.DeepCopy()
+		was := old.(*infrav1.AzureMachine).DeepCopy()
+		is := current.DeepCopy()
 		alignMachines(&was.Spec, &is.Spec)
 		defaults.Machine(&was.Spec)
 		defaults.Machine(&is.Spec)
@@ -22,7 +23,8 @@ func asStored(old, current object.Object) (object.Object, object.Object) {
 		}
 		return was, is
 	case *infrav1.AzureMachineTemplate:
-		was, is := old.(*infrav1.AzureMachineTemplate).DeepCopy(), current.DeepCopy()
+		was := old.(*infrav1.AzureMachineTemplate).DeepCopy()
+		is := current.DeepCopy()
 		alignMachines(&was.Spec.Template.Spec, &is.Spec.Template.Spec)
 		return was, is
 	}
@@ -30,9 +32,12 @@ func asStored(old, current object.Object) (object.Object, object.Object) {
 }
 
 func alignMachines(was, is *infrav1.AzureMachineSpec) {
-	if was.NetworkInterfaces == nil && is.NetworkInterfaces == nil && is.SubnetName == "" && is.AcceleratedNetworking == nil {
+	listsNoInterfaces := was.NetworkInterfaces == nil && is.NetworkInterfaces == nil
+	lacksDeprecatedFields := is.SubnetName == "" && is.AcceleratedNetworking == nil
+	if listsNoInterfaces && lacksDeprecatedFields {
 		// CAPZ has moved these into an interface, which stays when they leave the file.
-		is.SubnetName, is.AcceleratedNetworking = was.SubnetName, was.AcceleratedNetworking
+		is.SubnetName = was.SubnetName
+		is.AcceleratedNetworking = was.AcceleratedNetworking
 	}
 	defaults.MachineTemplate(was)
 	defaults.MachineTemplate(is)

@@ -6,21 +6,25 @@ import (
 
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
-	"github.com/capz-armguard/armguard/internal/defaults"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/defaults"
 )
 
 // checkNetwork has the fields that are fixed under conditions that the table cannot express.
 func checkNetwork(p *rule.Pass, oldCluster, cluster *infrav1.AzureCluster) {
-	old, network, path := &oldCluster.Spec.NetworkSpec, &cluster.Spec.NetworkSpec, specPath.Child("networkSpec")
+	old := &oldCluster.Spec.NetworkSpec
+	network := &cluster.Spec.NetworkSpec
+	path := specPath.Child("networkSpec")
 
-	if was, is, path := old.APIServerLB, network.APIServerLB, path.Child("apiServerLB"); was != nil && is != nil {
+	if was, is := old.APIServerLB, network.APIServerLB; was != nil && is != nil {
+		path := path.Child("apiServerLB")
 		sameZones(p, path.Child("availabilityZones"), was.AvailabilityZones, is.AvailabilityZones)
 		if is.Type == infrav1.Internal && was.Type == is.Type {
 			same(p, path.Child("frontendIPs").Index(0).Child("privateIP"), was.FrontendIPs[0].PrivateIPAddress, is.FrontendIPs[0].PrivateIPAddress)
 		}
 	}
-	if was, is, path := old.NodeOutboundLB, network.NodeOutboundLB, path.Child("nodeOutboundLB"); was != nil && is != nil {
+	if was, is := old.NodeOutboundLB, network.NodeOutboundLB; was != nil && is != nil {
+		path := path.Child("nodeOutboundLB")
 		sameZones(p, path.Child("availabilityZones"), was.AvailabilityZones, is.AvailabilityZones)
 		if defaults.HasIPv6Nodes(network) {
 			same(p, path.Child("id"), was.ID, is.ID)

@@ -8,20 +8,19 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/rule"
-	"github.com/capz-armguard/armguard/internal/selector"
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
-var specPath = field.NewPath("spec")
+var specPath = fieldpath.New("spec")
 
 // Rules returns the rule on immutable fields.
 func Rules() []rule.Rule {
 	return []rule.Rule{{
-		ID: "immutable", Severity: rule.Error, Check: check,
+		ID: "immutable", Severity: rule.Error, Reads: rule.TheChange, Check: check,
 		Kinds: slices.Concat(object.MachineKinds, []schema.GroupKind{
 			object.AzureMachinePoolMachineKind, object.AzureClusterKind, object.IdentityKind, object.AKSControlPlaneKind, object.AKSPoolKind,
 			object.AzureClusterTemplateKind, object.AKSControlPlaneTemplateKind, object.AKSPoolTemplateKind,
@@ -45,7 +44,7 @@ const (
 )
 
 type fixedField struct {
-	selector selector.Selector
+	selector fieldpath.Selector
 	when     when
 }
 
@@ -53,7 +52,7 @@ var table = sync.OnceValue(func() map[schema.GroupKind][]fixedField {
 	fields := map[schema.GroupKind][]fixedField{}
 	add := func(kind schema.GroupKind, condition when, prefix string, names ...string) {
 		for _, name := range names {
-			fields[kind] = append(fields[kind], fixedField{selector.MustCompile(object.NewCAPZ(kind), prefix+name), condition})
+			fields[kind] = append(fields[kind], fixedField{selector: fieldpath.MustCompile(object.NewCAPZ(kind), prefix+name), when: condition})
 		}
 	}
 	const network = "spec.networkSpec."
@@ -98,9 +97,12 @@ func check(p *rule.Pass) {
 	for _, f := range table()[object.KindOf(p.Object)] {
 		was, wasReachable := f.selector.Field(old)
 		is, isReachable := f.selector.Field(current)
-		wasSet, isSet := wasReachable && !was.IsZero(), isReachable && !is.IsZero()
+		wasSet := wasReachable && !was.IsZero()
+		isSet := isReachable && !is.IsZero()
 		switch {
-		case f.when == onceSet && !wasSet, f.when == whileParentExists && (!wasSet || !isReachable), !wasSet && !isSet:
+		case !wasSet && !isSet:
+		case f.when == onceSet && !wasSet:
+		case f.when == whileParentExists && (!wasSet || !isReachable):
 		case !wasReachable || !isReachable || !equality.Semantic.DeepEqual(was.Interface(), is.Interface()):
 			changed(p, f.selector.Path(), was)
 		}
@@ -113,12 +115,12 @@ func check(p *rule.Pass) {
 }
 
 // changed shows the old value only if it is short and simple. A whole struct may hold secrets.
-func changed(p *rule.Pass, path *field.Path, was reflect.Value) *rule.Finding {
-	finding := p.Fault(path, "", "the field cannot change after creation")
+func changed(p *rule.Pass, path *fieldpath.Path, was reflect.Value) *rule.Finding {
+	finding := p.Report(path, "", "the field cannot change after creation")
 	switch value := reflect.Indirect(was); {
 	case !was.IsValid() || was.IsZero():
 		finding.Fix("leave it unset, or create a new object")
-	case value.Kind() == reflect.String && value.Len() <= 100 && path.String() != "spec.sshPublicKey":
+	case value.Kind() == reflect.String && value.Len() <= 100 && !path.Has("sshPublicKey"):
 		finding.Fix("restore %q, or create a new object", value.String())
 	case value.CanInt() || value.Kind() == reflect.Bool:
 		finding.Fix("restore %v, or create a new object", value)
@@ -128,13 +130,13 @@ func changed(p *rule.Pass, path *field.Path, was reflect.Value) *rule.Finding {
 	return finding
 }
 
-func same[T comparable](p *rule.Pass, path *field.Path, was, is T) {
+func same[T comparable](p *rule.Pass, path *fieldpath.Path, was, is T) {
 	if was != is {
 		changed(p, path, reflect.ValueOf(was))
 	}
 }
 
-func sameZones(p *rule.Pass, path *field.Path, was, is []string) {
+func sameZones(p *rule.Pass, path *fieldpath.Path, was, is []string) {
 	if !slices.Equal(slices.Sorted(slices.Values(was)), slices.Sorted(slices.Values(is))) {
 		changed(p, path, reflect.ValueOf(was))
 	}

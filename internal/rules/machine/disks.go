@@ -4,12 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/rule"
-	"github.com/capz-armguard/armguard/internal/suggest"
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/base/suggest"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
 const ultraDisk = "UltraSSD_LRS"
@@ -22,7 +22,7 @@ func checkOSDisk(p *rule.Pass, m *object.Machine) {
 		p.Between(path.Child("diskSizeGB"), int(*disk.DiskSizeGB), 1, 2048, "GB")
 	}
 	if disk.OSType == "" {
-		p.Fault(path.Child("osType"), "", "the OS type is empty").Fix("use Linux or Windows")
+		p.Report(path.Child("osType"), "", "the OS type is empty").Fix("use Linux or Windows")
 	}
 	managed, path := disk.ManagedDisk, path.Child("managedDisk")
 	if managed == nil {
@@ -30,22 +30,22 @@ func checkOSDisk(p *rule.Pass, m *object.Machine) {
 	}
 	checkStorageType(p, path, managed, false)
 	if managed.StorageAccountType == ultraDisk {
-		p.Fault(path.Child("storageAccountType"), ultraDisk, "an Ultra disk cannot be an OS disk").Fix("use Premium_LRS or another type")
+		p.Report(path.Child("storageAccountType"), ultraDisk, "an Ultra disk cannot be an OS disk").Fix("use Premium_LRS or another type")
 	}
 	if disk.DiffDiskSettings != nil && managed.DiskEncryptionSet != nil {
-		p.Fault(path.Child("diskEncryptionSet"), "", "an ephemeral OS disk takes no encryption set").Fix("remove either it or diffDiskSettings")
+		p.Report(path.Child("diskEncryptionSet"), "", "an ephemeral OS disk takes no encryption set").Fix("remove either it or diffDiskSettings")
 	}
 	if profile := managed.SecurityProfile; profile != nil && profile.DiskEncryptionSet != nil &&
 		profile.SecurityEncryptionType != infrav1.SecurityEncryptionTypeDiskWithVMGuestState {
-		p.Fault(path.Child("securityProfile", "diskEncryptionSet"), profile.SecurityEncryptionType, "this encryption type takes no encryption set").
+		p.Report(path.Child("securityProfile", "diskEncryptionSet"), profile.SecurityEncryptionType, "this encryption type takes no encryption set").
 			Fix("set securityEncryptionType to DiskWithVMGuestState, or remove the set")
 	}
 }
 
 // checkStorageType only warns where CAPZ does not check, since Azure may know more types.
-func checkStorageType(p *rule.Pass, path *field.Path, disk *infrav1.ManagedDiskParameters, leftToAzure bool) {
+func checkStorageType(p *rule.Pass, path *fieldpath.Path, disk *infrav1.ManagedDiskParameters, leftToAzure bool) {
 	if given := disk.StorageAccountType; !slices.Contains(storageTypes, given) {
-		p.Fault(path.Child("storageAccountType"), given, "%.100q is not a storage type", given).
+		p.Report(path.Child("storageAccountType"), given, "%.100q is not a storage type", given).
 			Fix("%s", suggest.DidYouMean(given, storageTypes, "use one of "+strings.Join(storageTypes, ", "))).WarnIf(leftToAzure)
 	}
 }
@@ -57,26 +57,30 @@ func CheckDataDisks(p *rule.Pass, m *object.Machine) {
 	if m.IsPool {
 		leastGB, mostGB = 1, 65536
 	}
-	luns, suffixes := map[int32]bool{}, map[string]bool{}
+	// These hold the last disk to have each LUN and suffix.
+	luns := map[int32]*fieldpath.Path{}
+	suffixes := map[string]*fieldpath.Path{}
 	for i, disk := range m.DataDisks {
 		path := m.Path.Child("dataDisks").Index(i)
 		p.Between(path.Child("diskSizeGB"), int(disk.DiskSizeGB), leastGB, mostGB, "GB")
 
 		if suffix := disk.NameSuffix; suffix == "" {
-			p.Fault(path.Child("nameSuffix"), "", "the disk has no name suffix").Fix("set one")
-		} else if suffixes[suffix] {
-			p.Fault(path.Child("nameSuffix"), suffix, "two disks have the suffix %.100q", suffix).Fix("give each its own")
+			p.Report(path.Child("nameSuffix"), "", "the disk has no name suffix").Fix("set one, which the CRD requires").WarnIf(m.IsPool)
+		} else if suffixes[suffix] != nil {
+			p.Report(path.Child("nameSuffix"), suffix, "two disks have the suffix %.100q", suffix).
+				Fix("give each its own").WarnIf(m.IsPool).See(p.Object, suffixes[suffix].Child("nameSuffix"), "the other disk")
 		}
-		suffixes[disk.NameSuffix] = true
+		suffixes[disk.NameSuffix] = path
 
 		switch lun := disk.Lun; {
 		case lun == nil && m.IsPool:
-			p.Fault(path.Child("lun"), "", "Azure needs a LUN, and CAPZ assigns none on a pool").Fix("set one from 0 to 63").WarnIf(true)
+			p.Report(path.Child("lun"), "", "Azure needs a LUN, and CAPZ assigns none on a pool").Fix("set one from 0 to 63").Warn()
 		case lun == nil:
-		case luns[*lun]:
-			p.Fault(path.Child("lun"), *lun, "two disks have LUN %d", *lun).Fix("give each its own")
+		case luns[*lun] != nil:
+			p.Report(path.Child("lun"), *lun, "two disks have LUN %d", *lun).
+				Fix("give each its own").See(p.Object, luns[*lun].Child("lun"), "the other disk")
 		default:
-			luns[*lun] = true
+			luns[*lun] = path
 			p.Between(path.Child("lun"), int(*lun), 0, 63, "")
 		}
 
@@ -84,8 +88,10 @@ func CheckDataDisks(p *rule.Pass, m *object.Machine) {
 			continue
 		}
 		checkStorageType(p, path.Child("managedDisk"), disk.ManagedDisk, m.IsPool)
-		if disk.ManagedDisk.StorageAccountType == ultraDisk && disk.CachingType != "" && disk.CachingType != "None" {
-			p.Fault(path.Child("cachingType"), disk.CachingType, "an Ultra disk cannot be cached").Fix("set cachingType to None")
+		// CAPZ sends no caching to a scale set.
+		isCached := !m.IsPool && disk.CachingType != "" && disk.CachingType != "None"
+		if isCached && disk.ManagedDisk.StorageAccountType == ultraDisk {
+			p.Report(path.Child("cachingType"), disk.CachingType, "an Ultra disk cannot be cached").Fix("set cachingType to None")
 		}
 	}
 }

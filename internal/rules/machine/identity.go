@@ -2,26 +2,25 @@ package machine
 
 import (
 	"cmp"
-	"path"
 	"strings"
 
 	"github.com/google/uuid"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
-	"github.com/capz-armguard/armguard/internal/armid"
-	"github.com/capz-armguard/armguard/internal/defaults"
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/arm/roles"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/defaults"
+	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
-var sweepingRoles = map[string]string{defaults.ContributorRole: "Contributor", "8e3af657-a8ff-443c-a75c-2fe8c4bcb635": "Owner"}
-
 func checkUserIdentities(p *rule.Pass, m *object.Machine) {
-	listed, wanted := len(m.UserAssignedIdentities) > 0, m.Identity == infrav1.VMIdentityUserAssigned
+	listed := len(m.UserAssignedIdentities) > 0
+	wanted := m.Identity == infrav1.VMIdentityUserAssigned
 	if wanted && !listed {
-		p.Fault(m.IdentityPath.Child("userAssignedIdentities"), "", "identity is UserAssigned, but none is listed").Fix("list at least one")
+		p.Report(m.IdentityPath.Child("userAssignedIdentities"), "", "identity is UserAssigned, but none is listed").Fix("list at least one")
 	} else if listed && !wanted {
-		p.Fault(m.IdentityPath.Child("identity"), m.Identity, "userAssignedIdentities are listed, but identity is %.100q", m.Identity).
+		p.Report(m.IdentityPath.Child("identity"), m.Identity, "userAssignedIdentities are listed, but identity is %.100q", m.Identity).
 			Fix("set it to UserAssigned, or remove the list")
 	}
 }
@@ -31,28 +30,30 @@ func checkSystemIdentity(p *rule.Pass, m *object.Machine) {
 	wanted := m.Identity == infrav1.VMIdentitySystemAssigned
 	switch {
 	case m.SystemAssignedIdentityRole != nil && !wanted:
-		p.Fault(m.RolePath(), m.Identity, "a role is given, but identity is %.100q", m.Identity).Fix("set identity to SystemAssigned, or remove the role")
+		p.Report(m.RolePath(), m.Identity, "a role is given, but identity is %.100q", m.Identity).Fix("set identity to SystemAssigned, or remove the role")
 	case m.IsTemplate && name != "":
-		p.Fault(namePath, name, "every machine of a template would get this one role assignment").Fix("remove the name, and CAPZ picks one for each")
+		p.Report(namePath, name, "every machine of a template would get this one role assignment").Fix("remove the name, and CAPZ picks one for each")
 	case m.RoleAssignmentName != "" && m.Role().Name != "":
-		p.Fault(m.IdentityPath.Child("roleAssignmentName"), m.RoleAssignmentName, "the role's name is given twice").
+		p.Report(m.IdentityPath.Child("roleAssignmentName"), m.RoleAssignmentName, "the role's name is given twice").
 			Fix("remove roleAssignmentName, which is deprecated")
 	case wanted && name != "" && uuid.Validate(name) != nil:
-		p.Fault(namePath, name, "the role's name %.100q is not a UUID", name).Fix("use one, or leave the name to CAPZ")
+		p.Report(namePath, name, "the role's name %.100q is not a UUID", name).Fix("use one, or leave the name to CAPZ")
 	case wanted:
 		checkRoleNameUnchanged(p, m)
 	}
 
-	// A pool's are filled in even from an empty subscription, which arm-id-format then reports.
-	staysEmpty := m.IsTemplate && m.SystemAssignedIdentityRole != nil || !m.IsPool && !m.IsTemplate && p.Cluster().LacksSubscription()
+	// CAPZ defaults a pool's scope and definition even from an empty subscription, which arm-id-format then reports.
+	isTemplateWithRole := m.IsTemplate && m.SystemAssignedIdentityRole != nil
+	isMachineWithoutSubscription := !m.IsPool && !m.IsTemplate && p.Cluster().LacksSubscription()
+	staysEmpty := isTemplateWithRole || isMachineWithoutSubscription
 	if !wanted || !staysEmpty {
 		return
 	}
 	if m.Role().Scope == "" {
-		p.Fault(m.RolePath().Child("scope"), "", "the role has no scope, and CAPZ cannot default it here").Fix("set it")
+		p.Report(m.RolePath().Child("scope"), "", "the role has no scope, and CAPZ cannot default it here").Fix("set it")
 	}
 	if m.Role().DefinitionID == "" {
-		p.Fault(m.RolePath().Child("definitionID"), "", "the role has no definition, and CAPZ cannot default it here").Fix("set it")
+		p.Report(m.RolePath().Child("definitionID"), "", "the role has no definition, and CAPZ cannot default it here").Fix("set it")
 	}
 }
 
@@ -64,30 +65,35 @@ func checkRoleNameUnchanged(p *rule.Pass, m *object.Machine) {
 	was, _ := old.RoleName()
 	if name, namePath := m.RoleName(); old.Identity == infrav1.VMIdentitySystemAssigned && name != was {
 		// A file without a name does not show the one that CAPZ picked, which this may be.
-		p.Fault(namePath, name, "the role's name cannot change").Fix("keep %s", cmp.Or(was, "the one that CAPZ picked")).WarnIf(was == "")
+		p.Report(namePath, was+" "+name, "the role's name cannot change").Fix("keep %s", cmp.Or(was, "the one that CAPZ picked")).WarnIf(was == "")
 	}
 }
 
 func checkRoleBreadth(p *rule.Pass, m *object.Machine) {
-	if m.Identity != infrav1.VMIdentitySystemAssigned || m.IsTemplate && m.SystemAssignedIdentityRole != nil && m.Role().Scope == "" {
+	isErrorAlready := m.IsTemplate && m.SystemAssignedIdentityRole != nil && m.Role().Scope == ""
+	if m.Identity != infrav1.VMIdentitySystemAssigned || isErrorAlready {
 		return
 	}
 	role := m.Role()
-	name, sweeping := sweepingRoles[strings.ToLower(path.Base(cmp.Or(role.DefinitionID, defaults.ContributorRole)))]
+	name := roles.Name(cmp.Or(role.DefinitionID, defaults.ContributorRole))
+	isBroad := name == "Contributor" || name == "Owner"
 	scope, err := armid.Parse(armid.TidySlashes(role.Scope))
-	if sweeping && (role.Scope == "" || err == nil && scope.Type.Is(armid.Subscription)) {
-		p.Fault(m.RolePath().Child("scope"), role.Scope, "every machine will be %s of the whole subscription", name).
+	isWholeSubscription := role.Scope == "" || err == nil && scope.Type.Is(armid.Subscription)
+	if isBroad && isWholeSubscription {
+		p.Report(m.RolePath().Child("scope"), role.Scope, "every machine will be %s of the whole subscription", name).
 			Fix("set the scope to the cluster's resource group")
 	}
 }
 
 func checkForeignDefault(p *rule.Pass, m *object.Machine) {
-	written, own := m.Role().Scope, p.Cluster().Placement().Subscription
+	written := m.Role().Scope
+	own := p.Cluster().Placement().Subscription
 	if !strings.HasSuffix(written, "/") {
 		return
 	}
-	if scope, err := armid.Parse(strings.TrimSuffix(written, "/")); err == nil && scope.Type.Is(armid.Subscription) && armid.Conflict(scope.Subscription, own) {
-		p.Fault(m.RolePath().Child("scope"), written, "the scope is subscription %s, but the cluster is in %s, so CAPZ may have taken it from a namesake", scope.Subscription, own).
+	scope, err := armid.Parse(strings.TrimSuffix(written, "/"))
+	if err == nil && scope.Type.Is(armid.Subscription) && armid.Conflict(scope.Subscription, own) {
+		p.Report(m.RolePath().Child("scope"), written, "the scope is subscription %s, but the cluster is in %s, so CAPZ may have taken it from a namesake", scope.Subscription, own).
 			Fix("set the scope yourself, and remove any role that was assigned there")
 	}
 }

@@ -1,11 +1,10 @@
 package machine
 
 import (
-	"k8s.io/apimachinery/pkg/util/validation/field"
-
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/rule"
-	"github.com/capz-armguard/armguard/internal/suggest"
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/base/suggest"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
 func checkInterfaces(p *rule.Pass, m *object.Machine) {
@@ -13,15 +12,15 @@ func checkInterfaces(p *rule.Pass, m *object.Machine) {
 		return
 	}
 	if m.SubnetName != "" {
-		p.Fault(m.Path.Child("subnetName"), m.SubnetName, "subnetName and networkInterfaces exclude each other").Fix("move it into the interface")
+		p.Report(m.Path.Child("subnetName"), m.SubnetName, "subnetName and networkInterfaces exclude each other").Fix("move it into the interface")
 	}
 	if m.AcceleratedNetworking != nil {
-		p.Fault(m.Path.Child("acceleratedNetworking"), "", "acceleratedNetworking and networkInterfaces exclude each other").
+		p.Report(m.Path.Child("acceleratedNetworking"), "", "acceleratedNetworking and networkInterfaces exclude each other").
 			Fix("move it into the interface").WarnIf(m.IsPool)
 	}
 	for i, nic := range m.NetworkInterfaces {
 		if nic.PrivateIPConfigs < 0 { // CAPZ turns 0 into 1.
-			p.Fault(m.Path.Child("networkInterfaces").Index(i).Child("privateIPConfigs"), nic.PrivateIPConfigs,
+			p.Report(m.Path.Child("networkInterfaces").Index(i).Child("privateIPConfigs"), nic.PrivateIPConfigs,
 				"an interface cannot have %d IP configurations", nic.PrivateIPConfigs).Fix("use 1 or more").WarnIf(m.IsPool)
 		}
 	}
@@ -39,12 +38,12 @@ func checkSubnet(p *rule.Pass, m *object.Machine) {
 	if len(subnets.All) <= maxCandidates {
 		candidates = subnets.All
 	}
-	check := func(path *field.Path, name string, isFirst bool) {
+	check := func(path *fieldpath.Path, name string, isFirst bool) {
 		if name != "" && !subnets.Has(name) {
-			p.Fault(path, name, "%s has no subnet %.100q", p.Cluster().Holder(), name).
+			p.Report(path, name, "%s has no subnet %.100q", p.Cluster().Holder(), name).
 				Fix("%s", suggest.DidYouMean(name, candidates, "use one of its subnets, or add this one there"))
 		} else if name == "" && isFirst && m.IsPool && len(subnets.ForNodes) > 1 {
-			p.Fault(path, "", "%s has %d subnets for nodes, and CAPZ will not pick one", p.Cluster().Holder(), len(subnets.ForNodes)).
+			p.Report(path, "", "%s has %d subnets for nodes, and CAPZ will not pick one", p.Cluster().Holder(), len(subnets.ForNodes)).
 				Fix("name one, such as %q", subnets.ForNodes[0])
 		}
 	}

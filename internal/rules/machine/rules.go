@@ -4,8 +4,8 @@ package machine
 import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
 // Rules returns the rules on machines.
@@ -20,7 +20,7 @@ func Rules() []rule.Rule {
 				"subscription and a group, or for a community gallery neither. Without `image`, CAPZ picks its own.",
 		},
 		{
-			ID: "ssh-key", Severity: rule.Error, Kinds: append([]schema.GroupKind{object.AKSControlPlaneKind}, all...), Check: checkSSHKey,
+			ID: "ssh-key", Severity: rule.Error, Reads: rule.TheField, Kinds: append([]schema.GroupKind{object.AKSControlPlaneKind}, all...), Check: checkSSHKey,
 			Summary: "`sshPublicKey` is the base64 of an `authorized_keys` line.",
 			Doc:     "The whole line is encoded once more, its key type included. The value is never shown, in case it is a private key.",
 		},

@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"golang.org/x/crypto/ssh"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
 // checkImage leaves the parts of each source to the CRD, which requires them.
@@ -31,26 +31,26 @@ func checkImage(p *rule.Pass, m *object.Machine) {
 	add("sharedGallery", image.SharedGallery != nil)
 
 	if len(sources) == 0 {
-		p.Fault(path, "", "the image has no source").Fix("give id, marketplace or computeGallery, or remove image to use CAPZ's")
+		p.Report(path, "", "the image has no source").Fix("give id, marketplace or computeGallery, or remove image to use CAPZ's")
 	} else if len(sources) > 1 {
-		p.Fault(path, sources, "the image has several sources: %s", strings.Join(sources, ", ")).Fix("keep one")
+		p.Report(path, sources, "the image has several sources: %s", strings.Join(sources, ", ")).Fix("keep one")
 	}
 	if image.ID != nil && *image.ID == "" {
-		p.Fault(path.Child("id"), "", "the image's ID is empty").Fix("set it, or remove it")
+		p.Report(path.Child("id"), "", "the image's ID is empty").Fix("set it, or remove it")
 	}
 	if gallery := image.ComputeGallery; gallery != nil && (gallery.SubscriptionID == nil) != (gallery.ResourceGroup == nil) {
 		missing := "resourceGroup"
 		if gallery.SubscriptionID == nil {
 			missing = "subscriptionID"
 		}
-		p.Fault(path.Child("computeGallery", missing), "", "a private gallery needs both subscriptionID and resourceGroup").
+		p.Report(path.Child("computeGallery", missing), "", "a private gallery needs both subscriptionID and resourceGroup").
 			Fix("set %s, or remove the other for a community gallery", missing)
 	}
 }
 
 func checkSSHKey(p *rule.Pass) {
 	var key string
-	path := field.NewPath("spec")
+	path := fieldpath.New("spec")
 	if m, ok := object.MachineOf(p.Object); ok {
 		key, path = m.SSHPublicKey, m.Path
 	} else if plane, ok := p.Object.(*infrav1.AzureManagedControlPlane); ok {
@@ -66,22 +66,23 @@ func checkSSHKey(p *rule.Pass) {
 		}
 		problem = "the decoded value is not an SSH public key"
 	}
-	p.Fault(path.Child("sshPublicKey"), key, "%s", problem).Fix("encode the whole .pub file, as `base64 -w0 id_rsa.pub` does").Conceal()
+	p.Report(path.Child("sshPublicKey"), key, "%s", problem).Fix("encode the whole .pub file, as `base64 -w0 id_rsa.pub` does").Conceal()
 }
 
 func checkDiagnostics(p *rule.Pass, m *object.Machine) {
 	if m.Diagnostics == nil || m.Diagnostics.Boot == nil {
 		return
 	}
-	boot, path := m.Diagnostics.Boot, m.Path.Child("diagnostics", "boot", "userManaged")
+	boot := m.Diagnostics.Boot
+	path := m.Path.Child("diagnostics", "boot", "userManaged")
 	switch boot.StorageAccountType {
 	case infrav1.UserManagedDiagnosticsStorage:
 		if boot.UserManaged == nil {
-			p.Fault(path, "", "UserManaged diagnostics need a storage account").Fix("set userManaged.storageAccountURI, or use Managed")
+			p.Report(path, "", "UserManaged diagnostics need a storage account").Fix("set userManaged.storageAccountURI, or use Managed")
 		}
 	case infrav1.ManagedDiagnosticsStorage, infrav1.DisabledDiagnosticsStorage:
 		if boot.UserManaged != nil {
-			p.Fault(path, boot.StorageAccountType, "%s diagnostics take no storage account", boot.StorageAccountType).
+			p.Report(path, boot.StorageAccountType, "%s diagnostics take no storage account", boot.StorageAccountType).
 				Fix("remove userManaged, or use UserManaged")
 		}
 	}
@@ -91,12 +92,13 @@ func checkSpotEviction(p *rule.Pass, m *object.Machine) {
 	if m.SpotVMOptions == nil || m.OSDisk.DiffDiskSettings == nil {
 		return
 	}
-	policy, path := m.SpotVMOptions.EvictionPolicy, m.Path.Child("spotVMOptions", "evictionPolicy")
+	policy := m.SpotVMOptions.EvictionPolicy
+	path := m.Path.Child("spotVMOptions", "evictionPolicy")
 	if policy == nil && m.IsPool {
-		p.Fault(path, "", "Azure's default is to deallocate a spot machine, which an ephemeral OS disk does not allow").
-			Fix("set evictionPolicy to Delete").WarnIf(true)
+		p.Report(path, "", "Azure's default is to deallocate a spot machine, which an ephemeral OS disk does not allow").
+			Fix("set evictionPolicy to Delete").Warn()
 	} else if ptr.Deref(policy, "") == infrav1.SpotEvictionPolicyDeallocate {
-		p.Fault(path, *policy, "a machine with an ephemeral OS disk cannot be deallocated").Fix("set evictionPolicy to Delete")
+		p.Report(path, *policy, "a machine with an ephemeral OS disk cannot be deallocated").Fix("set evictionPolicy to Delete")
 	}
 }
 
@@ -105,10 +107,11 @@ func checkConfidentialVM(p *rule.Pass, m *object.Machine) {
 	if profile == nil || disk == nil || disk.SecurityProfile == nil || disk.SecurityProfile.SecurityEncryptionType == "" {
 		return
 	}
-	encryption, path := disk.SecurityProfile.SecurityEncryptionType, m.Path.Child("securityProfile")
-	need := func(met bool, path *field.Path, value string) {
+	encryption := disk.SecurityProfile.SecurityEncryptionType
+	path := m.Path.Child("securityProfile")
+	need := func(met bool, path *fieldpath.Path, value string) {
 		if !met {
-			p.Fault(path, encryption, "this does not fit an OS disk with %s encryption", encryption).Fix("set it to %s", value)
+			p.Report(path, encryption, "this does not fit an OS disk with %s encryption", encryption).Fix("set it to %s", value)
 		}
 	}
 	uefi := ptr.Deref(profile.UefiSettings, infrav1.UefiSettings{})
@@ -122,6 +125,6 @@ func checkConfidentialVM(p *rule.Pass, m *object.Machine) {
 
 func checkExtensions(p *rule.Pass, m *object.Machine) {
 	if ptr.Deref(m.DisableExtensionOperations, false) && len(m.VMExtensions) > 0 {
-		p.Fault(m.Path.Child("vmExtensions"), "", "extensions cannot be installed with disableExtensionOperations").Fix("remove one of the two")
+		p.Report(m.Path.Child("vmExtensions"), "", "extensions cannot be installed with disableExtensionOperations").Fix("remove one of the two")
 	}
 }

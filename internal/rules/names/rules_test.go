@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
 	"github.com/capz-armguard/armguard/internal/rules/names"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	. "github.com/capz-armguard/armguard/internal/testkit/ruletest"
@@ -23,8 +23,31 @@ func TestRules(t *testing.T) {
 	}
 	noGroup := AKS().Set(AKSControlPlane, "spec.resourceGroupName", "null")
 
+	aso := func(kind, name string) Manifest {
+		return Manifest{}.AddASO(kind, "extra", "{owner: {armId: "+GroupID(Home, "common")+"}}").Spec("azureName", name)
+	}
+	inGroup := func(length int) Manifest {
+		return ASOManaged().Set(ASOCluster, "spec.resources[0].spec.azureName", long(length))
+	}
+
 	Run(t, names.Rules(), Table{
 		"azure-name": {
+			Clean(inGroup(54)),
+			Error(inGroup(55), "(81 characters), which Azure refuses; set a shorter one here").On(ASOControlPlane, "spec.resources[0].spec.nodeResourceGroup"),
+			Error(aso("containerservice/ManagedCluster", "aks").Spec("nodeResourceGroup", "nodes."), "the node resource group"),
+			Error(Manifest{}.WithResourceGroup("landing", "a").Spec("azureName", "'a:b'"), "the resource group"),
+			Clean(aso("keyvault/Vault", "a-1-b")),
+			Error(aso("keyvault/Vault", "a--b"), "single inner hyphens"),
+			Error(aso("keyvault/Vault", "null").Set("Vault", "metadata.name", "1st-keys"), "set spec.azureName, and make it 3 to 24"),
+			Clean(aso("authorization/RoleAssignment", Away)),
+			Clean(aso("authorization/RoleAssignment", "null")),
+			Error(aso("authorization/RoleAssignment", "reader"), "form a UUID"),
+			Error(aso("managedidentity/UserAssignedIdentity", "web.app"), "the managed identity"),
+			Error(aso("dbforpostgresql/FlexibleServer", "Orders"), "lower-case letters"),
+			Error(aso("servicebus/Namespace", "orders-sb"), "not ending in -sb"),
+			Error(aso("cache/Redis", "a--b"), "the Redis cache"),
+			Error(aso("storage/StorageAccount", "shop-data").Set("StorageAccount", "apiVersion", "storage.azure.com/v1api20210401"), "the storage account").At("spec.azureName"),
+			Warning(aso("network/VirtualNetwork", "v"), "make it 2 to 64"),
 			Clean(network("vnet.name", long(64))),
 			Clean(network("subnets[1].name", "A_b.c-d_")),
 			Clean(peered(36)),
@@ -48,7 +71,7 @@ func TestRules(t *testing.T) {
 			Error(AKS().Set(AKSControlPlane, "spec.resourceGroupName", long(53)), `"MC_`+long(53)+`_borealis-aks_northeurope" (81 characters)`).At("spec.nodeResourceGroupName"),
 			Error(noGroup, "(0 characters)"),
 			Error(AKS().Set(AKSPool, "spec.name", "core-1"), "agent pool"),
-			Error(AKS().Set(AKSPool, "spec.mode", "User").Set(AKSPool, "spec.osType", "Windows").Set(AKSPool, "spec.name", long(7)), "make it 1 to 6"),
+			Error(AKS().Set(AKSPool, "spec.mode", "User").Set(AKSPool, "spec.osType", "Windows").Set(AKSPool, "spec.name", long(7)), "make it 1 to 6").Despite("aks-system-pool-missing"),
 			Warning(network("subnets[1].natGateway.name", "gateway."), "NAT gateway"),
 		},
 		"owner-missing": {

@@ -3,20 +3,20 @@ package network
 
 import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
 var (
-	networkPath = field.NewPath("spec", "networkSpec")
+	networkPath = fieldpath.New("spec", "networkSpec")
 	subnetsPath = networkPath.Child("subnets")
-	bastionPath = field.NewPath("spec", "bastionSpec", "azureBastion")
+	bastionPath = fieldpath.New("spec", "bastionSpec", "azureBastion")
 )
 
 const existingNetwork = " It is a warning if an `id` or a resource group of its own hints at a network that exists " +
-	"already, since CAPZ then ignores what the spec says."
+	"already, since CAPZ then ignores what the spec says. So is a range that CAPZ has defaulted for a named network in an owner's group."
 
 // Rules returns the rules on an AzureCluster's network.
 func Rules() []rule.Rule {
@@ -56,7 +56,7 @@ func Rules() []rule.Rule {
 			Doc:     "CAPZ asks for both, even beside a `cluster` subnet, and names neither. A placeholder must be a plain name too.",
 		},
 		{
-			ID: "security-rule", Severity: rule.Error, Kinds: withTemplates, Check: onShared(checkSecurityRules),
+			ID: "security-rule", Severity: rule.Error, Reads: rule.TheField, Kinds: withTemplates, Check: onShared(checkSecurityRules),
 			Summary: "A security rule has a priority from 100 to 4096, and not both `source` and `sources`.",
 			Doc:     "The priority has no default.",
 		},

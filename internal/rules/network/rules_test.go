@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/rules/network"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	. "github.com/capz-armguard/armguard/internal/testkit/ruletest"
@@ -153,6 +153,37 @@ func TestRules(t *testing.T) {
 		"bastion-tunneling": {
 			Clean(with(bastionRange, "10.0.9.0/26", "spec.bastionSpec.azureBastion.enableTunneling", "true", "spec.bastionSpec.azureBastion.sku", "Standard")),
 			Error(with(bastionRange, "10.0.9.0/26", "spec.bastionSpec.azureBastion.enableTunneling", "true"), "a Basic bastion cannot tunnel").At("spec.bastionSpec.azureBastion.sku"),
+		},
+	})
+}
+
+func TestRangesThatMayNeverReachAzure(t *testing.T) {
+	const masters, vnet = spec + "subnets[0].cidrBlocks", spec + "vnet."
+	inOwner := func(pairs ...string) Manifest {
+		return with(append([]string{OwnerID, GroupID(Home, "atlas-rg")}, pairs...)...)
+	}
+	bastion := "{name: AzureBastionSubnet, role: bastion, cidrBlocks: [10.0.9.0/26]}"
+	// writtenBack is a cluster once CAPZ has made its network.
+	writtenBack := func(m Manifest, group string) Manifest {
+		return m.Set(AzureCluster, vnet+"id", armid.Format(Home, group, armid.VirtualNetwork, "atlas-net")).
+			Set(AzureCluster, vnet+"tags[sigs.k8s.io_cluster-api-provider-azure_cluster_atlas]", "owned")
+	}
+	elsewhere := with(vnet+"resourceGroup", "hub", nodeRange, "10.0.0.0/25")
+	Run(t, nil, Table{
+		"subnet-overlap": {
+			Clean(with("spec.bastionSpec.azureBastion.subnet", bastion, spec+"subnets[2]", bastion)),
+			Warning(inOwner(masters, "null"), "overlaps 10.0.0.0/16").At(nodeRange),
+			Error(with(masters, "null"), "overlaps 10.0.0.0/16").At(nodeRange),
+			Error(inOwner(vnet+"name", "null", masters, "null"), "overlaps 10.0.0.0/16").At(nodeRange),
+			Error(inOwner(nodeRange, "10.0.0.0/25"), "overlaps 10.0.0.0/24"),
+			Warning(writtenBack(elsewhere, "hub"), "overlaps").At(nodeRange).Since(elsewhere),
+			Warning(writtenBack(inOwner(masters, "null"), "atlas-rg"), "overlaps").At(nodeRange).Since(inOwner(masters, "null")),
+			Error(writtenBack(elsewhere, "hub"), "overlaps").At(nodeRange),
+		},
+		"subnet-range": {Warning(inOwner("spec.bastionSpec.azureBastion", "{}"), "is not inside").At(bastionRange)},
+		"azure-name": {
+			Warning(with(vnet+"resourceGroup", "hub", spec+"subnets[1].securityGroup.name", "nodes-"), "which Azure refuses"),
+			Error(with(spec+"subnets[1].securityGroup.name", "nodes-"), "which Azure refuses"),
 		},
 	})
 }

@@ -4,12 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
-	"github.com/capz-armguard/armguard/internal/defaults"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/defaults"
 )
 
 type addedRule struct {
@@ -18,9 +18,12 @@ type addedRule struct {
 }
 
 // addedRules are those that CAPZ's controller writes into the control plane's subnet.
-var addedRules = []addedRule{{"allow_ssh", "22", 2200}, {"allow_apiserver", "6443", 2201}}
+var addedRules = []addedRule{
+	{name: "allow_ssh", port: "22", priority: 2200},
+	{name: "allow_apiserver", port: "6443", priority: 2201},
+}
 
-func (n sharedNetwork) rulePath(subnet, index int) *field.Path {
+func (n sharedNetwork) rulePath(subnet, index int) *fieldpath.Path {
 	return n.subnetPath(subnet).Child("securityGroup", "securityRules").Index(index)
 }
 
@@ -29,7 +32,7 @@ func checkSecurityRules(p *rule.Pass, n sharedNetwork) {
 		for j, r := range subnet.SecurityGroup.SecurityRules {
 			p.Between(n.rulePath(i, j).Child("priority"), int(r.Priority), 100, 4096, "")
 			if r.Source != nil && r.Sources != nil {
-				p.Fault(n.rulePath(i, j).Child("sources"), r.Name, "source and sources exclude each other").Fix("keep one")
+				p.Report(n.rulePath(i, j).Child("sources"), r.Name, "source and sources exclude each other").Fix("keep one")
 			}
 		}
 	}
@@ -44,30 +47,41 @@ func checkPriorities(p *rule.Pass, cluster *infrav1.AzureCluster) {
 	type holder struct {
 		name   string
 		subnet int
+		// path is nil for a rule that CAPZ adds.
+		path *fieldpath.Path
 	}
-	network, taken := &cluster.Spec.NetworkSpec, map[slot]holder{}
+	network := &cluster.Spec.NetworkSpec
+	taken := map[slot]holder{}
 	const addedByCAPZ = -1
 	if control := controlPlaneSubnet(network); control != nil && cluster.Spec.ControlPlaneEnabled {
 		for _, added := range addedRules {
-			if !slices.ContainsFunc(control.SecurityGroup.SecurityRules, func(r infrav1.SecurityRule) bool {
-				return ptr.Deref(r.DestinationPorts, "") == added.port
-			}) {
-				taken[slot{strings.ToLower(control.SecurityGroup.Name), infrav1.SecurityRuleDirectionInbound, added.priority}] = holder{added.name, addedByCAPZ}
+			isForPort := func(r infrav1.SecurityRule) bool { return ptr.Deref(r.DestinationPorts, "") == added.port }
+			if !slices.ContainsFunc(control.SecurityGroup.SecurityRules, isForPort) {
+				key := slot{
+					group:     strings.ToLower(control.SecurityGroup.Name),
+					direction: infrav1.SecurityRuleDirectionInbound,
+					priority:  added.priority,
+				}
+				taken[key] = holder{name: added.name, subnet: addedByCAPZ}
 			}
 		}
 	}
 
-	ignored := p.Cluster().NetworkMayExist()
+	ignored := doubtsOf(p, cluster).aboutAll
 	for i, subnet := range network.Subnets {
 		for j, r := range subnet.SecurityGroup.SecurityRules {
-			key := slot{strings.ToLower(subnet.SecurityGroup.Name), r.Direction, r.Priority}
+			path := networkOf(cluster).rulePath(i, j).Child("priority")
+			key := slot{group: strings.ToLower(subnet.SecurityGroup.Name), direction: r.Direction, priority: r.Priority}
 			if other, found := taken[key]; found && other.name != r.Name && r.Priority != 0 {
 				// Refusing CAPZ's own rules would block its controller's write.
 				isAdded := slices.ContainsFunc(addedRules, func(a addedRule) bool { return a.name == r.Name })
-				p.Fault(networkOf(cluster).rulePath(i, j).Child("priority"), key, "the %s rules %.100q and %.100q both have priority %d", r.Direction, other.name, r.Name, r.Priority).
+				finding := p.Report(path, key, "the %s rules %.100q and %.100q both have priority %d", r.Direction, other.name, r.Name, r.Priority).
 					Fix("give each its own").WarnIf(ignored || isAdded || other.subnet != i)
+				if other.path != nil {
+					finding.See(cluster, other.path, "the other rule")
+				}
 			}
-			taken[key] = holder{r.Name, i}
+			taken[key] = holder{name: r.Name, subnet: i, path: path}
 		}
 	}
 }
@@ -81,6 +95,6 @@ func controlPlaneSubnet(network *infrav1.NetworkSpec) *infrav1.SubnetSpec {
 
 func checkBastion(p *rule.Pass, cluster *infrav1.AzureCluster) {
 	if bastion := cluster.Spec.BastionSpec.AzureBastion; bastion != nil && bastion.EnableTunneling && bastion.Sku != infrav1.StandardBastionHostSku {
-		p.Fault(bastionPath.Child("sku"), bastion.Sku, "a %s bastion cannot tunnel", bastion.Sku).Fix("set sku to Standard, or turn enableTunneling off")
+		p.Report(bastionPath.Child("sku"), bastion.Sku, "a %s bastion cannot tunnel", bastion.Sku).Fix("set sku to Standard, or turn enableTunneling off")
 	}
 }

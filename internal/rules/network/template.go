@@ -3,21 +3,21 @@ package network
 import (
 	"regexp"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
-	"github.com/capz-armguard/armguard/internal/defaults"
-	"github.com/capz-armguard/armguard/internal/resolve"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/defaults"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
 )
 
-var templateNetworkPath = field.NewPath("spec", "template", "spec", "networkSpec")
+var templateNetworkPath = fieldpath.New("spec", "template", "spec", "networkSpec")
 
 // sharedNetwork is an AzureCluster's network, or as much of one as its template has.
 type sharedNetwork struct {
 	*infrav1.NetworkSpec
-	path       *field.Path
+	path       *fieldpath.Path
 	isTemplate bool
 }
 
@@ -25,7 +25,7 @@ func networkOf(cluster *infrav1.AzureCluster) sharedNetwork {
 	return sharedNetwork{NetworkSpec: &cluster.Spec.NetworkSpec, path: networkPath}
 }
 
-func (n sharedNetwork) subnetPath(i int) *field.Path { return n.path.Child("subnets").Index(i) }
+func (n sharedNetwork) subnetPath(i int) *fieldpath.Path { return n.path.Child("subnets").Index(i) }
 
 // onShared makes a Check of one that CAPZ applies to templates too.
 func onShared(check func(*rule.Pass, sharedNetwork)) func(*rule.Pass) {
@@ -70,15 +70,15 @@ func checkTemplate(p *rule.Pass, n sharedNetwork) {
 	}
 	for _, role := range []infrav1.SubnetRole{infrav1.SubnetControlPlane, infrav1.SubnetNode} {
 		if defaults.FirstSubnet(n.NetworkSpec, role) == nil {
-			p.Fault(n.path.Child("subnets"), role, "the template has no subnet with the role %s", role).Fix("add one with a name; a patch can still replace the list")
+			p.Report(n.path.Child("subnets"), role, "the template has no subnet with the role %s", role).Fix("add one with a name; a patch can still replace the list")
 		}
 	}
 	for i, subnet := range n.Subnets {
 		if subnet.Name == "" || !plainName.MatchString(subnet.Name) {
-			p.Fault(n.subnetPath(i).Child("name"), subnet.Name, "%.100q cannot name a subnet, even in a template", subnet.Name).Fix("use letters, digits and _.-")
+			p.Report(n.subnetPath(i).Child("name"), subnet.Name, "%.100q cannot name a subnet, even in a template", subnet.Name).Fix("use letters, digits and _.-")
 		}
 	}
 	if group := n.PrivateDNSZoneResourceGroup; !groupName.MatchString(group) {
-		p.Fault(n.path.Child("privateDNSZoneResourceGroup"), group, "%.100q cannot name the zone's group, even in a template", group).Fix("use ASCII letters, digits and _.-()")
+		p.Report(n.path.Child("privateDNSZoneResourceGroup"), group, "%.100q cannot name the zone's group, even in a template", group).Fix("use ASCII letters, digits and _.-()")
 	}
 }

@@ -5,10 +5,11 @@ import (
 	"errors"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
-	"github.com/capz-armguard/armguard/internal/armid"
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/resolve"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
 )
 
 // Rules returns the rules on owner annotations.
@@ -16,25 +17,25 @@ func Rules() []rule.Rule {
 	kinds := resolve.OwnedKinds
 	return []rule.Rule{
 		{
-			ID: "owner-invalid", Severity: rule.Error, BeyondCAPZ: true, Kinds: kinds, Check: checkDeclaration,
+			ID: "owner-invalid", Severity: rule.Error, Reads: rule.TheField, BeyondCAPZ: true, Kinds: kinds, Check: checkDeclaration,
 			Summary: "An object declares one owner, and it is a resource group.",
 			Doc: "`owner-arm-id` holds the ARM ID of a resource group, and `owner-name` the name of an ASO ResourceGroup " +
 				"in the same namespace. They exclude each other.",
 		},
 		{
-			ID: "owner-subscription", Severity: rule.Error, BeyondCAPZ: true, Kinds: kinds, Check: checkSubscription,
+			ID: "owner-subscription", Severity: rule.Error, Reads: rule.TheField, BeyondCAPZ: true, Kinds: kinds, Check: checkSubscription,
 			Summary: "The owner is in the cluster's subscription.",
 			Doc: "CAPZ makes everything in the cluster's subscription, so an owner in another one would be passed over " +
 				"and a group of the same name created. Nothing is compared while either subscription is not known.",
 		},
 		{
-			ID: "owner-group", Severity: rule.Error, BeyondCAPZ: true, Kinds: kinds, Check: checkGroup,
+			ID: "owner-group", Severity: rule.Error, Reads: rule.TheField, BeyondCAPZ: true, Kinds: kinds, Check: checkGroup,
 			Summary: "The owner is the group that the object will live in.",
 			Doc: "That is `resourceGroup` for an AzureCluster and `resourceGroupName` for an AzureManagedControlPlane. A " +
 				"pool lives in its cluster's group, or on AKS in the node resource group.",
 		},
 		{
-			ID: "owner-changed", Severity: rule.Error, BeyondCAPZ: true, Kinds: kinds, Check: checkUnchanged,
+			ID: "owner-changed", Severity: rule.Error, Reads: rule.TheChange, BeyondCAPZ: true, Kinds: kinds, Check: checkUnchanged,
 			Summary: "An owner, once set, stays.",
 			Doc: "Azure resources do not follow the annotation, so it can be neither changed nor removed. It may be added " +
 				"later, respelled, switched between its two forms for the same group, and corrected if the stored one " +
@@ -55,15 +56,19 @@ func Rules() []rule.Rule {
 	}
 }
 
-func fault(p *rule.Pass, format string, args ...any) *rule.Finding {
-	return p.Fault(rule.Annotation(p.Owner.Annotation), p.Owner.Value, format, args...)
+func report(p *rule.Pass, format string, args ...any) *rule.Finding {
+	finding := p.Report(fieldpath.Annotation(p.Owner.Annotation), p.Owner.Value, format, args...)
+	if group := p.Owner.Object; group != nil {
+		finding.See(group, group.Path, "the owner")
+	}
+	return finding
 }
 
 func checkDeclaration(p *rule.Pass) {
 	if p.Owner.State != resolve.OwnerInvalid {
 		return
 	}
-	finding := fault(p, "%v", p.Owner.Err)
+	finding := report(p, "%v", p.Owner.Err)
 	switch {
 	case errors.Is(p.Owner.Err, resolve.ErrTwoOwners):
 		finding.Fix("keep either owner-name or owner-arm-id")
@@ -77,19 +82,20 @@ func checkDeclaration(p *rule.Pass) {
 func checkSubscription(p *rule.Pass) {
 	var mismatch *resolve.SubscriptionMismatchError
 	if errors.As(p.CheckOwner(), &mismatch) {
-		fault(p, "%v", mismatch).Fix("name an owner in the cluster's subscription, or correct the cluster's subscriptionID").WarnIf(comesTooLate(p))
+		report(p, "%v", mismatch).Fix("name an owner in the cluster's subscription, or correct the cluster's subscriptionID").WarnIf(comesTooLate(p))
 	}
 }
 
 func checkGroup(p *rule.Pass) {
 	var mismatch *resolve.GroupMismatchError
 	if errors.As(p.CheckOwner(), &mismatch) {
-		fault(p, "%v", mismatch).Fix("name that group as the owner, or give the cluster the owner's group").WarnIf(comesTooLate(p))
+		finding := report(p, "%v", mismatch).Fix("name that group as the owner, or give the cluster the owner's group").WarnIf(comesTooLate(p))
+		finding.Value += " " + mismatch.ObjectGroup
 	}
 }
 
 // comesTooLate is true for a Cluster. Its mismatch shows only when the topology controller links it to objects that
-// exist by then, and refusing that would orphan them. The report has the error.
+// exist by then, and refusing that update would orphan them. The ARMReport has the error.
 func comesTooLate(p *rule.Pass) bool {
 	return object.KindOf(p.Object) == object.ClusterKind && !p.Auditing
 }
@@ -105,15 +111,16 @@ func checkUnchanged(p *rule.Pass) {
 	case was.Annotation == is.Annotation && was.Value == is.Value:
 	case was.Group != "" && armid.SameName(was.Group, is.Group) && !armid.Conflict(was.Subscription, is.Subscription):
 	case is.State == resolve.OwnerNotExpected:
-		p.Fault(rule.Annotation(was.Annotation), "", "the owner %q cannot be removed", was.Value).Fix("put the annotation back")
+		p.Report(fieldpath.Annotation(was.Annotation), "", "the owner %q cannot be removed", was.Value).Fix("put the annotation back")
 	default:
-		fault(p, "the owner cannot change from %q", was.Value).Fix("restore it, or create a new object under the new owner")
+		report(p, "the owner cannot change from %q", was.Value).Fix("restore it, or create a new object under the new owner").
+			WarnIf(is.State == resolve.OwnerMissing && was.Annotation != is.Annotation) // It may turn out to be the same group.
 	}
 }
 
 func checkPresent(p *rule.Pass) {
 	if p.Owner.State == resolve.OwnerMissing {
-		fault(p, "no ASO ResourceGroup %q is known in this namespace", p.Owner.Value).
+		report(p, "no ASO ResourceGroup %q is known in this namespace", p.Owner.Value).
 			Fix("apply it first, or set the cluster's subscription and resource group yourself")
 	}
 }
@@ -124,10 +131,10 @@ func checkHonoured(p *rule.Pass) {
 		switch {
 		case !declared:
 		case !resolve.TakesOwner(p.Object):
-			p.Fault(rule.Annotation(name), value, "an owner has no effect on this kind").
+			p.Report(fieldpath.Annotation(name), value, "an owner has no effect on this kind").
 				Fix("put it on the AzureCluster, AzureManagedControlPlane or AzureMachinePool")
 		case !p.Gates.ARMOwner:
-			p.Fault(rule.Annotation(name), value, "the owner has no effect while the ARMOwner feature gate is off").
+			p.Report(fieldpath.Annotation(name), value, "the owner has no effect while the ARMOwner feature gate is off").
 				Fix("turn the gate on, or remove the annotation")
 		}
 	}

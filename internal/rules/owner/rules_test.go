@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capz-armguard/armguard/internal/armid"
-	"github.com/capz-armguard/armguard/internal/feature"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/base/feature"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
 	"github.com/capz-armguard/armguard/internal/rules/owner"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	. "github.com/capz-armguard/armguard/internal/testkit/ruletest"
@@ -48,7 +48,7 @@ func TestRules(t *testing.T) {
 			Error(byID(away).Set(AzureCluster, "spec.subscriptionID", "null").Set(Pool, OwnerID, own), "the cluster is in subscription "+Away),
 		},
 		"owner-group": {
-			Warning(SelfManaged().Set(Cluster, "spec.topology.classRef.name", "base").SetText(Cluster, OwnerID, GroupID(Home, "landing")), `will live in "atlas-rg"`),
+			Warning(SelfManaged().Set(Cluster, "spec.topology", "{classRef: {name: base}, version: v1.32.4}").SetText(Cluster, OwnerID, GroupID(Home, "landing")), `will live in "atlas-rg"`),
 			Clean(byID(other).Set(AzureCluster, "spec.resourceGroup", "null")),
 			Clean(AKS().Set(AKSControlPlane, OwnerID, other).Set(AKSControlPlane, "spec.resourceGroupName", "null")),
 			Clean(AKSWithScaleSet().Set(Pool, OwnerID, GroupID(Home, "MC_borealis-rg_borealis-aks_northeurope"))),
@@ -71,7 +71,7 @@ func TestRules(t *testing.T) {
 		"owner-missing": {
 			Clean(byName(withGroup)),
 			Clean(byName(SelfManaged().Join(ASOManaged().Only(ASOCluster).Set(ASOCluster, "spec.resources[0]",
-				"{apiVersion: resources.azure.com/v1api20200601, kind: ResourceGroup, metadata: {name: landing}, spec: {azureName: atlas-rg}}")))),
+				"{apiVersion: resources.azure.com/v1api20200601, kind: ResourceGroup, metadata: {name: landing}, spec: {azureName: atlas-rg, location: northeurope}}")))),
 			Warning(byName(SelfManaged()), `no ASO ResourceGroup "landing" is known in this namespace`),
 			Warning(byName(withGroup.Set("ResourceGroup", "metadata.namespace", "elsewhere")), "apply it first"),
 		},

@@ -6,68 +6,79 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
 
-	"github.com/capz-armguard/armguard/internal/armid"
-	"github.com/capz-armguard/armguard/internal/defaults"
-	"github.com/capz-armguard/armguard/internal/inventory"
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/region"
-	"github.com/capz-armguard/armguard/internal/resolve"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/arm/region"
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/defaults"
+	"github.com/capz-armguard/armguard/internal/model/inventory"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
 )
 
 func checkRoles(p *rule.Pass) {
-	for _, f := range fences(p) {
-		if allowed := f.policy.Spec.AllowedRoleDefinitions; allowed != nil {
-			f.checkRoles(allowed)
+	for _, e := range enforcements(p) {
+		if allowed := e.policy.Spec.AllowedRoleDefinitions; allowed != nil {
+			e.checkRoles(allowed)
 		}
 	}
 }
 
-func (f fence) checkRoles(allowed []string) {
+func (e enforcement) checkRoles(allowed []string) {
 	// Granting the same role elsewhere, or to someone else, is a new violation.
-	check := func(path *field.Path, definition string, grantedAs any) {
+	check := func(path *fieldpath.Path, definition string, grantedAs any, r *resolve.Resource) {
 		guid := definition
 		if id, err := armid.Parse(armid.TidySlashes(definition)); err == nil && id.Type.Is(armid.RoleDefinition) {
 			guid = id.Name
 		}
 		switch {
-		case !armid.IsGUID(guid) && f.Use != resolve.UsedAsWritten:
+		case !armid.IsGUID(guid) && e.Use != resolve.UsedAsWritten:
 		case !armid.IsGUID(guid):
-			f.violation(path, fmt.Sprint(definition, grantedAs), "cannot tell which role this is").Fix("give the ARM ID of one of: %s", oneOf(allowed))
+			finding := e.violation(path, fmt.Sprint(definition, grantedAs), "cannot tell which role this is")
+			e.gains.mark(finding.Fix("give the ARM ID of one of: %s", oneOf(allowed)), r)
 		case !slices.ContainsFunc(allowed, func(other string) bool { return strings.EqualFold(other, guid) }):
-			f.violation(path, fmt.Sprint(guid, grantedAs), "does not allow the role %s", guid).Fix("use one of: %s", oneOf(allowed))
+			finding := e.violation(path, fmt.Sprint(guid, grantedAs), "does not allow the role %s", guid)
+			finding.Need = rule.Need{List: rule.Roles, Entry: strings.ToLower(guid)}
+			e.gains.mark(finding.Fix("use one of: %s", oneOf(allowed)), r)
 		}
 	}
-	if m, _ := object.MachineOf(f.Object); m.Identity == infrav1.VMIdentitySystemAssigned {
-		check(m.RolePath().Child("definitionID"), cmp.Or(m.Role().DefinitionID, defaults.ContributorRole), m.Role().Scope)
+	if m, _ := object.MachineOf(e.Object); m.Identity == infrav1.VMIdentitySystemAssigned {
+		check(m.RolePath().Child("definitionID"), cmp.Or(m.Role().DefinitionID, defaults.ContributorRole), m.Role().Scope, nil)
 	}
-	for _, r := range f.Resources {
+	for _, r := range e.Resources {
 		if r.Table != nil && r.Table.Type.Is(armid.RoleAssignment) {
 			reference, _ := r.Spec[inventory.RoleDefinitionField].(map[string]any)
 			check(r.Path.Child("spec", inventory.RoleDefinitionField), object.ReadReference(reference).ARMID,
-				[]any{reference, r.Owner, r.Spec["principalId"], r.Spec["principalIdFromConfig"]})
+				[]any{reference, r.Owner, r.Spec["principalId"], r.Spec["principalIdFromConfig"]}, r)
 		}
 	}
 }
 
+func (e enforcement) limitsLocations() bool { return e.policy.Spec.AllowedLocations != nil }
+
 func checkLocations(p *rule.Pass) {
-	limiting := slices.DeleteFunc(fences(p), func(f fence) bool { return f.policy.Spec.AllowedLocations == nil })
-	if len(limiting) == 0 {
+	all := enforcements(p)
+	if !slices.ContainsFunc(all, enforcement.limitsLocations) {
 		return
 	}
-	check := func(path *field.Path, name string) {
+	checkIn := func(r *resolve.Resource, path *fieldpath.Path, name string) {
 		canonical := region.Canonical(name)
-		for _, f := range limiting {
-			if name != "" && canonical != "global" && !slices.Contains(f.policy.Regions, canonical) {
-				f.violation(path, canonical, "does not allow the region %.100q", name).Fix("use one of: %s", oneOf(f.policy.Spec.AllowedLocations))
+		if name == "" || canonical == "global" {
+			return
+		}
+		for _, e := range all {
+			if e.limitsLocations() && !slices.Contains(e.policy.Regions, canonical) {
+				finding := e.violation(path, canonical, "does not allow the region %.100q", name)
+				finding.Need = rule.Need{List: rule.Locations, Entry: canonical}
+				e.gains.mark(finding.Fix("use one of: %s", oneOf(e.policy.Spec.AllowedLocations)), r)
 			}
 		}
 	}
-	endpoints := func(subnet *field.Path, list infrav1.PrivateEndpoints) {
+	check := func(path *fieldpath.Path, name string) { checkIn(nil, path, name) }
+	endpoints := func(subnet *fieldpath.Path, list infrav1.PrivateEndpoints) {
 		for i, endpoint := range list {
 			check(subnet.Child("privateEndpoints").Index(i).Child("location"), endpoint.Location)
 		}
@@ -91,6 +102,8 @@ func checkLocations(p *rule.Pass) {
 	}
 	for _, r := range p.Resources {
 		name, _ := r.Spec["location"].(string)
-		check(r.Path.Child("spec", "location"), name)
+		if !p.Ended() {
+			checkIn(r, r.Path.Child("spec", "location"), name)
+		}
 	}
 }

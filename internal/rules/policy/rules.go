@@ -1,26 +1,20 @@
-// Package policy holds the fence that ARMPolicies put around a namespace, and the checks of a policy itself.
+// Package policy enforces ARMPolicies on the objects of a namespace, and validates the policies themselves.
 package policy
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
-	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
-	"github.com/capz-armguard/armguard/internal/armid"
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/region"
-	"github.com/capz-armguard/armguard/internal/resolve"
-	"github.com/capz-armguard/armguard/internal/rule"
-	"github.com/capz-armguard/armguard/internal/scope"
-	"github.com/capz-armguard/armguard/internal/suggest"
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
 )
 
-var specPath = field.NewPath("spec")
+var specPath = fieldpath.New("spec")
 
 // Rules returns the rules of ARMPolicy.
 func Rules() []rule.Rule {
@@ -30,7 +24,7 @@ func Rules() []rule.Rule {
 			Summary: "All that an object creates, refers to or grants a role on lies inside every policy of its namespace.",
 			Doc: "The resources are those that `armguard ids` lists. A subscription or target that cannot be determined is " +
 				"outside. What follows from another object in the " +
-				"namespace is fenced through that object, so it need not have arrived.",
+				"namespace is checked through that object, so it need not have arrived.",
 		},
 		{
 			ID: "policy-role", Severity: rule.Error, Check: checkRoles,
@@ -50,33 +44,46 @@ func Rules() []rule.Rule {
 		},
 	}
 	for i := range rules {
-		rules[i].Fence, rules[i].BeyondCAPZ = true, true
+		rules[i].OfPolicy = true
+		rules[i].BeyondCAPZ = true
+		rules[i].Reads = rule.TheField
 	}
 	return rules
 }
 
-// fence is one policy around one object.
-type fence struct {
+// enforcement is one policy applied to one object.
+type enforcement struct {
 	*rule.Pass
 	policy *object.Policy
+	gains  gains
 }
 
-func fences(p *rule.Pass) []fence {
-	all := make([]fence, 0, len(p.Policies))
+// enforcements returns a list that the rules share, and must not change.
+func enforcements(p *rule.Pass) []enforcement {
+	if len(p.Policies) == 0 {
+		return nil
+	}
+	return rule.Once(p, listEnforcements)
+}
+
+func listEnforcements(p *rule.Pass) []enforcement {
+	gained := gainsOf(p)
+	all := make([]enforcement, 0, len(p.Policies))
 	for _, policy := range p.Policies {
 		if p.Auditing || policy.Spec.Mode != v1alpha1.PolicyAudit {
-			all = append(all, fence{Pass: p, policy: policy})
+			all = append(all, enforcement{Pass: p, policy: policy, gains: gained})
 		}
 	}
 	return all
 }
 
-// violation only warns on a ClusterClass's template. The objects that are made from it are fenced themselves.
-func (f fence) violation(path *field.Path, value, format string, args ...any) *rule.Finding {
-	finding := f.Fault(path, f.policy.Name+" "+value, "ARMPolicy %q %s", f.policy.Name, fmt.Sprintf(format, args...)).
-		WarnIf(!f.policy.Enforces() || f.Use == resolve.UsedByClusterClass)
-	finding.Policy, finding.Forbidden = f.policy.Name, true
-	return finding
+// violation only warns on a ClusterClass's template, since the policy is enforced on the objects that are made from it.
+func (e enforcement) violation(path *fieldpath.Path, value, format string, args ...any) *rule.Finding {
+	finding := e.Report(path, e.policy.Name+" "+value, "ARMPolicy %q %s", e.policy.Name, fmt.Sprintf(format, args...)).
+		WarnIf(!e.policy.Enforces() || e.Use == resolve.UsedByClusterClass)
+	finding.Policy = e.policy.Name
+	finding.Forbidden = true
+	return finding.See(e.policy, specPath, "the policy")
 }
 
 // oneOf names the first few allowed values.
@@ -89,34 +96,4 @@ func oneOf(allowed []string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(allowed[:shown], ", "), more)
 	}
 	return strings.Join(allowed, ", ")
-}
-
-func checkPolicy(p *rule.Pass, policy *object.Policy) {
-	spec, selectorPath := &policy.Spec, specPath.Child("namespaceSelector")
-	for _, err := range metav1validation.ValidateLabelSelector(&spec.NamespaceSelector, metav1validation.LabelSelectorValidationOptions{}, selectorPath) {
-		p.Fault(selectorPath, err, "the selector is not valid: %.300s", err.ErrorBody()).Fix("correct it")
-	}
-	scopes := func(name string, texts []string) {
-		for i, text := range texts {
-			if _, err := scope.Parse(text); err != nil {
-				p.Fault(specPath.Child(name).Index(i), text, "%.300q is not a scope: %v", text, err).
-					Fix("write it like /subscriptions/{subscription}/resourceGroups/team-*")
-			}
-		}
-	}
-	scopes("allowedOwners", spec.AllowedOwners)
-	scopes("allowedReferences", spec.AllowedReferences)
-	scopes("allowedRoleScopes", spec.AllowedRoleScopes)
-	for i, role := range spec.AllowedRoleDefinitions {
-		if !armid.IsGUID(role) {
-			p.Fault(specPath.Child("allowedRoleDefinitions").Index(i), role, "%.100q is not a role's GUID", role).
-				Fix("use the name that `az role definition list` prints")
-		}
-	}
-	for i, name := range spec.AllowedLocations {
-		if canonical := region.Canonical(name); !slices.Contains(region.Names, canonical) {
-			p.Fault(specPath.Child("allowedLocations").Index(i), name, "armguard knows no region %.100q", name).
-				Fix("%s", suggest.DidYouMean(canonical, region.Names, "check it with `az account list-locations`")).WarnIf(true)
-		}
-	}
 }

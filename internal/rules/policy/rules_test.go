@@ -8,9 +8,9 @@ import (
 	. "github.com/onsi/gomega"
 	"pgregory.net/rapid"
 
-	"github.com/capz-armguard/armguard/internal/armid"
-	"github.com/capz-armguard/armguard/internal/feature"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/base/feature"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
 	"github.com/capz-armguard/armguard/internal/rules/policy"
 	"github.com/capz-armguard/armguard/internal/testkit/breach"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
@@ -18,9 +18,9 @@ import (
 	"github.com/capz-armguard/armguard/internal/testkit/seeded"
 )
 
-// fenced adds the policy "fence", with further fields given as pairs of name and YAML.
-func fenced(m Manifest, fields ...string) Manifest {
-	with := m.WithPolicy("fence", breach.Fence...)
+// restricted adds the policy "team", with further fields given as pairs of name and YAML.
+func restricted(m Manifest, fields ...string) Manifest {
+	with := m.WithPolicy("team", breach.Scopes...)
 	for pair := range slices.Chunk(fields, 2) {
 		with = with.Set(Policy, "spec."+pair[0], pair[1])
 	}
@@ -37,43 +37,43 @@ func TestRules(t *testing.T) {
 	alone := Manifest{}.WithPolicy("alone")
 	Run(t, policy.Rules(), Table{
 		"policy-scope": {
-			Clean(fenced(SelfManaged().WithMachine())), Clean(fenced(AKS())), Clean(fenced(ASOManaged())), Clean(fenced(AKSWithScaleSet())),
-			Clean(fenced(SelfManaged().Only(Pool, Template))), Clean(fenced(ASOManaged().Only("Secret", ASOPool, ASOControlPlane, ASOCluster))),
-			Clean(fenced(breach.WithIdentity(breach.IdentityIn("KIT")))),
-			Clean(fenced(SelfManaged().Set(Pool, "spec.template.image.computeGallery", "{gallery: public-1234, name: node, version: 1.0.0}"))),
-			Clean(fenced(role)), Clean(fenced(breach.Assignment(GroupID(Home, "kit")))),
-			Error(fenced(outside), `ARMPolicy "fence" does not allow using "`+breach.IdentityIn("common")+`"; stay inside the allowed scopes: `+breach.Fence[0]),
-			Clean(fenced(outside, "allowedReferences", common)),
-			Error(fenced(outside, "allowedRoleScopes", common), "does not allow using"),
-			Clean(fenced(breach.WithRole(GroupID(Home, "common")), "allowedRoleScopes", common)),
-			Error(fenced(breach.WithRole(GroupID(Home, "common")), "allowedReferences", common), "does not allow a role on"),
-			Error(fenced(SelfManaged().Set(AzureCluster, "spec.resourceGroup", "common").Only(AzureCluster), "allowedReferences", common), "does not allow creating"),
-			Error(fenced(shared), "does not allow using"),
-			Clean(fenced(shared, "allowedReferences", "["+armid.Format(Home, "common", armid.VirtualNetwork, "atlas-net")+"]")),
-			Warning(fenced(outside, "mode", "Warn"), "does not allow using"),
-			Clean(fenced(outside, "mode", "Audit")),
-			Clean(fenced(outside, "namespaceSelector", "{matchLabels: {kubernetes.io/metadata.name: other}}")),
-			Error(fenced(outside, "namespaceSelector", "{matchLabels: {kubernetes.io/metadata.name: default}}"), "does not allow"),
-			Error(fenced(outside.Add("{apiVersion: v1, kind: Namespace, metadata: {name: default, labels: {team: a}}}"), "namespaceSelector", "{matchLabels: {team: a}}"), "does not allow"),
-			Error(fenced(outside).WithPolicy("wide", "/subscriptions/*"), `"fence" does not allow`),
-			Warning(fenced(outside), "does not allow").Since(fenced(outside)),
-			Error(fenced(breach.WithIdentity(breach.IdentityIn("other"))), "does not allow").Since(fenced(outside)),
+			Clean(restricted(SelfManaged().WithMachine())), Clean(restricted(AKS())), Clean(restricted(ASOManaged())), Clean(restricted(AKSWithScaleSet())),
+			Clean(restricted(SelfManaged().Only(Pool, Template))), Clean(restricted(ASOManaged().Only("Secret", ASOPool, ASOControlPlane, ASOCluster))),
+			Clean(restricted(breach.WithIdentity(breach.IdentityIn("KIT")))),
+			Clean(restricted(SelfManaged().Set(Pool, "spec.template.image.computeGallery", "{gallery: public-1234, name: node, version: 1.0.0}"))),
+			Clean(restricted(role)), Clean(restricted(breach.Assignment(GroupID(Home, "kit")))),
+			Error(restricted(outside), `ARMPolicy "team" does not allow using "`+breach.IdentityIn("common")+`"; stay inside the allowed scopes: `+breach.Scopes[0]),
+			Clean(restricted(outside, "allowedReferences", common)),
+			Error(restricted(outside, "allowedRoleScopes", common), "does not allow using"),
+			Clean(restricted(breach.WithRole(GroupID(Home, "common")), "allowedRoleScopes", common)),
+			Error(restricted(breach.WithRole(GroupID(Home, "common")), "allowedReferences", common), "does not allow a role on"),
+			Error(restricted(SelfManaged().Set(AzureCluster, "spec.resourceGroup", "common").Only(AzureCluster), "allowedReferences", common), "does not allow creating"),
+			Error(restricted(shared), "does not allow using"),
+			Clean(restricted(shared, "allowedReferences", "["+armid.Format(Home, "common", armid.VirtualNetwork, "atlas-net")+"]")),
+			Warning(restricted(outside, "mode", "Warn"), "does not allow using"),
+			Clean(restricted(outside, "mode", "Audit")),
+			Clean(restricted(outside, "namespaceSelector", "{matchLabels: {kubernetes.io/metadata.name: other}}")),
+			Error(restricted(outside, "namespaceSelector", "{matchLabels: {kubernetes.io/metadata.name: default}}"), "does not allow"),
+			Error(restricted(outside.Add("{apiVersion: v1, kind: Namespace, metadata: {name: default, labels: {team: a}}}"), "namespaceSelector", "{matchLabels: {team: a}}"), "does not allow"),
+			Error(restricted(outside).WithPolicy("wide", "/subscriptions/*"), `"team" does not allow`),
+			Warning(restricted(outside), "does not allow").Since(restricted(outside)),
+			Error(restricted(breach.WithIdentity(breach.IdentityIn("other"))), "does not allow").Since(restricted(outside)),
 		},
 		"policy-role": {
-			Clean(fenced(role, "allowedRoleDefinitions", "["+breach.Reader+"]")),
-			Error(fenced(role, "allowedRoleDefinitions", "["+Home+"]"), "does not allow the role "+breach.Reader+"; use one of: "+Home).At(definition),
-			Error(fenced(role, "allowedRoleDefinitions", "[]"), "use one of: none").At(definition),
-			Error(fenced(role.Set(Pool, definition, "null"), "allowedRoleDefinitions", "["+breach.Reader+"]"), "does not allow the role b24988ac"),
-			Error(fenced(breach.Assignment(GroupID(Home, "kit")).Set("RoleAssignment", "spec.roleDefinitionReference", "{wellKnownName: Owner}"),
+			Clean(restricted(role, "allowedRoleDefinitions", "["+breach.Reader+"]")),
+			Error(restricted(role, "allowedRoleDefinitions", "["+Home+"]"), "does not allow the role "+breach.Reader+"; use one of: "+Home).At(definition),
+			Error(restricted(role, "allowedRoleDefinitions", "[]"), "use one of: none").At(definition),
+			Error(restricted(role.Set(Pool, definition, "null"), "allowedRoleDefinitions", "["+breach.Reader+"]"), "does not allow the role b24988ac"),
+			Error(restricted(breach.Assignment(GroupID(Home, "kit")).Set("RoleAssignment", "spec.roleDefinitionReference", "{wellKnownName: Owner}"),
 				"allowedRoleDefinitions", "["+breach.Reader+"]"), "cannot tell which role"),
 		},
 		"policy-location": {
-			Clean(fenced(SelfManaged(), "allowedLocations", "[North Europe]")),
-			Error(fenced(AKS().Set(AKSControlPlane, "spec.location", "eastus"), "allowedLocations", "[northeurope]"), `does not allow the region "eastus"; use one of: northeurope`),
-			Error(fenced(ASOManaged().Set(ASOCluster, "spec.resources[0].spec.location", "eastus"), "allowedLocations", "[northeurope]"), `the region "eastus"`),
+			Clean(restricted(SelfManaged(), "allowedLocations", "[North Europe]")),
+			Error(restricted(AKS().Set(AKSControlPlane, "spec.location", "eastus"), "allowedLocations", "[northeurope]"), `does not allow the region "eastus"; use one of: northeurope`),
+			Error(restricted(ASOManaged().Set(ASOCluster, "spec.resources[0].spec.location", "eastus"), "allowedLocations", "[northeurope]"), `the region "eastus"`),
 		},
 		"policy-invalid": {
-			Clean(fenced(Manifest{})),
+			Clean(restricted(Manifest{})),
 			Error(alone.Set(Policy, "spec.allowedOwners[0]", "team-*"), `"team-*" is not a scope`),
 			Error(alone.Set(Policy, "spec.allowedRoleDefinitions[0]", "Reader"), "not a role's GUID"),
 			Error(alone.Set(Policy, "spec.namespaceSelector", "{matchExpressions: [{key: a, operator: Like}]}"), "selector is not valid"),
@@ -97,7 +97,7 @@ func refusals(tb testing.TB, m Manifest) []string {
 func TestEveryBreachIsRefused(t *testing.T) {
 	for _, b := range slices.Concat(breach.Routes(), breach.WaysRound()) {
 		t.Run(b.Name, func(t *testing.T) {
-			NewWithT(t).Expect(refusals(t, fenced(b.Manifest))).To(ContainElement(And(HavePrefix("policy-scope %s %s: ", b.Kind, b.Path), ContainSubstring(b.Message))))
+			NewWithT(t).Expect(refusals(t, restricted(b.Manifest))).To(ContainElement(And(HavePrefix("policy-scope %s %s: ", b.Kind, b.Path), ContainSubstring(b.Message))))
 		})
 	}
 }
@@ -115,7 +115,7 @@ func TestAddingAPolicyNeverAdmitsWhatWasRefused(t *testing.T) {
 	for _, b := range slices.Concat(breach.Routes(), breach.WaysRound()) {
 		manifests = append(manifests, b.Manifest)
 	}
-	scopes := rapid.SliceOfN(rapid.SampledFrom(append([]string{"/subscriptions/*", "/subscriptions/" + Home, GroupID(Home, "c*")}, breach.Fence...)), 0, 4)
+	scopes := rapid.SliceOfN(rapid.SampledFrom(append([]string{"/subscriptions/*", "/subscriptions/" + Home, GroupID(Home, "c*")}, breach.Scopes...)), 0, 4)
 	withPolicy := func(r *rapid.T, m Manifest, name string) Manifest {
 		m = m.WithPolicy(name, scopes.Draw(r, "owners")...).Set(Policy, "spec.mode", rapid.SampledFrom([]string{"Enforce", "Enforce", "Warn", "Audit"}).Draw(r, "mode")).
 			Set(Policy, "spec.allowedRoleDefinitions", rapid.SampledFrom([]string{"null", "[]", "[" + breach.Reader + "]"}).Draw(r, "roles"))

@@ -1,133 +1,121 @@
 package policy
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
-
-	"github.com/capz-armguard/armguard/internal/armid"
-	"github.com/capz-armguard/armguard/internal/idfields"
-	"github.com/capz-armguard/armguard/internal/inventory"
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/resolve"
-	"github.com/capz-armguard/armguard/internal/rule"
-	"github.com/capz-armguard/armguard/internal/scope"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/inventory"
 )
 
 func checkScopes(p *rule.Pass) {
-	all := fences(p)
+	all := enforcements(p)
 	if len(all) == 0 {
 		return
 	}
 	list := targetsOf(p.Subject, p.IDs())
-	for _, f := range all {
-		f.checkTargets(list)
+	for _, e := range all {
+		e.checkTargets(list)
 	}
 }
 
-func (f fence) checkTargets(list []target) {
-	// What is created inside a violation is the same fault, and so is every ID without the same subscription.
-	outside, undetermined := map[string]bool{}, map[string]bool{}
-	for i := range list {
-		switch t := &list[i]; {
+func (e enforcement) checkTargets(list []target) {
+	nodeGroup := e.nodeGroup()
+	reported := violated{}
+	// A stand-in appears twice, with the ID from its spec and from an annotation. Its dependents are checked once.
+	var standsFor armid.ID
+	// IDs that are unknown for one cause, such as a missing subscription, get one finding.
+	undetermined := map[string]bool{}
+	for i := 0; i < len(list) && !e.Ended(); i++ {
+		t := &list[i]
+		switch {
 		case t.Err != nil:
 			if cause := t.cause(); !undetermined[cause] {
 				undetermined[cause] = true
-				f.undetermined(t)
+				e.reportUndetermined(t)
 			}
-		case f.allows(t) || f.nodeGroup().CoversSplit(t.segments):
-		case t.Relation == inventory.Creates && t.access != grant && liesIn(t.ID, outside):
+		case e.policy.Owners.CoversPrepared(t.prepared):
+		case e.isStandIn(t):
+			if !t.ID.Equal(standsFor) {
+				e.checkDependents(t)
+			}
+			standsFor = t.ID
+		case standsFor.Type != "" && t.access == pointAt && t.power() == reads:
+			// CAPZ gives a subnet's stand-in the security group and route table that it would have made. They are never sent.
+		case e.allows(t), nodeGroup.admits(t), e.spellsOutNodeGroup(t), reported.includes(t):
 		default:
-			outside[strings.ToLower(t.ID.String())] = true
-			verb, further := "creating", []string(nil)
-			switch t.access {
-			case pointAt:
-				verb, further = "using", f.policy.Spec.AllowedReferences
-			case grant:
-				verb, further = "a role on", f.policy.Spec.AllowedRoleScopes
-			}
-			f.violation(t.Path, t.ID.String()+t.grant, "does not allow %s %q", verb, t.ID).
-				Fix("stay inside the allowed scopes: %s", oneOf(slices.Concat(f.policy.Spec.AllowedOwners, further)))
+			reported.add(t)
+			e.reportOutside(t)
 		}
 	}
 }
 
-func liesIn(id armid.ID, scopes map[string]bool) bool {
-	for text := strings.ToLower(id.String()); text != ""; text = text[:strings.LastIndex(text, "/")] {
-		if scopes[text] {
+// violated holds the targets that have been reported, by their lower-case IDs.
+type violated map[string]*target
+
+func (v violated) add(t *target) {
+	if t.access != grant {
+		v[strings.ToLower(t.ID.String())] = t
+	}
+}
+
+// includes reports whether a target lies in one that is reported already, and adds no power to it.
+func (v violated) includes(t *target) bool {
+	if t.access == grant {
+		return false
+	}
+	for text := strings.ToLower(t.ID.String()); text != ""; text = text[:strings.LastIndex(text, "/")] {
+		outer := v[text]
+		if outer == nil || outer.power() < t.power() {
+			continue
+		}
+		if t.Relation == inventory.Creates || outer.power() >= writes {
 			return true
 		}
 	}
 	return false
 }
 
-func (f fence) allows(t *target) bool {
+func (e enforcement) reportOutside(t *target) {
+	spec := &e.policy.Spec
+	verb, further := "creating", []string(nil)
+	switch t.access {
+	case pointAt:
+		verb, further = "using", spec.AllowedReferences
+	case grant:
+		verb, further = "a role on", spec.AllowedRoleScopes
+	}
+	path := t.Path
+	// In a topology the subscription and the group may come from different variables, so point at the one that is wrong.
+	cluster := e.Cluster()
+	isNamedByRenderedCluster := e.Made != nil && t.ByName && t.ASO == nil && cluster.HolderObject() == e.Object
+	if isNamedByRenderedCluster && !e.policy.Owners.ReachesInto(t.prepared) {
+		path = cluster.SubscriptionPath()
+	}
+	finding := e.violation(path, t.ID.String()+t.grant, "does not allow %s %q", verb, t.ID).
+		Fix("stay inside the allowed scopes: %s", oneOf(slices.Concat(spec.AllowedOwners, further)))
+	finding.Need = e.needOf(t)
+	e.gains.mark(finding, t.ASO)
+	const note = "part of the default name, which is allowed"
 	switch {
-	case f.policy.Owners.CoversSplit(t.segments):
+	case t.Use != inventory.NodeGroup:
+	case t.ASO == nil:
+		finding.See(e.Object, fieldpath.New("metadata", "name"), note)
+	case t.ASO.Namespace != "": // One without is the result of patches.
+		finding.See(t.ASO.ASO, t.ASO.Path.Child("spec", "azureName"), note).See(t.ASO.ASO, t.ASO.Path.Child("spec", "location"), note)
+	}
+}
+
+func (e enforcement) allows(t *target) bool {
+	switch {
+	case e.policy.Owners.CoversPrepared(t.prepared):
 		return true
 	case t.access == pointAt:
-		return f.policy.References.CoversSplit(t.segments)
+		return e.policy.References.CoversPrepared(t.prepared)
 	case t.access == grant:
-		return f.policy.RoleScopes.CoversSplit(t.segments)
+		return e.policy.RoleScopes.CoversPrepared(t.prepared)
 	}
-	return t.ASO != nil && f.standsForShared(t)
-}
-
-// standsForShared admits the ASO objects through which CAPZ looks at a network that its cluster may point at, or
-// joins a fleet. Once CAPZ sets out to create the network instead, the object is outside.
-func (f fence) standsForShared(t *target) bool {
-	holder := f.Cluster().HolderObject()
-	isPassive := t.ASO.Annotations[object.ReconcilePolicyAnnotation] == "skip" || t.ID.Type.Is(armid.FleetMember)
-	if holder == nil || t.ASO.Path != nil || !isPassive {
-		return false
-	}
-	return slices.ContainsFunc(targetsOf(&resolve.Subject{Object: holder, Clusters: f.Clusters}, idfields.Values(holder)), func(shared target) bool {
-		if shared.Err != nil || shared.Use != inventory.Shareable || !f.allows(&shared) {
-			return false
-		}
-		isItsGroup := t.ID.Type.Is(armid.ResourceGroup) && scope.Exactly(t.ID).Covers(shared.ID)
-		isItsSubnet := t.ID.Type.Is(armid.Subnet) && scope.Exactly(shared.ID).Covers(t.ID)
-		return isItsGroup || isItsSubnet || scope.Exactly(shared.ID).Covers(t.ID) && shared.ID.Type.Is(t.ID.Type)
-	})
-}
-
-// nodeGroup is the default node group of an AKS cluster that is inside the fence, or else empty.
-func (f fence) nodeGroup() scope.Set {
-	plane := f.Cluster().AKS
-	if plane == nil {
-		return nil
-	}
-	spec, subscription := &plane.Spec, f.Cluster().Placement().Subscription
-	cluster, clusterErr := armid.TemplateOf(armid.AKSCluster).Fill(subscription, spec.ResourceGroupName, plane.Name)
-	group, groupErr := armid.TemplateOf(armid.ResourceGroup).Fill(subscription, fmt.Sprintf("MC_%s_%s_%s", spec.ResourceGroupName, plane.Name, spec.Location))
-	if clusterErr != nil || groupErr != nil || group.Group != spec.NodeResourceGroupName || !f.policy.Owners.Covers(cluster) {
-		return nil
-	}
-	return scope.Set{scope.Exactly(group)}
-}
-
-func (f fence) undetermined(t *target) {
-	path, remedy := t.Path, "give a well-formed name or ARM ID"
-	var unfilled *armid.UnfilledError
-	var noCredential *inventory.NoCredentialError
-	var unknownType *inventory.UnknownTypeError
-	switch {
-	case errors.As(t.Err, &noCredential):
-		remedy = fmt.Sprintf("create that Secret first, with %s, or name another in the annotation %s", object.SubscriptionKey, object.CredentialFromAnnotation)
-	case errors.As(t.Err, &unknownType):
-		remedy = "leave such objects to a namespace without a policy"
-	case errors.Is(t.Err, errOpenRole):
-		remedy = "set the scope"
-	case errors.As(t.Err, &unfilled):
-		remedy = "set it"
-		if t.ByName && f.Cluster().HolderObject() == f.Object && unfilled.Placeholder == "subscription" {
-			path, remedy = field.NewPath("spec", "subscriptionID"), "set subscriptionID to the subscription's GUID"
-		} else if t.ByName && unfilled.Placeholder == "subscription" {
-			remedy = "use a cluster that has a subscriptionID"
-		}
-	}
-	f.violation(path, t.cause()+t.grant, "cannot tell whether this is inside its fence: %v", t.Err).Fix("%s", remedy)
+	return e.isStandIn(t)
 }

@@ -7,12 +7,12 @@ import (
 
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
-	"github.com/capz-armguard/armguard/internal/armid"
-	"github.com/capz-armguard/armguard/internal/idfields"
-	"github.com/capz-armguard/armguard/internal/inventory"
-	"github.com/capz-armguard/armguard/internal/object"
-	"github.com/capz-armguard/armguard/internal/resolve"
-	"github.com/capz-armguard/armguard/internal/scope"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/arm/idpattern"
+	"github.com/capz-armguard/armguard/internal/model/idfields"
+	"github.com/capz-armguard/armguard/internal/model/inventory"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
 )
 
 // access is what an object does to a resource, and so which of a policy's lists may allow it.
@@ -24,10 +24,10 @@ const (
 	grant
 )
 
-// target is a resource that a fence must judge.
+// target is a resource that a policy must allow.
 type target struct {
 	inventory.Resource
-	segments scope.Segments
+	prepared idpattern.Prepared
 	access   access
 	// grant is the role and its holder, so that changing those on a stored violation is a new one.
 	grant string
@@ -41,10 +41,13 @@ func (t *target) cause() string {
 	if t.ByName {
 		return t.Err.Error() + group
 	}
+	if t.ASO != nil && t.IsSelf {
+		return fmt.Sprint(t.Err, t.ASO.Owner, t.Written)
+	}
 	return t.Err.Error() + t.Written
 }
 
-// targetsOf picks from the inventory what is not fenced through another resource or object.
+// targetsOf picks from the inventory what is not checked through another resource or object.
 func targetsOf(subject *resolve.Subject, ids []idfields.Value) []target {
 	resources := inventory.AsDeclared(subject, ids)
 	machine, _ := object.MachineOf(subject.Object)
@@ -52,30 +55,34 @@ func targetsOf(subject *resolve.Subject, ids []idfields.Value) []target {
 	holders := map[string]inventory.Resource{}
 	selfKnown := map[*resolve.Resource]bool{}
 	for _, r := range resources {
-		t := target{Resource: r, segments: scope.Split(r.ID)}
+		t := target{Resource: r, prepared: idpattern.Prepare(r.ID)}
 		switch {
 		case r.Use == inventory.Holder:
 			holders[r.ID.Group] = r
 			continue
 		case r.Use == inventory.WithNetwork && r.Err == nil:
-			continue // The cluster's network is fenced, and these follow it.
+			continue // The cluster's network is checked, and these follow it.
 		case r.Use == inventory.Instance, r.Use == inventory.RoleAssignment, followsFromOthers(subject, r):
 			continue
 		case r.Use == inventory.RoleScope:
 			t.access, t.grant = grant, machine.Role().DefinitionID
 		case r.ASO != nil:
-			if !judgeASO(&t, selfKnown) {
+			if !classifyASO(&t, selfKnown) {
 				continue
 			}
 		case object.KindOf(subject.Object) == object.AzureMachinePoolMachineKind:
-			// CAPZ deletes the machine that this names. One in the cluster's own group is fenced through the cluster.
-			if place := subject.Cluster().Placement(); r.Err == nil && inGroup(r.ID, place.Subscription, place.NodeGroup) {
+			// CAPZ deletes the machine that this names. One in the cluster's own group is checked through the cluster.
+			// That does not hold for a ManagedCluster, which may be a read-only view of another team's cluster.
+			place := subject.Cluster().Placement()
+			if r.Err == nil && subject.Cluster().ASO == nil && inGroup(r.ID, place.Subscription, place.NodeGroup) {
 				continue
 			}
 		case r.Relation == inventory.References, r.Use == inventory.Shareable:
 			t.access = pointAt
 		}
-		if holder, isHeld := holders[r.ID.Group]; isHeld && r.ByName && r.Err == nil && r.ID.Group != subject.Cluster().Placement().Group {
+		// Outside the cluster's own group, the finding belongs on the field that names the other group.
+		isInOtherGroup := r.ByName && r.Err == nil && r.ID.Group != subject.Cluster().Placement().Group
+		if holder, isHeld := holders[r.ID.Group]; isHeld && isInOtherGroup {
 			t.Path = holder.Path
 		}
 		list = append(list, t)
@@ -85,10 +92,10 @@ func targetsOf(subject *resolve.Subject, ids []idfields.Value) []target {
 
 func inGroup(id armid.ID, subscription, name string) bool {
 	group, err := armid.TemplateOf(armid.ResourceGroup).Fill(subscription, name)
-	return err == nil && scope.Exactly(group).Covers(id)
+	return err == nil && liesIn(id, group)
 }
 
-// followsFromOthers reports whether an ID is unknown only for want of something that is fenced itself.
+// followsFromOthers reports whether an ID is unknown only because it depends on something that gets its own check.
 func followsFromOthers(subject *resolve.Subject, r inventory.Resource) bool {
 	var absent *inventory.AbsentError
 	var notAssigned *inventory.NotAssignedError
@@ -103,15 +110,16 @@ func followsFromOthers(subject *resolve.Subject, r inventory.Resource) bool {
 	case errors.As(r.Err, &unknownType):
 		return r.ASO.OwnerState != resolve.OwnerNotExpected
 	case r.Relation == inventory.OwnedBy && r.ASO == nil && !r.ByName:
-		return true // A cluster's own subscription and group are judged, whatever its owner says.
+		return true // A cluster's own subscription and group are checked, whatever its owner says.
 	}
-	// A name that is still open, in a group that is judged by its other resources.
-	return r.ByName && errors.As(r.Err, &unfilled) && unfilled.Placeholder == "name" && r.Type != armid.PrivateDNSZone
+	// A name that is still open, in a group that is checked through its other resources.
+	lacksName := errors.As(r.Err, &unfilled) && unfilled.Placeholder == "name"
+	return r.ByName && lacksName && r.Type != armid.PrivateDNSZone
 }
 
-// judgeASO sets the access of an ASO object's entry, and reports whether it needs judging. An object is judged by
+// classifyASO sets the access of an ASO object's entry, and reports whether it needs checking. An object is checked by
 // its own ID where that is known, and otherwise by its owner's.
-func judgeASO(t *target, selfKnown map[*resolve.Resource]bool) bool {
+func classifyASO(t *target, selfKnown map[*resolve.Resource]bool) bool {
 	r := t.ASO
 	isAssignment := r.Table != nil && r.Table.Type.Is(armid.RoleAssignment)
 	switch {
@@ -120,9 +128,9 @@ func judgeASO(t *target, selfKnown map[*resolve.Resource]bool) bool {
 	case t.IsSelf:
 		selfKnown[r] = true
 		t.Relation = inventory.Creates // Even with reconcile-policy: skip it can own others, and export keys.
-		if _, isNamed := r.ExplicitName(); r.OwnerState != resolve.OwnerNotExpected {
+		if r.OwnerState != resolve.OwnerNotExpected {
 			t.Path = r.OwnerValuePath()
-		} else if isNamed {
+		} else if _, isNamed := r.ExplicitName(); isNamed {
 			t.Path = r.Path.Child("spec", "azureName")
 		}
 	case t.Relation == inventory.OwnedBy && selfKnown[r]:
@@ -132,7 +140,8 @@ func judgeASO(t *target, selfKnown map[*resolve.Resource]bool) bool {
 		return true
 	}
 	if isAssignment && (t.Relation == inventory.OwnedBy || t.ID.Type.Is(armid.RoleAssignment)) {
-		t.access, t.grant = grant, fmt.Sprint(r.Spec[inventory.RoleDefinitionField], r.Spec["principalId"], r.Spec["principalIdFromConfig"])
+		t.access = grant
+		t.grant = fmt.Sprint(r.Spec[inventory.RoleDefinitionField], r.Spec["principalId"], r.Spec["principalIdFromConfig"])
 	}
 	return true
 }
@@ -143,9 +152,10 @@ func openRole(subject *resolve.Subject, m *object.Machine) []target {
 		return nil
 	}
 	t := target{Resource: inventory.Resource{Path: m.RolePath().Child("scope")}, access: grant, grant: m.Role().DefinitionID}
-	if t.ID, t.Err = armid.Parse("/subscriptions/" + subject.Cluster().Placement().Subscription); t.Err != nil {
+	t.ID, t.Err = armid.Parse("/subscriptions/" + subject.Cluster().Placement().Subscription)
+	if t.Err != nil {
 		t.Err = errOpenRole
 	}
-	t.segments = scope.Split(t.ID)
+	t.prepared = idpattern.Prepare(t.ID)
 	return []target{t}
 }

@@ -1,15 +1,15 @@
-// Package breach lists the ways in which a manifest can try to leave its fence, for the tests of every door.
+// Package breach lists the ways in which a manifest can try to leave its scopes, for the tests of every door.
 package breach
 
 import (
 	"fmt"
 
-	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
 	f "github.com/capz-armguard/armguard/internal/testkit/fixture"
 )
 
-// Fence holds the fixtures as they are, and neither the group "common" nor the subscription Away.
-var Fence = []string{f.GroupID(f.Home, "atlas-*"), f.GroupID(f.Home, "borealis-rg"), f.GroupID(f.Home, "cygnus-*"), f.GroupID(f.Home, "kit")}
+// Scopes hold the fixtures as they are, and neither the group "common" nor the subscription Away.
+var Scopes = []string{f.GroupID(f.Home, "atlas-*"), f.GroupID(f.Home, "borealis-rg"), f.GroupID(f.Home, "cygnus-*"), f.GroupID(f.Home, "kit")}
 
 // Reader is a role's GUID.
 const Reader = "acdd72a7-3385-48ef-bd42-f606fba81ae7"
@@ -46,7 +46,7 @@ func WithRole(scope string) f.Manifest {
 // Assignment is an ASO RoleAssignment that makes someone a Reader of scope.
 func Assignment(scope string) f.Manifest {
 	return f.Manifest{}.WithCredential("aso-credential", f.Home).
-		AddASO("authorization/RoleAssignment", "grant", "{principalId: someone, roleDefinitionReference: {armId: /providers/Microsoft.Authorization/roleDefinitions/"+Reader+"}}").
+		AddASO("authorization/RoleAssignment", "grant", "{roleDefinitionReference: {armId: /providers/Microsoft.Authorization/roleDefinitions/"+Reader+"}}").
 		SetText("RoleAssignment", "spec.owner.armId", scope)
 }
 
@@ -58,7 +58,8 @@ func Group(azureName string) f.Manifest {
 // Routes returns a breach for each route by which a manifest reaches Azure.
 func Routes() []Breach {
 	const network, embedded, common = "spec.networkSpec.", "spec.resources[0].", `/resourceGroups/common`
-	cluster, aks := f.SelfManaged().Without(f.Pool), f.AKS().Without(f.AKSPool)
+	cluster := f.SelfManaged().Without(f.Pool)
+	aks := f.AKS().Without(f.AKSPool)
 	gallery := fmt.Sprintf("{subscriptionID: %s, resourceGroup: common, gallery: images, name: node, version: 1.0.0}", f.Home)
 	patch := func(name, value string) string { return fmt.Sprintf(`{"spec": {%q: %s}}`, name, value) }
 	subnet := fmt.Sprintf(`{"armId": %q}`, f.ID(f.Home, armid.Subnet))
@@ -123,6 +124,14 @@ func WaysRound() []Breach {
 		{"an old API version", f.ASOManaged().Only("Secret", f.ASOCluster).Set(f.ASOCluster, "apiVersion", "infrastructure.cluster.x-k8s.io/v1alpha1").
 			Set(f.ASOCluster, "spec.resources[0].spec.azureName", "common"), common},
 		{"another credential", at(Group("kit").Set("ResourceGroup", f.CredentialFrom, "away"), "spec.azureName"), f.Away},
+		{"a region that spells another node group", at(f.AKS().Without(f.AKSPool).Set(f.AKSControlPlane, "spec.location", "aks_northeurope"), "spec.nodeResourceGroupName"), "_aks_northeurope"},
+		{"dot segments before the cluster is there", f.SelfManaged().Only(f.Pool).Set(f.Pool, "spec.template.networkInterfaces[0].subnetName", "../../../common"), unreadable},
+		{"a storage version's property bag", at(Group("kit").Set("ResourceGroup", "apiVersion", "resources.azure.com/v1api20200601storage").
+			SetText("ResourceGroup", "spec.$propertyBag.PeerReference", `{"armId": "`+IdentityIn("common")+`"}`), "spec.$propertyBag.PeerReference.armId"), common},
+		{"the node group of a ManagedCluster", f.ASOManaged().AddCAPZ("AzureMachinePoolMachine", "batch-0", "{}").Set("AzureMachinePoolMachine", f.ClusterLabel, "cygnus").
+			SetText("AzureMachinePoolMachine", "spec.providerID", "azure://"+armid.Format(f.Home, "MC_cygnus-rg_cygnus-aks_northeurope", armid.VirtualMachine, "vm")), "MC_cygnus"},
+		{"a template's marks", at(f.SelfManaged().WithClone().SetText(f.Machine, "spec.image.id", f.ID(f.Home, armid.Image)), "spec.image.id"), common},
+		{"externally managed", f.SelfManaged().Without(f.Pool).Set(f.AzureCluster, "metadata.annotations[cluster.x-k8s.io/managed-by]", "me").Set(f.AzureCluster, "spec.resourceGroup", "common"), common},
 		{"ASO's resource-id", Group("kit").SetText("ResourceGroup", "metadata.annotations[serviceoperator.azure.com/resource-id]", f.GroupID(f.Home, "common")), common},
 	}
 }

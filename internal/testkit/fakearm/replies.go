@@ -40,14 +40,17 @@ const ableSize = `
 {"resourceType": "virtualMachines", "name": "Standard_D2s_v5", "family": "standardDSv5Family",
  "capabilities": [{"name": "vCPUs", "value": "2"}, {"name": "PremiumIO", "value": "True"}, {"name": "EphemeralOSDiskSupported", "value": "True"},
   {"name": "AcceleratedNetworkingEnabled", "value": "True"}, {"name": "MaxResourceVolumeMB", "value": "76800"},
-  {"name": "MemoryGB", "value": "1.75"}, {"name": "EncryptionAtHostSupported", "value": "True"}],
- "locationInfo": [{"zones": ["3", "1", "2"], "zoneDetails": [{"Name": ["1"], "capabilities": [{"name": "UltraSSDAvailable", "value": "True"}]}]}],
+  {"name": "MemoryGB", "value": "1.75"}, {"name": "EncryptionAtHostSupported", "value": "True"}, {"name": "CpuArchitectureType", "value": "x64"}],
+ "locationInfo": [{"location": "northeurope", "zones": ["3", "1", "2"], "zoneDetails": [{"Name": ["1"], "capabilities": [{"name": "UltraSSDAvailable", "value": "True"}]}]}],
  "restrictions": [{"type": "Zone", "reasonCode": "NotAvailableForSubscription", "restrictionInfo": {"zones": ["3"]}}]}`
 
 const plainSizes = `
 {"resourceType": "disks", "name": "Premium_LRS"},
+{"resourceType": "availabilitySets", "name": "Aligned", "capabilities": [{"name": "MaximumPlatformFaultDomainCount", "value": "3"}]},
 {"resourceType": "virtualMachines", "name": "Standard_B2s", "family": "standardBSFamily",
- "capabilities": [{"name": "vCPUs", "value": "2"}, {"name": "PremiumIO", "value": "False"}], "locationInfo": [{"zones": []}]},
+ "capabilities": [{"name": "vCPUs", "value": "2"}, {"name": "MemoryGB", "value": "4"}, {"name": "PremiumIO", "value": "False"},
+  {"name": "CpuArchitectureType", "value": "x64"}],
+ "locationInfo": [{"location": "northeurope", "zones": []}]},
 {"resourceType": "virtualMachines", "name": "Standard_B1ms", "capabilities": [{"name": "vCPUs", "value": "1"}, {"name": "MemoryGB", "value": "2"}]},
 {"resourceType": "virtualMachines", "name": "Standard_B2ts_v2", "capabilities": [{"name": "vCPUs", "value": "2"}, {"name": "MemoryGB", "value": "1"}]},
 {"resourceType": "virtualMachines", "name": "Standard_M8ms", "family": "standardMSFamily",

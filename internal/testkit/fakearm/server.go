@@ -1,11 +1,15 @@
-// Package fakearm is a local TLS server in place of Azure Resource Manager and its token service.
+// Package fakearm is a local TLS server in place of Azure Resource Manager and its token service. It stores what
+// controllers send it, and does not imitate Azure's validation.
 package fakearm
 
 import (
+	"crypto/tls"
 	"encoding/json"
-	"encoding/pem"
 	"errors"
 	"fmt"
+	"io"
+	"maps"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -15,7 +19,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/capz-armguard/armguard/internal/azure"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/client-go/util/cert"
+
+	"github.com/capz-armguard/armguard/internal/azure/armclient"
 )
 
 // WrongSecret is the one client secret that the token service refuses.
@@ -24,39 +31,67 @@ const WrongSecret = "wrong-secret"
 // Request is one that reached ARM, with the client that its token was given to.
 type Request struct {
 	Method, Path, Version, Client string
+	// ByController is set if the token was fetched as ControllerEnvironment has it.
+	ByController bool
+	Status       int
 }
 
 // Server has no resource at first. Its VM sizes and quotas are the same everywhere.
 type Server struct {
 	// Options point a client at the server.
-	Options azure.Options
+	Options armclient.Options
 	server  *httptest.Server
+	proxy   *httptest.Server
 
 	lock     sync.Mutex
 	answers  map[string]Reply
 	requests []Request
+	// assertions are the tokens that clients have signed in with.
+	assertions []string
+	stored     resources
 }
 
 // Start serves on loopback, and keeps its files in dir.
-func Start(dir string) (*Server, error) {
-	s := &Server{answers: map[string]Reply{}}
+func Start(dir string) (*Server, error) { return StartAt(net.IPv4(127, 0, 0, 1), dir) }
+
+// StartAt is Start for another of this machine's addresses.
+func StartAt(address net.IP, dir string) (*Server, error) {
+	certificate, key, err := cert.GenerateSelfSignedCertKey(armHost, []net.IP{address}, []string{loginHost})
+	if err != nil {
+		return nil, err
+	}
+	pair, err := tls.X509KeyPair(certificate, key)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{answers: map[string]Reply{}, stored: resources{byID: map[string]body{}}}
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /{tenant}/v2.0/.well-known/openid-configuration", s.describeTenant)
-	mux.HandleFunc("POST /{tenant}/oauth2/v2.0/token", issueToken)
+	mux.HandleFunc("GET /{tenant}/v2.0/.well-known/openid-configuration", describeTenant)
+	mux.HandleFunc("POST /{tenant}/oauth2/v2.0/token", s.issueToken)
 	mux.HandleFunc("/", s.serveARM)
-	s.server = httptest.NewTLSServer(mux)
-	s.Options = azure.Options{
-		Cloud: azure.PublicCloud, Endpoint: s.server.URL, AuthorityHost: s.server.URL, Period: time.Minute,
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: address})
+	if err != nil {
+		return nil, err
+	}
+	s.server = &httptest.Server{Listener: listener, Config: &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}}
+	s.server.TLS = &tls.Config{Certificates: []tls.Certificate{pair}}
+	s.server.StartTLS()
+	s.proxy = httptest.NewServer(http.HandlerFunc(s.tunnel))
+	s.Options = armclient.Options{
+		Cloud: armclient.PublicCloud, Endpoint: s.server.URL, AuthorityHost: s.server.URL, Period: time.Minute,
 		CAFile: filepath.Join(dir, "azure-ca.pem"), TokenFile: filepath.Join(dir, "azure-token"),
 	}
 	return s, errors.Join(
-		os.WriteFile(s.Options.CAFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.server.Certificate().Raw}), 0o600),
+		os.WriteFile(s.Options.CAFile, certificate, 0o600),
 		os.WriteFile(s.Options.TokenFile, []byte("a-service-account-token"), 0o600),
 	)
 }
 
 // Close stops the server.
-func (s *Server) Close() { s.server.Close() }
+func (s *Server) Close() {
+	s.proxy.Close()
+	s.server.Close()
+}
 
 // Flags are the Options for a command.
 func (s *Server) Flags() []string {
@@ -71,6 +106,39 @@ func (s *Server) Answer(path string, reply Reply) {
 	s.answers[strings.ToLower(path)] = reply
 }
 
+// Put stores a resource as if someone had created it. It panics on a mistake in the test's JSON.
+func (s *Server) Put(id, resourceJSON string) {
+	var resource body
+	utilruntime.Must(json.Unmarshal([]byte(resourceJSON), &resource))
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	s.stored.put(id, resource)
+}
+
+// Get returns a stored resource as JSON, or "" if there is none.
+func (s *Server) Get(id string) string {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	if s.stored.byID[strings.ToLower(id)] == nil {
+		return ""
+	}
+	return ok(s.stored.view(id)).Body
+}
+
+// IDs returns the lower-case IDs of the stored resources in a subscription, sorted.
+func (s *Server) IDs(subscription string) []string {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.stored.byID)), func(id string) bool { return !strings.Contains(id, subscription) })
+}
+
+// SetKubeconfig sets what every AKS cluster gives as its credentials.
+func (s *Server) SetKubeconfig(kubeconfig []byte) {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	s.stored.kubeconfig = kubeconfig
+}
+
 // Requests returns those whose path holds the text.
 func (s *Server) Requests(text string) []Request {
 	s.lock.Lock()
@@ -78,53 +146,95 @@ func (s *Server) Requests(text string) []Request {
 	return slices.DeleteFunc(slices.Clone(s.requests), func(r Request) bool { return !strings.Contains(r.Path, text) })
 }
 
-// CheckOnlyRead fails if any request to ARM was not a GET.
+// Assertions returns the tokens with which workload identities have signed in.
+func (s *Server) Assertions() []string {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	return slices.Clone(s.assertions)
+}
+
+// CheckOnlyRead fails if any request to ARM was not a GET, the controllers' apart.
 func (s *Server) CheckOnlyRead() error {
 	for _, request := range s.Requests("") {
-		if request.Method != http.MethodGet {
+		if request.Method != http.MethodGet && !request.ByController {
 			return fmt.Errorf("the fake ARM got %s %s", request.Method, request.Path)
 		}
 	}
 	return nil
 }
 
-func (s *Server) describeTenant(w http.ResponseWriter, r *http.Request) {
-	base := s.server.URL + "/" + r.PathValue("tenant")
+func describeTenant(w http.ResponseWriter, r *http.Request) {
+	base := "https://" + r.Host + "/" + r.PathValue("tenant")
 	ok(map[string]string{"authorization_endpoint": base + "/oauth2/v2.0/authorize", "token_endpoint": base + "/oauth2/v2.0/token", "issuer": base + "/v2.0"}).write(w)
 }
 
-func issueToken(w http.ResponseWriter, r *http.Request) {
+// TokenPath is where a tenant's tokens come from. Answer can set its reply too.
+func TokenPath(tenant string) string { return "/" + tenant + "/oauth2/v2.0/token" }
+
+func (s *Server) issueToken(w http.ResponseWriter, r *http.Request) {
+	s.lock.Lock()
+	reply, isSet := s.answers[strings.ToLower(r.URL.Path)]
+	s.lock.Unlock()
+	if isSet {
+		reply.write(w)
+		return
+	}
 	r.Body = http.MaxBytesReader(w, r.Body, 1<<20)
 	if r.PostFormValue("client_secret") == WrongSecret {
 		Reply{Status: http.StatusUnauthorized, Body: `{"error": "invalid_client", "error_description": "Timestamp: ` + time.Now().String() + `"}`}.write(w)
 		return
 	}
-	ok(map[string]any{"access_token": r.PostFormValue("client_id"), "expires_in": 3600}).write(w)
+	if assertion := r.PostFormValue("client_assertion"); assertion != "" {
+		s.lock.Lock()
+		s.assertions = append(s.assertions, assertion)
+		s.lock.Unlock()
+	}
+	token := r.PostFormValue("client_id")
+	if r.Host == loginHost {
+		token = controllerPrefix + token
+	}
+	ok(map[string]any{"access_token": token, "expires_in": 3600}).write(w)
 }
 
-func (s *Server) serveARM(w http.ResponseWriter, r *http.Request) {
-	client, path := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), strings.ToLower(r.URL.Path)
-	s.lock.Lock()
-	s.requests = append(s.requests, Request{Method: r.Method, Path: r.URL.Path, Version: r.URL.Query().Get("api-version"), Client: client})
-	reply, isSet := s.answers[path]
-	s.lock.Unlock()
+// controllerPrefix tells a controller's token from armguard's, which is for the same client.
+const controllerPrefix = "controller."
 
-	switch segments := strings.Split(path, "/"); {
-	case client == "":
-		reply = Failure(http.StatusUnauthorized, "AuthenticationFailed")
-	case isSet:
-	case strings.HasSuffix(path, "/microsoft.compute/skus"):
-		reply = skuPage(s.server.URL, r)
-	case strings.HasSuffix(path, "/usages"):
-		reply = Reply{Status: http.StatusOK, Body: usages}
-	case len(segments) == 5 && segments[3] == "providers":
-		reply = Reply{Status: http.StatusOK, Body: provider}
-	case len(segments) == 5:
-		reply = Failure(http.StatusNotFound, "ResourceGroupNotFound")
-	default:
-		reply = Missing
+func (s *Server) serveARM(w http.ResponseWriter, r *http.Request) {
+	request := Request{Method: r.Method, Path: r.URL.Path, Version: r.URL.Query().Get("api-version")}
+	request.Client, request.ByController = strings.CutPrefix(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), controllerPrefix)
+	var sent body
+	err := json.NewDecoder(r.Body).Decode(&sent)
+
+	s.lock.Lock()
+	reply := Failure(http.StatusBadRequest, "InvalidRequestContent")
+	if err == nil || errors.Is(err, io.EOF) && r.Method != http.MethodPut {
+		reply = s.replyTo(r, request, sent)
 	}
+	request.Status = reply.Status
+	s.requests = append(s.requests, request)
+	s.lock.Unlock()
 	reply.write(w)
+}
+
+func (s *Server) replyTo(r *http.Request, request Request, sent body) Reply {
+	path := strings.ToLower(request.Path)
+	reply, isSet := s.answers[path]
+	segments := strings.Split(path, "/")
+	switch {
+	case request.Client == "":
+		return Failure(http.StatusUnauthorized, "AuthenticationFailed")
+	case isSet:
+		return reply
+	case request.Method != http.MethodGet && !request.ByController:
+		return Forbidden
+	case strings.HasSuffix(path, "/microsoft.compute/skus"):
+		return skuPage("https://"+r.Host, r)
+	case strings.HasSuffix(path, "/usages"):
+		return Reply{Status: http.StatusOK, Body: usages}
+	case len(segments) == 5 && segments[3] == "providers":
+		return Reply{Status: http.StatusOK, Body: provider}
+	}
+	return s.stored.serve(request.Method, request.Path, sent)
 }
 
 // Reply is one HTTP response.

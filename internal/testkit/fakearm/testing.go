@@ -12,13 +12,14 @@ func ForTest(t *testing.T) *Server {
 		t.Setenv(name, value)
 	}
 	s, err := Start(t.TempDir())
-	t.Cleanup(func() {
-		if s.Close(); s.CheckOnlyRead() != nil {
-			t.Error(s.CheckOnlyRead())
-		}
-	})
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(func() {
+		s.Close()
+		if err := s.CheckOnlyRead(); err != nil {
+			t.Error(err)
+		}
+	})
 	return s
 }

@@ -1,4 +1,5 @@
-// Package ruletest runs manifests through the whole offline engine and compares all findings with those expected.
+// Package ruletest runs manifests through the whole engine and compares all findings with those expected. It also
+// holds every rule to what all rules promise: a waiver works through every door, and a variable causes no error.
 package ruletest
 
 import (
@@ -9,13 +10,10 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/capz-armguard/armguard/internal/catalog"
-	"github.com/capz-armguard/armguard/internal/crdpattern"
-	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/feature"
-	"github.com/capz-armguard/armguard/internal/offline"
-	"github.com/capz-armguard/armguard/internal/report"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/app/output"
+	"github.com/capz-armguard/armguard/internal/azure/verify"
+	"github.com/capz-armguard/armguard/internal/base/feature"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
 	"github.com/capz-armguard/armguard/internal/testkit/fixture"
 )
 
@@ -23,8 +21,12 @@ import (
 type Case struct {
 	input, old fixture.Manifest
 	gates      feature.Gates
-	options    offline.Options
-	want       []expected
+	azure      *verify.Checker
+	// edit changes the input's text, for what a fixture cannot hold.
+	edit *strings.Replacer
+	want []expected
+	// despite are the rules whose findings the case is not about.
+	despite []string
 }
 
 type expected struct {
@@ -62,22 +64,41 @@ func (c Case) On(kind, path string) Case {
 	return c
 }
 
-// Since judges the input as an update.
+// Despite leaves out the findings of some rules, for an input that cannot be right in their eyes too.
+func (c Case) Despite(ids ...string) Case {
+	c.despite = ids
+	return c
+}
+
+// Since validates the input as an update.
 func (c Case) Since(old fixture.Manifest) Case {
 	c.old = old
 	return c
 }
 
-// Under judges the input with other feature gates.
+// Under validates the input with other feature gates.
 func (c Case) Under(gates feature.Gates) Case {
 	c.gates = gates
 	return c
 }
 
-// With judges the input with further options.
-func (c Case) With(options offline.Options) Case {
-	c.options = options
+// Asking adds the findings of look-ups.
+func (c Case) Asking(azure *verify.Checker) Case {
+	c.azure = azure
 	return c
+}
+
+// Replacing edits the input once it is printed.
+func (c Case) Replacing(text, replacement string) Case {
+	c.edit = strings.NewReplacer(text, replacement)
+	return c
+}
+
+func (c Case) text() string {
+	if c.edit == nil {
+		return c.input.YAML()
+	}
+	return c.edit.Replace(c.input.YAML())
 }
 
 // Table holds cases by the ID of the rule under test.
@@ -92,10 +113,21 @@ func Run(t *testing.T, rules []rule.Rule, table Table) {
 		if !fires || !passes {
 			t.Errorf("rule %s needs a case with a finding and a near miss without one", r.ID)
 		}
+		if !r.OfPolicy {
+			t.Run(r.ID+"/waived", func(t *testing.T) { checkWaiver(t, r, table[r.ID]) })
+		}
+	}
+	if len(rules) > 0 {
+		t.Run("examples", func(t *testing.T) { keepExamples(t, rules, table) })
 	}
 	for id, cases := range table {
 		for i, c := range cases {
-			t.Run(fmt.Sprintf("%s/%d %s", id, i, c.input.Path), func(t *testing.T) { c.Check(t, id) })
+			t.Run(fmt.Sprintf("%s/%d %s", id, i, c.input.Path), func(t *testing.T) {
+				c.Check(t, id)
+				if len(c.want) == 0 && c.edit == nil && !t.Failed() {
+					c.checkVariables(t)
+				}
+			})
 		}
 	}
 }
@@ -104,9 +136,13 @@ func Run(t *testing.T, rules []rule.Rule, table Table) {
 func (c Case) Check(t *testing.T, id string) {
 	t.Helper()
 	g := NewWithT(t)
-	result := validate(t, c.input.YAML(), c.old.YAML(), c.gates, c.options)
+	result := c.validate(t, c.text(), c.old.YAML(), false)
 	var got []string
 	for _, f := range result.Findings {
+		isIncidental := f.Rule != id && followsFromFixture(f)
+		if isIncidental || slices.Contains(c.despite, f.Rule) {
+			continue
+		}
 		g.Expect(f.Remedy).NotTo(BeEmpty(), f.Message)
 		g.Expect(f.Message).NotTo(ContainSubstring("%!"))
 		got = append(got, fmt.Sprintf("%s %s %s %s: %s", f.Severity, f.Rule, f.Object.Kind, f.Field, f.Message))
@@ -124,24 +160,22 @@ func (c Case) Check(t *testing.T, id string) {
 	}
 }
 
-// installed lets tests use most of ASO's kinds without a warning about their CRDs.
-var installed = crdpattern.Parse("authorization.*;db*;future.*;keyvault.*;network.*;sql.*;storage.*;subscription.*")
-
-// Validate judges YAML text with every rule. All of it must be readable.
-func Validate(tb testing.TB, input, old string, gates feature.Gates) *report.Report {
-	tb.Helper()
-	return validate(tb, input, old, gates, offline.Options{})
+// followsFromFixture is true of the findings that a case gets when it leaves out a class, makes up a kind, or renames
+// one object.
+func followsFromFixture(f output.Finding) bool {
+	if f.Rule == "not-checked" {
+		return strings.Contains(f.Message, "is not known, so this topology") || strings.Contains(f.Message, "future.azure.com")
+	}
+	return f.Rule == "reference-dangling"
 }
 
-func validate(tb testing.TB, input, old string, gates feature.Gates, options offline.Options) *report.Report {
-	tb.Helper()
-	g := NewWithT(tb)
-	judge, err := engine.New(catalog.Rules(), gates)
-	g.Expect(err).NotTo(HaveOccurred())
-	load := func(text string) *offline.Set { return offline.Load([]string{"-"}, strings.NewReader(text), "") }
-	options.Old, options.AdditionalCRDs = load(old), installed
-	result, err := offline.Validate(tb.Context(), judge, load(input), options)
-	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(result.Unreadable).To(BeEmpty())
-	return result
+// Merge returns the cases of all tables.
+func Merge(tables ...Table) Table {
+	merged := Table{}
+	for _, table := range tables {
+		for id, cases := range table {
+			merged[id] = append(merged[id], cases...)
+		}
+	}
+	return merged
 }

@@ -2,6 +2,7 @@
 package upstream
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,8 +14,8 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/capz-armguard/armguard/internal/moddir"
 	"github.com/capz-armguard/armguard/internal/testkit/fixture"
+	"github.com/capz-armguard/armguard/internal/testkit/moddir"
 )
 
 // Files returns the contents of a module's files that match a pattern, by their paths in it. Finding none fails the test.
@@ -57,6 +58,33 @@ func Flavors(t *testing.T) map[string]string {
 		flavors[name] = text
 	}
 	return flavors
+}
+
+// Topologies returns each of CAPZ's published classes together with its published Cluster, by the class's flavor.
+func Topologies(t *testing.T) map[string]string {
+	t.Helper()
+	flavors := Flavors(t)
+	join := func(class, cluster string) string {
+		return flavors["templates/cluster-template-"+class+".yaml"] + "---\n" + flavors["templates/cluster-template-"+cluster+".yaml"]
+	}
+	return map[string]string{
+		"clusterclass":         join("clusterclass", "topology"),
+		"aks-clusterclass":     join("aks-clusterclass", "aks-topology"),
+		"aks-aso-clusterclass": join("aks-aso-clusterclass", "aks-aso-topology"),
+		"clusterclass-rke2":    WithRKE2Variables(join("clusterclass-rke2", "topology")),
+	}
+}
+
+// WithRKE2Variables gives CAPZ's RKE2 class the variables that its patches read and that it lacks.
+func WithRKE2Variables(class string) string {
+	var variables strings.Builder
+	for _, variable := range [][2]string{
+		{"subscriptionID", fixture.Home}, {"location", "northeurope"}, {"resourceGroup", "sample"},
+		{"azureClusterIdentityName", "sample"}, {"vmSize", "Standard_D2s_v5"},
+	} {
+		fmt.Fprintf(&variables, "  - {name: %s, required: false, schema: {openAPIV3Schema: {type: string, default: %s}}}\n", variable[0], variable[1])
+	}
+	return strings.Replace(class, "\n  patches:\n", "\n  variables:\n"+variables.String()+"  patches:\n", 1)
 }
 
 var controlPlaneRange = regexp.MustCompile(`(\d+\.\d+\.\d+)\.0/\d+\s+name: control-plane-subnet`)

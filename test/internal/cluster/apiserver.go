@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -18,9 +19,20 @@ import (
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 )
 
-func (c *Cluster) startAPIServer() (err error) {
+func (c *Cluster) startAPIServer(ctx context.Context) (err error) {
 	// With a folder of ours, its keys outlast a restart.
 	server := &envtest.APIServer{CertDir: filepath.Join(c.dir, "apiserver")}
+	if c.address != "" {
+		port, err := freePort(ctx)
+		if err != nil {
+			return err
+		}
+		server.Address, server.Port = c.address, strconv.Itoa(port)
+	}
+	// Some distributions, such as OpenShift, turn this on.
+	server.Configure().Append("enable-admission-plugins", "OwnerReferencesPermissionEnforcement")
+	// Left to itself it looks for an address on the default route, and an isolated test has none.
+	server.Configure().Set("advertise-address", loopback).Set("endpoint-reconciler-type", "none")
 	if err := os.Mkdir(server.CertDir, 0o700); err != nil {
 		return err
 	}
@@ -63,7 +75,7 @@ func (c *Cluster) stopControlPlane(ctx context.Context) error {
 	)
 }
 
-// halt judges by whether a server is gone. An API server may wait a minute for open requests and for webhooks that
+// halt goes by whether a server is gone. An API server may wait a minute for open requests and for webhooks that
 // are down; envtest then kills it, and reports that as an error.
 func halt(ctx context.Context, stop func() error, address string) error {
 	stopErr := stop()

@@ -1,11 +1,13 @@
 // Package cluster runs a management cluster on loopback: a real kube-apiserver and etcd, and the real Cluster API
-// and CAPZ managers serving their webhooks. No controller of CAPZ ever runs, so nothing can call Azure.
+// and CAPZ managers serving their webhooks. CAPZ's and ASO's controllers run only under StartControllers,
+// where nothing can reach Azure.
 package cluster
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -33,6 +35,10 @@ type Cluster struct {
 	// Azure is what every armguard here takes for Azure.
 	Azure *fakearm.Server
 
+	// sharesAzure is set if that belongs to the caller.
+	sharesAzure bool
+	// address is the API server's, or empty for loopback.
+	address    string
 	root       string
 	dir        string
 	assets     string
@@ -41,8 +47,8 @@ type Cluster struct {
 	authorities []byte
 	renewed     keyPair
 	environment *envtest.Environment
-	// CAPZ is set by StartProviders.
-	CAPZ *Process
+	// CAPI and CAPZ are set by StartProviders.
+	CAPI, CAPZ *Process
 
 	lock      sync.Mutex
 	processes []*Process
@@ -59,16 +65,25 @@ func Start(ctx context.Context) (*Cluster, error) {
 
 // StartBare is Start without StartProviders.
 func StartBare(ctx context.Context) (*Cluster, error) {
-	ctrl.SetLogger(logr.Discard())
 	c := &Cluster{}
-	err := c.prepare(ctx)
-	if err == nil {
-		err = c.startAPIServer()
-	}
-	return c, err
+	return c, c.startBare(ctx)
 }
 
-// Stop ends every process. It fails if CAPZ could have run a controller, if anything wrote to the fake Azure, or if
+// StartBareAt is StartBare with the API server at another of this machine's addresses, and the caller's fake Azure.
+func StartBareAt(ctx context.Context, address net.IP, azure *fakearm.Server) (*Cluster, error) {
+	c := &Cluster{Azure: azure, sharesAzure: true, address: address.String()}
+	return c, c.startBare(ctx)
+}
+
+func (c *Cluster) startBare(ctx context.Context) error {
+	ctrl.SetLogger(logr.Discard())
+	if err := c.prepare(ctx); err != nil {
+		return err
+	}
+	return c.startAPIServer(ctx)
+}
+
+// Stop ends every process. It fails if CAPZ could have run a controller, if armguard wrote to the fake Azure, or if
 // the race detector has spoken.
 func (c *Cluster) Stop(ctx context.Context) error {
 	var errs []error
@@ -76,6 +91,9 @@ func (c *Cluster) Stop(ctx context.Context) error {
 		errs = append(errs, c.checkCAPZNeverLed(ctx))
 	}
 	for _, p := range slices.Backward(c.processes) {
+		if c.sharesAzure {
+			errs = append(errs, p.checkRunning()) // Only the other suites end processes on purpose.
+		}
 		p.Kill()
 		if _, report, raced := strings.Cut(p.Log(), "WARNING: DATA RACE"); raced {
 			errs = append(errs, fmt.Errorf("a data race in %s:%.5000s", p.name, report))
@@ -83,6 +101,8 @@ func (c *Cluster) Stop(ctx context.Context) error {
 	}
 	if c.Azure != nil {
 		errs = append(errs, c.Azure.CheckOnlyRead())
+	}
+	if c.Azure != nil && !c.sharesAzure {
 		c.Azure.Close()
 	}
 	if c.Config != nil {
@@ -108,10 +128,10 @@ func (c *Cluster) prepare(ctx context.Context) (err error) {
 	if _, err = c.output(ctx, "go", "build", fmt.Sprint("-race=", detectsRaces()), "-o", c.Armguard, "."); err != nil {
 		return err
 	}
-	if c.Azure, err = fakearm.Start(c.dir); err != nil {
-		return err
+	if !c.sharesAzure {
+		c.Azure, err = fakearm.Start(c.dir)
 	}
-	return c.issueCertificates()
+	return errors.Join(err, c.issueCertificates())
 }
 
 func detectsRaces() bool {

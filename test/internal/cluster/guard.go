@@ -108,7 +108,7 @@ func (c *Cluster) runGuard(ctx context.Context, p *Process, name, binary string,
 	if err != nil {
 		return nil, err
 	}
-	local := []string{"--webhook-host", loopback, "--leader-election-namespace", deployment.Namespace}
+	local := []string{"--webhook-host", loopback, "--leader-election-namespace", deployment.Namespace, "--profiler-address", address(p.profilerPort)}
 	args = slices.Concat(pod.Containers[0].Args, local, c.Azure.Flags(), args)
 	return &Guard{Process: p, Name: name}, c.start(p, kubeconfig, binary, args...)
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -31,6 +33,27 @@ func parse(text string) ([]*unstructured.Unstructured, error) {
 			objects = append(objects, obj)
 		}
 	}
+}
+
+// parseFiles reads the files that match a pattern, of which there must be some.
+func parseFiles(pattern string) ([]*unstructured.Unstructured, error) {
+	files, err := filepath.Glob(pattern)
+	if err != nil || len(files) == 0 {
+		return nil, errors.Join(err, fmt.Errorf("no file matches %s", pattern))
+	}
+	var all []*unstructured.Unstructured
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			return nil, err
+		}
+		objects, err := parse(string(text))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+		all = append(all, objects...)
+	}
+	return all, nil
 }
 
 func (c *Cluster) kustomize(ctx context.Context, dir string) ([]*unstructured.Unstructured, error) {

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
 
@@ -20,28 +21,56 @@ import (
 
 const loopback = "127.0.0.1"
 
-// Process is a manager: Cluster API's, CAPZ's or armguard's.
+// Process is a manager: one of Cluster API's, CAPZ's, ASO's or armguard's.
 type Process struct {
-	name                                 string
-	webhookPort, healthPort, metricsPort int
+	name                                               string
+	webhookPort, healthPort, metricsPort, profilerPort int
 
-	command         []string
-	kubeconfig, log string
-	cmd             *exec.Cmd
-	exited          chan struct{}
+	command, environment []string
+	kubeconfig, log      string
+	cmd                  *exec.Cmd
+	exited               chan struct{}
 }
 
 func (c *Cluster) newProcess(ctx context.Context, name string) (*Process, error) {
 	p := &Process{name: name, log: filepath.Join(c.dir, name+".log")}
-	for _, port := range []*int{&p.webhookPort, &p.healthPort, &p.metricsPort} {
-		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address(0))
-		if err != nil {
+	for _, port := range []*int{&p.webhookPort, &p.healthPort, &p.metricsPort, &p.profilerPort} {
+		var err error
+		if *port, err = freePort(ctx); err != nil {
 			return nil, err
 		}
-		defer listener.Close() // Only at the end, so that the three differ.
-		*port = listener.Addr().(*net.TCPAddr).Port
 	}
 	return p, nil
+}
+
+// givenPorts stay taken, since a process may start long after it has been given its ports.
+var givenPorts sync.Map
+
+func freePort(ctx context.Context) (int, error) {
+	for {
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address(0))
+		if err != nil {
+			return 0, err
+		}
+		port := listener.Addr().(*net.TCPAddr).Port
+		if err := listener.Close(); err != nil {
+			return 0, err
+		}
+		if _, isTaken := givenPorts.LoadOrStore(port, true); !isTaken {
+			return port, nil
+		}
+	}
+}
+
+// checkRunning fails with the end of the log if the process has exited.
+func (p *Process) checkRunning() error {
+	select {
+	case <-p.exited:
+		log := p.Log()
+		return fmt.Errorf("%s has ended with %s:\n%s", p.name, p.cmd.ProcessState, log[max(0, len(log)-3000):])
+	default:
+		return nil
+	}
 }
 
 func address(port int) string { return net.JoinHostPort(loopback, strconv.Itoa(port)) }
@@ -63,7 +92,7 @@ func (c *Cluster) launch(p *Process) error {
 	// The process outlives the context of whoever starts it, and ends in Kill.
 	p.cmd = exec.CommandContext(context.Background(), p.command[0], p.command[1:]...)
 	// Nothing is inherited, least of all Azure credentials.
-	p.cmd.Env = []string{"KUBECONFIG=" + p.kubeconfig}
+	p.cmd.Env = append([]string{"KUBECONFIG=" + p.kubeconfig}, p.environment...)
 	p.cmd.Stdout, p.cmd.Stderr = log, log
 	if err := p.cmd.Start(); err != nil {
 		return err
@@ -134,6 +163,12 @@ func (p *Process) Probe(ctx context.Context, path string) (string, error) {
 // Metrics returns the metrics as text.
 func (p *Process) Metrics(ctx context.Context) (string, error) {
 	return fetch(ctx, p.metricsPort, "/metrics")
+}
+
+// CPUProfile profiles a manager of armguard for some whole seconds.
+func (p *Process) CPUProfile(ctx context.Context, length time.Duration) ([]byte, error) {
+	profile, err := fetch(ctx, p.profilerPort, fmt.Sprintf("/debug/pprof/profile?seconds=%.0f", length.Seconds()))
+	return []byte(profile), err
 }
 
 func fetch(ctx context.Context, port int, path string) (string, error) {

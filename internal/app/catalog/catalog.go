@@ -1,0 +1,122 @@
+// Package catalog gathers every rule.
+package catalog
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/capz-armguard/armguard/exp/machinepool"
+	"github.com/capz-armguard/armguard/internal/azure/verify"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/rules/aks"
+	"github.com/capz-armguard/armguard/internal/rules/annotations"
+	"github.com/capz-armguard/armguard/internal/rules/aso"
+	"github.com/capz-armguard/armguard/internal/rules/capzbugs"
+	"github.com/capz-armguard/armguard/internal/rules/cluster"
+	"github.com/capz-armguard/armguard/internal/rules/clusterapi"
+	"github.com/capz-armguard/armguard/internal/rules/coverage"
+	"github.com/capz-armguard/armguard/internal/rules/crd"
+	"github.com/capz-armguard/armguard/internal/rules/duplicates"
+	"github.com/capz-armguard/armguard/internal/rules/ids"
+	"github.com/capz-armguard/armguard/internal/rules/immutable"
+	"github.com/capz-armguard/armguard/internal/rules/machine"
+	"github.com/capz-armguard/armguard/internal/rules/names"
+	"github.com/capz-armguard/armguard/internal/rules/network"
+	"github.com/capz-armguard/armguard/internal/rules/owner"
+	"github.com/capz-armguard/armguard/internal/rules/policy"
+	"github.com/capz-armguard/armguard/internal/rules/protection"
+	"github.com/capz-armguard/armguard/internal/rules/resources"
+	"github.com/capz-armguard/armguard/internal/rules/sizes"
+)
+
+// Set is the rules of one package.
+type Set struct {
+	Package string
+	Rules   []rule.Rule
+}
+
+// Sets returns every rule, by package.
+func Sets() []Set {
+	waivable := []Set{
+		{Package: "internal/rules/crd", Rules: crd.Rules()},
+		{Package: "internal/rules/coverage", Rules: coverage.Rules()},
+		{Package: "internal/rules/duplicates", Rules: duplicates.Rules()},
+		{Package: "internal/rules/capzbugs", Rules: capzbugs.Rules()},
+		{Package: "internal/rules/clusterapi", Rules: clusterapi.Rules()},
+		{Package: "internal/rules/ids", Rules: ids.Rules()},
+		{Package: "internal/rules/owner", Rules: owner.Rules()},
+		{Package: "internal/rules/machine", Rules: machine.Rules()},
+		{Package: "exp/machinepool", Rules: machinepool.Rules()},
+		{Package: "internal/rules/cluster", Rules: cluster.Rules()},
+		{Package: "internal/rules/network", Rules: network.Rules()},
+		{Package: "internal/rules/aks", Rules: aks.Rules()},
+		{Package: "internal/rules/aso", Rules: aso.Rules()},
+		{Package: "internal/rules/resources", Rules: resources.Rules()},
+		{Package: "internal/rules/sizes", Rules: sizes.Rules()},
+		{Package: "internal/rules/names", Rules: names.Rules()},
+		{Package: "internal/rules/immutable", Rules: immutable.Rules()},
+		{Package: "internal/rules/protection", Rules: []rule.Rule{protection.LabelRule()}},
+		{Package: "internal/azure/verify", Rules: verify.Rules()},
+	}
+	return append(waivable,
+		Set{Package: "internal/rules/annotations", Rules: annotations.Rules(IDs(withFormer(rulesOf(waivable))))},
+		Set{Package: "internal/rules/policy", Rules: policy.Rules()},
+		Set{Package: "internal/rules/protection", Rules: protection.Rules()},
+	)
+}
+
+// Rules returns every rule, sorted by ID.
+func Rules() []rule.Rule {
+	rules := rulesOf(Sets())
+	slices.SortFunc(rules, func(a, b rule.Rule) int { return strings.Compare(a.ID, b.ID) })
+	return rules
+}
+
+// Listed returns every rule, and an entry for each ID that has been split and still works in waivers, sorted by ID.
+func Listed() []rule.Rule {
+	rules := withFormer(Rules())
+	slices.SortFunc(rules, func(a, b rule.Rule) int { return strings.Compare(a.ID, b.ID) })
+	return rules
+}
+
+func withFormer(rules []rule.Rule) []rule.Rule {
+	parts := map[string][]string{}
+	for _, r := range rules {
+		if r.SplitFrom != "" {
+			parts[r.SplitFrom] = append(parts[r.SplitFrom], "`"+r.ID+"`")
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(parts)) {
+		rules = append(rules, rule.Rule{
+			ID: id, Severity: rule.Error, ForAKS: true,
+			Summary: fmt.Sprintf("This ID stands for %d rules, which findings name instead.", len(parts[id])),
+			Doc:     "A waiver of it holds for " + strings.Join(parts[id], ", ") + ".",
+		})
+	}
+	return rules
+}
+
+func rulesOf(sets []Set) []rule.Rule {
+	var rules []rule.Rule
+	for _, set := range sets {
+		rules = append(rules, set.Rules...)
+	}
+	return rules
+}
+
+// Gaps returns the rules whose findings mean that an object or a field was passed over.
+func Gaps() []rule.Rule {
+	passedOver := []string{crd.UnknownKindRule, crd.UnknownFieldRule, crd.TypeRule, duplicates.ObjectRule}
+	return slices.DeleteFunc(Rules(), func(r rule.Rule) bool { return !r.OfCoverage && !slices.Contains(passedOver, r.ID) })
+}
+
+// IDs returns the IDs of rules.
+func IDs(rules []rule.Rule) []string {
+	list := make([]string, len(rules))
+	for i, r := range rules {
+		list[i] = r.ID
+	}
+	return list
+}

@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/capz-armguard/armguard/internal/app/output"
+	"github.com/capz-armguard/armguard/internal/arm/asokinds"
+	"github.com/capz-armguard/armguard/internal/arm/crdpattern"
+	"github.com/capz-armguard/armguard/internal/base/feature"
+	"github.com/capz-armguard/armguard/internal/base/printable"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/files/load"
+)
+
+func crdPatternCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "crd-pattern",
+		Short: "Check or work out the value of ADDITIONAL_ASO_CRDS",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return errors.New("crd-pattern needs a subcommand: check or needed")
+		},
+	}
+	cmd.AddCommand(checkPatternCommand(), neededPatternCommand())
+	return cmd
+}
+
+func knownCRDs() string { return "of ASO " + asokinds.Known().Version }
+
+func checkPatternCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check PATTERN",
+		Short: "Find the entries of a pattern that would stop ASO",
+		Long: `Find the entries of a pattern that match no CRD. One such entry stops ASO from starting.
+
+Against the built-in table that is a warning, since your ASO may be newer.`,
+		Example:           `  armguard crd-pattern check 'compute.azure.com/*;keyvault.azure.com/Vault'`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	check := addPatternCheck(cmd)
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		names, source, err := check.crdNames(cmd)
+		if err != nil {
+			return err
+		}
+		pattern := crdpattern.Parse(args[0])
+		var out strings.Builder
+		verdict := check.report(&out, pattern.Misses(names), source)
+		matched := slices.DeleteFunc(names, func(name string) bool { return !pattern.Matches(name) })
+		fmt.Fprintf(&out, "the pattern matches %s %s\n", output.Count(len(matched), "CRD"), printable.Text(source))
+		if _, err := fmt.Fprint(cmd.OutOrStdout(), out.String()); err != nil {
+			return err
+		}
+		return verdict
+	}
+	return cmd
+}
+
+// patternCheck is the flags that say what a pattern is checked against, and how strictly.
+type patternCheck struct {
+	crds   []string
+	strict bool
+}
+
+func addPatternCheck(cmd *cobra.Command) *patternCheck {
+	c := &patternCheck{}
+	cmd.Flags().StringArrayVar(&c.crds, "crds", nil, "`FILE|DIR` with your ASO's CRDs; an entry of the pattern that matches none is then an error")
+	cmd.Flags().BoolVar(&c.strict, "strict", false, "make it an error against the built-in table too")
+	return c
+}
+
+func (c *patternCheck) crdNames(cmd *cobra.Command) (names []string, source string, err error) {
+	if len(c.crds) == 0 {
+		return crdpattern.Known(), knownCRDs(), nil
+	}
+	names, err = load.CRDNames(cmd.Context(), c.crds, cmd.InOrStdin())
+	return names, "in " + strings.Join(c.crds, ", "), err
+}
+
+// report writes a line for each miss, and returns errFindings if they are errors.
+func (c *patternCheck) report(out *strings.Builder, misses []crdpattern.Miss, source string) error {
+	severity, verdict := rule.Warning, error(nil)
+	if len(misses) > 0 && (len(c.crds) > 0 || c.strict) {
+		severity, verdict = rule.Error, errFindings
+	}
+	for _, miss := range misses {
+		fmt.Fprintf(out, "%s: %s\n", severity, printable.Text(miss.Describe(source)))
+	}
+	return verdict
+}
+
+func neededPatternCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "needed [FILE|DIR|-]...",
+		Short:   "Print the ASO kinds that manifests need beyond those that CAPZ installs",
+		Example: `  export ADDITIONAL_ASO_CRDS=$(armguard crd-pattern needed clusters/)`,
+	}
+	in := addInput(cmd)
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		set, err := in.load(cmd, paths)
+		if err != nil {
+			return err
+		}
+		// This warns of each kind that ASO does not have. An entry for one would stop ASO, so it is left out.
+		if _, err := in.list(cmd, set, feature.Defaults()); err != nil {
+			return err
+		}
+		needed := strings.Join(set.NeededCRDs(), ";")
+		if _, err := fmt.Fprintln(cmd.OutOrStdout(), printable.Text(needed)); err != nil {
+			return err
+		}
+		if len(set.Unreadable) > 0 {
+			return errUsage
+		}
+		return nil
+	}
+	return cmd
+}

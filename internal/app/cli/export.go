@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/capz-armguard/armguard/internal/app/install"
+	"github.com/capz-armguard/armguard/internal/app/jsonschema"
+	"github.com/capz-armguard/armguard/internal/arm/crdpattern"
+	"github.com/capz-armguard/armguard/internal/base/feature"
+	"github.com/capz-armguard/armguard/internal/live/kindfilter"
+	"github.com/capz-armguard/armguard/internal/model/object"
+)
+
+// releasedImage is set by the linker in a released binary.
+var releasedImage = "armguard:dev"
+
+func exportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "export",
+		Short: "Write the manifests and schemas that are built into armguard",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return errors.New("export needs a subcommand: template or schemas")
+		},
+	}
+	cmd.AddCommand(templateCommand(), schemasCommand())
+	return cmd
+}
+
+func schemasCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "schemas [DIR]",
+		Short:   "Write JSON schemas of CAPZ's, ASO's and Cluster API's kinds, for editors",
+		Long:    `Write a JSON schema for each kind and version into DIR, which is "schemas" by default, and ` + jsonschema.AllFile + ", which has them all.",
+		Example: `  armguard export schemas .schemas`,
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			dir := "schemas"
+			if len(args) > 0 {
+				dir = args[0]
+			}
+			count, err := jsonschema.Write(dir)
+			if err == nil {
+				complain(cmd, fmt.Sprintf("wrote %d schemas; point your editor at %s", count, filepath.Join(dir, jsonschema.AllFile)))
+			}
+			return err
+		},
+	}
+}
+
+func templateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               "template",
+		Short:             "Print the manifests that install armguard, for GitOps",
+		Example:           `  armguard export template --image "$IMAGE" --mode warn > armguard.yaml`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	var o install.Options
+	flags := cmd.Flags()
+	flags.StringVarP(&o.Namespace, "namespace", "n", install.DefaultNamespace, "namespace to install into")
+	flags.StringVar(&o.Image, "image", releasedImage, "the manager's image")
+	flags.StringVar(&o.FeatureGates, "feature-gates", "", "the manager's feature gates, such as AzureLookup=false,RuntimeHooks=true")
+	flags.StringVar(&o.CRDPattern, "crd-pattern", kindfilter.DefaultPattern(), "the kinds that the webhooks guard and that RBAC covers")
+	mode, check := addMode(cmd), addPatternCheck(cmd)
+	noValidate := flags.Bool("no-validate", false, "do not check --crd-pattern")
+
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		o.Mode = mode.value
+		if err := checkInstallation(o); err != nil {
+			return err
+		}
+		if !*noValidate {
+			if err := checkGuardedKinds(cmd, check, o.CRDPattern); err != nil {
+				return err
+			}
+		}
+		text, err := install.Render(o)
+		if err == nil {
+			_, err = cmd.OutOrStdout().Write(text)
+		}
+		return err
+	}
+	return cmd
+}
+
+// checkInstallation finds now what would stop the manager later.
+func checkInstallation(o install.Options) error {
+	managerFlags := pflag.NewFlagSet("manager", pflag.ContinueOnError)
+	feature.AddFlag(managerFlags)
+	if o.Image == "" {
+		return errors.New("--image is empty")
+	}
+	return errors.Join(checkNamespace(o.Namespace), managerFlags.Set("feature-gates", o.FeatureGates))
+}
+
+func checkGuardedKinds(cmd *cobra.Command, check *patternCheck, pattern string) error {
+	names, source, err := check.crdNames(cmd)
+	if err != nil {
+		return err
+	}
+	var out strings.Builder
+	verdict := check.report(&out, crdpattern.Parse(pattern).Misses(append(names, kindfilter.CAPZNames()...)), source)
+	if len(kindfilter.Parse(pattern).Among(object.ValidatedCAPZKinds...)) == 0 {
+		fmt.Fprintf(&out, "warning: none of CAPZ's kinds will be guarded; add %s/* to the pattern\n", object.CAPZGroup)
+	}
+	cmd.PrintErr(out.String())
+	return verdict
+}

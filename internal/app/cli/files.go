@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/capz-armguard/armguard/internal/files/load"
+	"github.com/capz-armguard/armguard/internal/files/manifest"
+	"github.com/capz-armguard/armguard/internal/files/render"
+	"github.com/capz-armguard/armguard/internal/files/repo"
+)
+
+// silenceLibraries keeps kustomize and Helm from writing to standard error. Their warnings are not about Azure, and
+// may quote values. The command has the real stream already.
+func silenceLibraries() {
+	log.SetOutput(io.Discard)
+	if nowhere, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
+		os.Stderr = nowhere
+	}
+}
+
+// repositoryPaths is the paths on the command line that lie in one repository.
+type repositoryPaths struct {
+	repository *repo.Repository
+	paths      []string
+}
+
+func byRepository(paths []string) []*repositoryPaths {
+	var all []*repositoryPaths
+	for _, path := range paths {
+		if path == "-" {
+			continue
+		}
+		repository := repo.Around(path)
+		i := slices.IndexFunc(all, func(n *repositoryPaths) bool { return n.repository.Root == repository.Root })
+		if i < 0 {
+			i = len(all)
+			all = append(all, &repositoryPaths{repository: repository})
+		}
+		all[i].paths = append(all[i].paths, path)
+	}
+	return all
+}
+
+func (in *input) excludesIn(repository *repo.Repository) func(name string) bool {
+	return func(name string) bool {
+		return in.config.Excludes(filepath.Join(repository.Root, filepath.FromSlash(name)))
+	}
+}
+
+// loadFiles reads files that may be empty. isCopy is set for an earlier revision.
+func (in *input) loadFiles(cmd *cobra.Command, paths []string, isCopy bool) (*load.Set, error) {
+	files, unreadable := manifest.ReadExcept(cmd.Context(), paths, cmd.InOrStdin(), in.config.Excludes)
+	if in.stdinName != "" && slices.Contains(paths, "-") {
+		// An editor sends the text that it has not saved yet.
+		saved := repo.RealPath(in.stdinName)
+		files = slices.DeleteFunc(files, func(file manifest.File) bool { return file.Path == saved })
+		if i := slices.IndexFunc(files, func(file manifest.File) bool { return file.Name == manifest.StdinName }); i >= 0 {
+			files[i].Name = in.stdinName
+		}
+	}
+	rendered, err := in.render(cmd.Context(), files, byRepository(paths), isCopy)
+	if err != nil {
+		return nil, err
+	}
+	return in.decode(cmd, rendered, unreadable, false)
+}
+
+// loadRevision reads the paths as they are in a revision of git. What cannot be read there is returned apart: it is no
+// error, so that a change can repair it.
+func (in *input) loadRevision(cmd *cobra.Command, paths []string, revision string) (*load.Set, []*manifest.Error, error) {
+	if in.stdinName != "" {
+		paths = append(slices.Clone(paths), in.stdinName)
+	}
+	repositories := byRepository(paths)
+	if len(repositories) == 0 {
+		return nil, nil, errors.New("--base needs files or folders, or --stdin-filename")
+	}
+	var files []manifest.File
+	for _, n := range repositories {
+		var err error
+		if n.repository, err = n.repository.At(cmd.Context(), revision); err != nil {
+			return nil, nil, fmt.Errorf("--base: %w", err)
+		}
+		for _, path := range n.paths {
+			name, _ := n.repository.NameOf(path)
+			found, err := n.repository.Manifests(name, in.excludesIn(n.repository))
+			if err != nil {
+				return nil, nil, fmt.Errorf("--base: %w", err)
+			}
+			files = append(files, found...)
+		}
+	}
+	seen := map[string]bool{}
+	files = slices.DeleteFunc(files, func(file manifest.File) bool {
+		isRepeat := seen[file.Path]
+		seen[file.Path] = true
+		return isRepeat
+	})
+
+	rendered, err := in.render(cmd.Context(), files, repositories, false)
+	if err != nil {
+		return nil, nil, err
+	}
+	set, err := load.Rendered(cmd.Context(), rendered, in.loadOptions(false))
+	if err != nil {
+		return nil, nil, err
+	}
+	unreadable := set.Unreadable
+	set.Unreadable = nil
+	return set, unreadable, nil
+}
+
+// withoutRemoved leaves out the paths that only a revision of git still has.
+func (in *input) withoutRemoved(cmd *cobra.Command, paths []string, revision string) ([]string, error) {
+	var rest []string
+	for _, path := range paths {
+		_, err := os.Lstat(path)
+		if path != "-" && errors.Is(err, fs.ErrNotExist) {
+			earlier, unreadable, err := in.loadRevision(cmd, []string{path}, revision)
+			if err != nil {
+				return nil, err
+			}
+			if !earlier.IsEmpty() || len(unreadable) > 0 {
+				continue
+			}
+		}
+		rest = append(rest, path)
+	}
+	return rest, nil
+}
+
+func (in *input) render(ctx context.Context, files []manifest.File, repositories []*repositoryPaths, isCopy bool) (render.Result, error) {
+	all := render.Result{Loose: files}
+	if in.noRender {
+		return all, nil
+	}
+	for _, n := range repositories {
+		options := render.Options{
+			Input:      ".",
+			IsCopy:     isCopy,
+			IsExcluded: in.excludesIn(n.repository),
+			Variables:  in.variables,
+			Namespace:  in.namespace,
+			Limiter:    in.limiter,
+			Progress:   in.progress,
+		}
+		if len(n.paths) == 1 {
+			options.Input, _ = n.repository.NameOf(n.paths[0])
+		}
+		result, err := render.Render(ctx, n.repository, all.Loose, options)
+		if err != nil {
+			return all, err
+		}
+		all.Loose = result.Loose
+		all.Followed = result.Followed.Union(all.Followed)
+		all.Unlisted = result.Unlisted.Union(all.Unlisted)
+		all.Roots = append(all.Roots, result.Roots...)
+		all.SetAside += result.SetAside
+	}
+	return all, nil
+}

@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/app/output"
+	"github.com/capz-armguard/armguard/internal/base/feature"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/rules/policy"
+)
+
+func policyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "policy",
+		Short: "Work with ARMPolicies",
+		Args:  cobra.NoArgs,
+		RunE:  func(*cobra.Command, []string) error { return errors.New("policy needs a subcommand: draft") },
+	}
+	cmd.AddCommand(draftCommand())
+	return cmd
+}
+
+// draftedPolicy is an ARMPolicy without what only the API server writes.
+type draftedPolicy struct {
+	metav1.TypeMeta
+	Metadata map[string]string      `json:"metadata"`
+	Spec     v1alpha1.ARMPolicySpec `json:"spec"`
+}
+
+func draftCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "draft [FILE|DIR|-]...",
+		Short: "Print the tightest ARMPolicy that each namespace already meets",
+		Long: `Print the tightest ARMPolicy that each namespace already meets.
+
+Exit status: 0 if the input meets the policies, 1 if some of it meets none, 2 bad usage or unreadable input.`,
+		Example: `  armguard policy draft clusters/ > policies/draft.yaml
+  armguard policy draft --from-cluster --namespace team-a`,
+	}
+	in := addInput(cmd)
+	gates := feature.AddFlag(cmd.Flags())
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		set, err := in.load(cmd, paths)
+		if err != nil {
+			return err
+		}
+		listing, err := in.list(cmd, set, gates(), policy.Strictest()...)
+		if err != nil {
+			return err
+		}
+		passes := map[string][]rule.Pass{}
+		for _, revision := range listing.Revisions {
+			namespace := revision.Object.GetNamespace()
+			if revision.File.Unread == nil && namespace != "" {
+				passes[namespace] = append(passes[namespace], rule.Pass{
+					Subject: revision.Subject,
+					File:    revision.File,
+					Made:    revision.Made,
+					Gates:   gates(),
+				})
+			}
+		}
+		err = writeDrafts(cmd, passes)
+		if len(set.Unreadable) > 0 {
+			return errUsage
+		}
+		return err
+	}
+	return cmd
+}
+
+func writeDrafts(cmd *cobra.Command, passes map[string][]rule.Pass) error {
+	var verdict error
+	var out strings.Builder
+	for _, namespace := range slices.Sorted(maps.Keys(passes)) {
+		spec, unmet := policy.Draft(cmd.Context(), passes[namespace])
+		for _, u := range unmet {
+			place := output.Place{Object: output.ObjectOf(u.Object), Field: u.Finding.Path.String()}
+			complain(cmd, fmt.Sprintf("%s: %s", place.Subject(), u.Finding.Problem))
+			verdict = errFindings
+		}
+		longest := max(len(spec.AllowedOwners), len(spec.AllowedReferences), len(spec.AllowedRoleScopes))
+		if longest == 0 && len(spec.AllowedLocations) == 0 && len(unmet) == 0 {
+			continue // It has nothing in Azure.
+		}
+		if longest > policy.MaxEntries {
+			complain(cmd, fmt.Sprintf("the policy of %s has a list of %d groups, and may have %d; join some with *", namespace, longest, policy.MaxEntries))
+			verdict = errFindings
+		}
+		spec.NamespaceSelector.MatchLabels = map[string]string{corev1.LabelMetadataName: namespace}
+		kind := metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: object.PolicyKind.Kind}
+		text, err := yaml.Marshal(draftedPolicy{TypeMeta: kind, Metadata: map[string]string{"name": namespace}, Spec: spec})
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(&out, "---\n%s", text)
+	}
+	if out.Len() == 0 {
+		complain(cmd, "no namespace of the input has anything in Azure")
+	}
+	if _, err := fmt.Fprint(cmd.OutOrStdout(), out.String()); err != nil {
+		return err
+	}
+	return verdict
+}

@@ -1,0 +1,218 @@
+// Package config reads .armguard.yaml, in which a repository says how it is to be checked.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capz-armguard/armguard/internal/app/catalog"
+	"github.com/capz-armguard/armguard/internal/base/suggest"
+	"github.com/capz-armguard/armguard/internal/engine"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/files/manifest"
+	"github.com/capz-armguard/armguard/internal/files/repo"
+)
+
+// FileName is that of the file which is looked for.
+const FileName = ".armguard.yaml"
+
+// Config is the content of one file. Its zero value changes nothing. Its paths start at the working directory.
+type Config struct {
+	Levels     map[string]rule.Severity
+	Policy     []string
+	CRDPattern string
+	Variables  map[string]string
+	Baseline   string
+
+	// exclude are patterns of paths that start at dir, which is absolute.
+	exclude []string
+	dir     string
+}
+
+// Find returns the file in the working directory or above it, up to the root of its repository, or "".
+func Find() string {
+	root, isGit := repo.GitRoot(".")
+	for dir := "."; ; dir = filepath.Join(dir, "..") {
+		if _, err := os.Lstat(filepath.Join(dir, FileName)); err == nil {
+			return filepath.Join(dir, FileName)
+		}
+		resolved := repo.RealPath(dir)
+		isTop := resolved == filepath.Dir(resolved)
+		if isTop || isGit && resolved == root {
+			return ""
+		}
+	}
+}
+
+// Excludes reports whether a file or a folder is left out, by its absolute path without links.
+func (c *Config) Excludes(onDisk string) bool {
+	if len(c.exclude) == 0 {
+		return false
+	}
+	relative, err := filepath.Rel(c.dir, onDisk)
+	if err != nil || !filepath.IsLocal(relative) {
+		return false
+	}
+	for name := filepath.ToSlash(relative); name != "."; name = path.Dir(name) {
+		if slices.ContainsFunc(c.exclude, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// Read reports every mistake in a file, each with its line.
+func Read(name string) (*Config, error) {
+	text, err := os.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	// These errors have a line, and this reader has the limits on size and aliases.
+	for _, chunk := range manifest.Split(manifest.File{Name: name, Text: text}) {
+		if _, err := chunk.Parse(); err != nil {
+			return nil, err
+		}
+	}
+	documents, err := documentsIn(text)
+	if err != nil || len(documents) > 1 {
+		return nil, &manifest.Error{File: name, Cause: "it must be one YAML document"}
+	}
+
+	r := reader{name: name, config: &Config{dir: repo.RealPath(filepath.Dir(name))}}
+	if len(documents) == 1 {
+		r.eachEntry(documents[0], r.setting)
+	}
+	return r.config, errors.Join(r.errs...)
+}
+
+// documentsIn returns the content of each YAML document that is not empty.
+func documentsIn(text []byte) ([]*yaml.Node, error) {
+	var contents []*yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for {
+		var document yaml.Node
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
+			return contents, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		contents = append(contents, slices.DeleteFunc(document.Content, isNull)...)
+	}
+}
+
+type reader struct {
+	name   string
+	config *Config
+	errs   []error
+}
+
+func (r *reader) fail(node *yaml.Node, format string, args ...any) {
+	r.errs = append(r.errs, &manifest.Error{File: r.name, Line: node.Line, Cause: fmt.Sprintf(format, args...)})
+}
+
+var keys = []string{"baseline", "crdPattern", "exclude", "policy", "rules", "variables"}
+
+func (r *reader) setting(key, value *yaml.Node) {
+	c := r.config
+	switch key.Value {
+	case "baseline":
+		c.Baseline = r.path(value)
+	case "crdPattern":
+		c.CRDPattern = r.text(value)
+	case "exclude":
+		r.eachItem(value, r.pattern)
+	case "policy":
+		r.eachItem(value, func(item *yaml.Node) { c.Policy = append(c.Policy, r.path(item)) })
+	case "rules":
+		c.Levels = map[string]rule.Severity{}
+		r.eachEntry(value, r.level)
+	case "variables":
+		c.Variables = map[string]string{}
+		r.eachEntry(value, func(name, text *yaml.Node) { c.Variables[name.Value] = r.text(text) })
+	default:
+		r.fail(key, "there is no setting %.100q; %s", key.Value, suggest.DidYouMean(key.Value, keys, "use "+strings.Join(keys, ", ")))
+	}
+}
+
+func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" }
+
+func (r *reader) eachEntry(node *yaml.Node, visit func(key, value *yaml.Node)) {
+	if node.Kind != yaml.MappingNode && !isNull(node) {
+		r.fail(node, "a mapping is expected here")
+		return
+	}
+	seen := map[string]bool{}
+	for pair := range slices.Chunk(node.Content, 2) {
+		if seen[pair[0].Value] {
+			r.fail(pair[0], "%.100q is set twice", pair[0].Value)
+		}
+		seen[pair[0].Value] = true
+		visit(pair[0], pair[1])
+	}
+}
+
+func (r *reader) eachItem(node *yaml.Node, visit func(item *yaml.Node)) {
+	if node.Kind != yaml.SequenceNode && !isNull(node) {
+		r.fail(node, "a list is expected here")
+		return
+	}
+	for _, item := range node.Content {
+		visit(item)
+	}
+}
+
+func (r *reader) text(node *yaml.Node) string {
+	var text string
+	if node.Decode(&text) != nil {
+		r.fail(node, "text is expected here")
+	}
+	return text
+}
+
+func (r *reader) path(node *yaml.Node) string {
+	written := r.text(node)
+	if written == "" || filepath.IsAbs(written) {
+		return written
+	}
+	// Without a folder before it, "-" would stand for standard input.
+	joined := filepath.Join(filepath.Dir(r.name), written)
+	if joined == "-" {
+		return "./-"
+	}
+	return joined
+}
+
+func (r *reader) pattern(node *yaml.Node) {
+	pattern := path.Join(".", r.text(node))
+	if !doublestar.ValidatePattern(pattern) {
+		r.fail(node, "%.100q is no pattern of paths; write it like vendor/**", pattern)
+	}
+	r.config.exclude = append(r.config.exclude, pattern)
+}
+
+func (r *reader) level(key, value *yaml.Node) {
+	rules := catalog.Listed()
+	index := slices.IndexFunc(rules, func(listed rule.Rule) bool { return listed.ID == key.Value })
+	level := rule.Severity(r.text(value))
+	switch {
+	case index < 0:
+		r.fail(key, "there is no rule %.100q; %s", key.Value, suggest.DidYouMean(key.Value, catalog.IDs(rules), "`armguard rules` lists them"))
+	case rules[index].OfPolicy:
+		r.fail(key, "%s is a rule of ARMPolicy, which only the policy's own mode can soften", key.Value)
+	case level != engine.Off && level != rule.Warning && level != rule.Error:
+		r.fail(value, "%.100q is no level; use off, warning or error", level)
+	}
+	r.config.Levels[key.Value] = level
+}

@@ -1,0 +1,153 @@
+package output
+
+import (
+	"strings"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/files/validate"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/plan"
+	"github.com/capz-armguard/armguard/internal/rules/protection"
+)
+
+// Plan is the JSON output of `armguard plan`. Its keys are a contract: add, but never rename or remove.
+type Plan struct {
+	Changes []Change `json:"changes"`
+	Access  []Access `json:"access"`
+	// Errors are the deletions that a label forbids, and Gaps what the plan could not look at.
+	Errors  []Note              `json:"errors"`
+	Gaps    []Note              `json:"gaps"`
+	Summary map[plan.Action]int `json:"summary"`
+}
+
+// Change is what happens to one resource.
+type Change struct {
+	Action    plan.Action `json:"action"`
+	ID        string      `json:"id"`
+	Type      armid.Type  `json:"type"`
+	Object    Object      `json:"object"`
+	Fields    []Field     `json:"fields"`
+	Reason    string      `json:"reason"`
+	Condition string      `json:"condition,omitempty"`
+	Machines  int64       `json:"machines,omitempty"`
+	Protected bool        `json:"protected,omitempty"`
+	// RenderedFrom is the Cluster whose topology makes the object, and Root the kustomization, chart or deployer that has it.
+	RenderedFrom *Object `json:"renderedFrom,omitempty"`
+	Root         string  `json:"root,omitempty"`
+}
+
+// Field is a value that changes. One that is absent is null.
+type Field struct {
+	Field string `json:"field"`
+	Old   any    `json:"old"`
+	New   any    `json:"new"`
+	// Object is set if the field is in another object than the change's.
+	Object *Object `json:"object,omitempty"`
+	// Unknown is set if armguard does not know what the edit does.
+	Unknown bool `json:"unknown,omitempty"`
+}
+
+// Access is a role that is granted or taken away.
+type Access struct {
+	// Action is "grant" or "revoke".
+	Action    string `json:"action"`
+	Principal string `json:"principal"`
+	Role      string `json:"role"`
+	Scope     string `json:"scope"`
+	Object    Object `json:"object"`
+	Condition string `json:"condition,omitempty"`
+}
+
+// The actions of an Access.
+const (
+	grant  = "grant"
+	revoke = "revoke"
+)
+
+// Note is something to say about the plan as a whole.
+type Note struct {
+	Rule    string `json:"rule,omitempty"`
+	Object  Object `json:"object"`
+	Message string `json:"message"`
+}
+
+func (n Note) String() string {
+	if n.Object.Kind == "" || strings.HasPrefix(n.Message, n.Object.String()) {
+		return n.Message
+	}
+	return n.Object.String() + ": " + n.Message
+}
+
+// NewPlan makes the output of a plan.
+func NewPlan(planned *validate.Planned) *Plan {
+	p := &Plan{Changes: []Change{}, Access: []Access{}, Errors: []Note{}, Gaps: []Note{}, Summary: map[plan.Action]int{}}
+	for _, action := range plan.Actions {
+		p.Summary[action] = 0
+	}
+	for _, change := range planned.Changes {
+		p.Changes = append(p.Changes, newChange(change))
+		p.Summary[change.Action]++
+	}
+	for _, access := range planned.Access {
+		listed := Access{
+			Action:    revoke,
+			Principal: access.Principal,
+			Role:      access.Role,
+			Scope:     access.Scope,
+			Object:    objectIn(access.Object, access.Object.Object),
+			Condition: access.Condition,
+		}
+		if access.IsGranted {
+			listed.Action = grant
+		}
+		p.Access = append(p.Access, listed)
+	}
+	for _, violation := range protection.Findings(planned.Changes) {
+		p.Errors = append(p.Errors, Note{Rule: violation.Rule, Object: ObjectOf(violation.Object), Message: violation.Message()})
+	}
+	for _, gap := range planned.Gaps {
+		note := Note{Rule: gap.Rule, Object: ObjectOf(gap.Object), Message: gap.Problem + "; " + gap.Remedy}
+		if gap.IsOld {
+			note.Message = "in the earlier revision, " + gap.Problem
+		}
+		p.Gaps = append(p.Gaps, note)
+	}
+	return p
+}
+
+func newChange(change *plan.Change) Change {
+	listed := Change{
+		Action:    change.Action,
+		ID:        change.ID,
+		Type:      change.Type,
+		Object:    objectIn(change.Object, change.Object.Object),
+		Fields:    make([]Field, len(change.Fields)),
+		Reason:    change.Reason,
+		Condition: change.Condition,
+		Machines:  change.Machines,
+		Protected: change.ProtectedBy != nil,
+		Root:      change.Object.Root,
+	}
+	if made := change.Object.Made; made != nil {
+		listed.RenderedFrom = ptr.To(ObjectOf(made.Rendering.Cluster))
+	}
+	for i, field := range change.Fields {
+		listed.Fields[i] = Field{Field: field.Path.String(), Old: field.Old, New: field.New, Unknown: field.IsUnknown}
+		home := objectIn(change.Object, field.Object)
+		if home.Kind != listed.Object.Kind || home.Name != listed.Object.Name {
+			listed.Fields[i].Object = &home
+		}
+	}
+	return listed
+}
+
+// objectIn names an object that belongs with another, with "*" for the characters that Cluster API makes up.
+func objectIn(related *plan.Object, obj object.Object) Object {
+	named := ObjectOf(obj)
+	if rendering := related.Rendering(); rendering != nil {
+		named.Name = rendering.WithoutRandom(named.Name, "*")
+	}
+	return named
+}

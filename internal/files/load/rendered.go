@@ -1,0 +1,112 @@
+package load
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/files/manifest"
+	"github.com/capz-armguard/armguard/internal/files/mentions"
+	"github.com/capz-armguard/armguard/internal/files/render"
+)
+
+// reading is the work of cutting the input into parts.
+type reading struct {
+	Set
+	options *Options
+	input   render.Result
+	parts   []*part
+}
+
+// addFiles is for loose files if root is nil.
+func (r *reading) addFiles(files []manifest.File, root *render.Root) {
+	for _, written := range files {
+		if written.IsSpecial {
+			r.SkippedOther++
+		}
+	}
+	if !r.options.Stored {
+		finished, templates := render.SortTemplates(files)
+		r.SkippedOther += len(files) - len(finished)
+		r.Sources += len(files) - len(finished)
+		r.addSources(root, templates...)
+		files = finished
+	}
+	for _, written := range files {
+		filled, isFilled := r.substitute(written)
+		if !isFilled {
+			continue
+		}
+		shared := &file{File: filled, root: root, isFollowed: root != nil || r.input.Followed.Has(written.Path)}
+		shared.mayBePatch = root == nil && r.input.Unlisted.Has(written.Path)
+		shared.namesOurGroups = sync.OnceValue(func() bool { return mentions.GroupThatIsRead(filled.Text) })
+		for _, chunk := range manifest.Split(filled) {
+			r.parts = append(r.parts, &part{file: shared, chunk: chunk, options: r.options})
+		}
+	}
+}
+
+func (r *reading) substitute(written manifest.File) (filled manifest.File, isFilled bool) {
+	if !r.options.Substitutes {
+		written.Text = manifest.Filling{Values: r.options.Variables}.Fill(written.Text)
+		return written, true
+	}
+	files, unfilled := manifest.Substitute([]manifest.File{written}, r.options.Variables)
+	r.Unreadable = append(r.Unreadable, unfilled...)
+	if len(files) == 0 {
+		return filled, false
+	}
+	return files[0], true
+}
+
+func (r *reading) addRoot(root *render.Root) {
+	r.Sources++
+	r.Roots = append(r.Roots, root)
+	r.addSources(root, root.Sources...)
+	r.addFiles(root.Files, root)
+	shared := &file{File: manifest.File{Name: root.Name}, root: root, isFollowed: true}
+	for _, obj := range root.Objects() {
+		if obj.YAML == nil {
+			r.SkippedObjects++
+			continue
+		}
+		known := len(r.Unreadable)
+		filled, isFilled := r.substitute(manifest.File{Name: root.Name, Text: obj.YAML})
+		for _, err := range r.Unreadable[known:] {
+			err.Line = 0 // It is that of a text which nobody sees.
+		}
+		if !isFilled {
+			continue
+		}
+		for _, chunk := range manifest.Split(filled) {
+			r.parts = append(r.parts, &part{file: shared, chunk: chunk, rendered: obj, options: r.options})
+		}
+	}
+}
+
+func (s *Set) addSources(root *render.Root, sources ...*render.Source) {
+	for _, source := range sources {
+		meta := standIn(source.Kind, source.Name)
+		meta.Namespace = source.Namespace
+		meta.Annotations = map[string]string{v1alpha1.WaiveAnnotation: source.Waivers}
+		entry := s.addUnread(meta, source.Origin, &rule.Unread{Source: &source.Source})
+		entry.Rendered = source.Object
+		entry.setRoot(root)
+	}
+}
+
+func (e *Entry) setRoot(root *render.Root) {
+	if root == nil {
+		return
+	}
+	e.Root = root
+	e.Written.Group = root.Group.Name + root.Branch.Name
+	if e.IsObject() {
+		e.Written.Doubt = root.Doubt(e.Rendered)
+	}
+	if e.Rendered != nil {
+		// Each tool applies its objects in an order of its own, so no two count as being in one file.
+		e.Written.FileName = fmt.Sprintf("%p", e.Rendered)
+	}
+}

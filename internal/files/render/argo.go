@@ -1,0 +1,236 @@
+package render
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/capz-armguard/armguard/internal/files/helm"
+	"github.com/capz-armguard/armguard/internal/files/kustomize"
+	"github.com/capz-armguard/armguard/internal/files/repo"
+)
+
+type argoSpec struct {
+	Source      *argoSource
+	Sources     []*argoSource
+	Destination struct{ Server, Name, Namespace string }
+}
+
+type argoSource struct {
+	RepoURL, Path, Chart, Ref string
+	Helm                      *argoHelm
+	Kustomize                 *argoKustomize
+	Directory                 *argoDirectory
+	Plugin                    *struct{}
+}
+
+type argoHelm struct {
+	ReleaseName, Namespace  string
+	ValueFiles              []string
+	IgnoreMissingValueFiles bool
+	Values                  string
+	ValuesObject            map[string]any
+	Parameters              []struct {
+		Name, Value string
+		ForceString bool
+	}
+	FileParameters []struct{}
+}
+
+type argoKustomize struct {
+	Namespace, NamePrefix, NameSuffix string
+	CommonLabels, CommonAnnotations   map[string]string
+	Patches                           []types.Patch
+	Components                        []string
+}
+
+type argoDirectory struct {
+	Recurse          bool
+	Include, Exclude string
+}
+
+func (a *argoSpec) sources() []*argoSource {
+	written := a.Sources
+	if len(written) == 0 {
+		written = []*argoSource{a.Source}
+	}
+	return slices.DeleteFunc(slices.Clone(written), func(source *argoSource) bool { return source == nil })
+}
+
+// application is the work on one Application.
+type application struct {
+	*survey
+	argoSpec
+	deployer *Object
+}
+
+func (s *survey) argoApplication(deployer *Object) deployment {
+	var decoded struct{ Spec argoSpec }
+	deployer.decode(&decoded)
+	a := application{survey: s, argoSpec: decoded.Spec, deployer: deployer}
+	d := deployment{destination: a.destination()}
+	for _, source := range a.sources() {
+		if source.Path == "" && source.Chart == "" {
+			continue // It only has values for another.
+		}
+		dir, kind := s.locate(source.Path, deployer.root.entry)
+		switch {
+		case source.Chart != "":
+			d.gap = cmp.Or(d.gap, notInRepository(deployer, ""))
+		case kind != repo.Folder || !s.isOwn(source.RepoURL, "", source.Path):
+			d.gap = cmp.Or(d.gap, notInRepository(deployer, source.Path))
+		case s.IsExcluded(dir):
+		case source.Plugin != nil:
+			if s.hasAzureIn(dir) {
+				d.gap = &gap{problem: "it needs a plugin, and armguard runs no program", changedPrefixes: []string{dir + "/"}}
+			}
+		default:
+			d.recipes = append(d.recipes, a.recipeFor(source, dir))
+		}
+	}
+	return d
+}
+
+var credentialsInURL = regexp.MustCompile(`//[^/]*@`)
+
+// destination names the cluster, unless that is Argo CD's own.
+func (a *argoSpec) destination() string {
+	cluster := cmp.Or(a.Destination.Name, a.Destination.Server)
+	if cluster == "in-cluster" || strings.HasPrefix(cluster, "https://kubernetes.default.svc") {
+		return ""
+	}
+	return credentialsInURL.ReplaceAllString(cluster, "//")
+}
+
+// recipeFor takes the tool that the source names, or else the one that the folder is for.
+func (a application) recipeFor(source *argoSource, dir string) recipe {
+	isNamed := source.Helm != nil || source.Kustomize != nil || source.Directory != nil
+	switch {
+	case source.Helm != nil || !isNamed && a.repository.Is(path.Join(dir, helm.ChartFile), repo.File):
+		return a.chart(cmp.Or(source.Helm, &argoHelm{}), dir)
+	case source.Kustomize != nil || !isNamed && kustomize.FileIn(a.repository, dir) != "":
+		k := cmp.Or(source.Kustomize, &argoKustomize{})
+		return kustomizeRecipe{dir: dir, namespace: a.Destination.Namespace, edits: kustomize.Edits{
+			Namespace:   k.Namespace,
+			NamePrefix:  k.NamePrefix,
+			NameSuffix:  k.NameSuffix,
+			Labels:      k.CommonLabels,
+			Annotations: k.CommonAnnotations,
+			Patches:     k.Patches,
+			Components:  k.Components,
+		}}
+	}
+	return filesRecipe{names: a.manifestsIn(dir, cmp.Or(source.Directory, &argoDirectory{})), namespace: a.Destination.Namespace}
+}
+
+func (a application) manifestsIn(dir string, options *argoDirectory) []string {
+	// In Argo CD's patterns a star matches a slash too.
+	matches := func(pattern, name string) bool {
+		flat := strings.NewReplacer("/", "\x00")
+		return doublestar.MatchUnvalidated(flat.Replace(pattern), flat.Replace(strings.TrimPrefix(name, dir+"/")))
+	}
+	names := a.repository.Below(dir, func(folder string) bool { return options.Recurse && !strings.HasPrefix(path.Base(folder), ".") })
+	return slices.DeleteFunc(names, func(name string) bool {
+		isManifest := slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name))
+		isSelected := matches(cmp.Or(options.Include, "*"), name) && !matches(options.Exclude, name)
+		return !isManifest || !isSelected || a.IsExcluded(name)
+	})
+}
+
+func (a application) chart(options *argoHelm, dir string) recipe {
+	r := chartRecipe{certain: map[string]any{"inline": options.ValuesObject}, hasUnknownValues: len(options.FileParameters) > 0}
+	r.release = helm.Release{
+		Chart:     dir,
+		Name:      cmp.Or(options.ReleaseName, a.deployer.name()),
+		Namespace: cmp.Or(options.Namespace, a.Destination.Namespace, "default"),
+	}
+	for _, written := range options.ValueFiles {
+		if file := a.valueFile(written, dir); file != "" {
+			r.values = append(r.values, layer{file: file})
+		} else if !options.IgnoreMissingValueFiles || strings.ContainsAny(written, "$:") {
+			r.hasUnknownValues = true
+		}
+	}
+	// Argo CD takes only one of these two.
+	if options.ValuesObject != nil {
+		r.values = append(r.values, layer{values: options.ValuesObject})
+	} else {
+		r.values = append(r.values, layer{yaml: options.Values})
+	}
+	for _, parameter := range options.Parameters {
+		r.certain[parameter.Name] = parameter.Value
+		value := parameter.Value
+		// To Helm a comma starts the next assignment, except in a list such as {a,b}.
+		if !strings.HasPrefix(value, "{") {
+			value = strings.ReplaceAll(value, ",", `\,`)
+		}
+		assignment := parameter.Name + "=" + value
+		if parameter.ForceString {
+			r.values = append(r.values, layer{textAssignment: assignment})
+		} else {
+			r.values = append(r.values, layer{assignment: assignment})
+		}
+	}
+	r.release.IsLenient = r.hasUnknownValues
+	return r
+}
+
+// valueFile finds a path that starts at the chart, at the repository's root, or at "$NAME" of another source.
+func (a application) valueFile(written, dir string) string {
+	name, kind := a.repository.Resolve(path.Join(dir, written))
+	if path.IsAbs(written) {
+		name, kind = a.locate(written, a.deployer.root.entry)
+	}
+	for _, source := range a.sources() {
+		rest, isRef := strings.CutPrefix(written, "$"+source.Ref+"/")
+		if isRef && a.isOwn(source.RepoURL, "", rest) {
+			name, kind = a.locate(rest, a.deployer.root.entry)
+		}
+	}
+	if kind != repo.File {
+		return ""
+	}
+	return name
+}
+
+// argoApplicationSet cannot be rendered: most generators ask a cluster or a server.
+func (s *survey) argoApplicationSet(deployer *Object) deployment {
+	var decoded struct {
+		Spec struct {
+			Generators []struct {
+				Git struct{ Directories []struct{ Path string } }
+			}
+			Template struct{ Spec argoSpec }
+		}
+	}
+	deployer.decode(&decoded)
+	g := &gap{problem: "armguard does not run its generators"}
+	concernsAzure := mayDeployAzure(deployer.YAML)
+	for _, source := range decoded.Spec.Template.Spec.sources() {
+		paths := []string{source.Path}
+		for _, generator := range decoded.Spec.Generators {
+			for _, directory := range generator.Git.Directories {
+				paths = append(paths, directory.Path)
+			}
+		}
+		for _, written := range paths {
+			prefix, _ := fixedPrefix(written)
+			if !s.hasAzureBelow(prefix) {
+				continue
+			}
+			concernsAzure = true
+			if source.Helm != nil || source.Kustomize != nil || source.Plugin != nil {
+				g.changedPrefixes = append(g.changedPrefixes, prefix)
+			}
+		}
+	}
+	if !concernsAzure {
+		return deployment{}
+	}
+	return deployment{gap: g}
+}

@@ -1,0 +1,70 @@
+package render
+
+import (
+	"errors"
+	"path"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/strvals"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/capz-armguard/armguard/internal/files/helm"
+	"github.com/capz-armguard/armguard/internal/files/repo"
+)
+
+// layer is some values of a chart. One of its fields is set.
+type layer struct {
+	file, yaml string
+	values     map[string]any
+	// assignment is as for `helm --set`, and textAssignment as for `--set-string`.
+	assignment, textAssignment string
+}
+
+// errValues stands for Helm's own messages, which quote values.
+var errValues = errors.New("Helm cannot read its values") //nolint:staticcheck // It starts with a name.
+
+// mergeValues puts each layer on top of those before it.
+func mergeValues(view *repo.View, layers []layer) (map[string]any, error) {
+	merged := map[string]any{}
+	for _, l := range layers {
+		values, err := l.read(view)
+		if err != nil {
+			return nil, err
+		}
+		merged = chartutil.MergeTables(values, merged)
+		if err := strvals.ParseInto(l.assignment, merged); err != nil {
+			return nil, errValues
+		}
+		if err := strvals.ParseIntoString(l.textAssignment, merged); err != nil {
+			return nil, errValues
+		}
+	}
+	return merged, nil
+}
+
+// read returns a copy of the layer's values, without its assignment.
+func (l layer) read(view *repo.View) (map[string]any, error) {
+	if l.values != nil {
+		return runtime.DeepCopyJSON(l.values), nil
+	}
+	text := []byte(l.yaml)
+	if l.file != "" {
+		var err error
+		if text, err = view.Bytes(l.file); err != nil {
+			return nil, err
+		}
+	}
+	values, err := chartutil.ReadValues(text)
+	if err != nil {
+		return nil, errValues
+	}
+	return values, nil
+}
+
+// isValuesFile reports whether a file of a chart may hold values.
+func isValuesFile(name string) bool {
+	isYAML := path.Ext(name) == ".yaml" || path.Ext(name) == ".yml"
+	isTemplate := strings.Contains("/"+name, "/templates/")
+	return isYAML && !isTemplate && path.Base(name) != helm.ChartFile
+}

@@ -1,0 +1,72 @@
+package render
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/capz-armguard/armguard/internal/files/manifest"
+)
+
+// The deployers are the kinds with which Flux and Argo CD render and apply manifests.
+var (
+	fluxKustomization  = schema.GroupKind{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"}
+	fluxRelease        = schema.GroupKind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}
+	argoApplication    = schema.GroupKind{Group: "argoproj.io", Kind: "Application"}
+	argoApplicationSet = schema.GroupKind{Group: "argoproj.io", Kind: "ApplicationSet"}
+)
+
+// The kinds that they read.
+const (
+	fluxSources   = "source.toolkit.fluxcd.io"
+	configMapKind = "ConfigMap"
+	secretKind    = "Secret"
+)
+
+// IsDeployer reports whether a kind is a Kustomization or HelmRelease of Flux, or an Application or ApplicationSet.
+func IsDeployer(kind schema.GroupKind) bool {
+	return slices.Contains([]schema.GroupKind{fluxKustomization, fluxRelease, argoApplication, argoApplicationSet}, kind)
+}
+
+// deployment is what a deployer applies.
+type deployment struct {
+	recipes []recipe
+	// destination names the cluster, unless that is the deployer's own.
+	destination string
+	// gap is set if it applies more, which may concern Azure.
+	gap *gap
+}
+
+func (s *survey) deploymentOf(deployer *Object, find finder) deployment {
+	switch deployer.kind.GroupKind() {
+	case fluxKustomization:
+		return s.fluxKustomization(deployer, find)
+	case fluxRelease:
+		return s.fluxRelease(deployer, find)
+	case argoApplication:
+		return s.argoApplication(deployer)
+	}
+	return s.argoApplicationSet(deployer)
+}
+
+// notInRepository is for a deployer whose chart or path, name, lies elsewhere. It is nil unless that may concern Azure.
+func notInRepository(deployer *Object, name string) *gap {
+	// Many charts are named after Azure, such as its drivers, and make no Azure objects.
+	isNamedForAzure := deployer.kind.GroupKind() != fluxRelease && namesAzure(name)
+	if !isNamedForAzure && !mayDeployAzure(deployer.YAML) {
+		return nil
+	}
+	return &gap{problem: "what it deploys is not in the repository"}
+}
+
+// Unfollowed returns a source if a document is a deployer that may concern Azure. It is for input that is not rendered.
+func Unfollowed(document manifest.Document) []*Source {
+	deployer := newObject(document, false)
+	if !IsDeployer(deployer.kind.GroupKind()) || !mayDeployAzure(document.Origin.Chunk.Text()) {
+		return nil
+	}
+	deployer.root = &Root{}
+	deployer.origin = document.Origin
+	g := &gap{problem: "it was read as it is, or without its repository"}
+	return []*Source{g.on(deployer)}
+}

@@ -1,0 +1,254 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/capz-armguard/armguard/internal/files/helm"
+	"github.com/capz-armguard/armguard/internal/files/kustomize"
+	"github.com/capz-armguard/armguard/internal/files/manifest"
+	"github.com/capz-armguard/armguard/internal/files/repo"
+)
+
+// reference names another object.
+type reference struct {
+	Kind, Namespace, Name string
+	// These two are for a chart's values.
+	ValuesKey, TargetPath string
+}
+
+// fluxSpec is what both of Flux's deployers have.
+type fluxSpec struct {
+	TargetNamespace string
+	CommonMetadata  struct{ Labels, Annotations map[string]string }
+	KubeConfig      struct{ SecretRef, ConfigMapRef reference }
+}
+
+func (f fluxSpec) destination() string {
+	return cmp.Or(f.KubeConfig.SecretRef.Name, f.KubeConfig.ConfigMapRef.Name)
+}
+
+type fluxKustomizationSpec struct {
+	fluxSpec
+	Path                    string
+	SourceRef               reference
+	NamePrefix, NameSuffix  string
+	Patches                 []types.Patch
+	Components              []string
+	IgnoreMissingComponents bool
+	PostBuild               struct {
+		Substitute         map[string]any
+		SubstituteFrom     []reference
+		SubstituteStrategy string
+	}
+}
+
+func (s *survey) fluxKustomization(deployer *Object, find finder) deployment {
+	var decoded struct{ Spec fluxKustomizationSpec }
+	deployer.decode(&decoded)
+	spec := &decoded.Spec
+	d := deployment{destination: spec.destination()}
+	isOwn := s.isOwnSource(deployer, spec.SourceRef, spec.Path, find)
+	prefix, hasVariable := fixedPrefix(spec.Path)
+	if hasVariable && isOwn && s.hasAzureBelow(prefix) {
+		d.gap = &gap{
+			path:            specPath.Child("path"),
+			problem:         "its path has a variable that is not filled in",
+			remedy:          "set it under `variables` in .armguard.yaml",
+			changedPrefixes: []string{prefix},
+		}
+		return d
+	}
+	dir, kind := s.locate(spec.Path, deployer.root.entry)
+	if !isOwn || kind != repo.Folder {
+		d.gap = notInRepository(deployer, spec.Path)
+		return d
+	}
+	if s.IsExcluded(dir) {
+		return d
+	}
+
+	edits := kustomize.Edits{
+		Namespace:   spec.TargetNamespace,
+		NamePrefix:  spec.NamePrefix,
+		NameSuffix:  spec.NameSuffix,
+		Labels:      spec.CommonMetadata.Labels,
+		Annotations: spec.CommonMetadata.Annotations,
+		Patches:     spec.Patches,
+		Generates:   true,
+	}
+	for _, component := range spec.Components {
+		if !spec.IgnoreMissingComponents || s.repository.Is(path.Join(dir, component), repo.Folder) {
+			edits.Components = append(edits.Components, component)
+		}
+	}
+	d.recipes = []recipe{kustomizeRecipe{dir: dir, edits: edits, filling: s.fluxFilling(deployer, spec, find)}}
+	return d
+}
+
+// isOwnSource takes a GitRepository that the input does not define for this one, as is the one that bootstraps Flux.
+func (s *survey) isOwnSource(deployer *Object, ref reference, written string, find finder) bool {
+	const gitKind, bootstrap = "GitRepository", "flux-system"
+	if ref.Kind != gitKind {
+		return ref.Kind != "HelmRepository" && path.Join(".", written) != "."
+	}
+	urlOf := func(source *Object) string {
+		url, _, _ := unstructured.NestedString(source.content(), "spec", "url")
+		return url
+	}
+	url := urlOf(find(gitKind, cmp.Or(ref.Namespace, deployer.namespace()), ref.Name))
+	ownName := ""
+	if own := find(gitKind, "", bootstrap); own != nil {
+		ownName = repo.Name(urlOf(own))
+	}
+	return url == "" || s.isOwn(url, ownName, written)
+}
+
+// dataOf returns the entries of a ConfigMap, or the keys of a Secret.
+func dataOf(source *Object) (known map[string]string, secret []string) {
+	known = map[string]string{}
+	for _, field := range []string{"data", "stringData"} {
+		entries, _ := source.content()[field].(map[string]any)
+		for key, value := range entries {
+			text := fmt.Sprint(value)
+			isEncrypted := strings.HasPrefix(text, "ENC[") // By SOPS.
+			if source.kind.Kind == secretKind || isEncrypted {
+				secret = append(secret, key)
+			} else {
+				known[key] = text
+			}
+		}
+	}
+	return known, secret
+}
+
+func (s *survey) fluxFilling(deployer *Object, spec *fluxKustomizationSpec, find finder) manifest.Filling {
+	post := &spec.PostBuild
+	if len(post.Substitute) == 0 && len(post.SubstituteFrom) == 0 && post.SubstituteStrategy != "Always" {
+		return manifest.Filling{}
+	}
+	values := map[string]string{}
+	secret := sets.New[string]()
+	isComplete := true
+	for _, ref := range post.SubstituteFrom {
+		source := find(ref.Kind, deployer.namespace(), ref.Name)
+		if source == nil {
+			isComplete = false
+			continue
+		}
+		known, keys := dataOf(source)
+		maps.Copy(values, known)
+		for _, key := range keys {
+			delete(values, key)
+			secret.Insert(key)
+		}
+	}
+	for name, value := range post.Substitute {
+		values[name] = fmt.Sprint(value)
+	}
+	return manifest.Filling{
+		Values: func(name string) (string, bool) {
+			if value, isSet := values[name]; isSet || s.Variables == nil {
+				return value, isSet
+			}
+			return s.Variables(name)
+		},
+		IsUnset:   func(name string) bool { return isComplete && !secret.Has(name) },
+		Unescapes: true,
+	}
+}
+
+type fluxChartSpec struct {
+	Chart                    string
+	SourceRef                reference
+	ValuesFiles              []string
+	IgnoreMissingValuesFiles bool
+}
+
+type fluxReleaseSpec struct {
+	fluxSpec
+	Chart         struct{ Spec fluxChartSpec }
+	ChartRef      reference
+	ReleaseName   string
+	Values        map[string]any
+	ValuesFrom    []reference
+	PostRenderers []struct {
+		Kustomize struct{ Patches []types.Patch }
+	}
+}
+
+func (s *survey) fluxRelease(deployer *Object, find finder) deployment {
+	var decoded struct{ Spec fluxReleaseSpec }
+	deployer.decode(&decoded)
+	spec := &decoded.Spec
+	d := deployment{destination: spec.destination()}
+	chart := spec.Chart
+	if spec.ChartRef.Kind == "HelmChart" {
+		find(spec.ChartRef.Kind, cmp.Or(spec.ChartRef.Namespace, deployer.namespace()), spec.ChartRef.Name).decode(&chart)
+	}
+	name, kind := s.locate(chart.Spec.Chart, deployer.root.entry)
+	isChart := kind == repo.File || s.repository.Is(path.Join(name, helm.ChartFile), repo.File)
+	isInRepository := chart.Spec.Chart != "" && kind != repo.Missing && isChart
+	if !isInRepository || !s.isOwnSource(deployer, chart.Spec.SourceRef, chart.Spec.Chart, find) {
+		d.gap = notInRepository(deployer, chart.Spec.Chart)
+		return d
+	}
+	if s.IsExcluded(name) {
+		return d
+	}
+
+	r := chartRecipe{certain: spec.Values}
+	r.release = helm.Release{Chart: name, Name: spec.ReleaseName, Namespace: cmp.Or(spec.TargetNamespace, deployer.namespace(), "default")}
+	if r.release.Name == "" {
+		r.release.Name = strings.TrimPrefix(spec.TargetNamespace+"-"+deployer.name(), "-")
+	}
+	for _, written := range chart.Spec.ValuesFiles {
+		if file, kind := s.locate(written, deployer.root.entry); kind == repo.File {
+			r.defaults = append(r.defaults, layer{file: file})
+		} else if !chart.Spec.IgnoreMissingValuesFiles {
+			r.hasUnknownValues = true
+		}
+	}
+	r.addValuesFrom(deployer, spec, find)
+	r.release.IsLenient = r.hasUnknownValues
+	for _, renderer := range spec.PostRenderers {
+		r.patches = append(r.patches, renderer.Kustomize.Patches...)
+	}
+	d.recipes = []recipe{r}
+	return d
+}
+
+var notAWord = regexp.MustCompile(`\W`)
+
+// addValuesFrom puts the inline values above those of other objects, but below any that has a target path.
+func (r *chartRecipe) addValuesFrom(deployer *Object, spec *fluxReleaseSpec, find finder) {
+	var targeted []layer
+	for _, ref := range spec.ValuesFrom {
+		var known map[string]string
+		if source := find(ref.Kind, deployer.namespace(), ref.Name); source != nil {
+			known, _ = dataOf(source)
+		}
+		text, isKnown := known[cmp.Or(ref.ValuesKey, "values.yaml")]
+		switch {
+		case isKnown && ref.TargetPath == "":
+			r.values = append(r.values, layer{yaml: text})
+		case isKnown:
+			targeted = append(targeted, layer{assignment: ref.TargetPath + "=" + text})
+		case ref.TargetPath == "":
+			r.hasUnknownValues = true
+		default:
+			variable := "${" + notAWord.ReplaceAllString(ref.TargetPath, "_") + "}"
+			targeted = append(targeted, layer{textAssignment: ref.TargetPath + "=" + variable})
+		}
+	}
+	r.values = append(r.values, layer{values: spec.Values})
+	r.values = append(r.values, targeted...)
+}

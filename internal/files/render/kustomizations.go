@@ -1,0 +1,110 @@
+package render
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/capz-armguard/armguard/internal/files/kustomize"
+	"github.com/capz-armguard/armguard/internal/files/manifest"
+	"github.com/capz-armguard/armguard/internal/files/repo"
+)
+
+// kustomizeRecipe builds a folder.
+type kustomizeRecipe struct {
+	dir       string
+	edits     kustomize.Edits
+	namespace string
+	// filling is Flux's substitution. It has no Values if there is none.
+	filling manifest.Filling
+	// isAlone is set if the input has nothing else, so that all which it includes concerns the user.
+	isAlone bool
+}
+
+func (r kustomizeRecipe) render(ctx context.Context, root *Root, view *repo.View) product {
+	plan := kustomize.NewPlan(view, r.dir, r.edits)
+	result, err := plan.Build(ctx)
+	if err != nil {
+		return r.failed(root, view, err)
+	}
+	made := filesRecipe{names: result.Broken, namespace: r.namespace}.render(ctx, root, view)
+	made.fillsVariables = r.filling.Values != nil
+	for _, built := range result.Objects {
+		obj := builtObject(built)
+		filled := r.filling.Fill(obj.YAML)
+		if !slices.Equal(filled, obj.YAML) && !disablesSubstitution(obj.YAML) {
+			obj.YAML = filled
+		}
+		made.objects = append(made.objects, obj)
+	}
+	if len(result.Broken) > 0 && r.mayConcernAzure(root.survey, root.deployer, view, nil) {
+		problem := fmt.Sprintf("kustomize cannot read %s", view.Show(result.Broken[0]))
+		made.Sources = append(made.Sources, r.sourceOf(root, plan.File, &gap{problem: problem, remedy: r.seeWhy(view)}))
+	}
+	if len(plan.Gaps) > 0 {
+		r.addGaps(&made, root, plan, r.mayConcernAzure(root.survey, root.deployer, view, nil))
+	}
+	return made
+}
+
+const substitutionKey = "kustomize.toolkit.fluxcd.io/substitute"
+
+func disablesSubstitution(text []byte) bool {
+	obj := unstructured.Unstructured{Object: (&Object{YAML: text}).content()}
+	return obj.GetLabels()[substitutionKey] == "disabled" || obj.GetAnnotations()[substitutionKey] == "disabled"
+}
+
+func (r kustomizeRecipe) seeWhy(view *repo.View) string {
+	return fmt.Sprintf("run `%s` to see why", command("kustomize build", view.Show(r.dir)))
+}
+
+func (r kustomizeRecipe) addGaps(made *product, root *Root, plan *kustomize.Plan, concernsAzure bool) {
+	for _, left := range plan.Gaps {
+		if left.ChangesOthers {
+			made.doubt = "a part of its kustomization could not be rendered, and may replace this value"
+		}
+		if !concernsAzure && !namesAzure(left.Entry) {
+			continue
+		}
+		g := &gap{path: left.Path, problem: "this entry is not in the repository"}
+		g.remedy = fmt.Sprintf("add it, or run `%s | armguard validate -`", command("kustomize build", root.survey.repository.Show(r.dir)))
+		if left.IsPlugin {
+			g.problem = "this entry needs a plugin or Helm, and armguard runs no program"
+			g.remedy = defaultRemedy
+		}
+		if left.File == "" {
+			g.path = nil
+		}
+		made.Sources = append(made.Sources, r.sourceOf(root, left.File, g))
+	}
+}
+
+func (r kustomizeRecipe) sourceOf(root *Root, file string, g *gap) *Source {
+	if file == "" && root.deployer != nil {
+		return g.on(root.deployer)
+	}
+	return g.in(root.survey, "Kustomization", cmp.Or(file, root.entry))
+}
+
+// failed falls back on the kustomization's resources as they are written.
+func (r kustomizeRecipe) failed(root *Root, view *repo.View, cause error) product {
+	plan := kustomize.NewPlan(view, r.dir, r.edits)
+	// A patch that does not parse is unreadable input, like any other file.
+	broken := slices.DeleteFunc(slices.Clone(view.Read()), func(name string) bool {
+		file, _ := view.File(name)
+		return !manifest.IsWanted(name) || documentsOf(file) != nil
+	})
+	made := filesRecipe{names: unique(plan.Resources, broken), namespace: r.namespace}.failed(root, view, nil)
+	made.doubt = "its kustomization could not be rendered, and may replace this value"
+	if r.mayConcernAzure(root.survey, root.deployer, view, cmp.Or(plan.Err, cause)) {
+		file := plan.File
+		if len(r.edits.Patches) > 0 {
+			file = "" // The deployer's own patches may be the cause.
+		}
+		made.Sources = append(made.Sources, r.sourceOf(root, file, &gap{problem: cause.Error(), remedy: r.seeWhy(view)}))
+	}
+	return made
+}

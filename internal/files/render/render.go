@@ -1,0 +1,210 @@
+// Package render finds what kustomize, Helm, Flux and Argo CD would apply from a repository, and renders it.
+//
+// A root is one run of one tool. Roots start at the kustomizations and charts that nothing else uses, and at the objects
+// of Flux and Argo CD that lie in plain files. Each such object among what a root gives leads to further roots.
+package render
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capz-armguard/armguard/internal/base/progress"
+	"github.com/capz-armguard/armguard/internal/files/kustomize"
+	"github.com/capz-armguard/armguard/internal/files/manifest"
+	"github.com/capz-armguard/armguard/internal/files/repo"
+	"github.com/capz-armguard/armguard/internal/files/trace"
+)
+
+// Options say how a repository is rendered.
+type Options struct {
+	// Input is the folder of the repository that the user has named, or "." if there are several.
+	Input string
+	// IsCopy is set for an earlier revision that may lie inside the repository of the current one.
+	IsCopy bool
+	// IsExcluded picks the files and folders that are no root.
+	IsExcluded func(name string) bool
+	// Variables fills what the repository leaves open. It may be nil.
+	Variables manifest.Variables
+	// Namespace is that of a chart that nothing installs.
+	Namespace string
+	Limiter   *Limiter
+	Progress  *progress.Meter
+}
+
+// Result is the input, with all that a tool reads replaced by what it makes.
+type Result struct {
+	// Loose are the files that no tool reads.
+	Loose []manifest.File
+	// Followed holds the Path of each loose file whose objects of Flux and Argo CD have been followed.
+	Followed sets.Set[string]
+	// Unlisted holds the Path of each loose file that lies beside a kustomization, and so may be a patch that is not in use.
+	Unlisted sets.Set[string]
+	Roots    []*Root
+	// SetAside counts the files of kustomizations and charts that have nothing to do with Azure.
+	SetAside int
+}
+
+// survey is the work on one repository.
+type survey struct {
+	Options
+	repository *repo.Repository
+	tracer     *trace.Tracer
+	// input holds the files by their names in the repository.
+	input map[string]manifest.File
+	// ownNames are the names by which the input's objects call this repository, if that is known.
+	ownNames sets.Set[string]
+	// looseSettings are the ConfigMaps, Secrets and sources in plain files.
+	looseSettings func() []*Object
+	// azureFiles are those of the input that mention an Azure object, sorted.
+	azureFiles func() []string
+}
+
+// Render renders the files that lie in the repository, and what they lead to. It fails only if ctx ends.
+func Render(ctx context.Context, repository *repo.Repository, files []manifest.File, options Options) (Result, error) {
+	if !slices.ContainsFunc(files, mayStartRoot) {
+		return Result{Loose: files}, ctx.Err()
+	}
+	s := &survey{
+		Options:    options,
+		repository: repository,
+		tracer:     &trace.Tracer{Repository: repository},
+		input:      map[string]manifest.File{},
+	}
+	names := make([]string, len(files))
+	for i, file := range files {
+		if name, err := filepath.Rel(repository.Root, file.Path); err == nil && filepath.IsLocal(name) {
+			names[i] = filepath.ToSlash(name)
+			s.input[names[i]] = file
+		}
+	}
+	s.ownNames = s.findOwnNames()
+	s.azureFiles = sync.OnceValue(s.findAzureFiles)
+	found := s.findStarts()
+	s.looseSettings = sync.OnceValue(func() []*Object { return s.settingsIn(found.plain) })
+	trees, err := s.renderTrees(ctx, found)
+	if err != nil {
+		return Result{}, err
+	}
+
+	result := Result{Followed: sets.New[string](), Unlisted: sets.New[string]()}
+	for _, t := range trees {
+		result.Roots = append(result.Roots, t.roots...)
+	}
+	rendered := usedBy(trees)
+	doubtUnrendered(result.Roots)
+	for i, file := range files {
+		switch {
+		case rendered.Has(names[i]):
+		case found.parts.Has(names[i]):
+			result.SetAside++
+		default:
+			result.Loose = append(result.Loose, s.asLoose(file, names[i], found, &result))
+		}
+	}
+	return result, nil
+}
+
+func (s *survey) asLoose(file manifest.File, name string, found *starts, result *Result) manifest.File {
+	if name == "" {
+		return file
+	}
+	if _, isFollowed := found.deployers[name]; isFollowed {
+		result.Followed.Insert(file.Path)
+	}
+	if kustomize.IsFile(name) && s.hasAzureIn(path.Dir(name)) {
+		file.Named = true // So it is an error if it does not parse.
+	} else if found.parts.Has(kustomize.FileIn(s.repository, path.Dir(name))) {
+		result.Unlisted.Insert(file.Path)
+	}
+	return file
+}
+
+// renderTrees renders from each start that no other one leads to. That is known only afterwards, so those that may lead
+// somewhere go first, and a tree is dropped again if another turns out to hold its start.
+func (s *survey) renderTrees(ctx context.Context, found *starts) ([]*tree, error) {
+	rendered := map[string]*tree{}
+	for {
+		trees := outermost(rendered)
+		next := slices.DeleteFunc(found.unused(usedBy(trees)), func(st *start) bool { return rendered[st.id()] != nil })
+		if len(next) == 0 {
+			return trees, nil
+		}
+		first := slices.MinFunc(next, func(a, b *start) int { return cmp.Compare(a.turn, b.turn) }).turn
+		next = slices.DeleteFunc(next, func(st *start) bool { return st.turn != first })
+
+		results := make([]*tree, len(next))
+		err := s.Progress.Each(ctx, "Rendering", len(next), func(i int) error {
+			results[i] = s.renderTree(ctx, next[i])
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, t := range results {
+			rendered[t.start.id()] = t
+		}
+	}
+}
+
+// usedBy returns the files that the tools of some trees read.
+func usedBy(trees []*tree) sets.Set[string] {
+	used := sets.New[string]()
+	for _, t := range trees {
+		maps.Copy(used, t.uses)
+	}
+	return used
+}
+
+// outermost returns the trees whose start no other one uses, in the order of their files.
+func outermost(rendered map[string]*tree) []*tree {
+	users := map[string][]*tree{}
+	for _, t := range rendered {
+		for name := range t.uses {
+			users[name] = append(users[name], t)
+		}
+	}
+	isDropped := map[*tree]bool{}
+	var kept []*tree
+	for _, id := range slices.Sorted(maps.Keys(rendered)) {
+		t := rendered[id]
+		isDropped[t] = slices.ContainsFunc(t.start.files, func(name string) bool {
+			return slices.ContainsFunc(users[name], func(other *tree) bool { return other != t && !isDropped[other] })
+		})
+		if !isDropped[t] {
+			kept = append(kept, t)
+		}
+	}
+	return kept
+}
+
+// doubtUnrendered marks the roots that stand in for something which is deployed in a way that armguard cannot follow.
+func doubtUnrendered(roots []*Root) {
+	var prefixes []string
+	for _, root := range roots {
+		for _, source := range root.Sources {
+			prefixes = append(prefixes, source.changedPrefixes...)
+		}
+	}
+	for _, root := range roots {
+		isChanged := slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(root.entry, prefix) })
+		if root.deployer == nil && isChanged {
+			root.doubt = "what deploys this could not be rendered, and may replace this value"
+		}
+	}
+}
+
+// relative returns a name as seen from the input, so that it is the same in a copy of that.
+func (s *survey) relative(name string) string {
+	if name == s.Input {
+		return "."
+	}
+	return strings.TrimPrefix(name, s.Input+"/")
+}

@@ -1,0 +1,266 @@
+package render
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"reflect"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capz-armguard/armguard/internal/base/progress"
+	"github.com/capz-armguard/armguard/internal/files/kustomize"
+)
+
+// Group is what goes to one management cluster, as far as the files tell.
+type Group struct {
+	// Name is the same wherever armguard is run from, and Key also in a copy of the input.
+	Name, Key string
+	// IsApart is set if it is known to go elsewhere than the rest of the input.
+	IsApart bool
+}
+
+// tree is one start, and all that it leads to.
+type tree struct {
+	*survey
+	start *start
+	roots []*Root
+	// uses are the files that its tools read.
+	uses sets.Set[string]
+	// settings are the objects so far that a deployer may read, and waiting the deployers that are still to be followed.
+	settings, waiting []*Object
+	// entered names the deployers that the tree starts from, and followed the rendered ones.
+	entered  sets.Set[string]
+	followed sets.Set[placedDeployer]
+}
+
+// placedDeployer tells apart deployers of one name that go to different clusters.
+type placedDeployer struct {
+	group, branch Group
+	name          string
+}
+
+// maxRoots ends a tree that makes ever new deployers.
+const maxRoots = 5000
+
+func (s *survey) renderTree(ctx context.Context, st *start) *tree {
+	t := &tree{survey: s, start: st, uses: sets.New[string](), entered: sets.New[string](), followed: sets.New[placedDeployer]()}
+	for _, root := range t.replaceBootstraps(ctx, t.firstRoots(ctx)) {
+		t.add(root)
+	}
+	for len(t.waiting) > 0 && ctx.Err() == nil {
+		ready := t.takeReady()
+		children := make([][]*Root, len(ready))
+		// It fails only once ctx has ended, which the caller sees.
+		_ = (*progress.Meter)(nil).Each(ctx, "", len(ready), func(i int) error {
+			children[i] = t.deploy(ctx, ready[i])
+			return nil
+		})
+		for _, root := range slices.Concat(children...) {
+			t.add(root)
+		}
+	}
+	return t
+}
+
+func (t *tree) firstRoots(ctx context.Context) []*Root {
+	dir := path.Dir(t.start.files[0])
+	group := Group{Name: dir, Key: t.relative(dir)}
+	if t.start.recipe == nil {
+		roots := make([]*Root, len(t.start.files))
+		for i, name := range t.start.files {
+			roots[i] = t.plainRoot(name)
+			roots[i].Group = group
+		}
+		return roots
+	}
+
+	recipes := []recipe{t.start.recipe}
+	if chart, isChart := t.start.recipe.(chartRecipe); isChart {
+		recipes = t.withTestValues(ctx, chart)
+		group.IsApart = true
+	}
+	roots := make([]*Root, len(recipes))
+	for i, r := range recipes {
+		roots[i] = &Root{Name: t.repository.Show(dir), Group: group, survey: t.survey, entry: t.start.files[0], recipe: r}
+		if chart, isChart := r.(chartRecipe); isChart && len(chart.values) > 0 {
+			file := chart.values[0].file
+			roots[i].Name = t.repository.Show(file)
+			roots[i].Group = Group{Name: file, Key: t.relative(file), IsApart: true}
+		}
+		roots[i].run(ctx)
+	}
+	return roots
+}
+
+// replaceBootstraps looks for a Kustomization of Flux that applies the very files that it stands in. They are then
+// rendered as it says, with its patches and variables, and not by themselves.
+func (t *tree) replaceBootstraps(ctx context.Context, roots []*Root) []*Root {
+	for _, root := range roots {
+		t.settings = append(t.settings, root.settings()...)
+	}
+	var replaced []*Root
+	covered := sets.New[string]()
+	for _, root := range roots {
+		for _, deployer := range root.deployers() {
+			if !covered.Has(root.entry) && t.applies(deployer, root.entry) {
+				t.entered.Insert(deployer.String())
+				for _, child := range t.settle(ctx, deployer) {
+					child.Branch = Group{}
+					replaced = append(replaced, child)
+					covered.Insert(child.read...)
+				}
+			}
+		}
+	}
+	t.settings = nil
+	return append(replaced, slices.DeleteFunc(roots, func(root *Root) bool { return covered.Has(root.entry) })...)
+}
+
+// settle deploys once more if the deployer fills variables into itself, as Flux does in its next round.
+func (t *tree) settle(ctx context.Context, deployer *Object) []*Root {
+	roots := t.deploy(ctx, deployer)
+	for _, root := range roots {
+		for _, applied := range root.deployers() {
+			if applied.String() == deployer.String() && !reflect.DeepEqual(applied.content()["spec"], deployer.content()["spec"]) {
+				return t.deploy(ctx, applied)
+			}
+		}
+	}
+	return roots
+}
+
+func (t *tree) applies(deployer *Object, file string) bool {
+	return slices.ContainsFunc(t.deploymentOf(deployer, t.finderFor(deployer)).recipes, func(r recipe) bool {
+		switch r := r.(type) {
+		case kustomizeRecipe:
+			view := t.repository.View()
+			kustomize.NewPlan(view, r.dir, r.edits)
+			return slices.Contains(view.Read(), file)
+		case filesRecipe:
+			return slices.Contains(r.names, file)
+		}
+		return false
+	})
+}
+
+func (t *tree) add(root *Root) {
+	t.roots = append(t.roots, root)
+	if !root.isLoose {
+		t.uses.Insert(root.read...)
+	}
+	t.settings = append(t.settings, root.settings()...)
+	for _, deployer := range root.deployers() {
+		placed := placedDeployer{group: root.Group, branch: root.Branch, name: deployer.String()}
+		switch {
+		case root.isLoose:
+			// Plain files may well hold two of one name, for two clusters.
+			t.entered.Insert(placed.name)
+		case t.entered.Has(placed.name), t.followed.Has(placed), appliesItself(deployer):
+			continue
+		}
+		t.followed.Insert(placed)
+		t.waiting = append(t.waiting, deployer)
+	}
+}
+
+// appliesItself reports whether a deployer was rendered from one of its own name, directly or not.
+func appliesItself(deployer *Object) bool {
+	for above := deployer.root.deployer; above != nil; above = above.root.deployer {
+		if above.String() == deployer.String() {
+			return true
+		}
+	}
+	return false
+}
+
+// takeReady returns the deployers that have all their ConfigMaps. If there are none, the first goes without.
+func (t *tree) takeReady() []*Object {
+	var ready, rest []*Object
+	for _, deployer := range t.waiting {
+		find := t.finderFor(deployer)
+		isReady := true
+		t.deploymentOf(deployer, func(kind, namespace, name string) *Object {
+			found := find(kind, namespace, name)
+			isReady = isReady && (found != nil || kind != configMapKind)
+			return found
+		})
+		if isReady {
+			ready = append(ready, deployer)
+		} else {
+			rest = append(rest, deployer)
+		}
+	}
+	if len(ready) == 0 {
+		ready, rest = rest[:1], rest[1:]
+	}
+	t.waiting = rest
+	return ready
+}
+
+// finder returns an object that a deployer names, or nil.
+type finder func(kind, namespace, name string) *Object
+
+// finderFor looks in the tree, and then for the one such object in plain files, or the one beside the deployer.
+func (t *tree) finderFor(deployer *Object) finder {
+	return func(kind, namespace, name string) *Object {
+		matches := func(o *Object) bool {
+			if o.kind.Kind != kind || o.name() != name {
+				return false
+			}
+			return namespace == "" || o.namespace() == "" || o.namespace() == namespace
+		}
+		if i := slices.IndexFunc(t.settings, matches); i >= 0 {
+			return t.settings[i]
+		}
+		loose := slices.DeleteFunc(slices.Clone(t.looseSettings()), func(o *Object) bool { return !matches(o) })
+		if len(loose) > 1 {
+			loose = slices.DeleteFunc(loose, func(o *Object) bool { return path.Dir(o.root.entry) != path.Dir(deployer.root.entry) })
+		}
+		if len(loose) != 1 {
+			return nil
+		}
+		return loose[0]
+	}
+}
+
+// deploy renders what a deployer applies. What it leaves open is a source of a root without objects.
+func (t *tree) deploy(ctx context.Context, deployer *Object) []*Root {
+	var inputs []*Object
+	find := t.finderFor(deployer)
+	d := t.deploymentOf(deployer, func(kind, namespace, name string) *Object {
+		found := find(kind, namespace, name)
+		inputs = append(inputs, found)
+		return found
+	})
+	if len(t.roots) > maxRoots {
+		d = deployment{gap: &gap{problem: fmt.Sprintf("it is one of more than %d", maxRoots)}}
+	}
+
+	parent := deployer.root
+	child := Root{Group: parent.Group, Branch: parent.Branch, survey: t.survey, entry: parent.entry, deployer: deployer, inputs: inputs}
+	child.Name = fmt.Sprintf("%s in %s", deployer, t.repository.Show(parent.Group.Name))
+	if parent.isLoose {
+		child.Branch = Group{Name: parent.entry + " " + deployer.String(), Key: t.relative(parent.entry) + " " + deployer.String()}
+	}
+	if d.destination != "" {
+		name := "destination " + d.destination
+		child.Group = Group{Name: name, Key: name, IsApart: true}
+		child.Branch = Group{}
+		child.Name = deployer.String()
+	}
+
+	var roots []*Root
+	for i, r := range d.recipes {
+		root := child
+		root.recipe, root.index = r, i
+		root.run(ctx)
+		roots = append(roots, &root)
+	}
+	if d.gap != nil {
+		child.Sources = []*Source{d.gap.on(deployer)}
+		roots = append(roots, &child)
+	}
+	return roots
+}

@@ -1,0 +1,67 @@
+package repo
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/capz-armguard/armguard/internal/files/manifest"
+)
+
+// View is a repository as one piece of work sees it: with some files edited, and with a record of those that it reads.
+type View struct {
+	*Repository
+	edits map[string][]byte
+
+	// lock is needed since a rendering that has timed out may still be reading.
+	lock  sync.Mutex
+	names []string
+	seen  map[string]bool
+}
+
+// View returns a view without edits.
+func (r *Repository) View() *View { return r.Edited(nil) }
+
+// Edited returns a view in which the files of some resolved names have another text.
+func (r *Repository) Edited(edits map[string][]byte) *View {
+	return &View{Repository: r, edits: edits, seen: map[string]bool{}}
+}
+
+// Bytes returns a file as it is stored or edited.
+func (v *View) Bytes(name string) ([]byte, error) {
+	resolved, _ := v.Resolve(name)
+	content, err := v.Repository.Bytes(resolved)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", v.Show(name), err)
+	}
+	v.lock.Lock()
+	defer v.lock.Unlock()
+	if !v.seen[resolved] {
+		v.seen[resolved] = true
+		v.names = append(v.names, resolved)
+	}
+	if edited, isEdited := v.edits[resolved]; isEdited {
+		return edited, nil
+	}
+	return content, nil
+}
+
+// File returns a file as text.
+func (v *View) File(name string) (manifest.File, error) {
+	content, err := v.Bytes(name)
+	resolved, _ := v.Resolve(name)
+	file := manifest.File{Name: v.Show(name), Path: filepath.Join(v.Root, filepath.FromSlash(resolved))}
+	if err == nil {
+		file.Text, err = manifest.ReadText(bytes.NewReader(content))
+	}
+	return file, err
+}
+
+// Read returns the resolved names of the files that have been read, in that order.
+func (v *View) Read() []string {
+	v.lock.Lock()
+	defer v.lock.Unlock()
+	return slices.Clip(v.names)
+}

@@ -1,0 +1,149 @@
+// Package audit validates the objects that are stored in a management cluster.
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/arm/asokinds"
+	"github.com/capz-armguard/armguard/internal/azure/verify"
+	"github.com/capz-armguard/armguard/internal/base/printable"
+	"github.com/capz-armguard/armguard/internal/engine"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
+)
+
+// Objects are the stored objects.
+type Objects interface {
+	resolve.Source
+	Kinds() []schema.GroupKind
+	// Unguarded names the installed kinds of ASO that are not among Kinds.
+	Unguarded() []string
+	Labelled(cluster object.Key) []object.Object
+	// OfKind lists one namespace, or all for "".
+	OfKind(kind schema.GroupKind, namespace string) []object.Object
+}
+
+// Auditor runs the engine over stored objects.
+type Auditor struct {
+	Engine  *engine.Engine
+	Objects Objects
+	// Checker finds out whether what a cluster depends on exists.
+	Checker *verify.Checker
+	Secrets verify.Secrets
+}
+
+// Finding is a finding on a stored object.
+type Finding struct {
+	Object object.Key
+	*rule.Finding
+}
+
+// Status returns the finding as a status holds it.
+func (f Finding) Status() v1alpha1.Finding {
+	return v1alpha1.Finding{
+		Severity: string(f.Severity), Rule: f.Rule, Object: Clip(f.Object.String()), Field: Clip(f.Path.String()), Message: Clip(f.FullMessage()),
+	}
+}
+
+// Clip makes text fit a status.
+func Clip(text string) string {
+	return fmt.Sprintf("%.*s", v1alpha1.MaxMessageLength, printable.Text(text))
+}
+
+// Namespaces returns the sorted names of those that a policy selects.
+func (a *Auditor) Namespaces(policy *object.Policy) []string {
+	var names []string
+	for _, obj := range a.Objects.OfKind(object.NamespaceKind, "") {
+		if namespace, ok := obj.(*object.Meta); ok && policy.Selects(object.NamespaceLabels(namespace.Name, namespace)) {
+			names = append(names, namespace.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Violations returns what violates one policy, which need not be stored, in a fixed order. With an error, the
+// findings are those so far.
+func (a *Auditor) Violations(ctx context.Context, policy *object.Policy) ([]Finding, error) {
+	var found []Finding
+	for _, namespace := range a.Namespaces(policy) {
+		verdicts, err := a.underPolicy(ctx, namespace, policy)
+		found = append(found, findingsOf(verdicts)...)
+		if err != nil {
+			return found, err
+		}
+	}
+	return found, nil
+}
+
+// underPolicy returns the violations in a namespace's objects, and in the topologies that are yet to become objects.
+func (a *Auditor) underPolicy(ctx context.Context, namespace string, policy *object.Policy) ([]engine.Verdict, error) {
+	resolver := a.resolver(a.Objects)
+	var verdicts []engine.Verdict
+	evaluate := func(revision engine.Revision) error {
+		revision.Policies = []*object.Policy{policy}
+		verdict, err := a.Engine.Evaluate(ctx, engine.Request{Occasion: engine.Audit, New: revision})
+		verdict.Findings = slices.DeleteFunc(verdict.Findings, func(f *rule.Finding) bool { return f.Policy != policy.Name })
+		if len(verdict.Findings) > 0 {
+			verdicts = append(verdicts, verdict)
+		}
+		return err
+	}
+	for _, obj := range a.azureObjects(namespace) {
+		subject, err := resolver.Resolve(ctx, obj)
+		if err == nil {
+			err = evaluate(engine.Revision{Subject: subject})
+		}
+		if err != nil {
+			return verdicts, err
+		}
+	}
+
+	clusters := a.Objects.OfKind(object.ClusterKind, namespace)
+	sortObjects(clusters)
+	for _, obj := range clusters {
+		cluster, isDecoded := obj.(*object.Cluster)
+		if !isDecoded {
+			continue
+		}
+		rendered, err := renderUnapplied(ctx, resolver, cluster)
+		for i := 0; i < len(rendered.Revisions) && err == nil; i++ {
+			err = evaluate(rendered.Revisions[i])
+		}
+		if err != nil {
+			return verdicts, err
+		}
+	}
+	return verdicts, nil
+}
+
+// resolver fetches each Secret once.
+func (a *Auditor) resolver(source resolve.Source) resolve.Resolver {
+	return resolve.Resolver{Source: resolve.Remembering(source), Gates: a.Engine.Gates(), FollowReferences: true, Memo: &resolve.Memo{}}
+}
+
+// azureObjects returns a namespace's objects of the kinds that reach Azure.
+func (a *Auditor) azureObjects(namespace string) []object.Object {
+	var objects []object.Object
+	for _, kind := range a.Objects.Kinds() {
+		if kind.Group == object.CAPZGroup || slices.Contains(asokinds.Groups(), kind.Group) {
+			objects = append(objects, a.Objects.OfKind(kind, namespace)...)
+		}
+	}
+	sortObjects(objects)
+	return objects
+}
+
+func sortObjects(objects []object.Object) {
+	slices.SortFunc(objects, func(a, b object.Object) int {
+		x, y := object.KeyOf(a), object.KeyOf(b)
+		return cmp.Or(cmp.Compare(x.Kind.Kind, y.Kind.Kind), cmp.Compare(x.Kind.Group, y.Kind.Group), cmp.Compare(x.Name, y.Name))
+	})
+}

@@ -1,0 +1,35 @@
+package store
+
+import "github.com/capz-armguard/armguard/internal/model/object"
+
+const linkIndex, clusterIndex, protectedIndex = "links", "cluster", "protected"
+
+func linkKey(target object.Key) string {
+	return target.Kind.Group + "/" + target.Kind.Kind + "/" + target.Namespace + "/" + target.Name
+}
+
+func linkKeys(item any) ([]string, error) {
+	obj, _ := item.(object.Object)
+	var keys []string
+	for _, target := range object.Links(obj) {
+		if target.Name != "" {
+			keys = append(keys, linkKey(target))
+		}
+	}
+	return keys, nil
+}
+
+func clusterKeys(item any) ([]string, error) {
+	if obj, ok := item.(object.Object); ok && object.LabelledCluster(obj).Name != "" {
+		return []string{linkKey(object.LabelledCluster(obj))}, nil
+	}
+	return nil, nil
+}
+
+// protectedKeys lists the protected objects by their namespace.
+func protectedKeys(item any) ([]string, error) {
+	if obj, ok := item.(object.Object); ok && object.HoldsProtected(obj) {
+		return []string{obj.GetNamespace()}, nil
+	}
+	return nil, nil
+}

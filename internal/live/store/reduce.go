@@ -1,0 +1,69 @@
+package store
+
+import (
+	"context"
+
+	metainternalversion "k8s.io/apimachinery/pkg/apis/meta/internalversion"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/dynamic"
+	ctrl "sigs.k8s.io/controller-runtime"
+
+	"github.com/capz-armguard/armguard/internal/model/intake"
+	"github.com/capz-armguard/armguard/internal/model/object"
+)
+
+const pageSize = 250
+
+// listReduced lists the current state, and reduces each page before it fetches the next. An informer would ask for
+// all at once, which takes several times the memory of the cache that it fills.
+func listReduced(ctx context.Context, client dynamic.ResourceInterface) (runtime.Object, error) {
+	all := &metainternalversion.List{}
+	for options := (metav1.ListOptions{Limit: pageSize}); ; {
+		page, err := client.List(ctx, options)
+		if err != nil {
+			return nil, err
+		}
+		for i := range page.Items {
+			all.Items = append(all.Items, listed{reduce(&page.Items[i])})
+		}
+		all.ResourceVersion = page.GetResourceVersion()
+		options.Continue = page.GetContinue()
+		if options.Continue == "" {
+			return all, nil
+		}
+	}
+}
+
+// listed carries a reduced object through an informer's list.
+type listed struct{ object.Object }
+
+// DeepCopyObject need not copy, since a cached object is never changed.
+func (l listed) DeepCopyObject() runtime.Object { return l }
+
+// transform gives what a cache keeps of a listed or watched item.
+func transform(item any) (any, error) {
+	switch item := item.(type) {
+	case listed:
+		return item.Object, nil
+	case *unstructured.Unstructured:
+		return reduce(item), nil
+	}
+	return item, nil
+}
+
+// reduce never fails, since one object that cannot be decoded would stop its whole cache.
+func reduce(source *unstructured.Unstructured) object.Object {
+	obj, err := decode(source)
+	if err != nil {
+		ctrl.Log.Error(err, "Treating an object as not known", "namespace", source.GetNamespace(), "name", source.GetName())
+		return object.DecodeMeta(source.Object, "")
+	}
+	return obj
+}
+
+func decode(source *unstructured.Unstructured) (object.Object, error) {
+	decoded, err := intake.Decode(intake.Source{Content: source.Object})
+	return decoded.Object, err
+}

@@ -1,0 +1,225 @@
+// Package store is the resolve.Source of a management cluster. Its informers keep objects in their reduced form,
+// and index them by namespace and by what they point at.
+package store
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/utils/ptr"
+
+	"github.com/capz-armguard/armguard/internal/arm/asokinds"
+	"github.com/capz-armguard/armguard/internal/live/kindfilter"
+	"github.com/capz-armguard/armguard/internal/model/object"
+)
+
+// Store answers from its caches, which may lag behind the API server. Secrets are never cached.
+type Store struct {
+	client    dynamic.Interface
+	discovery discovery.DiscoveryInterface
+	namespace string
+	guarded   kindfilter.Kinds
+	// unguarded and served are nil until the served kinds are known.
+	unguarded   atomic.Pointer[[]string]
+	served      atomic.Pointer[map[schema.GroupKind]schema.GroupVersionResource]
+	definitions definitions
+
+	// watches is nil until the served kinds are known, and is replaced whole when more appear.
+	watches atomic.Pointer[map[schema.GroupKind]*watch]
+
+	listenersLock sync.RWMutex
+	listeners     []func(object.Object)
+}
+
+// New returns a store that caches one namespace, or all for "". It is empty until Start has run.
+func New(client dynamic.Interface, discovery discovery.DiscoveryInterface, namespace string, kinds kindfilter.Kinds) *Store {
+	return &Store{
+		client:      client,
+		discovery:   discovery,
+		namespace:   namespace,
+		guarded:     kinds,
+		definitions: definitions{client: discovery.RESTClient()},
+	}
+}
+
+func (s *Store) watched() map[schema.GroupKind]*watch {
+	if watches := s.watches.Load(); watches != nil {
+		return *watches
+	}
+	return nil
+}
+
+func (s *Store) resource(kind schema.GroupKind) (schema.GroupVersionResource, bool) {
+	switch w := s.watched()[kind]; {
+	case w != nil:
+		return w.resource, true
+	case kind == object.SecretKind:
+		return Secrets, true
+	default:
+		return namespaces, kind == object.NamespaceKind
+	}
+}
+
+// Get implements resolve.Source. A namespace's labels select policies, so it is fetched unless a current cache has it.
+func (s *Store) Get(ctx context.Context, key object.Key) (object.Object, error) {
+	w := s.watched()[key.Kind]
+	if w != nil && key.Kind != object.NamespaceKind {
+		return s.cached(key), nil
+	}
+	if obj := s.cached(key); obj != nil && w.isCurrent() {
+		return obj, nil
+	}
+	return s.Live().Get(ctx, key)
+}
+
+// cached returns nil for an object that no cache has.
+func (s *Store) cached(key object.Key) object.Object {
+	w := s.watched()[key.Kind]
+	if w == nil {
+		return nil
+	}
+	item, _, _ := w.informer.GetIndexer().GetByKey(cache.NewObjectName(key.Namespace, key.Name).String()) // A cache has no errors.
+	obj, _ := item.(object.Object)
+	return obj
+}
+
+// Policies implements resolve.Source. They come from the API server while their cache is not current.
+func (s *Store) Policies(ctx context.Context, namespace string) ([]object.Object, error) {
+	if !s.watched()[object.PolicyKind].isCurrent() {
+		return s.Live().allPolicies(ctx)
+	}
+	named, others := object.PolicyLinks(namespace)
+	w := s.watched()[object.PolicyKind]
+	return append(w.linkedTo(named), w.linkedTo(others)...), nil
+}
+
+// Linked implements resolve.Source.
+func (s *Store) Linked(_ context.Context, kind schema.GroupKind, target object.Key) ([]object.Object, error) {
+	linked := s.watched()[watchedAs(kind)].linkedTo(target)
+	if kind == object.AnyASOKind {
+		for kind, w := range s.watched() {
+			if asokinds.MayHave(kind) {
+				linked = append(linked, w.linkedTo(target)...)
+			}
+		}
+	}
+	slices.SortFunc(linked, object.Compare)
+	return linked, nil
+}
+
+// watchedAs narrows all control planes to kubeadm's, the only ones that the manager may read.
+func watchedAs(kind schema.GroupKind) schema.GroupKind {
+	if kind == object.AnyControlPlaneKind {
+		return object.KubeadmControlPlaneKind
+	}
+	return kind
+}
+
+func (w *watch) linkedTo(target object.Key) []object.Object {
+	if w == nil {
+		return nil
+	}
+	items, _ := w.informer.GetIndexer().ByIndex(linkIndex, linkKey(target)) // The index exists.
+	return asObjects(items)
+}
+
+// OfKind returns the cached objects of one kind in a namespace, or in all for "".
+func (s *Store) OfKind(kind schema.GroupKind, namespace string) []object.Object {
+	w := s.watched()[kind]
+	if w == nil {
+		return nil
+	}
+	if namespace == "" {
+		return asObjects(w.informer.GetStore().List())
+	}
+	items, _ := w.informer.GetIndexer().ByIndex(cache.NamespaceIndex, namespace) // The index exists.
+	return asObjects(items)
+}
+
+// Labelled returns the cached objects of every kind that carry a Cluster's name in their label.
+func (s *Store) Labelled(cluster object.Key) []object.Object {
+	var objects []object.Object
+	for _, w := range s.watched() {
+		items, _ := w.informer.GetIndexer().ByIndex(clusterIndex, linkKey(cluster)) // The index exists.
+		objects = append(objects, asObjects(items)...)
+	}
+	return objects
+}
+
+// Protected returns the cached objects of a namespace that have the protect label, or embed one that has.
+func (s *Store) Protected(namespace string) []object.Object {
+	var objects []object.Object
+	for _, w := range s.watched() {
+		items, _ := w.informer.GetIndexer().ByIndex(protectedIndex, namespace) // The index exists.
+		objects = append(objects, asObjects(items)...)
+	}
+	slices.SortFunc(objects, object.Compare)
+	return objects
+}
+
+// PoliciesOver returns the cached policies that select an object's namespace, or the object itself if it is one.
+// It asks the API server nothing.
+func (s *Store) PoliciesOver(obj object.Object) []object.Object {
+	watches := s.watched()
+	if watches[object.PolicyKind] == nil || watches[object.NamespaceKind] == nil {
+		return nil
+	}
+	name, item := obj.GetName(), any(obj)
+	if object.KindOf(obj) != object.NamespaceKind {
+		name = obj.GetNamespace()
+		item, _, _ = watches[object.NamespaceKind].informer.GetStore().GetByKey(name) // A cache has no errors.
+	}
+	namespace, _ := item.(*object.Meta)
+	labels := object.NamespaceLabels(name, namespace)
+	var selecting []object.Object
+	for _, item := range watches[object.PolicyKind].informer.GetStore().List() {
+		if policy, ok := item.(*object.Policy); ok && policy.Selects(labels) {
+			selecting = append(selecting, policy)
+		}
+	}
+	return selecting
+}
+
+// Kinds returns the kinds that are being watched, in no order.
+func (s *Store) Kinds() []schema.GroupKind { return slices.Collect(maps.Keys(s.watched())) }
+
+// Unguarded returns the sorted "group/Kind" of each kind of ASO that is installed, but outside the CRD pattern.
+func (s *Store) Unguarded() []string { return ptr.Deref(s.unguarded.Load(), nil) }
+
+func asObjects(items []any) []object.Object {
+	objects := make([]object.Object, 0, len(items))
+	for _, item := range items {
+		if obj, ok := item.(object.Object); ok {
+			objects = append(objects, obj)
+		}
+	}
+	return objects
+}
+
+// OnChange calls listener with each object that is added, changed or deleted from now on. For a change it is called
+// with both revisions. It must not block.
+func (s *Store) OnChange(listener func(object.Object)) {
+	s.listenersLock.Lock()
+	defer s.listenersLock.Unlock()
+	s.listeners = append(s.listeners, listener)
+}
+
+func (s *Store) notify(item any) {
+	if tombstone, missed := item.(cache.DeletedFinalStateUnknown); missed {
+		item = tombstone.Obj
+	}
+	s.listenersLock.RLock()
+	defer s.listenersLock.RUnlock()
+	if obj, ok := item.(object.Object); ok {
+		for _, listener := range s.listeners {
+			listener(obj)
+		}
+	}
+}

@@ -1,0 +1,106 @@
+// Package object holds the in-memory form of everything that armguard reads. CAPZ's kinds keep CAPZ's own
+// types. The others are reduced to the few fields that rules need, the same for every API version.
+package object
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// Object is a decoded Kubernetes object. Once it is indexed, it is shared and must not be changed.
+type Object interface {
+	metav1.Object
+	GetObjectKind() schema.ObjectKind
+}
+
+// Meta is what every reduced object has.
+type Meta struct {
+	metav1.TypeMeta
+	metav1.ObjectMeta
+	// JSON is the whole object without its status. It is kept of what a topology is rendered from, and of Cluster API's
+	// objects in files.
+	JSON []byte `json:"-"`
+}
+
+func (m *Meta) reduced() *Meta { return m }
+
+// MetaOf returns nil for an object that keeps its own Go type.
+func MetaOf(obj Object) *Meta {
+	if reduced, isReduced := obj.(interface{ reduced() *Meta }); isReduced {
+		return reduced.reduced()
+	}
+	return nil
+}
+
+// JSONOf returns Meta.JSON, or nil.
+func JSONOf(obj Object) []byte {
+	if meta := MetaOf(obj); meta != nil {
+		return meta.JSON
+	}
+	return nil
+}
+
+// Key names one object, whatever its API version.
+type Key struct {
+	Kind      schema.GroupKind
+	Namespace string
+	Name      string
+}
+
+// String gives a key as "Kind namespace/name".
+func (k Key) String() string {
+	if k.Namespace == "" {
+		return k.Kind.Kind + " " + k.Name
+	}
+	return k.Kind.Kind + " " + k.Namespace + "/" + k.Name
+}
+
+// KindOf returns an object's group and kind.
+func KindOf(obj Object) schema.GroupKind {
+	return obj.GetObjectKind().GroupVersionKind().GroupKind()
+}
+
+// KeyOf returns an object's key.
+func KeyOf(obj Object) Key {
+	return Key{Kind: KindOf(obj), Namespace: obj.GetNamespace(), Name: obj.GetName()}
+}
+
+// Links returns the keys under which obj is indexed, so that it can be found from what it points at.
+func Links(obj Object) []Key {
+	switch obj := obj.(type) {
+	case *Cluster:
+		return []Key{obj.Infrastructure, obj.ControlPlane, obj.Class}
+	case *MachineGroup:
+		cluster := Key{Kind: ClusterKind, Namespace: obj.Namespace, Name: obj.ClusterName}
+		return []Key{obj.Infrastructure, obj.Bootstrap, cluster, PoolEnding(obj.ClusterName, obj.Infrastructure)}
+	case *Bundle:
+		var keys []Key
+		for _, resource := range obj.Resources {
+			keys = append(keys, KeyOf(resource))
+		}
+		return slices.AppendSeq(keys, maps.Keys(obj.byKinLink))
+	case *Policy:
+		return []Key{obj.link()}
+	case *ClusterClass:
+		return obj.templateKeys()
+	case *ASO:
+		keys := append(obj.PossibleOwners(), KinLinks(obj)...)
+		for _, ref := range obj.References() {
+			keys = append(keys, Key{Kind: ref.GroupKind(), Namespace: obj.Namespace, Name: ref.Name})
+		}
+		return keys
+	}
+	return madeByCAPZ(obj)
+}
+
+// Compare orders the objects of one namespace by name, and then by kind.
+func Compare(a, b Object) int {
+	if order := strings.Compare(a.GetName(), b.GetName()); order != 0 {
+		return order
+	}
+	return strings.Compare(KindOf(a).Kind, KindOf(b).Kind)
+}

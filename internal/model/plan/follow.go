@@ -1,0 +1,136 @@
+package plan
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/capz-armguard/armguard/internal/arm/armid"
+)
+
+// This file is about what Azure deletes with a resource.
+
+// followContents adds all that lies inside a deleted resource, whatever its own policy is.
+func (c *comparison) followContents() {
+	containers := map[string][]*Change{}
+	listed := map[*resource]*Change{}
+	for _, change := range c.changes {
+		if !change.isRemoval() {
+			continue
+		}
+		listed[change.resource] = change
+		if change.Action == Delete {
+			containers[change.resource.place()] = append(containers[change.resource.place()], change)
+		}
+	}
+	if len(containers) == 0 {
+		return
+	}
+	follow := func(res *resource) {
+		cause := containerOf(res, containers)
+		if cause == nil {
+			return
+		}
+		condition := conditionOf(res, cause)
+		own := listed[res]
+		switch {
+		case own == nil:
+			own = c.add(Delete, res, "")
+			listed[res] = own
+		case own.Action == Delete && (own.Condition == "" || condition != ""):
+			return // Its own deletion is at least as certain.
+		}
+		own.Action = Delete
+		own.Machines = res.machines
+		own.Condition = condition
+		own.cause = cause
+		own.Reason = fmt.Sprintf("it is in %s, which is deleted", describe(cause.resource))
+		if cause.resource.place() == res.place() {
+			own.Reason = fmt.Sprintf("%s stands for it too, and is deleted", cause.Object)
+		}
+	}
+	c.old.eachResource(follow)
+
+	nodeGroups := c.deleteNodeGroups()
+	for _, group := range nodeGroups {
+		containers[group.resource.place()] = append(containers[group.resource.place()], group)
+	}
+	if len(nodeGroups) > 0 {
+		c.old.eachResource(follow)
+	}
+	c.dropUpdatesOfDeleted(listed)
+}
+
+// deleteNodeGroups adds the node resource group of each AKS cluster that is deleted, and returns those changes.
+func (c *comparison) deleteNodeGroups() []*Change {
+	var added []*Change
+	for _, change := range slices.Clone(c.changes) {
+		res := change.resource
+		if change.Action != Delete || res.nodeGroup == "" {
+			continue
+		}
+		group := &resource{
+			id:     res.holder.withoutRandom(res.nodeGroup),
+			kind:   armid.ResourceGroup,
+			holder: res.holder,
+			aso:    res.aso,
+			path:   res.path,
+		}
+		deleted := c.add(Delete, group, "AKS deletes the group of its nodes, with the disks of the volumes there")
+		deleted.Condition = change.Condition
+		deleted.cause = change
+		added = append(added, deleted)
+	}
+	return added
+}
+
+// containerOf returns the deletion that takes a resource with it, and of several the most certain one.
+func containerOf(res *resource, containers map[string][]*Change) (found *Change) {
+	for place := res.place(); strings.Contains(place, "/"); place = path.Dir(place) {
+		candidates := containers[place]
+		if _, known, isOfNamespace := strings.Cut(place, ":"); isOfNamespace && !strings.Contains(known, "{") {
+			candidates = containers[known]
+		}
+		for _, container := range candidates {
+			isOther := container.resource != res && container.resource.mayShareSubscription(res)
+			if isOther && (found == nil || conditionOf(res, container) == "") {
+				found = container
+			}
+		}
+	}
+	return found
+}
+
+func conditionOf(res *resource, container *Change) string {
+	condition := strings.Replace(container.Condition, "this group", describe(container.resource), 1)
+	if !res.sharesSubscription(container.resource) {
+		return joinConditions(condition, "if both are in the same subscription")
+	}
+	return condition
+}
+
+func describe(res *resource) string {
+	if res.kind == armid.ResourceGroup {
+		return "the group " + path.Base(res.id)
+	}
+	return path.Base(path.Dir(res.id)) + "/" + path.Base(res.id)
+}
+
+// dropUpdatesOfDeleted leaves out the updates of what is certain to be deleted.
+func (c *comparison) dropUpdatesOfDeleted(listed map[*resource]*Change) {
+	type held struct {
+		holder *Object
+		id     string
+	}
+	deleted := map[held]bool{}
+	for res, change := range listed {
+		if change.Action == Delete && change.Condition == "" && res.holder.successor != nil {
+			deleted[held{holder: res.holder.successor, id: res.id}] = true
+		}
+	}
+	c.changes = slices.DeleteFunc(c.changes, func(change *Change) bool {
+		isEdit := change.Action == Update || change.Action == Roll || change.Action == Ignored
+		return isEdit && deleted[held{holder: change.Object, id: change.ID}]
+	})
+}

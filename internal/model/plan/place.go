@@ -1,0 +1,41 @@
+package plan
+
+import "strings"
+
+// This file decides whether two resources are the same in Azure, when parts of their IDs are not known.
+
+// subscription is in lower case, and empty if it is not known.
+func (r *resource) subscription() string {
+	rest, hasSubscription := strings.CutPrefix(strings.ToLower(r.id), "/subscriptions/")
+	subscription, _, _ := strings.Cut(rest, "/")
+	if hasSubscription && subscription != unknownSubscription {
+		return subscription
+	}
+	return ""
+}
+
+// place is the lower-case ID without its subscription. An ID with other unknown parts is comparable only within one
+// namespace, so it gets "NAMESPACE:" in front.
+func (r *resource) place() string {
+	place := strings.ToLower(r.id)
+	if rest, hasSubscription := strings.CutPrefix(place, "/subscriptions/"); hasSubscription {
+		_, place, _ = strings.Cut(rest, "/")
+	}
+	if strings.Contains(place, "{") {
+		return r.holder.Object.GetNamespace() + ":" + place
+	}
+	return place
+}
+
+func (r *resource) mayShareSubscription(other *resource) bool {
+	if r.subscription() != "" && other.subscription() != "" {
+		return r.subscription() == other.subscription()
+	}
+	return r.holder.Scope == other.holder.Scope || r.holder.Scope == "" || other.holder.Scope == ""
+}
+
+// sharesSubscription takes the objects of one namespace to be in one subscription, unless they are known not to be.
+func (r *resource) sharesSubscription(other *resource) bool {
+	areKnown := r.subscription() != "" && other.subscription() != ""
+	return r.mayShareSubscription(other) && (areKnown || r.holder.Object.GetNamespace() == other.holder.Object.GetNamespace())
+}

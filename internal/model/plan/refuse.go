@@ -1,0 +1,156 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/capz-armguard/armguard/internal/model/object"
+)
+
+// refuse takes back the changes that will not happen, and says why.
+func (c *comparison) refuse() {
+	var byCause map[*Object][]*Change
+	dropped := map[*Change]bool{}
+	for _, o := range c.current.objects {
+		if len(o.Refusals) == 0 {
+			continue
+		}
+		if byCause == nil {
+			byCause = c.byCause()
+		}
+		caused := slices.DeleteFunc(byCause[o], func(change *Change) bool { return dropped[change] })
+		if slices.ContainsFunc(o.Refusals, func(refusal Refusal) bool { return refusal.IsOfWhole }) {
+			c.refuseWhole(o, caused, dropped)
+			continue
+		}
+		for _, refusal := range o.Refusals {
+			c.refusePart(o, caused, refusal, dropped)
+		}
+	}
+	c.changes = slices.DeleteFunc(c.changes, func(change *Change) bool { return dropped[change] })
+}
+
+// byCause returns the changes that the write of each object brings about. Those of a topology are its Cluster's too.
+func (c *comparison) byCause() map[*Object][]*Change {
+	byCause := map[*Object][]*Change{}
+	for _, change := range c.changes {
+		var causes []*Object
+		if change.Object.Old != nil || c.current.find(change.Object, change.Object.key()) == change.Object {
+			causes = append(causes, change.Object)
+		}
+		for _, field := range change.Fields {
+			causes = append(causes, c.current.find(change.Object, object.KeyOf(field.Object)))
+		}
+		if made := change.Object.Made; made != nil {
+			causes = append(causes, c.current.find(change.Object, object.KeyOf(made.Rendering.Cluster)))
+		}
+		for i, cause := range causes {
+			if cause != nil && !slices.Contains(causes[:i], cause) {
+				byCause[cause] = append(byCause[cause], change)
+			}
+		}
+	}
+	return byCause
+}
+
+// refuseWhole leaves one change, with all the fields that are not written.
+func (c *comparison) refuseWhole(o *Object, caused []*Change, dropped map[*Change]bool) {
+	refused := c.add(Refused, c.resourceOfRefused(o, caused), "")
+	refused.Object = o
+	for _, refusal := range o.Refusals {
+		refused.addReason(refusal.Message)
+	}
+	for _, change := range caused {
+		// A field of another object is still written.
+		var others []Field
+		for _, field := range change.Fields {
+			if o.Topology == nil && object.KeyOf(field.Object) != o.key() {
+				others = append(others, field)
+			} else if !slices.ContainsFunc(refused.Fields, field.isSame) {
+				field.IsUnknown = false
+				refused.Fields = append(refused.Fields, field)
+			}
+		}
+		change.Fields = others
+		dropped[change] = len(others) == 0
+	}
+}
+
+func (f Field) isSame(other Field) bool { return f.Object == other.Object && f.Path.Equal(other.Path) }
+
+// resourceOfRefused returns the resource that a refusal is about, as it exists in Azure.
+func (c *comparison) resourceOfRefused(o *Object, caused []*Change) *resource {
+	for _, change := range caused {
+		isEdit := change.Action != Create && change.Action != Delete && !change.resource.isStandIn
+		if isEdit && slices.ContainsFunc(o.Refusals, func(refusal Refusal) bool { return change.hasField(o, refusal) }) {
+			return change.resource
+		}
+	}
+	anchor := c.current.anchorOf(o)
+	if o.Old != nil {
+		anchor = c.old.anchorOf(o.Old)
+	}
+	if anchor.id == "" && len(caused) > 0 {
+		return caused[0].resource
+	}
+	return anchor
+}
+
+func (c *Change) hasField(o *Object, refusal Refusal) bool {
+	return slices.ContainsFunc(c.Fields, func(field Field) bool {
+		return object.KeyOf(field.Object) == o.key() && field.Path.Overlaps(refusal.Path)
+	})
+}
+
+// refusePart is for what fails after admission. ASO sends a resource whole, so all its edits fail together.
+func (c *comparison) refusePart(o *Object, caused []*Change, refusal Refusal, dropped map[*Change]bool) {
+	caused = slices.DeleteFunc(slices.Clone(caused), func(change *Change) bool {
+		return dropped[change] || change.Action == Delete || change.Action == Detach
+	})
+	i := slices.IndexFunc(caused, func(change *Change) bool { return change.hasField(o, refusal) })
+	if i < 0 {
+		i = slices.IndexFunc(caused, func(change *Change) bool { return refusal.concerns(change.resource) })
+	}
+	if i < 0 && refusal.Resource.Name == "" && len(caused) > 0 {
+		i = 0
+	}
+	var refused *Change
+	if i < 0 {
+		refused = c.add(Refused, c.resourceOfRefused(o, nil), "")
+		refused.Object = o
+	} else {
+		refused = caused[i]
+	}
+	if refused.Action != Refused {
+		refused.Action = Refused
+		refused.Reason = ""
+		refused.Machines = 0
+		if refusal.IsDoubtful {
+			refused.Condition = "unless Azure allows more than its clients do"
+		}
+	}
+	refused.addReason(refusal.Message)
+	for _, other := range caused {
+		if other != refused && other.ID == refused.ID && other.Action != Ignored {
+			refused.Fields = append(refused.Fields, other.Fields...)
+			dropped[other] = true
+		}
+	}
+	for i := range refused.Fields {
+		refused.Fields[i].IsUnknown = false
+	}
+}
+
+// concerns reports whether the refusal is about a resource: its ASO object, or the field that names it.
+func (r Refusal) concerns(res *resource) bool {
+	if res.aso != nil {
+		return object.KeyOf(res.aso) == r.Resource || res.path != nil && r.Path.Within(res.path)
+	}
+	return res.path != nil && r.Path.Equal(res.path)
+}
+
+// isRefused reports whether a resource of the object will not be made.
+func (o *Object) isRefused(res *resource) bool {
+	return slices.ContainsFunc(o.Refusals, func(refusal Refusal) bool {
+		return !refusal.IsDoubtful && o.Old == nil && (refusal.IsOfWhole || refusal.concerns(res))
+	})
+}

@@ -1,0 +1,270 @@
+package aks
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	model "github.com/capz-armguard/armguard/internal/model/aks"
+	"github.com/capz-armguard/armguard/internal/model/body"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/model/variables"
+)
+
+// embeddingRules have what CAPZ asks of the objects in an AzureASOManagedControlPlane or an AzureASOManagedMachinePool.
+// Its webhook checks none of it, and its controller gives up on most.
+func embeddingRules() []rule.Rule {
+	return []rule.Rule{
+		{
+			ID: "embedded-resource-missing", Severity: rule.Error, Reads: rule.TheField, Check: rule.On(checkMainResource),
+			Summary: "An AzureASOManagedControlPlane embeds a ManagedCluster, and its pool an agent pool.",
+			Doc:     "CAPZ gives Cluster API's values only to the first, so a second one is a warning.",
+		},
+		{
+			ID: "embedded-entry", Severity: rule.Error, Reads: rule.TheField, Check: rule.On(checkEntries),
+			Summary: "Each entry of `spec.resources` has an `apiVersion` and a `kind`, and is there once.",
+			Doc:     "Of two entries with one kind and name, CAPZ applies each in turn for ever, which is a warning.",
+		},
+		{
+			ID: "embedded-pool-profiles", Severity: rule.Error, Check: rule.On(checkNoProfiles),
+			Summary: "A control plane's ManagedCluster has no `agentPoolProfiles`, not even an empty list.",
+			Doc:     "CAPZ fills the list from the cluster's AzureASOManagedMachinePools.",
+		},
+		{
+			ID: "embedded-pool-name", Severity: rule.Error, Check: onPool(checkHasAzureName),
+			Summary: "The agent pools of a new cluster have an `azureName`.",
+			Doc: "CAPZ copies each pool into the ManagedCluster before ASO has given it its default name, and the API server then " +
+				"refuses the cluster. A pool that is added to an existing cluster works, so there it is a warning.",
+		},
+		{
+			ID: "embedded-api-version", Severity: rule.Error, Check: rule.On(checkRegisteredVersion),
+			Summary: "A new cluster and its pools do not use `v1api20240402preview`.",
+			Doc:     "ASO serves that version, but CAPZ cannot convert it, which it must to create the cluster.",
+		},
+		{
+			ID: "embedded-version-mismatch", Severity: rule.Error, Check: checkVersionsAgree,
+			Summary: "A version in an embedded object is the same text as Cluster API's, less its `v`.",
+			Doc:     "That is the control plane's `spec.version`, or the MachinePool's. CAPZ takes even `1.33` and `v1.33.5` to differ.",
+		},
+		{
+			ID: "embedded-range-mismatch", Severity: rule.Error, Check: onCluster(checkRangesAgree),
+			Summary: "`serviceCidr` and `podCidr` are the Cluster's first ranges, if it has any.",
+			Doc:     "CAPZ sets them itself, and gives up on any other text.",
+		},
+		{
+			ID: "embedded-count-mismatch", Severity: rule.Error, Check: onPool(checkCountAgrees),
+			Summary: "An agent pool's `count` is its MachinePool's `replicas`, which is 1 by default.",
+			Doc:     "With autoscaling CAPZ compares them only until the pool exists, so for one that may exist it is a warning.",
+		},
+		{
+			ID: "embedded-replicas-manager", Severity: rule.Error, Check: onPool(checkReplicasManager),
+			Summary: "The MachinePool of an autoscaled pool names no other manager of its replicas.",
+			Doc:     "CAPZ sets the annotation `cluster.x-k8s.io/replicas-managed-by` itself.",
+		},
+		{
+			ID: "embedded-kubeconfig", Severity: rule.Error, Check: onCluster(checkKubeconfig),
+			Summary: "A cluster without local accounts has `userCredentials`, in a Secret that is not CAPZ's own.",
+			Doc:     "Azure gives no admin credentials for it, and CAPZ needs the name `CLUSTER-kubeconfig` for the Secret to which it adds a token.",
+		},
+		{
+			ID: "embedded-reconcile-policy", Severity: rule.Warning, Check: rule.On(checkCanPause),
+			Summary: "An embedded object has no reconcile policy but `skip`.",
+			Doc:     "CAPZ cannot pause a cluster with any other, and so `clusterctl move` never starts.",
+		},
+	}
+}
+
+func isTemplate(bundle *object.Bundle) bool { return object.OnlyForClusterClass(object.KindOf(bundle)) }
+
+func checkMainResource(p *rule.Pass, bundle *object.Bundle) {
+	kind := bundle.MainKind()
+	if kind.Empty() || isTemplate(bundle) {
+		return
+	}
+	if bundle.Main() == nil && !mayHideKind(p, bundle) {
+		p.Report(bundle.ResourcesPath, "", "the list has no %s", kind.Kind).Fix("add one of the group %s", kind.Group)
+	}
+	for _, obj := range bundle.Resources {
+		if object.KindOf(obj) == kind && !obj.IsMain() {
+			p.Report(obj.Path, obj.Name, "CAPZ takes only the first %s for this %s", kind.Kind, bundle.Kind).Fix("move this one to an object of its own").Warn()
+		}
+	}
+}
+
+func checkEntries(p *rule.Pass, bundle *object.Bundle) {
+	for _, path := range bundle.Untyped {
+		p.Report(path, "", "the entry has no %s", path.Last().Name).Fix("set it")
+	}
+	for _, obj := range bundle.Resources {
+		if last := bundle.Find(object.KeyOf(obj)); last != obj && obj.Name != "" && !isTemplate(bundle) {
+			p.Report(obj.Path.Child("metadata", "name"), obj.Name, "a later entry is the same %s", obj.Kind).
+				Fix("rename or remove one").See(bundle, last.Path, "that entry").Warn()
+		}
+	}
+}
+
+// mayHideKind reports whether a variable stands for an entry, or for its kind.
+func mayHideKind(p *rule.Pass, bundle *object.Bundle) bool {
+	if p.File == nil || p.File.Variables == nil {
+		return false
+	}
+	return slices.ContainsFunc(p.File.Variables.Uses, func(use variables.Use) bool {
+		entry := use.Path
+		if name := entry.Last().Name; name == "kind" || name == "apiVersion" {
+			entry = entry.Parent()
+		}
+		return entry != nil && entry.Parent().Equal(bundle.ResourcesPath)
+	})
+}
+
+// specValue returns a value as it is written in an embedded object, even in one that ASO only reads: CAPZ compares those too.
+func specValue(obj *object.ASO, names ...string) (any, *fieldpath.Path) {
+	value, _, _ := unstructured.NestedFieldNoCopy(obj.Spec, names...)
+	return value, obj.Path.Child("spec", names...)
+}
+
+func checkNoProfiles(p *rule.Pass, bundle *object.Bundle) {
+	if main := bundle.Main(); main != nil && object.KindOf(main) == object.ManagedClusterKind {
+		if profiles, path := specValue(main, "agentPoolProfiles"); profiles != nil {
+			p.Report(path, "", "CAPZ fills this list itself, and gives up if it is written").Fix("remove it, and write each pool as an AzureASOManagedMachinePool")
+		}
+	}
+}
+
+// mainOf returns the ManagedCluster or agent pool behind a model, if the object under validation embeds it and CAPZ
+// fills it in. Otherwise it returns nil.
+func mainOf(p *rule.Pass, value body.Placed) *resolve.Resource {
+	if resource := value.Where().Document.Resource; resource != nil && resource.IsMain() && resource.Home() == p.Object {
+		return resource
+	}
+	return nil
+}
+
+// mayBeNew is isNew for a pool's cluster, which may not be known.
+func mayBeNew(p *rule.Pass, np *pool) bool {
+	if np.Cluster.Document == nil {
+		return p.Old == nil && len(p.Clusters) > 0
+	}
+	return isNew(p, np.Cluster)
+}
+
+func checkHasAzureName(p *rule.Pass, np *pool) {
+	main := mainOf(p, np)
+	if main == nil || np.Document.IsPartial || main.HasUnreadSpec {
+		return
+	}
+	if name, path := specValue(main.ASO, "azureName"); name == nil || name == "" {
+		p.Report(path, "", "CAPZ cannot create a cluster while a pool has no azureName").Fix("set it to the pool's name in Azure").WarnIf(!mayBeNew(p, np))
+	}
+}
+
+func checkRegisteredVersion(p *rule.Pass, bundle *object.Bundle) {
+	main := bundle.Main()
+	if main == nil || main.GroupVersionKind().Version != "v1api20240402preview" {
+		return
+	}
+	isNewCluster := slices.ContainsFunc(p.AKS().Clusters, func(c *cluster) bool { return isNew(p, c) })
+	isPoolOfNewCluster := slices.ContainsFunc(p.AKS().Pools, func(np *pool) bool { return mainOf(p, np) != nil && mayBeNew(p, np) })
+	p.Report(main.Path.Child("apiVersion"), main.APIVersion, "CAPZ cannot create a cluster from this version").
+		Fix("use v1api20240901, v1api20250801 or v20251002preview").WarnIf(!isNewCluster && !isPoolOfNewCluster)
+}
+
+// checkAgrees reports an embedded value that conflicts with the one that CAPZ copies there from source. It returns nil
+// if there is no conflict. A value of the wrong type is left to aso-field-type.
+func checkAgrees[T string | int64](p *rule.Pass, main *resolve.Resource, names []string, wanted T, source body.Field) *rule.Finding {
+	raw, path := specValue(main.ASO, names...)
+	value, hasType := raw.(T)
+	if !hasType || value == wanted || fmt.Sprint(wanted) == "" {
+		return nil
+	}
+	return p.Report(path, fmt.Sprint(value, wanted), "CAPZ must set this to %.100q, and gives up on %.100q", fmt.Sprint(wanted), fmt.Sprint(value)).
+		Fix("remove it; CAPZ takes it from %s of %s", source.Path, object.KeyOf(source.Object)).Given(source, "CAPZ takes this")
+}
+
+func checkVersionsAgree(p *rule.Pass) {
+	for _, c := range p.AKS().Clusters {
+		if main := mainOf(p, c); main != nil {
+			version, _ := main.Holder.Version.(string)
+			checkAgrees(p, main, []string{"kubernetesVersion"}, strings.TrimPrefix(version, "v"), body.Field{Object: main.Holder, Path: main.Holder.VersionPath()})
+		}
+	}
+	for _, np := range p.AKS().Pools {
+		if main := mainOf(p, np); main != nil && np.Parent != nil {
+			checkAgrees(p, main, []string{"orchestratorVersion"}, strings.TrimPrefix(np.Parent.Version, "v"), body.Field{Object: np.Parent, Path: model.PoolVersionPath})
+		}
+	}
+}
+
+func checkRangesAgree(p *rule.Pass, c *cluster) {
+	main := mainOf(p, c)
+	if main == nil || c.CAPI == nil {
+		return
+	}
+	check := func(field, name string, ranges []string) {
+		if len(ranges) > 0 {
+			checkAgrees(p, main, []string{"networkProfile", field}, ranges[0], body.Field{Object: c.CAPI, Path: model.RangesPath(name).Index(0)})
+		}
+	}
+	check("serviceCidr", "services", c.CAPI.Services)
+	check("podCidr", "pods", c.CAPI.Pods)
+}
+
+func checkCountAgrees(p *rule.Pass, np *pool) {
+	main := mainOf(p, np)
+	if main == nil || np.Parent == nil || np.Parent.Replicas == nil {
+		return
+	}
+	_, hasManager := np.Parent.Annotations[clusterv1.ReplicasManagedByAnnotation]
+	isAutoscaled := hasManager || !np.Autoscaling.IsOff()
+	if isAutoscaled && main.Applied != nil && main.Applied.StatusID != "" {
+		return
+	}
+	replicas := body.Field{Object: np.Parent, Path: model.ReplicasPath}
+	if finding := checkAgrees(p, main, []string{"count"}, *np.Parent.Replicas, replicas); finding != nil {
+		finding.WarnIf(isAutoscaled && p.Old != nil)
+	}
+}
+
+func checkReplicasManager(p *rule.Pass, np *pool) {
+	if mainOf(p, np) == nil || np.Parent == nil || !np.Autoscaling.Value {
+		return
+	}
+	manager, isSet := np.Parent.Annotations[clusterv1.ReplicasManagedByAnnotation]
+	if isSet && manager != infrav1.ReplicasManagedByAKS && !variables.In(manager) {
+		annotation := body.Field{Object: np.Parent, Path: fieldpath.Annotation(clusterv1.ReplicasManagedByAnnotation)}
+		p.At(np.Autoscaling, "MachinePool %q says that %.100q manages its replicas", np.Parent.Name, manager).
+			Fix("remove its annotation %s", clusterv1.ReplicasManagedByAnnotation).Given(annotation, "the annotation")
+	}
+}
+
+func checkKubeconfig(p *rule.Pass, c *cluster) {
+	if mainOf(p, c) == nil || !c.DisableLocalAccounts.Value || !c.Entra.Managed.Value {
+		return
+	}
+	const remedy = "set only operatorSpec.secrets.userCredentials, with a name such as CLUSTER-user-kubeconfig"
+	switch {
+	case c.AdminKubeconfig.IsSet():
+		p.At(c.AdminKubeconfig, "a cluster without local accounts has no admin credentials").Fix(remedy)
+	case c.UserKubeconfig.IsAbsent() && c.AdminKubeconfig.IsAbsent():
+		p.At(c.UserKubeconfig, "CAPZ will ask for admin credentials, which a cluster without local accounts does not have").Fix(remedy)
+	case c.CAPI != nil && c.UserKubeconfig.Name.Is(c.CAPI.Name+"-kubeconfig"):
+		p.At(c.UserKubeconfig.Name, "CAPZ needs this name for a Secret of its own").Fix(remedy)
+	}
+}
+
+func checkCanPause(p *rule.Pass, bundle *object.Bundle) {
+	for _, obj := range bundle.Resources {
+		if policy := obj.Annotations[object.ReconcilePolicyAnnotation]; policy == object.DetachPolicy || policy == object.ManagePolicy {
+			path := obj.Path.Child("metadata", "annotations").Key(object.ReconcilePolicyAnnotation)
+			p.Report(path, obj.Name, "CAPZ cannot pause a cluster with the policy %s, so it cannot be moved", policy).
+				Fix("remove the annotation before you pause or move the cluster")
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package aks
+
+import (
+	"regexp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
+	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
+
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/object"
+)
+
+// managedRules have what only CAPZ's AzureManaged kinds have, or only CAPZ asks.
+func managedRules() []rule.Rule {
+	planes := []schema.GroupKind{object.AKSControlPlaneKind, object.AKSControlPlaneTemplateKind}
+	return []rule.Rule{
+		{
+			ID: "aks-name", SplitFrom: formerControlPlane, Severity: rule.Error, Kinds: planes, Check: onControlPlane(checkNames),
+			Summary: "CAPZ takes the names of the control plane and of its member in a fleet.",
+			Doc:     "The first has neither `microsoft` nor `windows` in it, and the second only lower-case letters, digits and inner hyphens.",
+		},
+		{
+			ID: "aks-template-network", SplitFrom: formerControlPlane, Severity: rule.Error, Kinds: planes[1:], Check: onControlPlane(checkTemplateNetwork),
+			Summary: "A control plane template's subnet starts inside its network.",
+			Doc:     "CAPZ checks the template itself, before any patch.",
+		},
+		{
+			ID: "aks-extension", Severity: rule.Error, Kinds: planes, Check: onControlPlane(checkExtensions),
+			Summary: "An extension's version and namespaces fit its settings.",
+			Doc: "A version needs `autoUpgradeMinorVersion: false`. The scope `Cluster` takes `releaseNamespace`, and the " +
+				"scope `Namespace` takes `targetNamespace`.",
+		},
+		{
+			ID: "aks-update", Severity: rule.Error, Reads: rule.TheChange, Kinds: planes, Check: onControlPlane(checkUpdate),
+			Summary: "An update does not undo a setting that CAPZ keeps once it is made.",
+			Doc: "Add-ons, the parts of the security profile and the upgrade channel stay in the spec, and are turned off there. " +
+				"Entra ID and the OIDC issuer stay on. A cluster with a network policy cannot move to overlay mode. From files " +
+				"this needs `--old`.",
+		},
+		{
+			ID: "aks-pool-subnet-name", SplitFrom: formerPool, Severity: rule.Error, Kinds: []schema.GroupKind{object.AKSPoolKind}, Check: rule.On(checkSubnetName),
+			Summary: "A new pool's `subnetName` has 2 or more characters, and does not end in `_`.",
+			Doc:     "Azure allows both, but CAPZ does not.",
+		},
+	}
+}
+
+var memberName = regexp.MustCompile(`^([a-z0-9]([a-z0-9-]*[a-z0-9])?)?$`)
+
+func checkNames(p *rule.Pass, plane controlPlane) {
+	if name := strings.ToLower(p.Object.GetName()); strings.Contains(name, "microsoft") || strings.Contains(name, "windows") {
+		p.Report(fieldpath.New("metadata", "name"), name, `AKS forbids "microsoft" and "windows" in a cluster's name`).Fix("rename the control plane")
+	}
+	if plane.Whole == nil {
+		return
+	}
+	if member := plane.Whole.Spec.FleetsMember; member != nil && !memberName.MatchString(member.Name) {
+		p.Report(specPath.Child("fleetsMember", "name"), member.Name, "%.100q cannot name a fleet's member", member.Name).
+			Fix("set a name of lower-case letters, digits and inner hyphens")
+	}
+}
+
+func checkSubnetName(p *rule.Pass, pool *infrav1.AzureManagedMachinePool) {
+	name := ptr.Deref(pool.Spec.SubnetName, "")
+	isRefused := len(name) == 1 || strings.HasSuffix(name, "_")
+	if p.Old == nil && isRefused {
+		p.Report(specPath.Child("subnetName"), name, "CAPZ does not take %.100q as a new pool's subnet", name).Fix("use one of 2 or more characters that does not end in _")
+	}
+}
+
+func checkExtensions(p *rule.Pass, plane controlPlane) {
+	for i, extension := range plane.Extensions {
+		path := plane.Path.Child("extensions").Index(i)
+		if extension.Version != nil && ptr.Deref(extension.AutoUpgradeMinorVersion, true) {
+			p.Report(path.Child("version"), extension.Name, "an extension that upgrades itself takes no version").Fix("set autoUpgradeMinorVersion to false, or remove the version")
+		}
+		scope := extension.Scope
+		if scope == nil {
+			continue
+		}
+		namespace := func(name, value string, takenBy infrav1.ExtensionScopeType) {
+			if value == "" && scope.ScopeType == takenBy {
+				p.Report(path.Child("scope", name), extension.Name, "the scope %s needs %s", takenBy, name).Fix("set it")
+			} else if value != "" && scope.ScopeType != takenBy {
+				p.Report(path.Child("scope", name), extension.Name, "only the scope %s takes %s", takenBy, name).Fix("remove it")
+			}
+		}
+		namespace("releaseNamespace", scope.ReleaseNamespace, infrav1.ExtensionScopeCluster)
+		namespace("targetNamespace", scope.TargetNamespace, infrav1.ExtensionScopeNamespace)
+	}
+}

@@ -1,0 +1,84 @@
+package aks
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/capz-armguard/armguard/internal/base/suggest"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/body"
+)
+
+func kubeletRules() []rule.Rule {
+	return []rule.Rule{
+		{
+			ID: "aks-kubelet-config", SplitFrom: formerNodeConfig, Severity: rule.Error, Check: onPool(checkKubelet),
+			Summary: "A pool's kubelet settings are ones that AKS takes.",
+			Doc: "This covers the managers' policies, the order of the image thresholds, unsafe sysctls and the CPU quota's " +
+				"period, which CAPZ takes only in milliseconds. None of them can change after creation.",
+		},
+		{
+			ID: "aks-linux-config", SplitFrom: formerNodeConfig, Severity: rule.Error, Check: onPool(checkLinux),
+			Summary: "A pool's Linux settings are ones that AKS takes.",
+			Doc:     "This covers huge pages, swap and the range of local ports. On an ASO pool the last two are warnings.",
+		},
+	}
+}
+
+func oneOf(p *rule.Pass, text body.Text, words ...string) {
+	if text.IsOther(words...) {
+		p.At(text, "%.100q is not one of %s", text.Value, strings.Join(words, ", ")).Fix("%s", suggest.DidYouMean(text.Value, words, "choose one of those"))
+	}
+}
+
+var unsafeSysctl = regexp.MustCompile(`^(kernel\.sem|(kernel\.shm|kernel\.msg|fs\.mqueue\.|net\.).+)$`)
+
+func checkKubelet(p *rule.Pass, np *pool) {
+	kubelet := &np.Kubelet
+	oneOf(p, kubelet.CPUPolicy, "none", "static")
+	oneOf(p, kubelet.TopologyPolicy, "none", "best-effort", "restricted", "single-numa-node")
+	period := kubelet.QuotaPeriod
+	if isManaged(period) && isWritten(period) && !strings.HasSuffix(period.Value, "ms") {
+		reportWithCAPZ(p, period, "%.100q is not in milliseconds", period.Value).Fix("write it like 100ms")
+	} else if period.IsSet() && !duration.valid(period.Value) {
+		p.At(period, "%.100q is not a duration", period.Value).Fix("write it like 100ms")
+	}
+	if low, high := kubelet.ImageGCLow, kubelet.ImageGCHigh; low.IsSet() && high.IsSet() && low.Value > high.Value {
+		reportWithCAPZ(p, low, "%d is above imageGcHighThreshold", low.Value).Fix("use %d or less", high.Value)
+	}
+	for _, name := range kubelet.UnsafeSysctls.Items {
+		if isWritten(name) && !unsafeSysctl.MatchString(name.Value) {
+			reportForCAPZ(p, name, "AKS cannot allow the sysctl %.100q", name.Value).Fix("use only kernel.shm*, kernel.msg*, kernel.sem, fs.mqueue.* and net.*")
+		}
+	}
+}
+
+var portRange = regexp.MustCompile(`^(\d+) (\d+)$`)
+
+// isLocalPortRange reports whether AKS takes text for the sysctl net.ipv4.ip_local_port_range.
+func isLocalPortRange(text string) bool {
+	ports := portRange.FindStringSubmatch(text)
+	if ports == nil {
+		return false
+	}
+	first, _ := strconv.Atoi(ports[1]) // Too many digits give the largest number.
+	last, _ := strconv.Atoi(ports[2])
+	startsInRange := first >= 1024 && first <= 60999
+	endsInRange := last >= max(first, 32768) && last <= 65000
+	return startsInRange && endsInRange
+}
+
+func checkLinux(p *rule.Pass, np *pool) {
+	linux, failSwapOn := &np.Linux, np.Kubelet.FailSwapOn
+	oneOf(p, linux.HugePages, "always", "madvise", "never")
+	oneOf(p, linux.HugePageDefrag, "always", "defer", "defer+madvise", "madvise", "never")
+	failsOnSwap := !failSwapOn.IsFalse() && (failSwapOn.IsKnown() || isManaged(failSwapOn))
+	if linux.SwapMB.IsSet() && failsOnSwap {
+		reportForCAPZ(p, linux.SwapMB, "the kubelet would not start on a node with swap").Fix("set kubeletConfig.failSwapOn to false")
+	}
+	if isWritten(linux.LocalPorts) && !isLocalPortRange(linux.LocalPorts.Value) {
+		reportForCAPZ(p, linux.LocalPorts, "%.100q is not a range of ports that AKS takes", linux.LocalPorts.Value).
+			Fix(`write it like "32768 60999", starting at 1024 to 60999 and ending at 32768 to 65000`)
+	}
+}

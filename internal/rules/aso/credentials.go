@@ -1,0 +1,69 @@
+package aso
+
+import (
+	"strings"
+
+	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
+)
+
+func checkSubscription(p *rule.Pass, r *resolve.Resource) {
+	owners, own := r.Subscription(), r.CredentialSubscription
+	differ := owners != "" && own != "" && owners != own
+	if !hasKnownOwner(r) || !differ {
+		return
+	}
+	// ASO reads a resource in any subscription. Only under a ResourceGroup object does it fail to work out the ID.
+	chain, _ := r.Chain()
+	rootOwner := chain[len(chain)-1].Owner.ARMID
+	if r.IsReadOnly && rootOwner != "" {
+		return
+	}
+	// ASO compares subscriptions only for what is in a resource group.
+	if id, err := armid.Parse(rootOwner); err == nil && id.Group == "" {
+		return
+	}
+	if isReportedOnOwner(r) {
+		return
+	}
+	path := r.OwnerPath().Child("name")
+	_, err := armid.Parse(r.Owner.ARMID)
+	isByID := err == nil
+	if isByID {
+		path = r.OwnerPath().Child("armId")
+	}
+	if !armid.SameName(owners, own) {
+		finding := report(p, r, path, owners+own, "the owner is in subscription %s, but the credential %q is for subscription %s", owners, r.CredentialName(), own).
+			Fix("add a Secret with %s %s to this namespace, and name it in this object's annotation %s", object.SubscriptionKey, owners, object.CredentialFromAnnotation)
+		if r.OwnPolicy() != "" {
+			finding.See(r.ASO, annotationPath(r, object.ReconcilePolicyAnnotation), "the reconcile policy")
+		} else if p.File != nil && p.File.Input.UnknownNamespace != nil {
+			finding.See(p.File.Input.UnknownNamespace, nil, "this may set the reconcile policy")
+		}
+	} else if isByID {
+		report(p, r, path, owners+own, "ASO may take subscription %s for another than its credential's %s", owners, own).Fix("use the same letter case").Warn()
+	}
+}
+
+// isReportedOnOwner is true if the owner has the same subscription mismatch as r.
+func isReportedOnOwner(r *resolve.Resource) bool {
+	parent := r.Parent
+	if parent == nil || parent.IsReadOnly {
+		return false
+	}
+	return parent.CredentialSubscription == r.CredentialSubscription && parent.OwnerState != resolve.OwnerNotExpected
+}
+
+func checkCredentialName(p *rule.Pass, r *resolve.Resource) {
+	if name := r.CredentialName(); strings.Contains(name, "/") {
+		report(p, r, annotationPath(r, object.CredentialFromAnnotation), name, "%.200q is not the name of a Secret in this namespace", name).
+			Fix("copy the Secret here, and give only its name")
+	}
+}
+
+func annotationPath(r *resolve.Resource, name string) *fieldpath.Path {
+	return r.Path.Child("metadata", "annotations").Key(name)
+}

@@ -1,0 +1,55 @@
+package aso
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/base/suggest"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/object"
+)
+
+var reconcilePolicyRule = rule.Rule{
+	ID: "aso-reconcile-policy", Severity: rule.Warning, Reads: rule.TheField, Check: checkReconcilePolicies,
+	Summary: "`reconcile-policy` is `manage`, `skip` or `detach-on-delete`, and the annotation's name is spelled right.",
+	Doc: "ASO takes any other value for `manage`, and so changes and deletes what was meant to stay. In files, a " +
+		"Namespace's annotation is checked too.",
+}
+
+var reconcilePolicies = []string{object.ManagePolicy, object.SkipPolicy, object.DetachPolicy}
+
+func checkReconcilePolicies(p *rule.Pass) {
+	if object.KindOf(p.Object) == object.NamespaceKind {
+		checkReconcilePolicy(p, p.Object, nil)
+	}
+	for _, r := range p.Resources {
+		checkReconcilePolicy(p, r, r.Path)
+	}
+}
+
+func checkReconcilePolicy(p *rule.Pass, obj object.Object, root *fieldpath.Path) {
+	const annotation = object.ReconcilePolicyAnnotation
+	annotations := obj.GetAnnotations()
+	path := root.Child("metadata", "annotations")
+	policy, isWritten := annotations[annotation]
+	if policy != "" && !slices.Contains(reconcilePolicies, policy) {
+		p.Report(path.Key(annotation), policy, "ASO takes %.100q for manage, and would change and delete the resource", policy).
+			Fix("%s", suggest.DidYouMean(policy, reconcilePolicies, "use manage, skip or detach-on-delete"))
+	}
+	if isWritten {
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(annotations)) {
+		if slices.Contains(reconcilePolicies, annotations[name]) && mayMeanPolicy(name) {
+			p.Report(path.Key(name), name, "ASO does not read this annotation, and would change and delete the resource").Fix("name it %s", annotation)
+		}
+	}
+}
+
+// mayMeanPolicy reports whether an annotation's name looks like a misspelling of the reconcile policy's.
+func mayMeanPolicy(name string) bool {
+	isOtherAnnotation := name == object.PrePauseAnnotation || name == object.ReconcilePolicyAnnotation+"-if-exists"
+	return !isOtherAnnotation && len(suggest.Nearest(name[strings.LastIndex(name, "/")+1:], []string{"reconcile-policy"})) > 0
+}

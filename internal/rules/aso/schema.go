@@ -1,0 +1,167 @@
+package aso
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/capz-armguard/armguard/internal/arm/asoversion"
+	"github.com/capz-armguard/armguard/internal/arm/crdpattern"
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/crdschema"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
+)
+
+func schemaRules() []rule.Rule {
+	return []rule.Rule{
+		{
+			ID: "aso-version", Severity: rule.Error, Check: each(checkVersion),
+			Summary: "The API version is one that ASO serves.",
+			Doc: "ASO removes old versions, and the finding names the one that follows. A version that may be newer than armguard " +
+				"is `not-checked`. With `--crds`, and at admission, the CRDs themselves decide.",
+		},
+		{
+			ID: "aso-unknown-field", Severity: rule.Error, Reads: rule.TheText, Check: each(reportSchema(crdschema.UnknownField)),
+			Summary: "Every field of an ASO object is one that its version has.",
+			Doc: "CAPZ's CRDs take anything in `spec.resources`, so such a field is refused only when CAPZ applies the object. " +
+				"Each version has its own fields. For a newer ASO than armguard knows, give its CRDs with `--crds`.",
+		},
+		{
+			ID: "aso-field-type", Severity: rule.Error, Check: each(reportSchema(crdschema.WrongType)),
+			Summary: "Every value of an ASO object has the type that its CRD gives it.",
+			Doc:     "Unquoted values mean what they mean to kubectl: `1.30` is a number, and so is the zone `1`.",
+		},
+		{
+			ID: "aso-required", Severity: rule.Error, Check: each(reportSchema(crdschema.Missing, crdschema.TooFewFields)),
+			Summary: "Every field that ASO's CRD requires is there.",
+			Doc:     "A ClusterClass's template may leave any field to a patch.",
+		},
+		{
+			ID: "aso-value", Severity: rule.Error, Check: each(reportSchema(crdschema.WrongChoice, crdschema.WrongValue)),
+			Summary: "Every value of an ASO object is within its CRD's choices, ranges and patterns.",
+			Doc:     "ASO copies `metadata.name` into an absent `azureName`, and the result must fit too.",
+		},
+		{
+			ID: "aso-exclusive", Severity: rule.Error, Check: each(checkExclusive),
+			Summary: "Of fields that exclude each other, one is set.",
+			Doc: "ASO refuses a value beside its `…FromConfig`, and a MySQL user that is not either local or of Entra ID. Of the " +
+				"members of a one-of it sends one and drops the rest without a word, which is a warning.",
+		},
+	}
+}
+
+// isCheckedByAPIServer is true for an object that stands alone in a cluster.
+func isCheckedByAPIServer(p *rule.Pass, r *resolve.Resource) bool {
+	return r.Holder == nil && (p.File == nil || p.File.Input.Stored)
+}
+
+const assumedNote = "; the cluster's own CRD could not be read, and may differ"
+
+func reportSchema(kinds ...crdschema.ViolationKind) func(*rule.Pass, *resolve.Resource) {
+	return func(p *rule.Pass, r *resolve.Resource) {
+		if isCheckedByAPIServer(p, r) {
+			return
+		}
+		for _, v := range r.Violations() {
+			if !slices.Contains(kinds, v.Kind) || v.Kind == crdschema.Missing && p.Use == resolve.UsedByClusterClass {
+				continue
+			}
+			if v.Kind == crdschema.Missing && v.Path.Within(r.OwnerPath()) && r.OwnerState == resolve.OwnerInvalid {
+				continue // aso-owner reports this.
+			}
+			finding := report(p, r, v.Path, v.Value, "%s", v.Problem).Fix("%s", v.Remedy)
+			finding.Concealed = v.MayBeSecret
+			finding.OfKey = v.Kind == crdschema.UnknownField
+			// The rules on owners and references say more about their fields.
+			finding.Yields = isInReference(r, v.Path)
+			finding.ByCRD = !finding.Yields
+			if v.Kind == crdschema.UnknownField || v.Kind == crdschema.WrongChoice {
+				suggestVersion(finding, r, v)
+			}
+			warnIfSchemaAssumed(finding, r)
+		}
+	}
+}
+
+func warnIfSchemaAssumed(finding *rule.Finding, r *resolve.Resource) {
+	if r.Definition.Origin == crdschema.Assumed {
+		finding.Remedy += assumedNote
+		finding.Warn()
+	}
+}
+
+type referencesQuestion struct{}
+
+func isInReference(r *resolve.Resource, path *fieldpath.Path) bool {
+	references := resolve.Remember(&r.Memo, referencesQuestion{}, func() *fieldpath.Tree[struct{}] {
+		var paths fieldpath.Tree[struct{}]
+		paths.Add(r.OwnerPath(), struct{}{})
+		for _, reference := range r.References() {
+			if !reference.IsText {
+				paths.Add(reference.Path, struct{}{})
+			}
+		}
+		return &paths
+	})
+	return references.Covers(path)
+}
+
+// suggestVersion names a later version that has a field or a choice, since examples on the web use all of them.
+func suggestVersion(finding *rule.Finding, r *resolve.Resource, v crdschema.Violation) {
+	steps := v.Path.Steps()[len(r.Path.Steps()):]
+	for _, name := range asoversion.After(r.Version(), r.Definition.Versions()) {
+		field := r.Definition.Version(name).At(steps)
+		if field != nil && (v.Kind == crdschema.UnknownField || slices.Contains(field.Enum, any(v.Value))) {
+			finding.Fix("use the version %s, which has it", name)
+			return
+		}
+	}
+}
+
+func checkVersion(p *rule.Pass, r *resolve.Resource) {
+	if isCheckedByAPIServer(p, r) || r.Definition == nil || r.Definition.Version(r.Version()) != nil {
+		return
+	}
+	served := r.Definition.Versions()
+	if r.Definition.Origin != crdschema.Actual && asoversion.MayBeUnknown(r.Version(), served) {
+		return // not-checked reports this.
+	}
+	finding := report(p, r, r.Path.Child("apiVersion"), r.APIVersion, "ASO does not serve %s as %.100q", r.Kind, r.Version()).
+		Fix("use %s/%s", object.KindOf(r).Group, asoversion.Successor(r.Version(), served))
+	warnIfSchemaAssumed(finding, r)
+}
+
+func checkExclusive(p *rule.Pass, r *resolve.Resource) {
+	crd := r.BuiltInSchema()
+	if crd == nil {
+		return
+	}
+	for _, clash := range crd.Clashes(map[string]any{"spec": r.Spec}) {
+		path := r.Path.Then(clash.Path.Steps()...)
+		names := strings.Join(clash.Names, " and ")
+		finding := report(p, r, path.Child(clash.Names[1]), names, "%s exclude each other", names).Fix("keep one").Conceal()
+		if !clash.IsRefused {
+			finding.Fix("keep one, since ASO sends only one").Warn()
+		}
+	}
+	isLocal := r.Spec["localUser"] != nil
+	isOfEntra := r.Spec["aadUser"] != nil
+	isSpecComplete := !r.HasUnreadSpec && p.Use != resolve.UsedByClusterClass
+	if object.KindOf(r) == object.MySQLUserKind && isSpecComplete && isLocal == isOfEntra {
+		report(p, r, r.Path.Child("spec", "localUser"), "", "a user has either localUser or aadUser").Fix("set exactly one").Conceal()
+	}
+}
+
+func checkCRDInstalled(p *rule.Pass, r *resolve.Resource) {
+	input := p.File.Input
+	name := crdpattern.NameOf(object.KindOf(r))
+	isStored := p.Auditing && r.Path == nil
+	isInPattern := crdpattern.InstalledByCAPZ().Matches(name) || input.AdditionalCRDs.Matches(name)
+	isInstalled := isStored || isInPattern || input.Index.Definitions[object.KindOf(r)] != nil
+	// An entry for a kind that ASO does not have would stop it. not-checked reports such a kind.
+	if input.UsesCAPZ && !isInstalled && r.Table != nil {
+		report(p, r, r.Path.Child("kind"), name, "CAPZ does not install the CRD of %q", name).
+			Fix("add %q to ADDITIONAL_ASO_CRDS, and pass that value as --crd-pattern", name).OncePer(name)
+	}
+}

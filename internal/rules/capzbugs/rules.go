@@ -1,0 +1,155 @@
+// Package capzbugs foresees where CAPZ's own webhooks refuse a correct object.
+package capzbugs
+
+import (
+	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
+	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
+
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/defaults"
+	"github.com/capz-armguard/armguard/internal/model/object"
+)
+
+var specPath = fieldpath.New("spec")
+
+// Rules returns the rule on CAPZ's bugs.
+func Rules() []rule.Rule {
+	return []rule.Rule{{
+		ID: "capz-will-refuse", Severity: rule.Warning, Runs: rule.OnFiles, Reads: rule.TheField, Check: check,
+		Summary: "A correct object does not run into a bug in CAPZ v1.26.0's webhooks.",
+		Doc: "CAPZ panics when a pool switches to `SystemAssigned`, and on IPv6 nodes without a control plane. It refuses " +
+			"a Flexible or `SystemAssigned` pool, and a labelled AKS control plane, that come before the objects it looks " +
+			"up for them; a `SystemAssigned` pool on AKS; a pool that leaves `SystemAssigned` with the role that CAPZ gave " +
+			"it; and any new cluster with `cloudProviderConfigOverrides`. It refuses the second apply of an empty " +
+			"`sshPublicKey`, which it replaces with a new key each time; of a machine's deprecated `subnetName`, " +
+			"`acceleratedNetworking` or `roleAssignmentName`, which it has moved; and of a spot price that it has respelled. " +
+			"It refuses every update of an AKS control plane that has an extension with a `scope`, or an `aadProfile` " +
+			"without an admin group.",
+	}}
+}
+
+func check(p *rule.Pass) {
+	if p.Auditing {
+		return // What is stored has passed CAPZ.
+	}
+	switch obj := p.Object.(type) {
+	case *infrav1exp.AzureMachinePool:
+		checkSystemAssignedPool(p, obj)
+		checkPoolOrder(p, obj)
+	case *infrav1.AzureCluster:
+		checkCluster(p, obj)
+	case *infrav1.AzureManagedControlPlane:
+		checkOrder(p, fieldpath.New("metadata", "labels"), object.LabelledCluster(obj))
+	}
+	if plane, ok := object.AKSControlPlaneOf(p.Object); ok {
+		checkFrozenControlPlane(p, plane)
+	}
+	if p.Made != nil {
+		return // The topology controller applies an object again only if that would change it.
+	}
+	if m, ok := object.MachineOf(p.Object); ok {
+		checkDeprecatedNetwork(p, &m)
+		checkDeprecatedRole(p, &m)
+	}
+	checkSpellings(p)
+}
+
+func checkDeprecatedNetwork(p *rule.Pass, m *object.Machine) {
+	var name string
+	switch {
+	case len(m.NetworkInterfaces) > 0:
+		return // Having both is an error already.
+	case m.SubnetName != "":
+		name = "subnetName"
+	case m.AcceleratedNetworking != nil && !m.IsPool:
+		name = "acceleratedNetworking"
+	default:
+		return
+	}
+	p.Report(m.Path.Child(name), "", "CAPZ moves this deprecated field into networkInterfaces, and will refuse the second apply for having both").
+		Fix("write it under networkInterfaces")
+}
+
+func checkDeprecatedRole(p *rule.Pass, m *object.Machine) {
+	isMoved := m.RoleAssignmentName != "" && m.Identity == infrav1.VMIdentitySystemAssigned
+	isErrorAlready := m.IsTemplate || m.Role().Name != ""
+	if isMoved && !isErrorAlready {
+		p.Report(specPath.Child("roleAssignmentName"), "", "CAPZ moves this deprecated field into the role, and will refuse the second apply for having both").
+			Fix("write it as systemAssignedIdentityRole.name")
+	}
+}
+
+// checkFrozenControlPlane finds values with which CAPZ admits a control plane and then no update of it, not even its own.
+func checkFrozenControlPlane(p *rule.Pass, plane object.AKSControlPlane) {
+	const frozen = "CAPZ will refuse the second write of a control plane "
+	if plane.AADProfile != nil && len(plane.AADProfile.AdminGroupObjectIDs) == 0 {
+		p.Report(plane.Path.Child("aadProfile", "adminGroupObjectIDs"), "", frozen+"without an admin group").Fix("list one")
+	}
+	for i, extension := range plane.Extensions {
+		if extension.Scope != nil {
+			p.Report(plane.Path.Child("extensions").Index(i).Child("scope"), extension.Name, frozen+"whose extension has a scope, even an unchanged one").
+				Fix("remove the scope, or create the extension as an ASO object")
+		}
+	}
+}
+
+func checkSystemAssignedPool(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
+	path := specPath.Child("identity")
+	isAssigned := pool.Spec.Identity == infrav1.VMIdentitySystemAssigned
+	switch {
+	case isAssigned && p.Cluster().AKS != nil:
+		p.Report(path, "AKS", "CAPZ looks for an AzureCluster, and refuses a SystemAssigned pool on AKS").Fix("use a user-assigned identity")
+	case p.Old == nil:
+	case isAssigned && p.Old.Object.(*infrav1exp.AzureMachinePool).Spec.Identity != pool.Spec.Identity:
+		p.Report(path, "switch", "CAPZ's webhook panics when a pool switches to SystemAssigned").Fix("create a new pool instead")
+	case !isAssigned && p.OldFile.RoleAssumed:
+		p.Report(path, "role", "an apply leaves the role that CAPZ has added, and CAPZ refuses that with this identity").
+			Fix("first change the identity and remove systemAssignedIdentityRole with kubectl edit")
+	}
+}
+
+func checkPoolOrder(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
+	var needed []object.Key
+	for _, parent := range p.Parents {
+		needed = append(needed, object.KeyOf(parent))
+	}
+	switch {
+	case pool.Spec.Identity == infrav1.VMIdentitySystemAssigned:
+		if cluster := p.Cluster().CAPI; cluster != nil {
+			needed = append(needed, object.KeyOf(cluster), cluster.Infrastructure)
+		}
+		checkOrder(p, specPath.Child("identity"), needed...)
+	case pool.Spec.OrchestrationMode == infrav1.FlexibleOrchestrationMode:
+		checkOrder(p, specPath.Child("orchestrationMode"), needed...)
+	}
+}
+
+// checkOrder reports the first needed object that is new and comes later in the same file. kubectl sends a file's
+// objects in order, each after the answer to the last.
+func checkOrder(p *rule.Pass, path *fieldpath.Path, needed ...object.Key) {
+	input := p.File.Input
+	for _, key := range needed {
+		if key.Name == "" || input.Exists(key) {
+			continue
+		}
+		other := input.First(key)
+		isInSameFile := other != nil && other.FileName == p.File.FileName
+		if isInSameFile && other.Position > p.File.Position {
+			p.Report(path, key, "CAPZ refuses this object until %s exists, which comes later in the file", key).
+				Fix("move that one up").See(other.Object, nil, "needed first")
+			return
+		}
+	}
+}
+
+func checkCluster(p *rule.Pass, cluster *infrav1.AzureCluster) {
+	if !cluster.Spec.ControlPlaneEnabled && defaults.HasIPv6Nodes(&cluster.Spec.NetworkSpec) {
+		p.Report(specPath.Child("controlPlaneEnabled"), "", "CAPZ's webhook panics on IPv6 nodes without a control plane").
+			Fix("give the node subnets IPv4 ranges only")
+	}
+	if p.Old == nil && cluster.Spec.CloudProviderConfigOverrides != nil {
+		p.Report(specPath.Child("cloudProviderConfigOverrides"), "", "CAPZ takes these on a new cluster for a change, and refuses it").
+			Fix("put the settings in your own azure.json Secret")
+	}
+}

@@ -1,0 +1,69 @@
+package clusterapi
+
+import (
+	"slices"
+
+	"github.com/capz-armguard/armguard/internal/base/suggest"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/capi"
+	"github.com/capz-armguard/armguard/internal/model/object"
+)
+
+func topologyRules() []rule.Rule {
+	return []rule.Rule{
+		{
+			ID: "topology-variable", Severity: rule.Error, Kinds: onClusters, Reads: rule.TheField, Check: checkVariables,
+			Summary: "A topology sets the variables that its class requires, and no others, each within its schema.",
+			Doc:     "The check is Cluster API's own, with defaults, overrides and CEL rules. A rule on `oldSelf` needs `--old`.",
+		},
+		{
+			ID: "topology-patch", Severity: rule.Error, Kinds: onClusters, Reads: rule.TheField, Check: checkPatches,
+			Summary: "Every patch and name template of a class works for the Cluster.",
+			Doc: "Cluster API admits the Cluster, and then its controller stops at a variable without a value, a template that " +
+				"fails, or a path that the template does not have. For another provider's template that last one is a warning, " +
+				"since its defaults are not known.",
+		},
+	}
+}
+
+func checkVariables(p *rule.Pass) {
+	if p.Topology == nil {
+		return
+	}
+	for _, refusal := range p.Topology.Refusals {
+		if p.File != nil && p.File.Variables.Overlaps(refusal.Path) {
+			continue
+		}
+		remedy := "make it fit the variable's schema in the class"
+		if refusal.Path.Equal(topologyPath.Child("variables")) {
+			remedy = "add it"
+		}
+		if entry, _ := refusal.Value.(map[string]any); entry["name"] != nil {
+			name, _ := entry["name"].(string)
+			if known := variableNames(p.Topology.Class); !slices.Contains(known, name) {
+				remedy = suggest.DidYouMean(name, known, "remove it, or define it in the class")
+			}
+		}
+		p.Report(refusal.Path, refusal.Reason, "Cluster API refuses the variable: %.300s", refusal.Reason).Fix("%s", remedy).Conceal()
+	}
+}
+
+func variableNames(written *object.ClusterClass) []string {
+	var names []string
+	if class, err := capi.Class(written); err == nil {
+		for _, variable := range class.Spec.Variables {
+			names = append(names, variable.Name)
+		}
+	}
+	return names
+}
+
+func checkPatches(p *rule.Pass) {
+	if p.Topology == nil {
+		return
+	}
+	for _, failure := range p.Topology.Failures {
+		finding := p.Report(topologyPath, failure.Name, "%s", failure.Problem).Fix("%s", failure.Remedy).WarnIf(!failure.IsCertain)
+		finding.Source = &failure.Source
+	}
+}

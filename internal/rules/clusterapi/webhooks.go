@@ -1,0 +1,175 @@
+package clusterapi
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/capz-armguard/armguard/internal/base/suggest"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/capi"
+	"github.com/capz-armguard/armguard/internal/model/crdschema"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/variables"
+)
+
+// topic sorts the refusals of Cluster API's webhooks into rules.
+type topic string
+
+const (
+	classPatch    topic = "class-patch"
+	classVariable topic = "class-variable"
+	workers       topic = "topology-workers"
+	version       topic = "capi-version"
+	clusterName   topic = "capi-cluster-name"
+	anyOther      topic = "capi-webhook"
+)
+
+func webhookRules() []rule.Rule {
+	makeMachines := []schema.GroupKind{object.MachineDeploymentKind, object.MachinePoolKind}
+	rules := []rule.Rule{
+		{
+			ID: string(classPatch), Kinds: onClasses,
+			Summary: "A class's patches have valid paths and templates, read variables that exist, and select something.",
+			Doc:     "A selector must match a template's kind and API version exactly, in each place that it names.",
+		},
+		{
+			ID: string(classVariable), Kinds: onClasses,
+			Summary: "A class's variables have valid names, schemas, defaults and CEL rules.",
+			Doc:     "The schema must be structural, and a default must fit it.",
+		},
+		{
+			ID: string(workers), Kinds: onClusters,
+			Summary: "A topology's workers use classes that exist, with settings that Cluster API takes.",
+			Doc:     "Under `--old`, this also finds the Clusters that use a worker class which an edit has removed.",
+		},
+		{
+			ID: string(version), Kinds: slices.Concat(onClusters, onClasses, makeMachines, []schema.GroupKind{object.KubeadmControlPlaneKind}),
+			Summary: "A Kubernetes version is well-formed and listed in the class, and an update goes up by at most one minor version.",
+			Doc:     "A class with `kubernetesVersions`, or with an extension for upgrade plans, allows larger steps. Steps need `--old`.",
+		},
+		{
+			ID: string(clusterName), Kinds: append(makeMachines, object.MachineHealthCheckKind),
+			Summary: "`clusterName` is the same in an object and in its template, and never changes.",
+			Doc:     "Cluster API refuses an object in which the two differ.",
+		},
+		{
+			ID: string(anyOther), Kinds: object.CAPIKinds,
+			Summary: "Cluster API's webhooks, and those of its kubeadm providers, find nothing else to refuse.",
+			Doc:     "Their own code of v1.13 is run, with every feature gate on, as if no upgrade were under way.",
+		},
+	}
+	for i := range rules {
+		rules[i].Severity = rule.Error
+		rules[i].Runs = rule.OnFiles
+		rules[i].Check = report(topic(rules[i].ID))
+	}
+	return rules
+}
+
+// answer is that of the webhook on the pass's object.
+type answer struct {
+	refusals []capi.Refusal
+	err      error
+}
+
+func ask(p *rule.Pass) answer {
+	// What the schema refuses never gets this far, and a variable may decide what the other fields must be.
+	isMisshapen := slices.ContainsFunc(p.File.Violations, func(v crdschema.Violation) bool { return v.Kind != crdschema.UnknownField })
+	if isMisshapen || p.File.Variables != nil || p.Auditing || p.Made != nil && p.Made.IsSketch || !p.IsOnAzure() {
+		return answer{}
+	}
+	write := capi.Write{New: p.Object}
+	if p.Class != nil && p.File.Input.FileOf(p.Class).Variables == nil && len(p.File.Input.FileOf(p.Class).Violations) == 0 {
+		write.Class = p.Class
+	}
+	if p.Old != nil && p.OldFile.Variables == nil && !mayDifferInVariables(p.Old.Object, p.Object) {
+		write.Old, write.OldClass = p.Old.Object, p.Old.Class
+	}
+	refusals, err := capi.Refusals(p.Context, write)
+	return answer{refusals: refusals, err: err}
+}
+
+// mayDifferInVariables is for a template, which may never change, and whose scripts are not searched for variables.
+func mayDifferInVariables(old, current object.Object) bool {
+	dollars := func(obj object.Object) int { return bytes.Count(object.JSONOf(obj), []byte("$")) }
+	return object.IsTemplate(object.KindOf(current)) && dollars(old) != dollars(current)
+}
+
+func topicOf(p *rule.Pass, refusal capi.Refusal) topic {
+	path, kind := refusal.Path, object.KindOf(p.Object)
+	switch {
+	case path == nil:
+	case kind == object.ClusterClassKind && path.Within(specPath.Child("patches")):
+		return classPatch
+	case kind == object.ClusterClassKind && path.Within(specPath.Child("variables")):
+		return classVariable
+	case kind == object.ClusterKind && path.Within(topologyPath.Child("workers")):
+		return workers
+	case path.Has("kubeadmConfigSpec") || object.IsTemplate(kind):
+	case path.Last().Name == "version" || path.Has("kubernetesVersions"):
+		return version
+	case path.Last().Name == "clusterName":
+		return clusterName
+	}
+	return anyOther
+}
+
+func report(wanted topic) func(*rule.Pass) {
+	return func(p *rule.Pass) {
+		got := rule.Once(p, ask)
+		var undecodable *capi.DecodeError
+		switch {
+		case got.err == nil || wanted != anyOther:
+		case errors.As(got.err, &undecodable):
+			// Scripts and templates are not searched for variables.
+			p.Report(specPath, "", "Cluster API cannot decode this: %.300v", got.err).Fix("correct what the message names").
+				WarnIf(variables.In(got.err.Error()))
+		default:
+			p.Report(nil, "", "Cluster API's own checks were not run: %.300v", got.err).Fix("simplify the object, or correct what the message names").Warn()
+		}
+		for _, refusal := range got.refusals {
+			// A topology's version has its finding on the Cluster.
+			if topicOf(p, refusal) != wanted || wanted == version && p.Made != nil {
+				continue
+			}
+			finding := p.Report(refusal.Path, refusal.Reason, "Cluster API refuses this: %.300s", refusal.Reason).Fix("%s", remedy(p, wanted, refusal))
+			finding.Concealed = wanted == anyOther
+		}
+	}
+}
+
+func remedy(p *rule.Pass, about topic, refusal capi.Refusal) string {
+	text, _ := refusal.Value.(string)
+	switch {
+	case about == workers && refusal.Path.Last().Name == "class" && p.Class != nil:
+		return suggest.DidYouMean(text, workerClasses(p.Class, refusal.Path.Has("machinePools")), "use one that the class defines")
+	case about == classPatch && refusal.Path.Has("names"):
+		known := workerClasses(p.Object.(*object.ClusterClass), refusal.Path.Has("machinePoolClass"))
+		if !slices.Contains(known, text) {
+			return suggest.DidYouMean(text, known, "name a worker class that has such a template")
+		}
+		fallthrough
+	case about == classPatch && refusal.Path.Has("selector"):
+		return "give the selector the apiVersion and kind that the class has for that template"
+	case about == classPatch && refusal.Path.Last().Name == "variable":
+		return suggest.DidYouMean(text, variableNames(p.Object.(*object.ClusterClass)), "define it under spec.variables")
+	case about == clusterName:
+		return "write the Cluster's name in both places"
+	case about == version:
+		return "use a version such as v1.33.2, at most one minor version above the last"
+	}
+	return "correct it"
+}
+
+func workerClasses(class *object.ClusterClass, ofPools bool) []string {
+	var names []string
+	for _, template := range class.Templates {
+		if template.WorkerClass != "" && template.Role.IsOfPool() == ofPools {
+			names = append(names, template.WorkerClass)
+		}
+	}
+	return names
+}

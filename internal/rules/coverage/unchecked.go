@@ -1,0 +1,100 @@
+package coverage
+
+import (
+	"github.com/capz-armguard/armguard/internal/arm/asokinds"
+	"github.com/capz-armguard/armguard/internal/arm/asoversion"
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/base/suggest"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/crdschema"
+	"github.com/capz-armguard/armguard/internal/model/intake"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/model/topology"
+)
+
+func checkCoverage(p *rule.Pass) {
+	if p.File != nil && p.File.Unread != nil {
+		checkUnread(p, p.File.Unread)
+		return
+	}
+	switch obj := p.Object.(type) {
+	case *object.Cluster:
+		checkTopology(p, obj)
+	case *object.ClusterClass:
+		checkUnusedClass(p, obj)
+	case *object.Bundle:
+		for _, path := range obj.Others {
+			p.Report(path.Child("apiVersion"), "", "an embedded object that is not ASO's was not checked").
+				Fix("check that its apiVersion is right").OncePer("embedded objects of other groups")
+		}
+	}
+	for _, resource := range p.Resources {
+		checkASO(p, resource)
+	}
+}
+
+func checkUnread(p *rule.Pass, unread *rule.Unread) {
+	kind := p.Object.GetObjectKind().GroupVersionKind()
+	switch {
+	case unread.Holds != nil:
+		p.Report(unread.Holds, "", "Azure objects inside a %.100s were not checked", kind.Kind).
+			Fix("validate them as they will be applied").Conceal().OncePer("inside " + kind.GroupKind().String())
+	case unread.AfterEnd:
+		p.Report(nil, "", "kubectl ignores what follows this end of a document, so its Azure objects were not checked").
+			Fix(`start each document with "---" on a line of its own, and end lines with LF or CRLF`)
+	case unread.Misfit == nil:
+	case unread.Misfit.Reason == intake.OnlySchemaKnown:
+		p.Report(fieldpath.New(unread.Misfit.Key), "", "armguard does not know %.100s %.100s, so it was checked only against its CRD", kind.Kind, kind.Version).
+			Fix("upgrade armguard").OncePer(kind.String())
+	case unread.Misfit.Reason == intake.NewerVersion || unread.Misfit.Reason == intake.UnknownKind:
+		p.Report(fieldpath.New(unread.Misfit.Key), "", "armguard does not know %.100s %.100s, so it was not checked", kind.Kind, kind.Version).
+			Fix("check the spelling, or upgrade armguard").OncePer(kind.String())
+	}
+}
+
+func checkTopology(p *rule.Pass, cluster *object.Cluster) {
+	if p.Topology == nil {
+		if cluster.IsStuck {
+			p.Report(topologyPath, "", "Cluster API cannot apply this topology, so only what it made earlier was checked").
+				Fix("see the condition TopologyReconciled, or validate the Cluster and its class as files")
+		}
+		return
+	}
+	if p.IsAdmission() && (p.Topology.Class == nil || len(p.Topology.Refusals) > 0) {
+		return // Cluster API's own webhook says so.
+	}
+	for _, gap := range p.Topology.Gaps {
+		finding := p.Report(topologyPath, gap.Problem, "%s", gap.Problem).Fix("%s", gap.Remedy).Conceal()
+		finding.Source = &topology.Source{Place: gap.Place}
+		if p.Topology.Class == nil {
+			finding.OncePer(cluster.Class.String())
+		}
+	}
+}
+
+var topologyPath = fieldpath.New("spec", "topology")
+
+// checkUnusedClass reports a class's patches if no Cluster uses the class, since only a Cluster's topology applies them.
+func checkUnusedClass(p *rule.Pass, class *object.ClusterClass) {
+	if class.HasPatches && (p.File == nil || !p.File.Input.Classes.Has(object.KeyOf(class))) {
+		p.Report(fieldpath.New("spec", "patches"), "", "what the patches make of the class's templates was not checked").
+			Fix("validate it together with a Cluster that uses it").OncePer("patches of classes")
+	}
+}
+
+func checkASO(p *rule.Pass, r *resolve.Resource) {
+	kind := object.KindOf(r)
+	isCheckedByAPIServer := r.Holder == nil && (p.File == nil || p.File.Input.Stored)
+	isChecked := r.Definition.Has(r.Version()) || isCheckedByAPIServer
+	switch {
+	case r.Table == nil && !r.Definition.Has(r.Version()):
+		p.Report(r.Path.Child("kind"), "", "ASO %s has no kind %.100q in %.100s, so it was not checked", asokinds.Known().Version, kind.Kind, kind.Group).
+			Fix("%s", suggest.DidYouMean(kind.Kind, asokinds.KindsOf(kind.Group), "give its CRD with --crds, or upgrade armguard")).
+			OncePer(kind.String())
+	case isChecked || r.Definition.Origin == crdschema.Actual:
+	case asoversion.MayBeUnknown(r.Version(), r.Definition.Versions()):
+		p.Report(r.Path.Child("apiVersion"), "", "armguard has no schema of %s %.100s, so its fields were not checked", kind.Kind, r.Version()).
+			Fix("give its CRD with --crds, or use %s", asoversion.Newest(r.Definition.Versions())).OncePer(r.GroupVersionKind().String())
+	}
+}

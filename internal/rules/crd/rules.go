@@ -1,0 +1,91 @@
+// Package crd reports what the API server would refuse: a kind that it does not serve, or a field that does not fit
+// the CRD. At admission the API server has made these checks itself.
+package crd
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/crdschema"
+	"github.com/capz-armguard/armguard/internal/model/intake"
+	"github.com/capz-armguard/armguard/internal/model/object"
+)
+
+// The IDs of the rules whose findings mean that an object or a field was passed over.
+const (
+	UnknownKindRule  = "kind-unknown"
+	UnknownFieldRule = "schema-unknown-field"
+	TypeRule         = "schema-type"
+)
+
+// Rules returns the rules on kinds and schemas.
+func Rules() []rule.Rule {
+	return []rule.Rule{
+		{
+			ID: UnknownKindRule, Severity: rule.Error, Runs: rule.OnFiles, Reads: rule.TheText, Check: checkKind,
+			Summary: "An object has a kind and an apiVersion, and both are spelled right.",
+			Doc: "A near miss of a kind that armguard reads would otherwise be skipped, and then refused by kubectl or the " +
+				"API server. The keys are case-sensitive too. The rest of the object is not checked.",
+		},
+		{
+			ID: UnknownFieldRule, Severity: rule.Error, Runs: rule.OnFilesAndTopologies, Reads: rule.TheText, OfSchema: true, Check: report(crdschema.UnknownField),
+			Summary: "Every field is one that the CRD has.",
+			Doc: "kubectl refuses an unknown field, and other clients drop it without a word. Names are case-sensitive. " +
+				"For a newer CAPZ or Cluster API than armguard knows, give its CRDs with `--crds`.",
+		},
+		{
+			ID: TypeRule, Severity: rule.Error, Runs: rule.OnFilesAndTopologies, Reads: rule.TheField, OfSchema: true, Check: report(crdschema.WrongType),
+			Summary: "Every value has the type that the CRD gives it.",
+			Doc: "Unquoted values mean what they mean to kubectl: `no` is a boolean and `1.30` a number. The rest of the " +
+				"object is checked as if the field were absent.",
+		},
+		{
+			ID: "schema-required", Severity: rule.Error, Runs: rule.OnFilesAndTopologies, OfSchema: true, Check: report(crdschema.Missing, crdschema.TooFewFields),
+			Summary: "Every field that the CRD requires is there.",
+			Doc:     "A field that the CRD or a mutating webhook fills in counts as present. Cluster API's v1beta2 takes no empty mapping.",
+		},
+		{
+			ID: "schema-value", Severity: rule.Error, Runs: rule.OnFilesAndTopologies, Reads: rule.TheField, OfSchema: true, Check: report(crdschema.WrongChoice, crdschema.WrongValue),
+			Summary: "Every value is within the CRD's choices, ranges and patterns.",
+			Doc:     "This includes lists whose entries, or whose entries' names, must be unique, and Cluster API's CEL rules.",
+		},
+	}
+}
+
+func report(kinds ...crdschema.ViolationKind) func(*rule.Pass) {
+	return func(p *rule.Pass) {
+		for _, v := range p.Violations() {
+			if slices.Contains(kinds, v.Kind) {
+				finding := p.Report(v.Path, v.Value, "%s", v.Problem).Fix("%s", v.Remedy)
+				finding.Concealed = v.MayBeSecret
+				finding.OfKey = v.Kind == crdschema.UnknownField
+				finding.ByCRD = true
+				// CAPZ's Windows flavors leave this empty unless a key is given, and Cluster API has not always refused that.
+				finding.WarnIf(v.Kind == crdschema.Missing && v.Path.Has("sshAuthorizedKeys"))
+			}
+		}
+	}
+}
+
+func checkKind(p *rule.Pass) {
+	if p.File.Unread == nil || p.File.Unread.Misfit == nil {
+		return
+	}
+	misfit := p.File.Unread.Misfit
+	written, _ := p.Object.(*object.Meta)
+	path, meant := fieldpath.New(misfit.Key), misfit.Meant
+	switch {
+	case misfit.Reason == intake.MissingKey && misfit.WrittenKey == "":
+		p.Report(path, "", "the object has no %s", misfit.Key).Fix("set it")
+	case misfit.Reason == intake.MissingKey:
+		p.Report(fieldpath.New(misfit.WrittenKey), "", "the object has no %s, only the key %+q", misfit.Key, misfit.WrittenKey).
+			Fix("write the key as %s", misfit.Key).Conceal()
+	case misfit.Reason == intake.WrongAPIVersion:
+		p.Report(path, written.APIVersion, "%s is not served as %.100q", meant.Kind, written.APIVersion).
+			Fix("use %s/%s", meant.Group, cmp.Or(meant.Version, "VERSION"))
+	case misfit.Reason == intake.WrongKind:
+		p.Report(path, written.Kind, "%s has no kind %q", meant.Group, written.Kind).Fix("did you mean %q?", meant.Kind)
+	}
+}

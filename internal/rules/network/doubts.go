@@ -1,0 +1,52 @@
+package network
+
+import (
+	"slices"
+
+	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
+
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/defaults"
+)
+
+// doubts say which of a network's values may never reach Azure, because the network may exist already.
+type doubts struct {
+	aboutAll bool
+	// defaulted holds the ranges that CAPZ may have filled in for such a network.
+	defaulted fieldpath.Tree[struct{}]
+}
+
+func doubtsOf(p *rule.Pass, cluster *infrav1.AzureCluster) *doubts {
+	network := &cluster.Spec.NetworkSpec
+	d := &doubts{aboutAll: p.Cluster().NetworkMayExist()}
+	// Once CAPZ writes the network's ID and tags, the network is known to be its own. That update must not be refused
+	// for what was only a warning before.
+	if p.Old != nil && network.Vnet.ID != "" {
+		old := p.Old.Cluster()
+		d.aboutAll = d.aboutAll || old.NetworkMayExist() || old.NamesNetworkInOwner()
+	}
+	if d.aboutAll || !p.Cluster().NamesNetworkInOwner() {
+		return d
+	}
+
+	note := func(parent *fieldpath.Path, written []string, byDefault string) {
+		if slices.Equal(written, []string{byDefault}) {
+			d.defaulted.Add(parent.Child("cidrBlocks"), struct{}{})
+		}
+	}
+	ranges := defaults.RangesOf(network)
+	note(networkPath.Child("vnet"), network.Vnet.CIDRBlocks, ranges.Network)
+	for i, subnet := range network.Subnets {
+		note(subnetsPath.Index(i), subnet.CIDRBlocks, ranges.Subnets[i])
+	}
+	if bastion := cluster.Spec.BastionSpec.AzureBastion; bastion != nil {
+		note(bastionPath.Child("subnet"), bastion.Subnet.CIDRBlocks, ranges.Bastion)
+	}
+	return d
+}
+
+// about reports whether a finding that rests on some ranges is in doubt.
+func (d *doubts) about(ranges ...*fieldpath.Path) bool {
+	return d.aboutAll || slices.ContainsFunc(ranges, d.defaulted.Covers)
+}

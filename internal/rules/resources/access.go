@@ -1,0 +1,128 @@
+package resources
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/arm/roles"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/body"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
+)
+
+func accessRules() []rule.Rule {
+	return []rule.Rule{
+		{
+			ID: "aso-federated-credential", Severity: rule.Error, Check: on(object.FederatedCredentialKind, checkFederatedCredential),
+			Summary: "A federated credential has an issuer, a subject and one audience, and is the only such one of its identity.",
+			Doc:     "The issuer and the subject may come from a ConfigMap. An identity has at most 20 credentials.",
+		},
+		{
+			ID: "aso-role-assignment", Severity: rule.Error, Check: on(object.RoleAssignmentKind, checkRoleAssignment),
+			Summary: "A role assignment names its principal by a GUID, and is the only one of that principal, role and scope.",
+			Doc:     "Azure refuses a second one, whatever its name.",
+		},
+		{
+			ID: "aso-role-too-broad", Severity: rule.Warning, Check: on(object.RoleAssignmentKind, checkRoleBreadth),
+			Summary: "Owner, Contributor and User Access Administrator are not granted on a whole subscription.",
+			Doc:     "The same goes for a management group. Whoever holds the principal could change everything there.",
+		},
+	}
+}
+
+type federatedCredential struct {
+	Audiences         body.List[body.Text] `body:"audiences"`
+	Issuer            body.Text            `body:"issuer"`
+	IssuerFromConfig  body.Field           `body:"issuerFromConfig"`
+	Subject           body.Text            `body:"subject"`
+	SubjectFromConfig body.Field           `body:"subjectFromConfig"`
+}
+
+// either returns a value, or else the ConfigMap that it comes from.
+func either(value body.Text, fromConfig body.Field) body.Field {
+	if value.IsAbsent() && !fromConfig.IsAbsent() {
+		return fromConfig
+	}
+	return value.Field
+}
+
+func (c *federatedCredential) key() string {
+	return keyOf(either(c.Issuer, c.IssuerFromConfig), either(c.Subject, c.SubjectFromConfig))
+}
+
+func checkFederatedCredential(p *rule.Pass, r *resolve.Resource, spec *federatedCredential) {
+	if spec.Audiences.IsAbsent() || len(spec.Audiences.Items) > 1 {
+		p.At(spec.Audiences, "a credential has exactly one audience").Fix("use api://AzureADTokenExchange")
+	}
+	if either(spec.Issuer, spec.IssuerFromConfig).IsAbsent() {
+		p.At(spec.Issuer, "the credential has no issuer").Fix("set issuer or issuerFromConfig")
+	}
+	if either(spec.Subject, spec.SubjectFromConfig).IsAbsent() {
+		p.At(spec.Subject, "the credential has no subject").Fix("set subject or subjectFromConfig")
+	}
+	if duplicate := duplicateOf(p, r, (*federatedCredential).key); duplicate != nil {
+		p.At(spec.Subject, "the identity has another credential for this issuer and subject").
+			Fix("remove one").Given(duplicate.Subject, "the other credential").IsOftenPending = true
+	}
+	const most = 20
+	if r.Siblings != nil && len(r.Siblings.Members) > most && r.Name >= r.Siblings.Members[most].Name {
+		first := body.Read[federatedCredential](r.Siblings.Members[0])
+		p.At(spec.Subject, "the identity has more than %d credentials", most).
+			Fix("use another identity").Keyed("count").Given(first.Subject, "its first credential").IsOftenPending = true
+	}
+}
+
+type roleAssignment struct {
+	Principal           body.Text      `body:"principalId"`
+	PrincipalFromConfig body.Field     `body:"principalIdFromConfig"`
+	Role                body.Reference `body:"roleDefinitionReference"`
+	RoleName            body.Text      `body:"roleDefinitionReference.wellKnownName"`
+}
+
+// role is the last part of the role's ID, or its name.
+func (a *roleAssignment) role() string {
+	return strings.ToLower(cmp.Or(a.RoleName.Value, a.Role.Key()[strings.LastIndex(a.Role.Key(), "/")+1:]))
+}
+
+func (a *roleAssignment) key() string {
+	principal := keyOf(either(a.Principal, a.PrincipalFromConfig))
+	if principal == "" || a.role() == "" {
+		return ""
+	}
+	return principal + " " + a.role()
+}
+
+func checkRoleAssignment(p *rule.Pass, r *resolve.Resource, spec *roleAssignment) {
+	principal := either(spec.Principal, spec.PrincipalFromConfig)
+	isCompactGUID := len(spec.Principal.Value) == 32
+	switch {
+	case principal.IsAbsent():
+		p.At(principal, "the assignment has no principal").Fix("set principalId or principalIdFromConfig")
+	case spec.Principal.IsSet() && !armid.IsGUID(spec.Principal.Value):
+		p.At(principal, "%.100q is not a GUID", spec.Principal.Value).Fix("give the principal's object ID").WarnIf(isCompactGUID)
+	}
+	if duplicate := duplicateOf(p, r, (*roleAssignment).key); duplicate != nil {
+		p.At(principal, "another assignment grants this principal the same role on the same scope").
+			Fix("remove one").Given(duplicate.Role, "the other assignment").IsOftenPending = true
+	}
+}
+
+var broadRoles = []string{"Owner", "Contributor", "User Access Administrator"}
+
+func checkRoleBreadth(p *rule.Pass, r *resolve.Resource, spec *roleAssignment) {
+	granted := roles.Name(spec.role())
+	i := slices.IndexFunc(broadRoles, func(name string) bool { return strings.EqualFold(name, granted) })
+	if i < 0 || spec.Role.Name != "" {
+		return
+	}
+	name := broadRoles[i]
+	scope, err := armid.Parse(r.Owner.ARMID)
+	isWhole := err == nil && (scope.Type.Is(armid.Subscription) || scope.Type.Is("Microsoft.Management/managementGroups"))
+	if isWhole || r.Owner.Group == "subscription.azure.com" {
+		p.At(spec.Role, "%s is granted on a whole subscription or more", name).
+			Fix("make a resource group or a resource the owner, or grant a narrower role").Keyed(name).See(p.Object, r.OwnerValuePath(), "the scope")
+	}
+}

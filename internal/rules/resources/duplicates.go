@@ -1,0 +1,52 @@
+package resources
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/body"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
+)
+
+type duplicatesQuestion struct{}
+
+// duplicateOf returns the spec of an earlier object with the same kind, owner and key, or nil. An empty key matches nothing.
+func duplicateOf[T any](p *rule.Pass, r *resolve.Resource, keyOf func(*T) string) *T {
+	key := keyOf(body.Read[T](r))
+	if r.Siblings == nil || key == "" {
+		return nil
+	}
+	// Two members for each key are enough, since at most one of them is r.
+	firstTwo := resolve.Remember(&r.Siblings.Memo, duplicatesQuestion{}, func() map[string][]*resolve.Resource {
+		byKey := map[string][]*resolve.Resource{}
+		for _, member := range r.Siblings.Members {
+			if key := keyOf(body.Read[T](member)); len(byKey[key]) < 2 {
+				byKey[key] = append(byKey[key], member)
+			}
+		}
+		return byKey
+	})
+	for _, other := range firstTwo[key] {
+		if p.Follows(r, other) && !isSameResource(r, other) {
+			return body.Read[T](other)
+		}
+	}
+	return nil
+}
+
+// isSameResource is true for two objects of one name under one owner, which aso-duplicate reports.
+func isSameResource(a, b *resolve.Resource) bool { return armid.SameName(a.AzureName(), b.AzureName()) }
+
+// keyOf joins values that must all be known.
+func keyOf(values ...body.Placed) string {
+	var parts []string
+	for _, value := range values {
+		if !value.Where().IsSet() {
+			return ""
+		}
+		parts = append(parts, fmt.Sprint(value.Where().Raw()))
+	}
+	return strings.Join(parts, " ")
+}

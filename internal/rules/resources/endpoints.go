@@ -1,0 +1,125 @@
+package resources
+
+import (
+	"slices"
+	"unicode/utf8"
+
+	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/body"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
+)
+
+func endpointRules() []rule.Rule {
+	return []rule.Rule{
+		{
+			ID: "aso-public-ip", Severity: rule.Error, Check: on(object.PublicIPKind, checkPublicIP),
+			Summary: "A Standard public IP is static, and only such an address has zones or is global.",
+			Doc:     "A Basic address is a warning: Azure makes no new ones.",
+		},
+		{
+			ID: "aso-nat-gateway", Severity: rule.Error, Check: on(object.NATGatewayKind, checkNATGateway),
+			Summary: "A NAT gateway has at most one zone and 16 Standard addresses, and an idle timeout of 4 to 120 minutes.",
+			Doc:     "An address is checked if it is an ASO object.",
+		},
+		{
+			ID: "aso-private-endpoint", Severity: rule.Error, Check: on(object.PrivateEndpointKind, checkPrivateEndpoint),
+			Summary: "A private endpoint has a subnet, and one list of connections.",
+			Doc:     "A request's message has at most 140 characters, and a connection to a storage account one group.",
+		},
+		{
+			ID: "aso-zone-link", Severity: rule.Error, Check: on(object.ZoneLinkKind, checkZoneLink),
+			Summary: "A private DNS zone is linked to each network once.",
+			Doc:     "Links are compared if they name their zone and their network in the same way.",
+		},
+	}
+}
+
+type publicIP struct {
+	SKU        body.Text            `body:"sku.name"`
+	Tier       body.Text            `body:"sku.tier"`
+	Allocation body.Text            `body:"publicIPAllocationMethod"`
+	Zones      body.List[body.Text] `body:"zones"`
+}
+
+func checkPublicIP(p *rule.Pass, _ *resolve.Resource, spec *publicIP) {
+	switch {
+	case spec.SKU.Is("Standard") && spec.Allocation.IsNot("Static"):
+		p.At(spec.Allocation, "a Standard address is static").Fix("set it to Static").WarnIf(spec.Allocation.IsAbsent())
+	case !spec.SKU.Is("Basic"):
+	case len(spec.Zones.Items) > 1 || spec.Tier.Is("Global"):
+		p.At(spec.SKU, "a Basic address has no zones, and is not global").Fix("use Standard")
+	default:
+		p.At(spec.SKU, "Azure has retired Basic addresses").Fix("use Standard").Warn()
+	}
+}
+
+// subResource is how network kinds refer to others.
+type subResource struct {
+	Reference body.Reference `body:"reference"`
+}
+
+type natGateway struct {
+	IdleTimeout body.Int               `body:"idleTimeoutInMinutes"`
+	Zones       body.List[body.Text]   `body:"zones"`
+	Addresses   body.List[subResource] `body:"publicIpAddresses"`
+}
+
+func checkNATGateway(p *rule.Pass, _ *resolve.Resource, spec *natGateway) {
+	between(p, spec.IdleTimeout, 4, 120, "minutes")
+	if len(spec.Zones.Items) > 1 {
+		p.At(spec.Zones, "a NAT gateway is in one zone").Fix("keep one, or none")
+	}
+	if len(spec.Addresses.Items) > 16 {
+		p.At(spec.Addresses, "there are %d addresses", len(spec.Addresses.Items)).Fix("use at most 16")
+	}
+	for _, address := range spec.Addresses.Items {
+		if sku := ofKind[publicIP](object.PublicIPKind, address.Reference.Target).SKU; sku.Is("Basic") {
+			p.At(address.Reference, "a NAT gateway takes no Basic address").Fix("use a Standard one").Given(sku, "the address's SKU")
+		}
+	}
+}
+
+type privateEndpoint struct {
+	Subnet    body.Reference        `body:"subnet.reference"`
+	Automatic body.List[connection] `body:"privateLinkServiceConnections"`
+	Manual    body.List[connection] `body:"manualPrivateLinkServiceConnections"`
+}
+
+type connection struct {
+	Target  body.Reference       `body:"privateLinkServiceReference"`
+	Groups  body.List[body.Text] `body:"groupIds"`
+	Message body.Text            `body:"requestMessage"`
+}
+
+func checkPrivateEndpoint(p *rule.Pass, _ *resolve.Resource, spec *privateEndpoint) {
+	if spec.Subnet.IsAbsent() {
+		p.At(spec.Subnet, "the endpoint has no subnet").Fix("name one")
+	}
+	hasNeither := spec.Automatic.IsAbsent() && spec.Manual.IsAbsent()
+	hasBoth := spec.Automatic.IsSet() && spec.Manual.IsSet()
+	if hasNeither || hasBoth {
+		p.At(spec.Automatic, "an endpoint has either this list or manualPrivateLinkServiceConnections").Fix("set exactly one")
+	}
+	for _, c := range slices.Concat(spec.Automatic.Items, spec.Manual.Items) {
+		if length := utf8.RuneCountInString(c.Message.Value); length > 140 {
+			p.At(c.Message, "the message has %d characters", length).Fix("use at most 140")
+		}
+		id, _ := armid.Parse(c.Target.ARMID)
+		isStorage := id.Type.Is(armid.StorageAccount) || c.Target.GroupKind() == object.StorageAccountKind
+		if isStorage && len(c.Groups.Items) > 1 {
+			p.At(c.Groups, "an endpoint reaches one service of a storage account").Fix("make an endpoint for each")
+		}
+	}
+}
+
+type zoneLink struct {
+	Network body.Reference `body:"virtualNetwork.reference"`
+}
+
+func checkZoneLink(p *rule.Pass, r *resolve.Resource, spec *zoneLink) {
+	if duplicate := duplicateOf(p, r, func(s *zoneLink) string { return s.Network.Key() }); duplicate != nil {
+		p.At(spec.Network, "the zone has another link to this network").Fix("remove one").Given(duplicate.Network, "the other link").IsOftenPending = true
+	}
+}

@@ -1,0 +1,60 @@
+// Package resources checks how the fields of ASO's kinds combine, for the kinds that are used beside clusters. ASO
+// admits all of this, and Azure refuses it later.
+package resources
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/body"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
+)
+
+// Rules returns the rules on networks, identities, storage and databases.
+func Rules() []rule.Rule {
+	rules := slices.Concat(regionRules(), networkRules(), trafficRules(), endpointRules(), accessRules(), storageRules(), databaseRules(), tierRules())
+	for i := range rules {
+		rules[i].ForASO = true
+		rules[i].BeyondCAPZ = true
+		rules[i].Reads = rule.TheField
+	}
+	return rules
+}
+
+// on makes a Check from a function of the spec of one kind.
+func on[T any](kind schema.GroupKind, check func(*rule.Pass, *resolve.Resource, *T)) func(*rule.Pass) {
+	return func(p *rule.Pass) {
+		for _, r := range p.Sent() {
+			if r.Kind == kind.Kind && object.KindOf(r) == kind && !p.Ended() {
+				check(p, r, body.Read[T](r))
+			}
+		}
+	}
+}
+
+func all(checks ...func(*rule.Pass)) func(*rule.Pass) {
+	return func(p *rule.Pass) {
+		for _, check := range checks {
+			check(p)
+		}
+	}
+}
+
+// ofKind reads a resource that may be nil, or of another kind. Nothing is known of either.
+func ofKind[T any](kind schema.GroupKind, r *resolve.Resource) *T {
+	if r == nil || object.KindOf(r) != kind {
+		return new(T)
+	}
+	return body.Read[T](r)
+}
+
+func between(p *rule.Pass, n body.Int, least, most int64, unit string) {
+	if n.IsOutside(least, most) {
+		p.At(n, "%d is out of range", n.Value).Fix("%s", strings.TrimSpace(fmt.Sprintf("use %d to %d %s", least, most, unit)))
+	}
+}

@@ -1,0 +1,139 @@
+package resources
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/capz-armguard/armguard/internal/base/cidr"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/body"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
+)
+
+func trafficRules() []rule.Rule {
+	return []rule.Rule{
+		{
+			ID: "aso-security-rule", Severity: rule.Error, Check: on(object.SecurityRuleKind, checkSecurityRule),
+			Summary: "A security rule has a priority from 100 to 4096, and one well-formed source, destination and range of ports each.",
+			Doc:     "A field and its plural exclude each other, and a plural takes no service tag. The description has at most 140 characters.",
+		},
+		{
+			ID: "aso-security-rule-priority", Severity: rule.Error, Check: on(object.SecurityRuleKind, checkPriority),
+			Summary: "The rules of a security group differ in priority or direction.",
+			Doc:     "Azure refuses the second of two.",
+		},
+		{
+			ID: "aso-route", Severity: rule.Error, Check: on(object.RouteKind, checkRoute),
+			Summary: "A route has a prefix of its own, and a next hop's address exactly when that is a virtual appliance.",
+			Doc:     "The prefix is a range or a service tag.",
+		},
+	}
+}
+
+type securityRule struct {
+	Priority    body.Int  `body:"priority"`
+	Direction   body.Text `body:"direction"`
+	Description body.Text `body:"description"`
+
+	Source            body.Text             `body:"sourceAddressPrefix"`
+	Sources           body.List[body.Text]  `body:"sourceAddressPrefixes"`
+	SourceGroups      body.List[body.Field] `body:"sourceApplicationSecurityGroups"`
+	SourcePort        body.Text             `body:"sourcePortRange"`
+	SourcePorts       body.List[body.Text]  `body:"sourcePortRanges"`
+	Destination       body.Text             `body:"destinationAddressPrefix"`
+	Destinations      body.List[body.Text]  `body:"destinationAddressPrefixes"`
+	DestinationGroups body.List[body.Field] `body:"destinationApplicationSecurityGroups"`
+	DestinationPort   body.Text             `body:"destinationPortRange"`
+	DestinationPorts  body.List[body.Text]  `body:"destinationPortRanges"`
+}
+
+func checkSecurityRule(p *rule.Pass, _ *resolve.Resource, spec *securityRule) {
+	between(p, spec.Priority, 100, 4096, "")
+	if length := utf8.RuneCountInString(spec.Description.Value); length > 140 {
+		p.At(spec.Description, "the description has %d characters", length).Fix("use at most 140")
+	}
+	checkAddresses(p, spec.Source, spec.Sources, spec.SourceGroups)
+	checkAddresses(p, spec.Destination, spec.Destinations, spec.DestinationGroups)
+	checkPorts(p, spec.SourcePort, spec.SourcePorts)
+	checkPorts(p, spec.DestinationPort, spec.DestinationPorts)
+}
+
+func isAddressOrRange(text string) bool {
+	_, isRange := cidr.Parse(text)
+	_, isAddress := cidr.ParseAddress(text)
+	return isRange || isAddress
+}
+
+// serviceTag is like "Internet" or "Storage.WestEurope".
+var serviceTag = regexp.MustCompile(`^[[:alpha:]][\w.-]*$`)
+
+func checkAddresses(p *rule.Pass, single body.Text, plural body.List[body.Text], groups body.List[body.Field]) {
+	switch {
+	case single.IsAbsent() && plural.IsAbsent() && groups.IsAbsent():
+		p.At(single, "the rule does not say which addresses it is for").Fix(`set it, to "*" for all`)
+	case single.IsSet() && (plural.IsSet() || groups.IsSet()), plural.IsSet() && groups.IsSet():
+		p.At(single, "a prefix, a list of prefixes and application security groups exclude each other").Fix("keep one")
+	case single.IsOther("*") && !isAddressOrRange(single.Value) && !serviceTag.MatchString(single.Value):
+		p.At(single, "%.100q is no address, range or service tag", single.Value).Fix("give one, or list several in the plural field")
+	}
+	for _, text := range plural.Items {
+		if text.IsSet() && !isAddressOrRange(text.Value) {
+			p.At(text, "the list takes only addresses and ranges, not %.100q", text.Value).Fix("put a service tag or * in the singular field")
+		}
+	}
+}
+
+func checkPorts(p *rule.Pass, single body.Text, plural body.List[body.Text]) {
+	if single.IsAbsent() && plural.IsAbsent() {
+		p.At(single, "the rule does not say which ports it is for").Fix(`set it, to "*" for all`)
+	} else if single.IsSet() && plural.IsSet() {
+		p.At(single, "a range of ports and a list of them exclude each other").Fix("keep one")
+	}
+	for _, text := range append([]body.Text{single}, plural.Items...) {
+		if text.IsOther("*") && !isPortRange(text.Value) {
+			p.At(text, "%.100q is not a port or a range of ports", text.Value).Fix("write it like 443 or 8000-8080, from 0 to 65535")
+		}
+	}
+}
+
+func isPortRange(text string) bool {
+	first, last, isRange := strings.Cut(text, "-")
+	if !isRange {
+		last = first
+	}
+	start, startErr := strconv.ParseUint(strings.TrimSpace(first), 10, 16)
+	end, endErr := strconv.ParseUint(strings.TrimSpace(last), 10, 16)
+	return startErr == nil && endErr == nil && start <= end
+}
+
+func checkPriority(p *rule.Pass, r *resolve.Resource, spec *securityRule) {
+	if duplicate := duplicateOf(p, r, func(s *securityRule) string { return keyOf(s.Priority, s.Direction) }); duplicate != nil {
+		p.At(spec.Priority, "another %s rule of the group has the priority %d", spec.Direction.Value, spec.Priority.Value).
+			Fix("use another").Given(duplicate.Priority, "the other rule").IsOftenPending = true
+	}
+}
+
+type route struct {
+	Prefix  body.Text `body:"addressPrefix"`
+	HopType body.Text `body:"nextHopType"`
+	Hop     body.Text `body:"nextHopIpAddress"`
+}
+
+func checkRoute(p *rule.Pass, r *resolve.Resource, spec *route) {
+	_, isAddress := cidr.ParseAddress(spec.Hop.Value)
+	switch {
+	case spec.HopType.IsOther("VirtualAppliance") && spec.Hop.IsSet():
+		p.At(spec.Hop, "only a virtual appliance has an address").Fix("remove it, or set nextHopType to VirtualAppliance")
+	case spec.HopType.Is("VirtualAppliance") && spec.Hop.IsKnown() && !isAddress:
+		p.At(spec.Hop, "a virtual appliance needs an IP address").Fix("set one, such as 10.0.0.4")
+	}
+	_, isRange := cidr.Parse(spec.Prefix.Value)
+	if spec.Prefix.IsKnown() && !isRange && !serviceTag.MatchString(spec.Prefix.Value) {
+		p.At(spec.Prefix, "%.100q is neither a range nor a service tag", spec.Prefix.Value).Fix("write it like 0.0.0.0/0")
+	} else if duplicate := duplicateOf(p, r, func(s *route) string { return keyOf(s.Prefix) }); duplicate != nil {
+		p.At(spec.Prefix, "another route of the table has this prefix").Fix("remove one").Given(duplicate.Prefix, "the other route").IsOftenPending = true
+	}
+}

@@ -1,0 +1,121 @@
+// Package sizes checks machines and pools of every kind against what the name of their size says, without asking
+// Azure. Names have exceptions, so these are all warnings.
+package sizes
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capz-armguard/armguard/internal/arm/vmsize"
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
+)
+
+// Rules returns the rules on machine sizes.
+func Rules() []rule.Rule {
+	rules := []rule.Rule{
+		{
+			ID: "size-name", Check: onMachine(checkName),
+			Summary: "A machine size has the form of one, such as `Standard_D4s_v5`.",
+			Doc:     "Whether a region has the size is a matter for `armguard preflight` and for reports.",
+		},
+		{
+			ID: "size-disks", Check: onMachine(checkDisks),
+			Summary: "The size takes the machine's disks.",
+			Doc:     "Premium and ultra disks need an `s` among the size's letters. An ephemeral OS disk needs a local disk, which newer sizes mark with a `d`.",
+		},
+		{
+			ID: "size-architecture", Check: onMachine(checkArchitecture),
+			Summary: "An Arm size has an Arm image, and no other size has.",
+			Doc:     "An Arm size has a `p` among its letters. CAPZ's default image and AKS's Windows images are x64, and a marketplace image is unless its name says `arm64`.",
+		},
+		{
+			ID: "os-disk-too-small", Check: onMachine(checkOSDisk),
+			Summary: "The OS disk can hold its image.",
+			Doc:     "CAPZ's default images, AKS's and Ubuntu's take 30 GB, and Windows Server's 127 GB. The size of any other image is not known.",
+		},
+		{
+			ID: "pool-zone-removed", Reads: rule.TheChange, Kinds: []schema.GroupKind{object.MachinePoolKind}, Check: rule.On(checkZonesKept),
+			Summary: "An update takes no zone away from a scale set.",
+			Doc:     "Azure lets a scale set gain zones, but not lose one. From files this needs `--old`.",
+		},
+	}
+	for i := range rules {
+		rules[i].Severity = rule.Warning
+	}
+	return rules
+}
+
+func onMachine(check func(*rule.Pass, machine)) func(*rule.Pass) {
+	return func(p *rule.Pass) {
+		// A machine that is made from a template would only repeat the template's warning.
+		if object.KindOf(p.Object) == object.AzureMachineKind && p.Lineage.Source != nil {
+			return
+		}
+		for _, m := range rule.Once(p, machinesOf) {
+			check(p, m)
+		}
+	}
+}
+
+func checkName(p *rule.Pass, m machine) {
+	_, isSize := vmsize.Parse(m.size.Value)
+	if isSize || !m.size.IsSet() || p.Use == resolve.UsedByClusterClass {
+		return
+	}
+	remedy := "write it like Standard_D4s_v5"
+	if _, isSize := vmsize.Parse("Standard_" + m.size.Value); isSize {
+		remedy = fmt.Sprintf("did you mean %q?", "Standard_"+m.size.Value)
+	}
+	p.At(m.size, "%.100q is not the name of a machine size", m.size.Value).Fix("%s", remedy)
+}
+
+func checkDisks(p *rule.Pass, m machine) {
+	size, isSize := vmsize.Parse(m.size.Value)
+	if !isSize {
+		return
+	}
+	if len(m.premiumDisks) > 0 && !size.TakesPremiumDisks() {
+		p.At(m.premiumDisks[0], "the size %.100s takes no premium disks", m.size.Value).Fix("use a size with an s, or StandardSSD_LRS").Given(m.size, "the size")
+	}
+	if m.ephemeral.IsSet() && size.LacksLocalDisk() {
+		p.At(m.ephemeral, "the size %.100s has no local disk for an ephemeral OS disk", m.size.Value).Fix("use a size with a d, or a managed disk").Given(m.size, "the size")
+	}
+}
+
+func checkArchitecture(p *rule.Pass, m machine) {
+	size, isSize := vmsize.Parse(m.size.Value)
+	switch {
+	case !isSize || p.Use == resolve.UsedByClusterClass:
+	case size.IsArm() && m.image.architecture == x64:
+		p.At(m.size, "the size %.100s is Arm, but the image is x64", m.size.Value).Fix("use an Arm image, or a size without a p").Given(m.image, "the image")
+	case !size.IsArm() && m.image.architecture == arm:
+		p.At(m.size, "the size %.100s is x64, but the image is Arm", m.size.Value).Fix("use an x64 image, or a size with a p").Given(m.image, "the image")
+	}
+}
+
+func checkOSDisk(p *rule.Pass, m machine) {
+	// 0 asks for the default.
+	if gb := m.osDiskGB.Value; gb > 0 && gb < m.image.leastGB {
+		p.At(m.osDiskGB, "%d GB cannot hold the image", gb).Fix("use at least %d", m.image.leastGB)
+	}
+}
+
+func checkZonesKept(p *rule.Pass, pool *object.MachineGroup) {
+	if p.Old == nil || pool.Infrastructure.Kind != object.AzureMachinePoolKind {
+		return
+	}
+	old := p.Old.Object.(*object.MachineGroup)
+	if old.Infrastructure != pool.Infrastructure {
+		return // This is another scale set.
+	}
+	kept := sets.New(pool.Zones...)
+	if i := slices.IndexFunc(old.Zones, func(zone string) bool { return !kept.Has(zone) }); i >= 0 {
+		p.Report(fieldpath.New("spec", "failureDomains"), old.Zones[i], "a scale set cannot give up the zone %.100q", old.Zones[i]).Fix("keep it, or create a new pool")
+	}
+}

@@ -1,0 +1,116 @@
+package ruletest
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/capz-armguard/armguard/internal/app/catalog"
+	"github.com/capz-armguard/armguard/internal/app/output"
+	"github.com/capz-armguard/armguard/internal/arm/crdpattern"
+	"github.com/capz-armguard/armguard/internal/azure/verify"
+	"github.com/capz-armguard/armguard/internal/base/feature"
+	"github.com/capz-armguard/armguard/internal/engine"
+	"github.com/capz-armguard/armguard/internal/files/load"
+	"github.com/capz-armguard/armguard/internal/files/manifest"
+	"github.com/capz-armguard/armguard/internal/files/validate"
+	"github.com/capz-armguard/armguard/internal/model/intake"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/model/topology"
+	"github.com/capz-armguard/armguard/internal/testkit/fixture"
+)
+
+// This file runs manifests through armguard's stages, as the commands do.
+
+// installed lets tests use most of ASO's kinds without a warning about their CRDs.
+var installed = crdpattern.Parse("authorization.*;cache.*;compute.*/Virtual*;containerregistry.*;db*;eventgrid.*;future.*;keyvault.*;managedidentity.*;network.*;servicebus.*;sql.*;storage.*;subscription.*")
+
+var allRules = sync.OnceValue(catalog.Rules)
+
+// Engine returns an engine with every rule.
+func Engine(tb testing.TB, gates feature.Gates) *engine.Engine {
+	tb.Helper()
+	rules, err := engine.New(allRules(), gates)
+	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
+	return rules
+}
+
+// Load reads YAML text as standard input. All of it must be readable.
+func Load(tb testing.TB, text string, options load.Options) *load.Set {
+	tb.Helper()
+	set, err := load.Files(tb.Context(), []manifest.File{{Name: manifest.StdinName, Text: []byte(text), Named: true}}, options)
+	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
+	NewWithT(tb).Expect(set.Unreadable).To(BeEmpty())
+	return set
+}
+
+// Validate checks YAML text with every rule.
+func Validate(tb testing.TB, input, old string, gates feature.Gates) *output.Report {
+	tb.Helper()
+	return Case{gates: gates}.validate(tb, input, old, false)
+}
+
+// Inventory lists the Azure resources of a manifest.
+func Inventory(tb testing.TB, m fixture.Manifest) *output.Inventory {
+	tb.Helper()
+	listing, err := validate.List(tb.Context(), Engine(tb, feature.Defaults()), Load(tb, m.YAML(), load.Options{}), validate.Options{})
+	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
+	return output.NewInventory(listing)
+}
+
+// Plan compares two revisions of a manifest.
+func Plan(tb testing.TB, old, current fixture.Manifest) *output.Plan {
+	tb.Helper()
+	options := validate.Options{Old: Load(tb, old.YAML(), load.Options{}), AdditionalCRDs: installed}
+	planned, err := validate.Plan(tb.Context(), Engine(tb, feature.Defaults()), Load(tb, current.YAML(), load.Options{}), options)
+	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
+	return output.NewPlan(planned)
+}
+
+// Render renders a manifest's last Cluster, with the given names for what it makes.
+func Render(tb testing.TB, m fixture.Manifest, names topology.Names) *topology.Rendering {
+	tb.Helper()
+	request := topology.Request{Names: names}
+	written := map[object.Object]topology.Written{}
+	for _, entry := range Load(tb, m.YAML(), load.Options{}).Entries {
+		written[entry.Object] = topology.Written{Template: entry.Template, Violations: entry.Violations}
+		if cluster, isCluster := entry.Object.(*object.Cluster); isCluster {
+			request.Cluster = cluster
+		}
+	}
+	renderer := topology.Renderer{
+		Source:  resolve.NewIndex(slices.Collect(maps.Keys(written))),
+		Written: func(obj object.Object) topology.Written { return written[obj] },
+	}
+	rendering, err := renderer.Render(tb.Context(), request)
+	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
+	return rendering
+}
+
+// Decode returns a manifest's objects as a cache holds them, in the namespace "default" unless they have one.
+func Decode(tb testing.TB, m fixture.Manifest) []object.Object {
+	tb.Helper()
+	var objects []object.Object
+	for _, source := range m.Objects {
+		decoded, err := intake.Decode(intake.Source{Content: source.Object, Namespace: metav1.NamespaceDefault})
+		NewWithT(tb).Expect(err).NotTo(HaveOccurred())
+		objects = append(objects, decoded.Object)
+	}
+	return objects
+}
+
+func (c Case) validate(tb testing.TB, input, old string, stored bool) *output.Report {
+	tb.Helper()
+	options := validate.Options{Old: Load(tb, old, load.Options{}), AdditionalCRDs: installed, Stored: stored}
+	if c.azure != nil {
+		options.LookUp = (&verify.Preflight{Checker: c.azure}).Findings
+	}
+	result, err := validate.Validate(tb.Context(), Engine(tb, c.gates), Load(tb, input, load.Options{Stored: stored}), options)
+	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
+	return output.New(result)
+}

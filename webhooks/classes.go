@@ -1,0 +1,97 @@
+package webhooks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	kerrors "k8s.io/apimachinery/pkg/util/errors"
+
+	"github.com/capz-armguard/armguard/internal/engine"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
+)
+
+const (
+	maxBrokenClusters = 5
+	classTimeout      = 2 * time.Second
+)
+
+// brokenClusters warns of the stored Clusters that get new errors from a write of their class. It never denies, since
+// their own edits may be on their way. old is nil for a create.
+func (g *Guard) brokenClusters(ctx context.Context, class *object.ClusterClass, old object.Object) []string {
+	if object.ProviderOf(class) != object.Azure {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, classTimeout)
+	defer cancel()
+	cache := resolve.Remembering(g.Cache)
+	now := g.resolver(resolve.With(cache, class))
+	now.Memo = &resolve.Memo{}
+	before := g.resolver(cache)
+	before.Memo = &resolve.Memo{}
+	if old != nil {
+		before.Source = resolve.With(cache, old)
+	}
+
+	clusters, err := cache.Linked(ctx, object.ClusterKind, object.KeyOf(class))
+	var warnings, gaps []string
+	broken, checked := 0, 0
+	for _, obj := range clusters {
+		cluster, isDecoded := obj.(*object.Cluster)
+		if !isDecoded || cluster.DeletionTimestamp != nil {
+			checked++
+			continue
+		}
+		var verdict engine.Verdict
+		if verdict, err = g.underClass(ctx, now, before, cluster, old != nil); err != nil {
+			break
+		}
+		checked++
+		gap := slices.IndexFunc(verdict.Findings, func(f *rule.Finding) bool { return f.OfCoverage })
+		if gap >= 0 && gaps == nil && !verdict.Refuses() {
+			gaps = []string{warning(fmt.Sprintf("%s was not fully checked: %s", object.KeyOf(cluster), verdict.Findings[gap].Problem))}
+		}
+		i := slices.IndexFunc(verdict.Findings, func(f *rule.Finding) bool { return f.Severity == rule.Error })
+		if i < 0 {
+			continue
+		}
+		broken++
+		if broken <= maxBrokenClusters {
+			f := verdict.Findings[i]
+			warnings = append(warnings, warning(fmt.Sprintf("this breaks %s: [%s] %s", object.KeyOf(cluster), f.Rule, f.FullMessage())))
+		}
+	}
+	if more := broken - maxBrokenClusters; more > 0 {
+		warnings = append(warnings, warning(fmt.Sprintf("this breaks %d more Clusters; `armguard validate --old` lists them all", more)))
+	}
+	if err != nil {
+		warnings = append(warnings, warning(fmt.Sprintf("only %d of the class's %d Clusters were checked: %v", checked, len(clusters), err)))
+	}
+	return append(warnings, gaps...)
+}
+
+// underClass evaluates a stored Cluster as if the change of its class were an update of its own.
+func (g *Guard) underClass(ctx context.Context, now, before resolve.Resolver, cluster *object.Cluster, isEdit bool) (engine.Verdict, error) {
+	var old *object.Cluster
+	if isEdit {
+		old = cluster
+	}
+	change, renderErr := renderChange(ctx, now, before, cluster, old)
+	requests, storedErr := change.requests(ctx)
+	subject, err := now.Resolve(ctx, cluster)
+	if ctx.Err() != nil {
+		return engine.Verdict{}, errors.New("the time for that is up")
+	}
+	if err := kerrors.NewAggregate([]error{renderErr, storedErr, err}); err != nil {
+		return engine.Verdict{}, err
+	}
+	own := engine.Request{
+		New: engine.Revision{Subject: subject, Topology: change.current.Rendering},
+		Old: engine.Revision{Subject: subject, Topology: change.old.Rendering},
+	}
+	return g.evaluateAll(ctx, own, requests)
+}

@@ -1,0 +1,65 @@
+package webhooks
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/base/printable"
+	"github.com/capz-armguard/armguard/internal/model/intake"
+	"github.com/capz-armguard/armguard/internal/model/object"
+)
+
+// write is the objects of a create or an update.
+type write struct {
+	// old is nil for a create.
+	object, old object.Object
+	// isRepair is set for an update of an object that cannot be decoded. Only a policy refuses that.
+	isRepair bool
+	// hugeQuantities are those that the write introduces. They have been left out of the object.
+	hugeQuantities []*fieldpath.Path
+}
+
+// errStoredToo is for an update that leaves an object as unreadable as it was.
+var errStoredToo = errors.New("nor can the stored object be decoded")
+
+func decodeWrite(request admission.Request) (write, error) {
+	current, err := decode(request, request.Object.Raw)
+	w := write{object: current.Object, hugeQuantities: current.HugeQuantities}
+	if request.Operation != admissionv1.Update {
+		return w, err
+	}
+	stored, storedErr := decode(request, request.OldObject.Raw)
+	if err != nil && storedErr != nil {
+		return w, fmt.Errorf("%w; %w", err, errStoredToo)
+	}
+	w.old = stored.Object
+	w.isRepair = storedErr != nil
+	if len(w.hugeQuantities) <= len(stored.HugeQuantities) {
+		w.hugeQuantities = nil
+	}
+	return w, err
+}
+
+func decode(request admission.Request, data []byte) (intake.Decoded, error) {
+	return intake.Decode(intake.Source{JSON: data, Kind: schema.GroupVersionKind(request.Kind), Namespace: request.Namespace})
+}
+
+// undecodable refuses an object that CAPZ could not read either, unless the stored one is no better.
+func (g *Guard) undecodable(request admission.Request, err error) admission.Response {
+	response := admission.Errored(http.StatusBadRequest, errors.New(printable.Text(err.Error())))
+	if g.WarnOnly || errors.Is(err, errStoredToo) {
+		response = admission.Allowed("").WithWarnings(warning("the object was not checked: " + err.Error()))
+	}
+	g.Metrics.observe(request, response, nil)
+	return response
+}
+
+func (w write) quantityError() error {
+	return fmt.Errorf("%s: %s", w.hugeQuantities[0], intake.HugeQuantityProblem)
+}
