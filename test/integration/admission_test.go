@@ -13,8 +13,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/capz-armguard/armguard/internal/armid"
-	"github.com/capz-armguard/armguard/internal/report"
+	"github.com/capz-armguard/armguard/internal/app/output"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 )
 
@@ -23,8 +23,8 @@ const (
 	dataDiskKey  = "spec.template.dataDisks[0].managedDisk.diskEncryptionSet.id"
 )
 
-// threeFaults has a pool that stock CAPZ admits and Azure would refuse three times over.
-func threeFaults() Manifest {
+// threeMistakes has a pool that stock CAPZ admits and Azure would refuse three times over.
+func threeMistakes() Manifest {
 	return SelfManaged().
 		Set(Pool, PoolDiskKey, ID(Home, armid.KeyVault)).
 		Set(Pool, "spec.template.dataDisks", "[{nameSuffix: a, lun: 0, diskSizeGB: 32, managedDisk: {storageAccountType: Premium_LRS}}]").
@@ -39,12 +39,12 @@ var theThreeFindings = ConsistOf(
 
 func TestADenialHasAllItsCauses(t *testing.T) {
 	stock := newTenant(t, nil)
-	stock.Expect(stock.create(threeFaults())).To(Succeed())
+	stock.Expect(stock.create(threeMistakes())).To(Succeed())
 
 	n := newTenant(t, enforcing)
-	n.Expect(n.causes(n.create(threeFaults()))).To(theThreeFindings)
+	n.Expect(n.causes(n.create(threeMistakes()))).To(theThreeFindings)
 
-	out, err := management.Kubectl(n.ctx, threeFaults().Only(Pool).YAML(), "apply", "--namespace", n.namespace, "--filename", "-")
+	out, err := management.Kubectl(n.ctx, threeMistakes().Only(Pool).YAML(), "apply", "--namespace", n.namespace, "--filename", "-")
 	n.Expect(err).To(HaveOccurred())
 	n.Expect(out).To(HavePrefix(`The AzureMachinePool "batch" is invalid`))
 	n.Expect(strings.Split(strings.TrimSpace(out), "\n")[1:]).To(HaveLen(3), out)
@@ -62,7 +62,7 @@ func (n *tenant) expectSameAsCLI(m Manifest) {
 	cmd := exec.CommandContext(n.ctx, management.Armguard, "validate", "--output", "json", "-")
 	cmd.Stdin = strings.NewReader(m.YAML())
 	out, _ := cmd.Output() // The status is 1 where there are errors.
-	var result report.Report
+	var result output.Report
 	n.Expect(json.Unmarshal(out, &result)).To(Succeed())
 	n.Expect(result.Findings).NotTo(BeEmpty())
 	var offline, admitted []string
@@ -72,7 +72,7 @@ func (n *tenant) expectSameAsCLI(m Manifest) {
 
 	for _, obj := range m.Objects {
 		n.warnings = nil
-		if err := n.client.Create(n.ctx, obj); err != nil {
+		if err := n.createOne(obj); err != nil {
 			for _, cause := range n.causes(err) {
 				admitted = append(admitted, "error "+obj.GetKind()+" "+cause)
 			}
@@ -89,9 +89,9 @@ func (n *tenant) expectSameAsCLI(m Manifest) {
 func TestAdmissionAndCLIAgree(t *testing.T) {
 	vault := ID(Home, armid.KeyVault)
 	for name, m := range map[string]Manifest{
-		"pool":     threeFaults(),
-		"waived":   threeFaults().Set(Pool, Waive, "arm-id-type=reviewed"),
-		"paused":   threeFaults().Set(Cluster, "spec.paused", "true"),
+		"pool":     threeMistakes(),
+		"waived":   threeMistakes().Set(Pool, Waive, "arm-id-type=reviewed"),
+		"paused":   threeMistakes().Set(Cluster, "spec.paused", "true"),
 		"template": SelfManaged().Set(Template, TemplateDiskKey, ID(Away, armid.DiskEncryptionSet)),
 		"machine":  SelfManaged().WithMachine().Set(Machine, "spec.capacityReservationGroupID", vault),
 		"ignored":  SelfManaged().Set(AzureCluster, "spec.networkSpec.vnet.id", ID(Away, armid.VirtualNetwork)),
@@ -152,9 +152,9 @@ func TestANamesakeInAnotherNamespaceHasNoEffect(t *testing.T) {
 	n.Expect(n.create(home)).To(Succeed())
 }
 
-func TestAFaultStoredBeforeArmguardBlocksNothing(t *testing.T) {
+func TestAnErrorStoredBeforeArmguardBlocksNothing(t *testing.T) {
 	n := newTenant(t, nil)
-	m := threeFaults().Set(Pool, "metadata.finalizers", "[example.com/one, example.com/two]")
+	m := threeMistakes().Set(Pool, "metadata.finalizers", "[example.com/one, example.com/two]")
 	n.Expect(n.create(m)).To(Succeed())
 	n.guardWith(enforcing)
 
@@ -164,17 +164,17 @@ func TestAFaultStoredBeforeArmguardBlocksNothing(t *testing.T) {
 	n.Expect(n.patch(m, Pool, `{"spec":{"template":{"vmSize":"Standard_B4ms"}}}`)).To(Succeed())
 	n.Expect(n.client.Status().Patch(n.ctx, n.get(m, Pool), mergePatch(`{"status":{"ready":true}}`))).To(Succeed())
 
-	newFault := `{"spec":{"template":{"image":{"id":"golden"}}}}`
-	n.Expect(n.causes(n.patch(m, Pool, newFault))).To(ConsistOf(finding("spec.template.image.id", "arm-id-format")))
-	n.Expect(n.causes(n.patch(m, Pool, newFault, client.DryRunAll))).To(HaveLen(1))
-	topologyDryRun := `{"metadata":{"annotations":{"topology.cluster.x-k8s.io/dry-run":""}},` + newFault[1:]
+	newError := `{"spec":{"template":{"image":{"id":"golden"}}}}`
+	n.Expect(n.causes(n.patch(m, Pool, newError))).To(ConsistOf(finding("spec.template.image.id", "arm-id-format")))
+	n.Expect(n.causes(n.patch(m, Pool, newError, client.DryRunAll))).To(HaveLen(1))
+	topologyDryRun := `{"metadata":{"annotations":{"topology.cluster.x-k8s.io/dry-run":""}},` + newError[1:]
 	n.Expect(n.patch(m, Pool, topologyDryRun, client.DryRunAll)).To(Succeed())
 	n.Expect(n.causes(n.patch(m, Pool, topologyDryRun))).To(HaveLen(1))
 
 	n.Expect(n.patch(m, Pool, `{"metadata":{"finalizers":["example.com/one"]}}`)).To(Succeed())
 	pool := n.get(m, Pool)
 	n.Expect(n.client.Delete(n.ctx, pool)).To(Succeed())
-	n.Expect(n.patch(m, Pool, `{"metadata":{"finalizers":null},`+newFault[1:])).To(Succeed())
+	n.Expect(n.patch(m, Pool, `{"metadata":{"finalizers":null},`+newError[1:])).To(Succeed())
 	n.Expect(n.client.Get(n.ctx, client.ObjectKeyFromObject(pool), pool)).To(MatchError(apierrors.IsNotFound, "not found"))
 }
 

@@ -6,28 +6,28 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 )
 
 const embedded = "spec.resources[0]."
 
-func TestEmbeddedASOFaultsAreDenied(t *testing.T) {
-	faulty := ASOManaged().Set(ASOPool, embedded+"spec.owner", "{armId: "+ID(Away, armid.AKSCluster)+"}").
+func TestEmbeddedASOMistakesAreDenied(t *testing.T) {
+	wrong := ASOManaged().Set(ASOPool, embedded+"spec.owner", "{armId: "+ID(Away, armid.AKSCluster)+"}").
 		Set(ASOPool, embedded+"spec.vnetSubnetReference", "{armId: "+ID(Home, armid.VirtualNetwork)+"}").
 		Set(ASOPool, embedded+"spec.podSubnetReference", "{name: pods}")
 	stock := newTenant(t, nil)
-	stock.Expect(stock.create(faulty)).To(Succeed())
+	stock.Expect(stock.create(wrong)).To(Succeed())
 
 	for _, version := range []string{"v1beta1", "v1alpha1"} {
 		n := newTenant(t, enforcing)
-		n.Expect(n.causes(n.create(faulty.Set(ASOPool, "apiVersion", "infrastructure.cluster.x-k8s.io/"+version)))).To(ConsistOf(
+		n.Expect(n.causes(n.create(wrong.Set(ASOPool, "apiVersion", "infrastructure.cluster.x-k8s.io/"+version)))).To(ConsistOf(
 			finding(embedded+"spec.owner.armId", "aso-subscription"),
 			finding(embedded+"spec.vnetSubnetReference.armId", "aso-reference-type"),
 			finding(embedded+"spec.podSubnetReference", "aso-reference"),
 		))
 	}
-	newTenant(t, enforcing).expectSameAsCLI(faulty)
+	newTenant(t, enforcing).expectSameAsCLI(wrong)
 
 	// The owner is in another CAPZ object, which no controller has applied.
 	n := newTenant(t, enforcing)
@@ -37,11 +37,11 @@ func TestEmbeddedASOFaultsAreDenied(t *testing.T) {
 	}).Should(MatchError(ContainSubstring("[aso-subscription]")))
 }
 
-func TestStandaloneASOFaultsAreDenied(t *testing.T) {
+func TestStandaloneASOMistakesAreDenied(t *testing.T) {
 	n := newTenant(t, enforcing)
 	const kind = "ManagedCluster"
 	n.Expect(n.create(Manifest{}.WithCredential("aso-credential", Home).WithCredential("away", Away).WithResourceGroup("landing", "zone"))).To(Succeed())
-	m := Manifest{}.AddASO("containerservice/"+kind, "aks", "{owner: {name: landing}}")
+	m := Manifest{}.AddASO("containerservice/"+kind, "aks", "{owner: {name: landing}, location: northeurope}")
 
 	n.Expect(n.causes(n.create(m.Set(kind, "spec.owner.armId", GroupID(Home, "zone"))))).To(ConsistOf(finding("spec.owner", "aso-owner")))
 	n.Expect(n.causes(n.create(m.Set(kind, "spec.owner", "{armId: "+ID(Home, armid.KeyVault)+"}")))).To(ConsistOf(finding("spec.owner.armId", "aso-owner-type")))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,10 +14,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/jsonmergepatch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/capz-armguard/armguard/internal/catalog"
-	"github.com/capz-armguard/armguard/internal/feature"
-	"github.com/capz-armguard/armguard/internal/report"
-	"github.com/capz-armguard/armguard/internal/rule"
+	"github.com/capz-armguard/armguard/internal/app/catalog"
+	"github.com/capz-armguard/armguard/internal/app/output"
+	"github.com/capz-armguard/armguard/internal/base/feature"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	"github.com/capz-armguard/armguard/internal/testkit/ruletest"
 )
@@ -27,13 +28,13 @@ var exceptions = []struct{ reason, pattern string }{
 	{"depends on CAPZ's EdgeZone gate, which armguard cannot see", `only if the EdgeZone feature flag`},
 	{"depends on CAPZ's APIServerILB gate, which armguard cannot see", `Public Load Balancers cannot have a Private IP`},
 	{"to CAPZ an empty list differs from none, unless its defaulter has dropped it", `(?s)field is immutable.*Identities: \[\]`},
-	{"CAPZ repairs this only if its defaulter has something else to change", `template.spec.resourceGroupName: Required value|maxPrice: Invalid value: "number"`},
+	{"CAPZ repairs this only if its defaulter has something else to change", `(template.spec.resourceGroupName|template.dataDisks.*nameSuffix): Required value|maxPrice: Invalid value: "number"`},
 	{"a wrong ID in a ClusterClass's template is only a warning", `template.spec.(nodePublicIPPrefixID: Invalid|apiServerAccessProfile: .*invalid private DNS zone)`},
 }
 
 // leansOnStoredDefault is the one exception the other way. The update's manifest could not be created, but it passes
 // because kubectl merges it with a default that CAPZ stored earlier.
-func leansOnStoredDefault(operation string, f report.Finding) bool {
+func leansOnStoredDefault(operation string, f output.Finding) bool {
 	return operation == "update" && f.Rule == "schema-required" && strings.HasSuffix(f.Field, "diagnostics.boot.storageAccountType")
 }
 
@@ -81,6 +82,8 @@ func TestArmguardPredictsCAPZ(t *testing.T) {
 				kind: c.kind, mutations: c.mutations, beyond: beyond, tally: map[string]int{},
 			}
 			run.Expect(run.create(c.base.Without(c.kind))).To(Succeed())
+			// CAPZ refuses an AKS control plane until its cache has the Cluster.
+			run.Eventually(func() error { return run.create(c.base.Only(c.kind), dryRun) }).Should(Succeed())
 			for range c.count * *scaleFlag {
 				run.one(c.base)
 			}
@@ -148,7 +151,7 @@ func (c *comparison) json(value client.Object) []byte {
 
 func (c *comparison) compare(operation, story string, refusal error, m, old Manifest) {
 	// Each of certain says that this request fails. Those of possible say so of an update that sends the value again.
-	var certain, possible []report.Finding
+	var certain, possible []output.Finding
 	for _, f := range ruletest.Validate(c.t, m.YAML(), old.YAML(), feature.Defaults()).Findings {
 		switch {
 		case f.Object.Kind != c.kind:
@@ -168,7 +171,11 @@ func (c *comparison) compare(operation, story string, refusal error, m, old Mani
 		return
 	}
 	c.tally[operation+" refused"]++
-	if len(certain) > 0 || operation == "update" && len(possible) > 0 {
+	predicted := certain
+	if operation == "update" {
+		predicted = append(predicted, possible...)
+	}
+	if slices.ContainsFunc(predicted, func(f output.Finding) bool { return isAbout(refusal, f) }) {
 		return
 	}
 	for _, exception := range exceptions {
@@ -177,5 +184,9 @@ func (c *comparison) compare(operation, story string, refusal error, m, old Mani
 			return
 		}
 	}
-	c.t.Errorf("armguard passes this %s, but CAPZ says: %.300v\n%s", operation, refusal.Error(), story)
+	var fields []string
+	for _, f := range predicted {
+		fields = append(fields, f.Field)
+	}
+	c.t.Errorf("armguard finds errors in this %s at %q, but CAPZ says: %.400v\n%s", operation, fields, refusal.Error(), story)
 }

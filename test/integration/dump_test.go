@@ -5,13 +5,13 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/capz-armguard/armguard/internal/feature"
+	"github.com/capz-armguard/armguard/internal/base/feature"
 	"github.com/capz-armguard/armguard/internal/testkit/ruletest"
 )
 
 func TestWhatKubectlDumpsGetsTheFindingsOfTheCleanFile(t *testing.T) {
 	n := newTenant(t, nil)
-	clean := threeFaults().In(n.namespace).YAML()
+	clean := threeMistakes().In(n.namespace).YAML()
 	kubectl := func(args ...string) string {
 		out, err := management.Kubectl(n.ctx, clean, args...)
 		n.Expect(err).NotTo(HaveOccurred(), out)

@@ -1,7 +1,6 @@
 package integration
 
 import (
-	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -15,10 +14,9 @@ import (
 	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
-	"github.com/capz-armguard/armguard/internal/feature"
-	"github.com/capz-armguard/armguard/internal/inventory"
-	"github.com/capz-armguard/armguard/internal/offline"
+	"github.com/capz-armguard/armguard/internal/model/inventory"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
+	"github.com/capz-armguard/armguard/internal/testkit/ruletest"
 	"github.com/capz-armguard/armguard/internal/testkit/upstream"
 )
 
@@ -34,8 +32,7 @@ func TestIDsAgreeWithCAPZ(t *testing.T) {
 		if len(m.Only(AzureCluster, Template).Objects) > 2 {
 			m = m.WithMachine().Set(Machine, ClusterLabel, m.Get(Cluster).GetName()).Set(Machine, "metadata.name", "sample-machine-x7k2p").In(n.namespace)
 		}
-		result, err := offline.Inventory(n.ctx, offline.Load([]string{"-"}, strings.NewReader(m.YAML()), ""), feature.Defaults())
-		n.Expect(err).NotTo(HaveOccurred())
+		result := ruletest.Inventory(t, m)
 		ours := map[string][]string{}
 		for _, r := range result.Resources {
 			if r.Relation == inventory.Creates && r.ID != "" {

@@ -9,7 +9,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	"github.com/capz-armguard/armguard/test/internal/cluster"
 )
@@ -31,7 +31,7 @@ func ready(t *testing.T, guard *cluster.Guard) *cluster.Guard {
 func TestWarnModeDeniesNothing(t *testing.T) {
 	guard := ready(t, install(t, "warning", "--mode=warn"))
 	n := newTenant(t, guard)
-	n.Expect(n.create(threeFaults())).To(Succeed())
+	n.Expect(n.create(threeMistakes())).To(Succeed())
 	n.Expect(n.warnings).To(And(theThreeFindings, HaveEach(ContainSubstring("armguard is in warn mode"))))
 	n.Expect(guard.Metrics(n.ctx)).To(ContainSubstring(`armguard_findings_total{outcome="warn_mode",rule="arm-id-type"} 1`))
 }

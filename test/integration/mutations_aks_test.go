@@ -1,7 +1,7 @@
 package integration
 
 import (
-	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 )
 

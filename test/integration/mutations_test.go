@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
-	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 )
 

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/model/object"
 	"github.com/capz-armguard/armguard/internal/testkit/breach"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	"github.com/capz-armguard/armguard/test/internal/cluster"
@@ -22,9 +23,13 @@ func (n *tenant) policyFor(allowedOwners ...string) Manifest {
 		Set(Policy, "spec.namespaceSelector.matchLabels[kubernetes.io/metadata.name]", n.namespace)
 }
 
-// fence creates the tenant's policy and returns once it holds. From then on the tenant has rights in its namespace alone.
-func (n *tenant) fence(allowedOwners ...string) *tenant {
-	n.Expect(n.create(n.policyFor(allowedOwners...).Add(fmt.Sprintf(`
+func (n *tenant) restrict(allowedOwners ...string) *tenant {
+	return n.restrictBy(n.policyFor(allowedOwners...))
+}
+
+// restrictBy creates the tenant's policy and returns once it holds. From then on the tenant has rights in its namespace alone.
+func (n *tenant) restrictBy(policy Manifest) *tenant {
+	n.Expect(n.create(policy.Add(fmt.Sprintf(`
 {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: team}, subjects: [{kind: User, name: %s}],
  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}}`, n.namespace)))).To(Succeed())
 	n.connect(rest.ImpersonationConfig{UserName: n.namespace})
@@ -40,10 +45,10 @@ func (n *tenant) policyStatus() v1alpha1.ARMPolicyStatus {
 	return policy.Status
 }
 
-func TestTheFenceHoldsOnEveryRouteAndWayRound(t *testing.T) {
+func TestAPolicyHoldsOnEveryRouteAndWayRound(t *testing.T) {
 	for _, b := range slices.Concat(breach.Routes(), breach.WaysRound()) {
 		t.Run(b.Name, func(t *testing.T) {
-			n := newTenant(t, enforcing).fence(breach.Fence...)
+			n := newTenant(t, enforcing).restrict(breach.Scopes...)
 			n.Expect(n.create(b.Without(b.Kind))).To(Succeed())
 			// CAPZ's own denial of a malformed value may arrive first.
 			n.Eventually(func() error { return n.create(b.Only(b.Kind), dryRun) }, "5s").
@@ -53,7 +58,7 @@ func TestTheFenceHoldsOnEveryRouteAndWayRound(t *testing.T) {
 }
 
 func TestTwoTenantsKeepToTheirOwnParts(t *testing.T) {
-	a, b := newTenant(t, enforcing).fence(breach.Fence...), newTenant(t, enforcing).fence(GroupID(Home, "common"))
+	a, b := newTenant(t, enforcing).restrict(breach.Scopes...), newTenant(t, enforcing).restrict(GroupID(Home, "common"))
 	a.Expect(a.create(SelfManaged().Join(AKS().Without(Identity)).Join(ASOManaged()))).To(Succeed())
 	ofB := breach.WithIdentity(breach.IdentityIn("common")).Set(AzureCluster, "spec.resourceGroup", "common")
 	b.Expect(b.create(ofB)).To(Succeed())
@@ -61,16 +66,16 @@ func TestTwoTenantsKeepToTheirOwnParts(t *testing.T) {
 	a.Expect(a.causes(a.create(ofB.Set(Pool, "metadata.name", "second").Only(Pool)))).To(ConsistOf(finding("spec.userAssignedIdentities[0].providerID", "policy-scope")))
 	b.Expect(b.causes(b.create(AKS().Only(AKSControlPlane)))).To(ContainElement(finding("spec.resourceGroupName", "policy-scope")))
 
-	// Neither can move its fence, or reach into the other's namespace.
+	// Neither can remove its policy, or reach into the other's namespace.
 	a.Expect(a.client.Delete(a.ctx, a.policyFor().Get(Policy))).To(MatchError(apierrors.IsForbidden, "forbidden"))
 	a.Expect(a.client.Create(a.ctx, ofB.In(b.namespace).Get(Template))).To(MatchError(apierrors.IsForbidden, "forbidden"))
 }
 
-func TestAnUpdateOfMetadataAloneIsFenced(t *testing.T) {
+func TestAnUpdateOfMetadataAloneIsChecked(t *testing.T) {
 	n := newTenant(t, enforcing)
-	// A cluster from before the fence.
+	// A cluster from before the policy.
 	n.Expect(n.create(SelfManaged().Only(Cluster, AzureCluster).Set(AzureCluster, "spec.resourceGroup", "common"))).To(Succeed())
-	n.fence(breach.Fence...)
+	n.restrict(breach.Scopes...)
 	m := breach.Group("kit").Join(SelfManaged().Only(Pool))
 	n.Expect(n.create(m)).To(Succeed())
 	for _, change := range [][2]string{
@@ -84,12 +89,12 @@ func TestAnUpdateOfMetadataAloneIsFenced(t *testing.T) {
 
 func TestWarnModeDoesNotSoftenAPolicy(t *testing.T) {
 	guard := install(t, "lenient", "--mode=warn")
-	n := newTenant(t, ready(t, guard)).fence(breach.Fence...)
+	n := newTenant(t, ready(t, guard)).restrict(breach.Scopes...)
 	n.Expect(n.create(breach.WithIdentity(breach.IdentityIn("common")))).To(MatchError(ContainSubstring("[policy-scope]")))
 }
 
 func TestUnderAPolicyTheDefaultRoleIsOnTheClustersGroup(t *testing.T) {
-	n := newTenant(t, enforcing).fence(breach.Fence...)
+	n := newTenant(t, enforcing).restrict(breach.Scopes...)
 	m := SelfManaged().PoolNamed("narrowed").Set(Pool, "spec.identity", "SystemAssigned")
 	n.Expect(n.create(m)).To(Succeed())
 	n.Expect(n.text(m, Pool, "spec.systemAssignedIdentityRole.scope")).To(Equal(GroupID(Home, "atlas-rg")))
@@ -99,7 +104,7 @@ func TestStoredViolationsAreShownAndBlockNothingElse(t *testing.T) {
 	n := newTenant(t, enforcing)
 	m := breach.WithIdentity(breach.IdentityIn("common")).Join(breach.Group("kit"))
 	n.Expect(n.create(m)).To(Succeed())
-	policy := n.policyFor(breach.Fence...)
+	policy := n.policyFor(breach.Scopes...)
 	n.Expect(n.causes(n.create(policy.Set(Policy, "spec.allowedOwners[0]", "atlas-*")))).To(ConsistOf(finding("spec.allowedOwners[0]", "policy-invalid")))
 	n.Eventually(func() []string {
 		n.warnings = nil
@@ -110,7 +115,7 @@ func TestStoredViolationsAreShownAndBlockNothingElse(t *testing.T) {
 	n.Expect(n.create(policy)).To(Succeed())
 	n.Eventually(n.policyStatus).Should(And(HaveField("Namespaces", ConsistOf(n.namespace)), HaveField("ViolationCount", int32(1))))
 	n.warnings = nil
-	n.Expect(n.patch(policy, Policy, `{"spec":{"allowedOwners":["`+breach.Fence[0]+`"]}}`, dryRun)).To(Succeed())
+	n.Expect(n.patch(policy, Policy, `{"spec":{"allowedOwners":["`+breach.Scopes[0]+`"]}}`, dryRun)).To(Succeed())
 	n.Expect(n.warnings).To(ConsistOf(ContainSubstring("ResourceGroup %s/atlas-object violates", n.namespace)))
 
 	n.Expect(n.patch(m, Pool, `{"spec":{"template":{"vmSize":"Standard_B4ms"}}}`)).To(Succeed())
@@ -121,11 +126,35 @@ func TestStoredViolationsAreShownAndBlockNothingElse(t *testing.T) {
 	n.Eventually(n.policyStatus).Should(HaveField("Violations", ConsistOf(HaveField("Message", ContainSubstring(Away)))))
 }
 
-func TestAPolicyWarnsOfTheKindsThatItCannotFence(t *testing.T) {
+func TestOnlyThoseWhoCanEditPoliciesMayStripAnObjectForAMove(t *testing.T) {
+	n := newTenant(t, enforcing)
+	standIn := breach.Group("common").Set("ResourceGroup", ReconcilePolicy, "skip")
+	n.Expect(n.create(standIn)).To(Succeed())
+	n.restrict(breach.Scopes...)
+	const announcement = `{"metadata": {"annotations": {"serviceoperator.azure.com/reconcile-policy": null, "` + object.DeleteForMoveAnnotation + `": ""}}}`
+	n.Expect(n.patch(standIn, "ResourceGroup", announcement)).To(MatchError(ContainSubstring("[policy-scope]")))
+	n.connect(rest.ImpersonationConfig{})
+	n.Expect(n.patch(standIn, "ResourceGroup", `{"metadata": {"annotations": null}}`)).To(MatchError(ContainSubstring("[policy-scope]")))
+	n.Expect(n.patch(standIn, "ResourceGroup", announcement)).To(Succeed())
+}
+
+func TestAMovedGroupMayArriveBeforeItsCredential(t *testing.T) {
+	const claim = "metadata.annotations[" + object.ResourceIDAnnotation + "]"
+	n := newTenant(t, enforcing).restrict(breach.Scopes...)
+	moved := func(name, subscription string) Manifest {
+		return breach.Group(name).Without("Secret").Set(group, ReconcilePolicy, "skip").SetText(group, claim, GroupID(subscription, "kit"))
+	}
+	for _, m := range []Manifest{moved("kit", Away), moved("common", Home), moved("kit", Home).Set(group, ReconcilePolicy, "manage")} {
+		n.Expect(n.create(m)).To(MatchError(ContainSubstring("[policy-scope]")))
+	}
+	n.Expect(n.create(moved("kit", Home).Set(group, "metadata.annotations["+object.PrePauseAnnotation+"]", "manage"))).To(Succeed())
+}
+
+func TestAPolicyWarnsOfTheKindsThatItCannotCheck(t *testing.T) {
 	guard := ready(t, install(t, "narrow", "--crd-pattern=resources.azure.com/*;containerservice.azure.com/*"))
 	n := newTenant(t, guard)
-	n.Expect(n.create(n.policyFor(breach.Fence...), dryRun)).To(Succeed())
+	n.Expect(n.create(n.policyFor(breach.Scopes...), dryRun)).To(Succeed())
 	n.Expect(n.warnings).To(BeEmpty())
-	n.Expect(n.create(n.policyFor(breach.Fence...).Set(Policy, "metadata.labels["+cluster.GuardLabel+"]", guard.Name), dryRun)).To(Succeed())
-	n.Expect(n.warnings).To(ConsistOf(HaveSuffix("outside armguard's --crd-pattern: authorization.azure.com/RoleAssignment and 1 more")))
+	n.Expect(n.create(n.policyFor(breach.Scopes...).Set(Policy, "metadata.labels["+cluster.GuardLabel+"]", guard.Name), dryRun)).To(Succeed())
+	n.Expect(n.warnings).To(ConsistOf(MatchRegexp(`outside armguard's --crd-pattern: authorization.azure.com/RoleAssignment and \d+ more$`)))
 }

@@ -6,8 +6,8 @@ import (
 	. "github.com/onsi/gomega"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/capz-armguard/armguard/internal/defaults"
-	"github.com/capz-armguard/armguard/internal/feature"
+	"github.com/capz-armguard/armguard/internal/base/feature"
+	"github.com/capz-armguard/armguard/internal/model/defaults"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	"github.com/capz-armguard/armguard/internal/testkit/ruletest"
 )
@@ -48,8 +48,8 @@ func TestTheDefaulterKeepsARoleInItsOwnSubscription(t *testing.T) {
 		finding(rolePath+".scope", "arm-id-format"), finding(rolePath+".definitionID", "arm-id-format")))
 }
 
-// TestCAPZHasTheFaultsThatArmguardWarnsOf applies each manifest to stock CAPZ with the real kubectl.
-func TestCAPZHasTheFaultsThatArmguardWarnsOf(t *testing.T) {
+// TestCAPZHasTheBugsThatArmguardWarnsOf applies each manifest to stock CAPZ with the real kubectl.
+func TestCAPZHasTheBugsThatArmguardWarnsOf(t *testing.T) {
 	early := SelfManaged().PoolNamed("early").Set(Pool, "spec.orchestrationMode", "Flexible")
 	switching := SelfManaged().PoolNamed("switching")
 	emptyKey := SelfManaged().Only(Template).SetText(Template, "spec.template.spec.sshPublicKey", "")

@@ -1,18 +1,22 @@
 package integration
 
 import (
+	"errors"
 	"fmt"
 	"os/exec"
 	"testing"
 	"time"
 
 	. "github.com/onsi/gomega"
+	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
-	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/testkit/breach"
 	"github.com/capz-armguard/armguard/internal/testkit/fakearm"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
@@ -103,7 +107,7 @@ func TestWhatIsUnknownIsNeitherMissingNorVerified(t *testing.T) {
 		n.Expect(n.report().Status.Dependencies).To(ConsistOf(HaveField("State", v1alpha1.DependencyUnknown)))
 	}
 	expectUnknown("Forbidden")
-	n.Expect(n.report().OwnerReferences).To(HaveLen(1))
+	n.Expect(n.report().OwnerReferences).To(HaveLen(1), "the report is adopted under OwnerReferencesPermissionEnforcement")
 	management.Azure.Answer(vault, fakearm.Throttled(time.Second))
 	expectUnknown("Throttled")
 	management.Azure.Answer(vault, fakearm.Outage)
@@ -140,7 +144,7 @@ func TestAReportReactsToObjectsPoliciesAndPausing(t *testing.T) {
 	n.Expect(n.patch(m, Cluster, `{"spec":{"paused":false}}`)).To(Succeed())
 	n.awaitCondition("Ready", "True")
 
-	n.Expect(n.create(n.policyFor(breach.Fence...))).To(Succeed())
+	n.Expect(n.create(n.policyFor(breach.Scopes...))).To(Succeed())
 	n.awaitCondition("Ready", "False RuleErrors: AzureCluster")
 	n.Expect(management.Azure.Requests(n.subscription())).To(BeEmpty())
 }
@@ -173,6 +177,36 @@ func TestReportsOutliveALeaderChangeAndARestart(t *testing.T) {
 	n.Expect(unwatched).To(MatchError(apierrors.IsNotFound, "not found"))
 }
 
+func TestAReportIsNotVerifiedWhileSomethingIsUnchecked(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t, enforcing)
+	holder := ASOManaged().Only(ASOCluster).Set(ASOCluster, "spec.resources", "[]").Set(ASOCluster, ClusterLabel, "atlas")
+	n.Expect(n.create(n.reported(enforcing.Name).Join(holder))).To(Succeed())
+	n.awaitCondition("Verified", "True")
+
+	n.Expect(n.patch(holder, ASOCluster, `{"spec": {"resources": [{"apiVersion": "example.com/v1", "kind": "Thing"}]}}`)).To(Succeed())
+	n.awaitCondition("Verified", "Unknown NotChecked: AzureASOManagedCluster "+n.namespace+"/cygnus, spec.resources[0].apiVersion: ")
+	n.awaitCondition("Ready", "True")
+	n.Expect(n.report().Status.Findings).To(ConsistOf(HaveField("Rule", "not-checked")))
+}
+
+func TestOneWaiverHoldsAtAdmissionInReportsAndFromTheCluster(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t, enforcing)
+	vault := ID(n.subscription(), armid.KeyVault)
+	management.Azure.Answer(vault, present)
+	m := n.reported(enforcing.Name).SetText(Pool, PoolDiskKey, vault)
+	n.Expect(n.create(m.Without(Pool))).To(Succeed())
+	n.Expect(n.create(m.Only(Pool))).To(MatchError(ContainSubstring("[arm-id-type]")))
+	n.Expect(n.create(m.Only(Pool).Set(Pool, Waive, "arm-id-type=a preview"))).To(Succeed())
+
+	const waived = `waived: "a preview"`
+	n.Eventually(func() []v1alpha1.Finding { return n.report().Status.Findings }).
+		Should(ConsistOf(And(HaveField("Severity", "warning"), HaveField("Message", ContainSubstring(waived)))))
+	cmd := exec.CommandContext(n.ctx, management.Armguard, "validate", "--strict", "--from-cluster", "--kubeconfig", management.Kubeconfig(), "-n", n.namespace)
+	n.Expect(cmd.CombinedOutput()).To(ContainSubstring(waived))
+}
+
 func TestTheCLIReadsALiveCluster(t *testing.T) {
 	n := newTenant(t, nil)
 	key := ID(Away, armid.DiskEncryptionSet)
@@ -188,4 +222,42 @@ func TestTheCLIReadsALiveCluster(t *testing.T) {
 	preflight := append([]string{"preflight"}, management.Azure.Flags()...)
 	n.Expect(run("right", preflight...)).To(And(ContainSubstring("[azure-not-found]"), ContainSubstring("2 errors and 0 warnings"), HaveSuffix("exit status 1")))
 	n.Expect(run(fakearm.WrongSecret, preflight...)).To(And(ContainSubstring("[azure-unknown]"), HaveSuffix("signing in to Azure failed\nexit status 2")))
+}
+
+// No controller aggregates roles here, so the test binds those that "view" and "edit" would take in.
+func TestTenantsCanReadTheirOwnReports(t *testing.T) {
+	t.Parallel()
+	n, other := newTenant(t, nil), newTenant(t, nil)
+	report := Manifest{}.WithReport("atlas", GroupID(Home, "common"))
+	n.Expect(errors.Join(n.create(report), other.create(report))).To(Succeed())
+	for _, level := range []string{"view", "edit"} {
+		var roles rbacv1.ClusterRoleList
+		n.Expect(management.Admin.List(n.ctx, &roles, client.MatchingLabels{"rbac.authorization.k8s.io/aggregate-to-" + level: "true", "app.kubernetes.io/name": "armguard"})).To(Succeed())
+		n.Expect(roles.Items).To(HaveLen(1))
+		n.Expect(n.create(Manifest{}.Add(fmt.Sprintf(`
+{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: %[1]s}, subjects: [{kind: User, name: %[1]s}],
+ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: %s}}`, level, roles.Items[0].Name)))).To(Succeed())
+	}
+	const noRequirements = `{"spec": null}`
+
+	n.connect(rest.ImpersonationConfig{UserName: "view"})
+	var reports unstructured.UnstructuredList
+	reports.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("ARMReportList"))
+	n.Eventually(func() error { return n.client.List(n.ctx, &reports, client.InNamespace(n.namespace)) }).Should(Succeed())
+	n.Expect(n.client.List(n.ctx, &reports, client.InNamespace(other.namespace))).To(MatchError(apierrors.IsForbidden, "forbidden"))
+	n.Expect(n.patch(report, Report, noRequirements)).To(MatchError(apierrors.IsForbidden, "forbidden"))
+
+	n.connect(rest.ImpersonationConfig{UserName: "edit"})
+	n.Eventually(func() error { return n.patch(report, Report, noRequirements) }).Should(Succeed())
+	n.Expect(n.client.Status().Patch(n.ctx, n.get(report, Report), mergePatch(`{"status": {}}`))).To(MatchError(apierrors.IsForbidden, "forbidden"))
+}
+
+func TestAPolicyCanBeDraftedFromALiveCluster(t *testing.T) {
+	n := newTenant(t, nil)
+	n.Expect(n.create(SelfManaged())).To(Succeed())
+	cmd := exec.CommandContext(n.ctx, management.Armguard, "policy", "draft", "--from-cluster", "--kubeconfig", management.Kubeconfig(), "-n", n.namespace)
+	draft, err := cmd.Output()
+	n.Expect(err).NotTo(HaveOccurred())
+	n.Expect(string(draft)).To(ContainSubstring("allowedOwners:\n  - %s\n", GroupID(Home, "atlas-rg")))
+	n.Expect(n.create(Manifest{}.Add(string(draft)), dryRun)).To(Succeed())
 }

@@ -27,6 +27,8 @@ type tenant struct {
 	namespace string
 	client    client.Client
 	warnings  []string
+	// guard is nil under stock CAPZ.
+	guard *cluster.Guard
 }
 
 // newTenant makes a namespace under guard, or under stock CAPZ alone if guard is nil.
@@ -68,15 +70,25 @@ func (n *tenant) guardWith(guard *cluster.Guard) {
 		return n.warnings
 	}).Should(ContainElement(ContainSubstring("waiver-invalid")))
 	n.warnings = nil
+	n.guard = guard
 }
 
 // create sends each object in order and returns all the refusals.
 func (n *tenant) create(m Manifest, options ...client.CreateOption) error {
 	var errs []error
 	for _, obj := range m.In(n.namespace).Objects {
-		errs = append(errs, n.client.Create(n.ctx, obj, options...))
+		errs = append(errs, n.createOne(obj, options...))
 	}
 	return errors.Join(errs...)
+}
+
+// createOne returns once the guard's cache has the object, unless that is refused.
+func (n *tenant) createOne(obj *unstructured.Unstructured, options ...client.CreateOption) error {
+	err := n.client.Create(n.ctx, obj, options...)
+	if err == nil && n.guard != nil {
+		n.Expect(n.guard.AwaitCached(n.ctx, obj)).To(Succeed())
+	}
+	return err
 }
 
 func (n *tenant) get(m Manifest, kind string) *unstructured.Unstructured {

@@ -9,7 +9,8 @@ import (
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/testkit/breach"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	"github.com/capz-armguard/armguard/test/internal/cluster"
@@ -35,8 +36,11 @@ spec:
       templateRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta1, kind: AzureMachineTemplate, name: atlas-vm}
 ---
 {apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster, metadata: {name: atlas}, spec: {topology: {classRef: {name: base}, version: v1.32.4}}}`).
-		Set("ClusterClass", WatchLabel, cluster.CAPIWatchFilter).Set(Cluster, WatchLabel, cluster.CAPIWatchFilter)
+		Set(Class, WatchLabel, cluster.CAPIWatchFilter).Set(Cluster, WatchLabel, cluster.CAPIWatchFilter)
 }
+
+// classLast gets a Cluster past admission, which cannot render it yet.
+func classLast(m Manifest) Manifest { return m.Without(Class).Join(m.Only(Class)) }
 
 func (n *tenant) conditionsOf(m Manifest, kind string) string {
 	conditions, _, _ := unstructured.NestedSlice(n.get(m, kind).Object, "status", "conditions")
@@ -53,7 +57,7 @@ func (n *tenant) awaitInfrastructure(m Manifest) {
 }
 
 // withHooks starts a guard with the gate on, and registers it for the tenant's namespace.
-func (n *tenant) withHooks(t *testing.T, args ...string) (extension string) {
+func (n *tenant) withHooks(t *testing.T, args ...string) *cluster.Guard {
 	t.Helper()
 	guard := ready(t, install(t, n.namespace, append(args, "--feature-gates=RuntimeHooks=true")...))
 	shipped, err := os.ReadFile("../../config/runtimehooks/extensionconfig.yaml")
@@ -64,7 +68,7 @@ func (n *tenant) withHooks(t *testing.T, args ...string) (extension string) {
 	n.Expect(n.create(m)).To(Succeed())
 	t.Cleanup(func() { n.Expect(n.client.Delete(context.WithoutCancel(n.ctx), m.Get(kind))).To(Succeed()) })
 	n.awaitConditionsOf(m, kind, ContainSubstring("status:True type:Discovered"))
-	return n.namespace
+	return guard
 }
 
 func TestBeforeClusterCreateHoldsThenReleases(t *testing.T) {
@@ -105,25 +109,47 @@ func TestBeforeClusterUpgradeHoldsThenReleases(t *testing.T) {
 	n.Eventually(func() string { return n.text(plane, ControlPlane, "spec.version") }).Should(Equal("v1.32.5"))
 }
 
-func TestValidateTopologyJudgesThePatchedTemplates(t *testing.T) {
+func TestValidateTopologyChecksThePatchedTemplates(t *testing.T) {
 	t.Parallel()
 	n := newTenant(t, nil)
-	m := n.fromClass().Set("ClusterClass", "spec.patches", fmt.Sprintf(`[
+	m := n.fromClass().Set(Class, "spec.patches", fmt.Sprintf(`[
   {name: key, definitions: [{selector: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta1, kind: AzureMachineTemplate, matchResources: {controlPlane: true}},
     jsonPatches: [{op: add, path: /spec/template/spec/osDisk/managedDisk/diskEncryptionSet, value: {id: %s}}]}]},
-  {name: armguard, external: {generatePatchesExtension: no-patches.%[2]s, validateTopologyExtension: validate-topology.%[2]s}}]`, ID(Home, armid.KeyVault), n.withHooks(t)))
+  {name: armguard, external: {generatePatchesExtension: no-patches.%[2]s, validateTopologyExtension: validate-topology.%[2]s}}]`, ID(Home, armid.KeyVault), n.withHooks(t).Name))
 	n.Expect(n.create(m)).To(Succeed())
 	n.awaitConditionsOf(m, Cluster, And(ContainSubstring("validate-topology"), ContainSubstring("failure response")))
 
-	n.Expect(n.client.Patch(n.ctx, n.get(m, "ClusterClass"), jsonPatch(`[{"op": "remove", "path": "/spec/patches/0"}]`))).To(Succeed())
+	n.Expect(n.client.Patch(n.ctx, n.get(m, Class), jsonPatch(`[{"op": "remove", "path": "/spec/patches/0"}]`))).To(Succeed())
 	n.awaitInfrastructure(m)
 }
 
-func TestWhatTheTopologyControllerMakesIsFenced(t *testing.T) {
+func TestWhatTheTopologyControllerMakesIsChecked(t *testing.T) {
 	t.Parallel()
-	n := newTenant(t, enforcing).fence(breach.Fence...)
+	n := newTenant(t, enforcing).restrict(breach.Scopes...)
 	m := n.fromClass()
-	n.Expect(n.create(m)).To(Succeed())
+	n.Expect(n.create(classLast(m))).To(Succeed())
 	n.awaitConditionsOf(m, Cluster, ContainSubstring("[policy-scope]"))
 	n.Expect(n.text(m, Cluster, "spec.infrastructureRef.kind")).To(BeEmpty())
+}
+
+func TestOtherProvidersClustersGoOnWhileTheHooksAreDown(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t, nil)
+	guard := n.withHooks(t)
+	guard.Kill()
+	// Cluster API asks before it looks at the class, so any provider's cluster would wait.
+	m := n.fromClass()
+	n.Expect(n.create(m)).To(Succeed())
+	n.awaitInfrastructure(m)
+}
+
+func TestAWaiverOnAClusterReachesWhatItsClassMakes(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t, enforcing)
+	const subnets = "spec.template.spec.networkSpec.subnets"
+	m := n.fromClass().Set(ClusterTemplate, subnets+"[1].cidrBlocks", "[10.0.1.0/24]")
+	n.Expect(n.create(classLast(m))).To(Succeed())
+	n.awaitConditionsOf(m, Cluster, ContainSubstring("[subnet-overlap]"))
+	n.Expect(n.patch(m, Cluster, annotate(v1alpha1.WaiveAnnotation, `"subnet-overlap=the network exists"`))).To(Succeed())
+	n.awaitInfrastructure(m)
 }

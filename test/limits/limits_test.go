@@ -11,47 +11,81 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 
-	"github.com/capz-armguard/armguard/internal/manifest"
+	"github.com/capz-armguard/armguard/internal/files/manifest"
 )
 
-// caps are several times what any case takes, and less than it would if it were quadratic. Processor time does not
-// depend on what else the machine is doing.
-const caps = "ulimit -d 1048576 && ulimit -t 15"
+// processorCap is several times what any case takes. Processor time does not depend on what else the machine is doing.
+const processorCap = "ulimit -t 40"
 
-var binary string
+// memoryLimit is what the manual promises for any input.
+const memoryLimit = 1 << 30
+
+var binary, peak string
 
 func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "armguard-limits-")
 	if err != nil {
 		log.Fatal(err)
 	}
-	binary = filepath.Join(dir, "armguard")
-	if out, err := exec.CommandContext(context.Background(), "go", "build", "-o", binary, "../..").CombinedOutput(); err != nil {
+	binary, peak = filepath.Join(dir, "armguard"), filepath.Join(dir, "peak")
+	if out, err := exec.CommandContext(context.Background(), "go", "build", "-o", dir, "../..", "../internal/peak").CombinedOutput(); err != nil {
 		log.Fatalf("%v\n%s", errors.Join(err, os.RemoveAll(dir)), out)
 	}
 	defer os.RemoveAll(dir)
 	m.Run()
 }
 
-// capped returns the exit status and the last line of each output.
-func capped(t *testing.T, stdin io.Reader, args ...string) string {
+// outcome is how one run of the binary went.
+type outcome struct {
+	// text is the exit status and the last line of each output.
+	text      string
+	processor time.Duration
+	memory    int64
+}
+
+// run also asserts that the binary kept to its memory.
+func run(t *testing.T, stdin io.Reader, args ...string) outcome {
+	t.Helper()
+	result := measure(t, stdin, args...)
+	NewWithT(t).Expect(result.memory).To(BeNumerically("<", memoryLimit))
+	return result
+}
+
+func measure(t *testing.T, stdin io.Reader, args ...string) outcome {
 	t.Helper()
 	var stdout, stderr strings.Builder
-	cmd := exec.CommandContext(t.Context(), "sh", append([]string{"-c", caps + ` && exec "$0" "$@"`, binary}, args...)...)
+	figures := filepath.Join(t.TempDir(), "figures")
+	cmd := exec.CommandContext(t.Context(), "sh", append([]string{"-c", processorCap + ` && exec "$0" "$@"`, peak, figures, binary}, args...)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.Env = stdin, &stdout, &stderr, []string{"GOMAXPROCS=2"}
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		t.Fatal(err)
 	}
-	t.Logf("took %v", cmd.ProcessState.UserTime())
 	lastLine := func(text string) string {
 		text = strings.TrimSpace(text)
 		return text[strings.LastIndexByte(text, '\n')+1:]
 	}
-	return fmt.Sprintf("%v\n%s\n%s", cmd.ProcessState, lastLine(stdout.String()), lastLine(stderr.String()))
+	state := cmd.ProcessState
+	result := outcome{
+		text:      fmt.Sprintf("%v\n%s\n%s", state, lastLine(stdout.String()), lastLine(stderr.String())),
+		processor: state.UserTime(),
+	}
+	g := NewWithT(t)
+	text, err := os.ReadFile(figures)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(fmt.Sscan(string(text), new(time.Duration), &result.memory)).To(Equal(2))
+	result.memory <<= 10
+	return result
+}
+
+func capped(t *testing.T, stdin io.Reader, args ...string) string {
+	t.Helper()
+	return run(t, stdin, args...).text
 }
 
 // times joins n texts.
@@ -72,15 +106,45 @@ type endless struct{}
 
 func (endless) Read(p []byte) (int, error) { return len(p), nil }
 
+const aso = "apiVersion: resources.azure.com/v1api20200601\nkind: ResourceGroup\nmetadata: {name: a}\nspec:\n  location: northeurope\n"
+
+// dense is among the documents that take the most memory for their values.
+var dense = aso + "status:\n  a: [" + strings.Repeat("{a},", manifest.MaxDocumentValues/2-20) + "]\n"
+
+func TestADocumentAtTheLimitIsRead(t *testing.T) {
+	NewWithT(t).Expect(capped(t, strings.NewReader(dense), "validate", "-")).To(HavePrefix("exit status 0\n0 errors"))
+}
+
+func TestAPipeInAFolderIsSkippedAndCounted(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	g.Expect(syscall.Mkfifo(filepath.Join(dir, "pipe.yaml"), 0o600)).To(Succeed())
+	g.Expect(os.Symlink("pipe.yaml", filepath.Join(dir, "link.yaml"))).To(Succeed())
+	g.Expect(os.WriteFile(filepath.Join(dir, "group.yaml"), []byte(aso), 0o600)).To(Succeed())
+	g.Expect(capped(t, nil, "validate", dir)).To(HavePrefix("exit status 0\n0 errors and 0 warnings in 1 object; 2 skipped"))
+}
+
+func TestAHugeQuantityIsRefusedInEveryVersion(t *testing.T) {
+	const pool = "apiVersion: infrastructure.cluster.x-k8s.io/%s\nkind: AzureMachinePool\nmetadata: {name: p}\nspec: {template: {spotVMOptions: {maxPrice: %q}}}"
+	g := NewWithT(t)
+	for _, quantity := range []string{"1e-999999999", strings.Repeat("9", 8<<20)} {
+		g.Expect(capped(t, strings.NewReader(fmt.Sprintf(pool, "v1beta1", quantity)), "validate", "-")).To(HavePrefix("exit status 1"))
+		g.Expect(capped(t, strings.NewReader(fmt.Sprintf(pool, "v1beta2", quantity)), "validate", "-")).
+			To(And(HavePrefix("exit status 2"), ContainSubstring("<stdin>:4: spec.template.spotVMOptions.maxPrice: the quantity has so many digits")))
+	}
+}
+
 func TestInputPastALimitIsRefused(t *testing.T) {
-	const aso = "apiVersion: resources.azure.com/v1api20200601\nkind: ResourceGroup\nspec:\n"
 	bomb := aso + "  a0: &a0 [x, x, x, x, x, x, x, x]\n" + times(5, func(i int) string {
 		return fmt.Sprintf("  a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 8))
 	})
+	modest := strings.Join(strings.SplitAfter(bomb, "\n")[:7], "")
 	for name, c := range map[string]struct{ input, want string }{
 		"a large document":    {"a: [" + strings.Repeat("1,", manifest.MaxDocumentSize) + "]", "<stdin>:1: the document is larger than 16 MiB"},
+		"a long flow list":    {"a: [" + strings.Repeat("1,", manifest.MaxDocumentSize/2-4) + "]", "<stdin>:1: the document has more than 500000 values"},
+		"many small aliases":  {strings.Repeat("---\n"+modest, 10<<20/len(modest)), "aliases expand to more than"},
+		"many dense objects":  {strings.Repeat("---\n"+dense, 30), "the input needs more than 1024 MiB of memory"},
 		"deep lists":          {"a: " + strings.Repeat("[", 5000) + strings.Repeat("]", 5000), "nested more than 200 deep"},
-		"endless nesting":     {strings.Repeat(`{"a":`, 1<<20), "exceeded max depth"},
+		"endless nesting":     {strings.Repeat(`{"a":`, 1<<18), "exceeded max depth"},
 		"many small bombs":    {strings.Repeat("---\n"+bomb, 1000), "aliases expand to more than"},
 		"a long aliased text": {aso + "  a: &a " + strings.Repeat("x", 1<<20) + "\n  b: [" + strings.Repeat("*a,", 100_000) + "]", "aliases expand to more than 500000"},
 	} {

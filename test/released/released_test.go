@@ -1,0 +1,141 @@
+// Package released holds the binary to what the last release offered. testdata/surface.txt lists that, one thing to a
+// line, and the file beside it holds objects as that release stored them.
+package released
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"sigs.k8s.io/yaml"
+)
+
+var binary string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "armguard-released-")
+	if err != nil {
+		log.Fatal(err)
+	}
+	binary = filepath.Join(dir, "armguard")
+	if out, err := exec.CommandContext(context.Background(), "go", "build", "-o", binary, "../..").CombinedOutput(); err != nil {
+		log.Fatalf("%v\n%s", errors.Join(err, os.RemoveAll(dir)), out)
+	}
+	defer os.RemoveAll(dir)
+	m.Run()
+}
+
+// run returns what the binary prints. It must exit with the given status.
+func run(t *testing.T, status int, args ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), binary, args...)
+	out, err := cmd.Output()
+	NewWithT(t).Expect(cmd.ProcessState.ExitCode()).To(Equal(status), "%v: %v", args, err)
+	return string(out)
+}
+
+// surface is a set of lines in the form of surface.txt.
+type surface map[string]bool
+
+func (s surface) add(format string, args ...any) { s[fmt.Sprintf(format, args...)] = true }
+
+var (
+	listedCommand = regexp.MustCompile(`(?m)^  ([a-z-]+) `)
+	listedFlag    = regexp.MustCompile(`(?m)^ +(?:-\w, )?(--[\w-]+)`)
+	firstWord     = regexp.MustCompile(`(?m)^[a-z-]+`)
+	webhookPath   = regexp.MustCompile(`(?s)clientConfig:.*?path: (\S+)`)
+)
+
+func (s surface) addCommand(t *testing.T, words ...string) {
+	t.Helper()
+	name := strings.Join(append([]string{"armguard"}, words...), " ")
+	s.add("command %s", name)
+	commands, flags, _ := strings.Cut(run(t, 0, append(words, "--help")...), "\nFlags:")
+	for _, flag := range listedFlag.FindAllStringSubmatch(flags, -1) {
+		s.add("flag %s %s", name, flag[1])
+	}
+	_, commands, _ = strings.Cut(commands, "Available Commands:")
+	for _, command := range listedCommand.FindAllStringSubmatch(commands, -1) {
+		s.addCommand(t, append(words, command[1])...)
+	}
+}
+
+func (s surface) addKeys(prefix string, value any) {
+	items, _ := value.([]any)
+	for _, item := range items {
+		s.addKeys(prefix+"[]", item)
+	}
+	fields, _ := value.(map[string]any)
+	for name, child := range fields {
+		s.add("%s.%s", prefix, name)
+		s.addKeys(prefix+"."+name, child)
+	}
+}
+
+func (s surface) addFields(prefix string, schema *apiextensionsv1.JSONSchemaProps) {
+	if schema.Items != nil {
+		s.addFields(prefix+"[]", schema.Items.Schema)
+	}
+	for name, property := range schema.Properties {
+		s.add("%s.%s %s", prefix, name, property.Type)
+		for _, choice := range property.Enum {
+			s.add("%s.%s = %s", prefix, name, strings.Trim(string(choice.Raw), `"`))
+		}
+		s.addFields(prefix+"."+name, &property)
+	}
+}
+
+func (s surface) addInstalled(g *WithT, manifests string) {
+	for _, path := range webhookPath.FindAllStringSubmatch(manifests, -1) {
+		s.add("webhook %s", path[1])
+	}
+	for document := range strings.SplitSeq(manifests, "\n---\n") {
+		if !strings.Contains(document, "\nkind: CustomResourceDefinition\n") {
+			continue
+		}
+		var crd apiextensionsv1.CustomResourceDefinition
+		g.Expect(yaml.Unmarshal([]byte(document), &crd)).To(Succeed())
+		for _, version := range crd.Spec.Versions {
+			if version.Served {
+				s.addFields(fmt.Sprintf("field %s/%s ", crd.Spec.Names.Kind, version.Name), version.Schema.OpenAPIV3Schema)
+			}
+		}
+	}
+}
+
+func TestAllThatWasReleasedIsStillThere(t *testing.T) {
+	g, now := NewWithT(t), surface{}
+	now.addCommand(t)
+	now.addInstalled(g, run(t, 0, "export", "template"))
+	for _, id := range firstWord.FindAllString(run(t, 0, "rules"), -1) {
+		now.add("rule %s", id)
+	}
+	for command, status := range map[string]int{"validate": 1, "ids": 0} {
+		var printed any
+		g.Expect(json.Unmarshal([]byte(run(t, status, command, "--output", "json", "../../examples/shop.yaml")), &printed)).To(Succeed())
+		now.addKeys("json "+command+" ", printed)
+	}
+
+	released, err := os.ReadFile("testdata/surface.txt")
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(released).NotTo(BeEmpty())
+	for line := range strings.Lines(string(released)) {
+		if !now[strings.TrimSpace(line)] {
+			t.Errorf("no longer offered: %s", line)
+		}
+	}
+}
+
+func TestStoredObjectsAreReadWithoutAFinding(t *testing.T) {
+	NewWithT(t).Expect(run(t, 0, "validate", "testdata/stored-v1alpha1.yaml")).To(Equal("0 errors and 0 warnings in 2 objects; 0 skipped\n"))
+}
