@@ -1,4 +1,5 @@
-FROM golang:1.25 AS build
+ARG GO_IMAGE=golang:1.26
+FROM $GO_IMAGE AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download

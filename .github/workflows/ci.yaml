@@ -5,36 +5,48 @@ on:
     branches: [main]
 permissions:
   contents: read
+# go.mod names the oldest Go that can build armguard, which lacks later security fixes. So the jobs take the newest patch.
 jobs:
   test:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 90
     steps:
     - uses: actions/checkout@v5
       with:
         fetch-depth: 0 # `go install` cannot take a commit from a shallow clone.
     - uses: actions/setup-go@v6
       with:
-        go-version-file: go.mod
+        go-version: 1.26.x
+        check-latest: true
         cache-dependency-path: "**/go.sum"
+    - name: Let the provisioning test make its network namespace
+      run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
     - run: .ci/run
   race:
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
     - uses: actions/checkout@v5
     - uses: actions/setup-go@v6
       with:
-        go-version-file: go.mod
+        go-version: 1.26.x
+        check-latest: true
         cache-dependency-path: "**/go.sum"
     - run: make test-race
   kind:
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
     - uses: actions/checkout@v5
     - uses: actions/setup-go@v6
       with:
-        go-version-file: go.mod
+        go-version: 1.26.x
+        check-latest: true
         cache-dependency-path: "**/go.sum"
+    - run: sudo apt-get install --yes mmdebstrap debian-archive-keyring
+    - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+    - run: make test-dockerfile
     - run: make test-e2e-kind
+    - if: failure()
+      uses: actions/upload-artifact@v4
+      with: {name: kind-logs, path: out/kind-logs}

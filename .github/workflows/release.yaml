@@ -4,6 +4,7 @@ on:
     tags: ["v*"]
 permissions:
   contents: write
+# go.mod names the oldest Go that can build armguard, which lacks later security fixes. So the jobs take the newest patch.
 jobs:
   release:
     runs-on: ubuntu-latest
@@ -16,6 +17,7 @@ jobs:
     - uses: actions/checkout@v5
     - uses: actions/setup-go@v6
       with:
-        go-version-file: go.mod
+        go-version: 1.26.x
+        check-latest: true
     - run: make release
     - run: gh release create "$VERSION" --draft --generate-notes "out/runtime-extension-armguard/$VERSION"/*

@@ -4,19 +4,15 @@ package e2e
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"strings"
-	"testing"
 	"time"
 
 	. "github.com/onsi/gomega"
 
-	"github.com/capz-armguard/armguard/internal/armid"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/testkit/fixture"
 )
-
-var onKind = flag.Bool("kind", false, "run on kind, in place of processes on loopback")
 
 // host is a cluster into which clusterctl has installed armguard.
 type host interface {
@@ -30,18 +26,6 @@ type host interface {
 type management struct {
 	*workstation
 	host
-}
-
-func newManagement(t *testing.T, w *workstation) *management {
-	t.Helper()
-	m := &management{workstation: w}
-	if *onKind {
-		startKind(t, m)
-	} else {
-		startLoopback(t, m)
-	}
-	m.run(version)
-	return m
 }
 
 func (m *management) kubectl(stdin string, args ...string) string {
@@ -67,12 +51,8 @@ func (m *management) expectDenial(manifest string) {
 	}, time.Minute, 200*time.Millisecond).Should(MatchRegexp(`denied the request: AzureMachinePool.*\[arm-id-type\]`))
 }
 
-func TestLifecycle(t *testing.T) {
-	if *onKind {
-		requireDocker(t)
-	}
-	w := newWorkstation(t)
-	source, target := newManagement(t, w), newManagement(t, w)
+// lifecycle generates and applies clusters in source, moves them to target, and upgrades and deletes armguard there.
+func (w *workstation) lifecycle(source, target *management) {
 	broken := w.generate(source.Kubeconfig(), "broken", "cluster-template.yaml")
 	source.expectDenial(broken)
 

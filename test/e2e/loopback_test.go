@@ -33,20 +33,38 @@ spec:
   versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
 `
 
-func startLoopback(t *testing.T, m *management) {
+func TestLifecycle(t *testing.T) {
+	w := newWorkstation(t)
+	w.lifecycle(startLoopback(t, w), startLoopback(t, w))
+}
+
+func startLoopback(t *testing.T, w *workstation) *management {
 	t.Helper()
+	m := &management{workstation: w}
 	c, err := cluster.StartBare(m.ctx)
 	t.Cleanup(func() { m.Expect(c.Stop(context.WithoutCancel(m.ctx))).To(Succeed()) })
 	m.Expect(err).NotTo(HaveOccurred())
 	m.host = &loopback{Cluster: c, m: m}
+	addLandingZone(c.Azure)
+	m.installOn(c)
+	return m
+}
+
+// installOn runs clusterctl init on a bare API server, and then starts what it has installed.
+func (m *management) installOn(c *cluster.Cluster) {
 	m.kubectl(fmt.Sprintf(certManagerStub, "Issuer", "issuers")+fmt.Sprintf(certManagerStub, "Certificate", "certificates"), "apply", "-f", "-")
 	m.kubectl("", "wait", "--for=condition=Established", "crd", "--all")
 	m.initialize(c.Kubeconfig())
 	// Nothing else finishes deleting the namespace of the probe, and it would fail the next one.
 	m.kubectl(`{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "cert-manager-test"}}`, "replace", "--raw", "/api/v1/namespaces/cert-manager-test/finalize", "-f", "-")
 	m.Expect(c.StartProviders(m.ctx)).To(Succeed())
-	c.Azure.Answer(fixture.GroupID(fixture.Home, "landing"), fakearm.In("northeurope"))
-	c.Azure.Answer(nodeIdentity, fakearm.In("northeurope"))
+	m.run(version)
+}
+
+// addLandingZone adds what the generated clusters depend on.
+func addLandingZone(azure *fakearm.Server) {
+	azure.Answer(fixture.GroupID(fixture.Home, "landing"), fakearm.In("northeurope"))
+	azure.Answer(nodeIdentity, fakearm.In("northeurope"))
 }
 
 func (l *loopback) run(version string) {

@@ -9,15 +9,16 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
 
-	"github.com/capz-armguard/armguard/internal/armid"
-	"github.com/capz-armguard/armguard/internal/moddir"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/testkit/fixture"
+	"github.com/capz-armguard/armguard/internal/testkit/moddir"
 )
 
 const (
@@ -32,8 +33,9 @@ var nodeIdentity = fixture.ID(fixture.Home, armid.UserAssignedIdentity)
 // workstation is a folder outside the checkout, with local repositories and a clusterctl that knows only those.
 type workstation struct {
 	*WithT
-	ctx             context.Context
-	root, dir, core string
+	ctx                  context.Context
+	root, dir            string
+	core, infrastructure provider
 }
 
 func newWorkstation(t *testing.T) *workstation {
@@ -45,29 +47,65 @@ func newWorkstation(t *testing.T) *workstation {
 		w.must("", "make", "-C", root, "release", "OUT="+w.dir, "VERSION="+v, "IMAGE="+repository+v, "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
 	}
 
-	capi, err := moddir.Find(w.ctx, moddir.CAPI)
+	w.core = w.addProvider("cluster-api", moddir.CAPI, "default", "core-components.yaml")
+	w.infrastructure = w.addProvider("infrastructure-azure", moddir.CAPZ, "capz", "infrastructure-components.yaml")
+	w.configure("")
+	return w
+}
+
+// provider is a release in a local repository.
+type provider struct {
+	version, components string
+}
+
+// watchFilter is that of the only objects which the providers' controllers act on.
+const watchFilter = "e2e"
+
+var stagingImage = regexp.MustCompile(`image: \S+/(cluster-api\S*)-controller:main`)
+
+// addProvider makes a release from a module's own configuration, with the image that a kind node has for it.
+func (w *workstation) addProvider(folder, modulePath, configuration, file string) provider {
+	module, err := moddir.Find(w.ctx, modulePath)
 	w.Expect(err).NotTo(HaveOccurred())
-	w.core = "cluster-api:" + capi.Version
-	metadata, err := os.ReadFile(filepath.Join(capi.Dir, "metadata.yaml"))
-	w.Expect(err).NotTo(HaveOccurred())
-	w.write(filepath.Join("cluster-api", capi.Version, "metadata.yaml"), string(metadata))
-	core := w.write(filepath.Join("cluster-api", capi.Version, "core-components.yaml"), w.must("", w.tool("kustomize"), "build", filepath.Join(capi.Dir, "config", "default")))
+	w.write(filepath.Join(folder, module.Version, "metadata.yaml"), w.read(filepath.Join(module.Dir, "metadata.yaml")))
+	components := w.must("", w.tool("kustomize"), "build", filepath.Join(module.Dir, "config", configuration))
+	components = strings.NewReplacer(
+		"imagePullPolicy: Always", "imagePullPolicy: Never",
+		"        - --leader-elect\n", "        - --leader-elect\n        - --watch-filter="+watchFilter+"\n",
+	).Replace(stagingImage.ReplaceAllString(components, "image: example.com/$1:e2e"))
+	return provider{version: module.Version, components: w.write(filepath.Join(folder, module.Version, file), components)}
+}
+
+// configure writes clusterctl's configuration, with some more lines.
+func (w *workstation) configure(more string) {
 	w.write("cluster-api/clusterctl.yaml", fmt.Sprintf(`
 providers:
 - {name: cluster-api, type: CoreProvider, url: %q}
+- {name: azure, type: InfrastructureProvider, url: %q}
 - {name: armguard, type: RuntimeExtensionProvider, url: %q}
-ARMGUARD_AZURE_LOOKUP: "%t"
 AZURE_LOCATION: northeurope
 AZURE_SUBSCRIPTION_ID: %s
 AZURE_TENANT_ID: 7e7e7e7e-0000-4000-8000-000000000001
 AZURE_CLIENT_ID: c1c1c1c1-0000-4000-8000-000000000002
 AZURE_RESOURCE_GROUP_ID: %s
 AZURE_NODE_IDENTITY_ID: %s
-`, core, w.released(version, "runtime-extension-components.yaml"), !*onKind, fixture.Home, fixture.GroupID(fixture.Home, "landing"), nodeIdentity))
-	return w
+%s
+`, w.core.components, w.infrastructure.components, w.released(version, componentsFile), fixture.Home, fixture.GroupID(fixture.Home, "landing"), nodeIdentity, more))
+}
+
+const componentsFile = "runtime-extension-components.yaml"
+
+func (w *workstation) read(path string) string {
+	text, err := os.ReadFile(path)
+	w.ExpectWithOffset(1, err).NotTo(HaveOccurred())
+	return string(text)
 }
 
 func (w *workstation) tool(name string) string { return filepath.Join(w.root, "bin", "tools", name) }
+
+func (w *workstation) kubectlPath() string {
+	return filepath.Join(strings.TrimSpace(w.must("", filepath.Join(w.root, "hack", "kubernetes-assets.sh"))), "kubectl")
+}
 
 func (w *workstation) released(version, name string) string {
 	return filepath.Join(w.dir, "runtime-extension-armguard", version, name)
@@ -103,7 +141,7 @@ func (w *workstation) clusterctl(args ...string) string {
 
 func (w *workstation) initialize(kubeconfig string, more ...string) {
 	w.clusterctl(append([]string{
-		"init", "--kubeconfig", kubeconfig, "--core", w.core, "--bootstrap", "-", "--control-plane", "-", "--runtime-extension", "armguard:" + version,
+		"init", "--kubeconfig", kubeconfig, "--core", "cluster-api:" + w.core.version, "--bootstrap", "-", "--control-plane", "-", "--runtime-extension", "armguard:" + version,
 	}, more...)...)
 }
 
@@ -129,8 +167,7 @@ func TestTheReleaseWorksOutsideTheCheckout(t *testing.T) {
 	w.Expect(os.Symlink(w.binary(version), filepath.Join(w.dir, "clusterctl-armguard"))).To(Succeed())
 	w.Expect(w.clusterctl("armguard", "--help")).To(ContainSubstring("clusterctl armguard [command]"))
 	w.Expect(os.Symlink(w.binary(version), filepath.Join(w.dir, "kubectl-armguard"))).To(Succeed())
-	kubectl := filepath.Join(strings.TrimSpace(w.must("", filepath.Join(w.root, "hack", "kubernetes-assets.sh"))), "kubectl")
-	w.Expect(w.must("", "env", "-i", "PATH="+w.dir, kubectl, "armguard", "--help")).To(ContainSubstring("kubectl armguard [command]"))
+	w.Expect(w.must("", "env", "-i", "PATH="+w.dir, w.kubectlPath(), "armguard", "--help")).To(ContainSubstring("kubectl armguard [command]"))
 }
 
 func TestGoInstallFromGit(t *testing.T) {

@@ -1,0 +1,177 @@
+//go:build e2e && docker
+
+package e2e
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	authenticationv1 "k8s.io/api/authentication/v1"
+
+	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/testkit/fixture"
+	"github.com/capz-armguard/armguard/internal/testkit/manual"
+	"github.com/capz-armguard/armguard/test/internal/lastrelease"
+)
+
+// This file has the checks that are the same for pods and for a plain container.
+
+// site is a management cluster in a lab.
+type site struct {
+	*lab
+	m *management
+}
+
+const deployment = "deployment/armguard-controller-manager"
+
+const network = "VirtualNetwork"
+
+// These have no webhook but armguard's, so no other pod has a part in the answer.
+var (
+	goodNetwork = fixture.Manifest{}.AddASO("network/"+network, "probe", "{location: northeurope, addressSpace: {addressPrefixes: [10.0.0.0/16]}}").
+			SetText(network, "spec.owner.armId", fixture.GroupID(fixture.Home, "landing")).In("default")
+	badNetwork = goodNetwork.SetText(network, "spec.owner.armId", fixture.ID(fixture.Home, armid.KeyVault))
+)
+
+const serviceAccount = "system:serviceaccount:" + namespace + ":armguard-manager"
+
+func (s site) deployment() *appsv1.Deployment {
+	var installed appsv1.Deployment
+	s.Expect(json.Unmarshal([]byte(s.m.kubectl("", "get", deployment, "--namespace", namespace, "--output", "json")), &installed)).To(Succeed())
+	return &installed
+}
+
+// expectConfinement checks that the namespace admits armguard's pod and no ordinary one, and what that pod may do.
+func (s site) expectConfinement() {
+	pod, err := json.Marshal(s.deployment().Spec.Template.Spec)
+	s.Expect(err).NotTo(HaveOccurred())
+	s.m.kubectl(fmt.Sprintf(`{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "own"}, "spec": %s}`, pod),
+		"create", "--namespace", namespace, "--dry-run=server", "--filename", "-")
+	out, _ := s.m.Kubectl(s.ctx, "", "run", "plain", "--namespace", namespace, "--image", repository+version, "--dry-run=server")
+	s.Expect(out).To(ContainSubstring(`violates PodSecurity "restricted`))
+	for request, isAllowed := range map[string]string{"watch azureclusters": "yes", "list secrets": "no", "update azureclusters": "no", "create pods": "no"} {
+		out, _ := s.m.Kubectl(s.ctx, "", slices.Concat([]string{"auth", "can-i", "--all-namespaces", "--as", serviceAccount}, strings.Fields(request))...)
+		s.Expect(out).To(HavePrefix(isAllowed), request)
+	}
+}
+
+// expectSignInWithThePodsToken has the API server say whose token the fake was given.
+func (s site) expectSignInWithThePodsToken() {
+	s.Expect(s.azure.Assertions()).NotTo(BeEmpty())
+	request := fmt.Sprintf(`{"apiVersion": "authentication.k8s.io/v1", "kind": "TokenReview", "spec": {"token": %q, "audiences": ["api://AzureADTokenExchange"]}}`,
+		s.azure.Assertions()[0])
+	var review authenticationv1.TokenReview
+	s.Expect(json.Unmarshal([]byte(s.m.kubectl(request, "create", "--filename", "-", "--output", "json")), &review)).To(Succeed())
+	s.Expect(review.Status.User.Username).To(Equal(serviceAccount))
+}
+
+func (s site) await(want OmegaMatcher, args ...string) {
+	s.EventuallyWithOffset(1, func() string {
+		out, _ := s.m.Kubectl(s.ctx, "", args...)
+		return out
+	}).WithContext(s.ctx).WithTimeout(3*time.Minute).WithPolling(time.Second).Should(want, "%v", args)
+}
+
+// upgradeFromTheLastRelease installs that release as a GitOps tool would, and then this one over it.
+func (s site) upgradeFromTheLastRelease(oldBinary string) {
+	s.m.kubectl("", "delete", "crd/armreports."+v1alpha1.Group, "crd/armpolicies."+v1alpha1.Group)
+	apply := func(binary, tag string) {
+		s.m.kubectl(s.withFakeAzure(s.must("", binary, "export", "template", "--image", repository+tag)), "apply", "--filename", "-")
+		s.m.run(tag)
+	}
+	apply(oldBinary, lastrelease.Commit)
+	policy := fixture.Manifest{}.WithPolicy("landing", fixture.GroupID(fixture.Home, "landing")).
+		SetText(fixture.Policy, "spec.allowedReferences[0]", fixture.GroupID(fixture.Home, "common"))
+	s.m.kubectl(policy.YAML(), "apply", "--filename", "-")
+	s.m.awaitReport("uniform", "Ready")
+	s.m.kubectl("", "patch", "armreport/uniform", "--type=merge", "--patch", fmt.Sprintf(`{"spec": {"requires": [{"armId": %q}]}}`, nodeIdentity))
+	s.await(MatchRegexp(`^[1-9]`), "get", "armpolicy/landing", "--output", "jsonpath={.status.namespaceCount}")
+	stored := []string{"get", "armpolicies,armreports", "--output", `jsonpath={range .items[*]}{.metadata.uid} {.spec}{"\n"}{end}`}
+	before := s.m.kubectl("", stored...)
+
+	apply(s.binary(version), version)
+	s.Expect(s.m.kubectl("", stored...)).To(Equal(before))
+	outside := goodNetwork.SetText(network, "spec.owner.armId", fixture.GroupID(fixture.Home, "other"))
+	out, _ := s.m.Kubectl(s.ctx, outside.YAML(), "create", "--dry-run=server", "--filename", "-")
+	s.Expect(out).To(ContainSubstring("[policy-scope]"))
+
+	// Only the new release can have written this status.
+	s.m.kubectl("", "patch", "armreport/uniform", "--type=merge", "--patch", fmt.Sprintf(`{"spec": {"requires": [{"armId": %q}]}}`, fixture.ID(fixture.Home, armid.KeyVault)))
+	s.await(Equal("False"), "get", "armreport/uniform", "--output", `jsonpath={.status.conditions[?(@.type=="Ready")].status}`)
+}
+
+// walkThrough runs that page of the manual, with the released binary and image.
+func (s site) walkThrough(t *testing.T) {
+	t.Helper()
+	s.m.kubectl("", "delete", "armpolicies", "--all")
+	dir, bin := t.TempDir(), t.TempDir()
+	s.Expect(os.CopyFS(dir, os.DirFS(filepath.Join(s.root, "examples", "platform")))).To(Succeed())
+	s.Expect(errors.Join(os.Symlink(s.binary(version), filepath.Join(bin, "armguard")), os.Symlink(s.kubectlPath(), filepath.Join(bin, "kubectl")))).To(Succeed())
+	run := func(script string) (string, error) {
+		cmd := exec.CommandContext(s.ctx, "sh", "-ec", script)
+		cmd.Dir = dir
+		cmd.Env = append(manual.Environment(), "PATH="+bin+":"+os.Getenv("PATH"), "HOME="+bin, "KUBECONFIG="+s.m.Kubeconfig(), "IMAGE="+repository+version)
+		out, err := cmd.CombinedOutput()
+		return string(out), err
+	}
+	// The first step makes the copy.
+	for _, step := range manual.Steps(s.read(filepath.Join(s.root, "docs", manual.Walkthrough)))[1:] {
+		if !step.HasOutput {
+			// Without a kubelet, the test does the rollout.
+			script, _, rollsOut := strings.Cut(step.Script, "kubectl rollout status")
+			out, err := run(script)
+			s.Expect(err).NotTo(HaveOccurred(), "%s\n%s", script, out)
+			if rollsOut {
+				s.m.run(version)
+			}
+			continue
+		}
+		// A pod of the earlier rollout may still answer.
+		s.Eventually(func() string {
+			out, _ := run(step.Script) // Most steps show a finding, and so fail.
+			return out
+		}).WithContext(s.ctx).WithTimeout(time.Minute).WithPolling(time.Second).Should(Equal(step.Output), step.Script)
+	}
+}
+
+// expectAWayOut takes every replica away, and then follows the manual.
+func (s site) expectAWayOut(removeReplicas func()) {
+	held := goodNetwork.Set(network, "metadata.name", "held").Set(network, "metadata.finalizers", "[example.com/hold]")
+	precious := goodNetwork.Set(network, "metadata.name", "precious").Protected(network)
+	s.m.kubectl(held.Join(precious).YAML(), "create", "--filename", "-")
+	removeReplicas()
+
+	const isDown = "failed calling webhook"
+	out, _ := s.m.Kubectl(s.ctx, goodNetwork.YAML(), "create", "--filename", "-")
+	s.Expect(out).To(ContainSubstring(isDown))
+	s.m.kubectl("", "delete", "virtualnetwork/held", "--wait=false")
+	s.m.kubectl("", "patch", "virtualnetwork/held", "--type=merge", "--patch", `{"metadata": {"finalizers": null}}`)
+	out, _ = s.m.Kubectl(s.ctx, "", "delete", "virtualnetwork/precious")
+	s.Expect(out).To(ContainSubstring(isDown))
+	s.m.kubectl("", "label", "virtualnetwork/precious", v1alpha1.ProtectLabel+"-")
+	s.m.kubectl("", "delete", "virtualnetwork/precious")
+	s.Expect(s.m.kubectl("", "get", "virtualnetworks", "--output", "name")).To(BeEmpty())
+
+	steps := manual.Steps(s.read(filepath.Join(s.root, "docs", "troubleshooting.md")))[0].Script
+	s.must("", "env", "-i", "HOME="+s.dir, "KUBECONFIG="+s.m.Kubeconfig(), "PATH="+filepath.Dir(s.kubectlPath()), "/bin/sh", "-ec", steps)
+	s.Eventually(func() (string, error) { return s.m.Kubectl(s.ctx, goodNetwork.YAML(), "create", "--filename", "-") }, time.Minute).Should(ContainSubstring("created"))
+}
+
+// awaitWebhook returns once the API server gets armguard's answer.
+func (s site) awaitWebhook() {
+	s.Eventually(func() string {
+		out, _ := s.m.Kubectl(s.ctx, badNetwork.YAML(), "create", "--dry-run=server", "--filename", "-")
+		return out
+	}).WithContext(s.ctx).WithTimeout(2 * time.Minute).WithPolling(time.Second).MustPassRepeatedly(2).Should(ContainSubstring("[aso-"))
+}
