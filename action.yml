@@ -1,29 +1,64 @@
 name: armguard
-description: Annotate a pull request with the faults in its Cluster API manifests for Azure.
+description: Annotate a pull request with the mistakes in its Cluster API manifests for Azure, and say what it will do there.
 inputs:
   paths:
-    description: Files and folders to judge, one on each line.
+    description: Files and folders to validate, one on each line.
     default: .
   policy:
     description: A file or folder with ARMPolicies and Namespaces.
     default: ""
+  config:
+    description: The file to use in place of .armguard.yaml.
+    default: ""
+  baseline:
+    description: The file with the findings that do not fail the run.
+    default: ""
+  base:
+    description: The revision to validate the files as a change of, or "" for none. It is fetched if need be.
+    default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+  trusted:
+    description: Files and folders, apart by spaces, to take from the base revision, so that a change cannot loosen its own check.
+    default: ""
   strict:
-    description: Fail on warnings too.
+    description: Fail on warnings too, unless they are waived or old.
     default: "false"
+  plan:
+    description: Write what the change will do to Azure to the job summary. It needs a base.
+    default: "true"
+  fail-on:
+    description: Actions of the plan that fail the run, apart by commas, such as delete,replace,roll.
+    default: ""
 runs:
   using: composite
   steps:
-  - uses: actions/setup-go@v6
+  - id: job
+    shell: bash
+    run: echo "go=$(command -v go || true)" >>"$GITHUB_OUTPUT"
+  # setup-go changes PATH for the rest of the job, so it runs only where there is no Go to displace.
+  - if: steps.job.outputs.go == ''
+    uses: actions/setup-go@v6
     with:
-      go-version-file: ${{ github.action_path }}/go.mod
+      go-version: 1.26.x
       cache: false
+  # These variables last for this step alone. The job's own settings must not reach armguard's build.
+  - shell: bash
+    env:
+      GOTOOLCHAIN: go1.26.8
+      GOWORK: "off"
+      GOFLAGS: -mod=readonly
+      GOOS: ""
+      GOARCH: ""
+      CGO_ENABLED: "0"
+    run: go -C "$GITHUB_ACTION_PATH" build -trimpath -o "$RUNNER_TEMP/armguard" .
   - shell: bash
     env:
       PATHS: ${{ inputs.paths }}
       POLICY: ${{ inputs.policy }}
       STRICT: ${{ inputs.strict }}
-    run: |
-      go -C "$GITHUB_ACTION_PATH" build -o "$RUNNER_TEMP/armguard" .
-      paths=()
-      while IFS= read -r path; do [[ -z $path ]] || paths+=("$path"); done <<<"$PATHS"
-      "$RUNNER_TEMP/armguard" validate --output github --strict="$STRICT" ${POLICY:+--policy "$POLICY"} -- "${paths[@]}"
+      CONFIG: ${{ inputs.config }}
+      BASELINE: ${{ inputs.baseline }}
+      BASE: ${{ inputs.base }}
+      TRUSTED: ${{ inputs.trusted }}
+      PLAN: ${{ inputs.plan }}
+      FAIL_ON: ${{ inputs.fail-on }}
+    run: ARMGUARD="$RUNNER_TEMP/armguard" bash "$GITHUB_ACTION_PATH/hack/action.sh"
