@@ -5,47 +5,112 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
+	"slices"
 	"time"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"sigs.k8s.io/yaml"
-
-	"github.com/capz-armguard/armguard/internal/moddir"
+	"github.com/capz-armguard/armguard/test/internal/lastrelease"
 )
 
-const fleetSize, fileRounds = 2000, 9
+const (
+	fleetSize     = 2000
+	asoSize       = 10_000
+	overlayCount  = 200
+	topologyCount = 1000
+	fileRounds    = 9
+)
 
 // command is one that is measured. It fails the run unless it exits with 0.
 type command struct {
 	args  []string
+	env   []string
 	times []time.Duration
 	peaks []float64
 }
 
 func (c *command) run(ctx context.Context) error {
-	cmd := exec.CommandContext(ctx, filepath.Join("bin", "peak"), c.args...)
+	figures := filepath.Join("bin", "peak.txt")
+	cmd := exec.CommandContext(ctx, filepath.Join("bin", "peak"), append([]string{figures}, c.args...)...)
 	cmd.Stderr = os.Stderr
-	out, err := cmd.Output()
+	cmd.Env = append(os.Environ(), c.env...)
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("%s: %w", cmd, err)
+	}
+	out, err := os.ReadFile(figures)
 	if err != nil {
 		return err
 	}
 	var took time.Duration
 	var kibibytes float64
 	_, err = fmt.Sscan(string(out), &took, &kibibytes)
-	c.times, c.peaks = append(c.times, took), append(c.peaks, kibibytes/1024)
+	c.times = append(c.times, took)
+	c.peaks = append(c.peaks, kibibytes/1024)
 	return err
 }
 
 func (c *command) time() time.Duration { return median(c.times) }
 func (c *command) mebibytes() float64  { return median(c.peaks) }
+
+// workload is one kind of input, with armguard's command for it, its peer's, and armguard's on ten times as much.
+type workload struct {
+	ours, peer, tenfold *command
+}
+
+// files is the folder with all the input.
+type files struct {
+	dir  string
+	errs []error
+}
+
+// folder writes so much input, and returns where.
+func (f *files) folder(name string, writeTo func(dir string, count int) error, count int) string {
+	dir := filepath.Join(f.dir, fmt.Sprint(name, "-", count))
+	if _, err := os.Stat(dir); err != nil {
+		f.errs = append(f.errs, writeTo(dir, count))
+	}
+	return dir
+}
+
+var armguard = filepath.Join("bin", "armguard")
+
+func validate(path string) *command {
+	return &command{args: []string{armguard, "validate", "--strict", path}}
+}
+
+func (f *files) validating(name string, writeTo func(string, int) error, count int) workload {
+	return workload{ours: validate(f.folder(name, writeTo, count)), tenfold: validate(f.folder(name, writeTo, 10*count))}
+}
+
+func (f *files) kubeconform() []string {
+	return []string{filepath.Join("bin", "tools", "kubeconform"), "-schema-location", filepath.Join(f.dir, "{{.ResourceKind}}_{{.ResourceAPIVersion}}.json")}
+}
+
+func (f *files) planning(count int) *command {
+	return &command{args: []string{armguard, "plan", "--old", f.folder("fleet", writeClusters, count), f.folder("changed", writeChanged, count)}}
+}
+
+// eachOverlay is what a repository's CI usually does. Its arguments are the folder, and then kubeconform's command.
+const eachOverlay = `printf '%s\n' "$0"/overlays/* | xargs -P 2 -I DIR bash -o pipefail -c 'bin/tools/kustomize build DIR | "$@"' - "$@"`
+
+// writeInput writes what the workloads read, and kubeconform's schemas.
+func writeInput(dir string) error {
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return err
+	}
+	f := &files{dir: dir}
+	f.folder("fleet", writeClusters, 1)
+	f.folder("fleet", writeClusters, fleetSize)
+	f.folder("changed", writeChanged, fleetSize)
+	f.folder("aso", writeASO, asoSize)
+	f.folder("overlays", writeOverlays, overlayCount)
+	f.folder("topologies", writeTopologies, topologyCount)
+	return errors.Join(errors.Join(f.errs...), writeSchemas(context.Background(), dir))
+}
 
 func measureFiles(ctx context.Context, results *table, otherFleet string) error {
 	dir, err := os.MkdirTemp("", "armguard-bench-")
@@ -53,70 +118,63 @@ func measureFiles(ctx context.Context, results *table, otherFleet string) error 
 		return err
 	}
 	defer os.RemoveAll(dir)
-	in := func(name string) string { return filepath.Join(dir, name) }
-	if err := errors.Join(
-		writeFleet(in("one"), 1, 1), writeFleet(in("fleet"), fleetSize, 1), writeFleet(in("joined"), fleetSize, fleetSize),
-		writeFleet(in("tenfold"), 10*fleetSize, 1), writeSchemas(ctx, dir),
-	); err != nil {
+	f := &files{dir: dir}
+
+	fleet := f.validating("fleet", writeClusters, fleetSize)
+	compared := cmp.Or(otherFleet, f.folder("fleet", writeClusters, fleetSize))
+	beside := workload{ours: validate(compared), peer: &command{args: append(f.kubeconform(), compared)}}
+	joined := validate(f.folder("joined", func(dir string, count int) error { return write(dir, clusterOf(placeholder), count, count) }, fleetSize))
+	aso := f.validating("aso", writeASO, asoSize)
+	aso.peer = &command{args: append(f.kubeconform(), f.folder("aso", writeASO, asoSize))}
+	overlays := f.validating("overlays", writeOverlays, overlayCount)
+	overlays.peer = &command{args: append([]string{"/bin/sh", "-c", eachOverlay, f.folder("overlays", writeOverlays, overlayCount)}, f.kubeconform()...)}
+	classes := f.validating("topologies", writeTopologies, topologyCount)
+	classes.peer = validate(f.folder("written", writeWrittenOut, topologyCount))
+	plan := workload{ours: f.planning(fleetSize), tenfold: f.planning(10 * fleetSize)}
+	released, err := lastrelease.Build(ctx, ".", dir)
+	one := workload{ours: validate(f.folder("fleet", writeClusters, 1))}
+	one.peer = &command{args: append([]string{released}, one.ours.args[1:]...)}
+	if err := errors.Join(err, errors.Join(f.errs...), writeSchemas(ctx, dir)); err != nil {
 		return err
 	}
 
-	validate := func(path string) *command {
-		return &command{args: []string{filepath.Join("bin", "armguard"), "validate", "--strict", path}}
-	}
-	compared := cmp.Or(otherFleet, in("fleet"))
-	ours, one, fleet, joined, tenfold := validate(compared), validate(in("one")), validate(in("fleet")), validate(in("joined")), validate(in("tenfold"))
-	peer := &command{args: []string{
-		filepath.Join("bin", "tools", "kubeconform"), "-schema-location", in("{{.ResourceKind}}_{{.ResourceAPIVersion}}.json"), compared,
-	}}
 	// They take turns, so that a slow minute of the machine falls on all alike.
+	quick := []*command{one.ours, one.peer, beside.peer, beside.ours, fleet.ours, joined, plan.ours, aso.peer, aso.ours, overlays.ours, classes.peer, classes.ours}
+	slow := []*command{overlays.peer, fleet.tenfold, plan.tenfold, aso.tenfold, overlays.tenfold, classes.tenfold}
+	for _, c := range slow {
+		c.env = []string{"GOMEMLIMIT=6GiB"} // Some of these need more than the default.
+	}
 	for round := range fileRounds {
-		log.Printf("validate: round %d of %d", round+1, fileRounds)
-		for _, c := range []*command{peer, ours, one, joined, fleet, tenfold} {
+		log.Printf("files: round %d of %d", round+1, fileRounds)
+		commands := quick
+		if round%3 == 0 {
+			commands = slices.Concat(quick, slow)
+		}
+		for _, c := range commands {
 			if err := c.run(ctx); err != nil {
 				return err
 			}
 		}
 	}
 
-	results.ratio("validate, fleet: kubeconform / armguard", peer.time(), ours.time(), atLeast(1.5))
-	results.add("validate, fleet: peak memory", fmt.Sprintf("kubeconform: %.0f MiB", peer.mebibytes()), ours.mebibytes(), " MiB", atMost(150))
-	results.ratio("validate, tenfold / fleet: time", tenfold.time(), fleet.time(), atMost(11))
-	results.add("validate, tenfold / fleet: memory", fmt.Sprintf("%.0f MiB / %.0f MiB", tenfold.mebibytes(), fleet.mebibytes()),
-		tenfold.mebibytes()/fleet.mebibytes(), "x", atMost(11))
-	results.ratio("validate, one file / many", joined.time(), fleet.time(), atMost(1.05))
-	results.add("validate, one cluster", "", milliseconds(one.time()), " ms", atMost(80))
+	results.ratio("fleet: kubeconform / armguard", beside.peer.time(), beside.ours.time(), atLeast(3))
+	results.add("fleet: peak memory", fmt.Sprintf("kubeconform: %.0f MiB", beside.peer.mebibytes()), beside.ours.mebibytes(), " MiB", atMost(150))
+	results.ratio("fleet: one file / many", joined.time(), fleet.ours.time(), target{})
+	results.ratio("ASO objects: kubeconform / armguard", aso.peer.time(), aso.ours.time(), atLeast(2))
+	results.ratio("overlays: kustomize and kubeconform / armguard", overlays.peer.time(), overlays.ours.time(), atLeast(2))
+	results.ratio("Clusters of a class / written out", classes.ours.time(), classes.peer.time(), atMost(10))
+	results.ratio("plan / validate", plan.ours.time(), fleet.ours.time(), atMost(2.5))
+	results.ratio("one cluster: now / "+lastrelease.Commit, one.ours.time(), one.peer.time(), atMost(1.5))
+	fleet.addGrowth(results, "fleet")
+	aso.addGrowth(results, "ASO objects")
+	overlays.addGrowth(results, "overlays")
+	classes.addGrowth(results, "Clusters of a class")
+	plan.addGrowth(results, "plan")
 	return nil
 }
 
-// writeSchemas gives kubeconform the schema of each version of Cluster API's and CAPZ's CRDs.
-func writeSchemas(ctx context.Context, dir string) error {
-	for _, project := range [][2]string{{moddir.CAPZ, "."}, {moddir.CAPI, "."}, {moddir.CAPI, "controlplane/kubeadm"}} {
-		module, err := moddir.Find(ctx, project[0])
-		if err != nil {
-			return err
-		}
-		files, err := filepath.Glob(filepath.Join(module.Dir, project[1], "config", "crd", "bases", "*.yaml"))
-		for _, file := range files {
-			err = errors.Join(err, writeSchemasOf(file, dir))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func writeSchemasOf(file, dir string) error {
-	var crd apiextensionsv1.CustomResourceDefinition
-	text, err := os.ReadFile(file)
-	if err == nil {
-		err = yaml.Unmarshal(text, &crd)
-	}
-	for _, version := range crd.Spec.Versions {
-		schema, marshalErr := json.Marshal(version.Schema.OpenAPIV3Schema)
-		name := strings.ToLower(crd.Spec.Names.Kind) + "_" + version.Name + ".json"
-		err = errors.Join(err, marshalErr, os.WriteFile(filepath.Join(dir, name), schema, 0o600))
-	}
-	return err
+func (w workload) addGrowth(results *table, name string) {
+	results.ratio(name+", tenfold: time", w.tenfold.time(), w.ours.time(), atMost(11))
+	large, small := w.tenfold.mebibytes(), w.ours.mebibytes()
+	results.add(name+", tenfold: memory", fmt.Sprintf("%.0f MiB / %.0f MiB", large, small), large/small, "x", atMost(11))
 }

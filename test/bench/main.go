@@ -16,16 +16,24 @@ import (
 func main() {
 	only := flag.String("only", "", `measure only "files" or "manager"`)
 	fleet := flag.String("fleet", "", "a folder of manifests to measure beside the peer, in place of the generated fleet")
+	profiles := flag.String("profiles", "", "a folder to write CPU profiles of admission to")
+	input := flag.String("write-input", "", "a new folder to write the generated manifests to, for profiling; nothing is measured")
 	flag.Parse()
+	if *input != "" {
+		if err := writeInput(*input); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	if *only != "" && *only != "files" && *only != "manager" {
 		log.Fatalf(`-only is %q, but must be "files" or "manager"`, *only)
 	}
-	if err := run(*only, *fleet); err != nil {
+	if err := run(*only, *fleet, *profiles); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(only, fleet string) error {
+func run(only, fleet, profiles string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	var results table
@@ -34,7 +42,10 @@ func run(only, fleet string) error {
 		err = measureFiles(ctx, &results, fleet)
 	}
 	if err == nil && only != "files" {
-		err = measureManager(ctx, &results)
+		err = measureManager(ctx, &results, profiles)
+	}
+	if err == nil && only != "files" {
+		err = measureManagerWithClasses(ctx, &results)
 	}
 	_, printErr := fmt.Print(results.String())
 	return errors.Join(err, printErr)

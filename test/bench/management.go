@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"log"
 	"os"
@@ -13,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/util/wait"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capz-armguard/armguard/internal/testkit/fakearm"
 	"github.com/capz-armguard/armguard/internal/testkit/fixture"
@@ -23,15 +25,20 @@ const (
 	guardName       = "bench"
 	poolsPerCluster = 10
 	policyCount     = 100
-	// crowded is the team whose namespace every policy selects. Each other one has one policy.
+	// crowded is the team whose namespace every policy selects. Most others have one policy.
 	crowded = 1
+	// unrestricted is the team that has none.
+	unrestricted      = 2
+	unrelatedPolicies = 300
 )
 
 // management is a management cluster with a fleet in it.
 type management struct {
 	*cluster.Cluster
-	clusters int
-	guard    *cluster.Guard
+	clusters, policies int
+	// fromClass gives each Cluster a topology.
+	fromClass bool
+	guard     *cluster.Guard
 }
 
 func (m *management) start(ctx context.Context) (err error) {
@@ -40,10 +47,16 @@ func (m *management) start(ctx context.Context) (err error) {
 		return err
 	}
 	m.Azure.Answer(nodeIdentity, fakearm.In("northeurope"))
+	if m.fromClass {
+		class := fixture.Fleet().Without(fixture.Cluster).Set(fixture.Class, fixture.WatchLabel, cluster.CAPIWatchFilter).In("default")
+		if err := m.create(ctx, class); err != nil {
+			return err
+		}
+	}
 	var group errgroup.Group
 	group.SetLimit(8)
 	for team := range m.clusters {
-		group.Go(func() error { return m.create(ctx, teamOf(team)) })
+		group.Go(func() error { return m.create(ctx, m.teamOf(team)) })
 	}
 	if err := group.Wait(); err != nil {
 		return err
@@ -51,7 +64,14 @@ func (m *management) start(ctx context.Context) (err error) {
 	if err := m.startGuard(ctx); err != nil {
 		return err
 	}
-	for i := range policyCount {
+	if err := m.addPolicies(ctx, 0, m.policies); err != nil {
+		return err
+	}
+	return m.awaitRest(ctx)
+}
+
+func (m *management) addPolicies(ctx context.Context, first, end int) error {
+	for i := first; i < end; i++ {
 		policy := fixture.Manifest{}.WithPolicy(fmt.Sprint("policy-", i), fixture.GroupID(fixture.Home, "team-*")).
 			SetText(fixture.Policy, "spec.allowedReferences[0]", fixture.GroupID(fixture.Home, "common")).
 			Set(fixture.Policy, "spec.allowedLocations", "[westeurope, northeurope]").
@@ -60,22 +80,53 @@ func (m *management) start(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	return m.awaitRest(ctx)
+	return nil
 }
 
-func teamOf(team int) fixture.Manifest {
+func (m *management) teamOf(team int) fixture.Manifest {
 	unit := fmt.Sprint("unit-", team%policyCount)
 	if team == crowded {
 		unit = "all"
 	}
+	if team == unrestricted {
+		unit = "none"
+	}
 	own := clusterOf(teamName(team)).Set(fixture.Cluster, fixture.WatchLabel, guardName)
-	m := fixture.Manifest{}.Add(fmt.Sprintf("{apiVersion: v1, kind: Namespace, metadata: {name: %s, labels: {unit: %s}}}", teamName(team), unit)).Join(own)
+	if m.fromClass {
+		// The objects stand for those that Cluster API would make.
+		spec, _ := json.Marshal(topologyOf(teamName(team)).Get(fixture.Cluster).Object["spec"].(map[string]any)["topology"]) // It was decoded from JSON.
+		own = own.Set(fixture.Cluster, "spec.topology", string(spec)).Set(fixture.Cluster, "spec.topology.classRef.namespace", "default")
+	}
+	all := fixture.Manifest{}.Add(fmt.Sprintf("{apiVersion: v1, kind: Namespace, metadata: {name: %s, labels: {unit: %s}}}", teamName(team), unit)).Join(own)
 	for i := 1; i < poolsPerCluster; i++ {
 		name := fmt.Sprint("pool-", i)
-		m = m.Join(own.Only(fixture.MachinePool, fixture.Pool).Set(fixture.Pool, "metadata.name", name).
+		all = all.Join(own.Only(fixture.MachinePool, fixture.Pool).Set(fixture.Pool, "metadata.name", name).
 			Set(fixture.MachinePool, "metadata.name", name).Set(fixture.MachinePool, fixture.MachinesTemplate+".name", name))
 	}
-	return m
+	if m.fromClass {
+		markAsCloned(all)
+	}
+	return all
+}
+
+// markAsCloned gives the pools the labels and annotations that the topology controller would, which the caches keep too.
+func markAsCloned(team fixture.Manifest) {
+	for _, obj := range team.Objects {
+		if obj.GetKind() != fixture.MachinePool && obj.GetKind() != fixture.Pool {
+			continue
+		}
+		obj.SetLabels(map[string]string{
+			clusterv1.ClusterNameLabel:                    team.Get(fixture.Cluster).GetName(),
+			clusterv1.ClusterTopologyOwnedLabel:           "",
+			clusterv1.ClusterTopologyMachinePoolNameLabel: obj.GetName(),
+		})
+		if obj.GetKind() == fixture.Pool {
+			obj.SetAnnotations(map[string]string{
+				clusterv1.TemplateClonedFromNameAnnotation:      "pool",
+				clusterv1.TemplateClonedFromGroupKindAnnotation: "AzureMachinePoolTemplate.infrastructure.cluster.x-k8s.io",
+			})
+		}
+	}
 }
 
 func (m *management) create(ctx context.Context, objects fixture.Manifest) error {

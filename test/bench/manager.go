@@ -12,8 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 )
 
-func measureManager(ctx context.Context, results *table) (err error) {
-	small, large := &management{clusters: 1}, &management{clusters: 1000}
+func measureManager(ctx context.Context, results *table, profiles string) (err error) {
+	small := &management{clusters: 1, policies: 3}
+	large := &management{clusters: 1000, policies: policyCount}
 	for _, m := range []*management{large, small} {
 		defer func() { err = errors.Join(err, m.Stop(context.WithoutCancel(ctx))) }()
 		if err := m.start(ctx); err != nil {
@@ -25,7 +26,7 @@ func measureManager(ctx context.Context, results *table) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := measureAdmission(ctx, results, small, large); err != nil {
+	if err := measureAdmission(ctx, results, small, large, profiles); err != nil {
 		return err
 	}
 	firstPeak, err := peakMebibytes(large.guard.Process)
@@ -39,6 +40,24 @@ func measureManager(ctx context.Context, results *table) (err error) {
 	secondPeak, err := peakMebibytes(large.guard.Process)
 	results.add("manager: peak memory", fmt.Sprintf("CAPZ: %.0f MiB", peersPeak), max(firstPeak, secondPeak), " MiB", atMost(200))
 	results.add("manager: API writes at rest", fmt.Sprintf("in %.0f reconciles", reconciles), writes, "", atMost(0))
+	if err != nil {
+		return err
+	}
+	large.guard.Kill()
+	if err := large.startGuard(ctx); err != nil {
+		return err
+	}
+	return measureDenial(ctx, results, small, large)
+}
+
+func measureManagerWithClasses(ctx context.Context, results *table) (err error) {
+	m := &management{clusters: 1000, policies: policyCount, fromClass: true}
+	defer func() { err = errors.Join(err, m.Stop(context.WithoutCancel(ctx))) }()
+	if err := m.start(ctx); err != nil {
+		return err
+	}
+	peak, err := peakMebibytes(m.guard.Process)
+	results.add("manager: peak memory, with a class", "", peak, " MiB", atMost(250))
 	return err
 }
 

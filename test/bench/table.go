@@ -23,17 +23,18 @@ type target struct {
 }
 
 func atLeast(bound float64) target {
-	return target{"at least", bound, func(figure, bound float64) bool { return figure >= bound }}
+	return target{words: "at least", bound: bound, holds: func(figure, bound float64) bool { return figure >= bound }}
 }
 
 func atMost(bound float64) target {
-	return target{"at most", bound, func(figure, bound float64) bool { return figure <= bound }}
+	return target{words: "at most", bound: bound, holds: func(figure, bound float64) bool { return figure <= bound }}
 }
 
 func (t *table) add(what, measured string, figure float64, unit string, wanted target) {
 	row := []string{what, measured, fmt.Sprintf("%.3g%s", figure, unit), "", ""}
 	if wanted.holds != nil {
-		row[3], row[4] = fmt.Sprintf("%s %g%s", wanted.words, wanted.bound, unit), "MISSED"
+		row[3] = fmt.Sprintf("%s %g%s", wanted.words, wanted.bound, unit)
+		row[4] = "MISSED"
 		if wanted.holds(figure, wanted.bound) {
 			row[4] = "met"
 		}
@@ -60,8 +61,6 @@ func (t *table) String() string {
 func rounded(d time.Duration) time.Duration {
 	return d.Round(time.Duration(math.Pow10(int(math.Log10(float64(d))) - 2)))
 }
-
-func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
 
 func median[T cmp.Ordered](samples []T) T {
 	return slices.Sorted(slices.Values(samples))[len(samples)/2]
