@@ -153,7 +153,7 @@ linters:
     - path: (_test\.go|internal/testkit/)
       text: (dot-imports|ST1001)
     # revive does not look at the generated file that has this package's comment.
-    - path: ^webhooks/
+    - path: webhooks/
       text: package-comments
     # People still write CAPZ's deprecated fields, so rules must read them.
     - linters: [staticcheck]

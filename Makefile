@@ -12,6 +12,10 @@ ROOMY := env GOGC=400
 # Without -count, Go would reuse the result of a test that builds and runs a changed armguard. lint runs go vet.
 GO_TEST := go test -count 1 -vet=off -toolexec '$(ROOMY)'
 
+# golangci-lint caches findings with their absolute paths. In a cache that checkouts share, the exclusions and
+# nolint comments of one would be looked for under the paths of another.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
+
 TOOLS := bin/tools
 FUZZTIME ?= 30s
 VERSION ?= v0.1.0
