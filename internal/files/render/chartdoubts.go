@@ -2,13 +2,13 @@ package render
 
 import (
 	"context"
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/base/scalar"
 	"github.com/capz-armguard/armguard/internal/files/helm"
 )
 
@@ -48,16 +48,16 @@ func (r chartRecipe) doubts(root *Root, release helm.Release, result helm.Result
 
 // isEmpty also holds for a mapping or a list with nothing but empty values.
 func isEmpty(value any) bool {
-	return !holds(value, func(scalar any) bool { return scalar != nil && scalar != "" })
+	return !holds(value, func(given any) bool { return given != nil && given != "" })
 }
 
 // followsBlank reports whether a value changes, and gets the blank in it, when the empty values are filled.
 func followsBlank(value, filled any) bool {
-	return !reflect.DeepEqual(value, filled) && holds(filled, func(scalar any) bool { return strings.Contains(fmt.Sprint(scalar), blank) })
+	return !reflect.DeepEqual(value, filled) && holds(filled, func(given any) bool { return strings.Contains(scalar.Text(given), blank) })
 }
 
 func holdsValue(values map[string]any, value any) bool {
-	return value != nil && holds(values, func(scalar any) bool { return fmt.Sprint(scalar) == fmt.Sprint(value) })
+	return value != nil && holds(values, func(given any) bool { return scalar.Text(given) == scalar.Text(value) })
 }
 
 // holds reports whether a test is true of any scalar in a value.

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/capz-armguard/armguard/internal/base/scalar"
 	"github.com/capz-armguard/armguard/internal/files/helm"
 	"github.com/capz-armguard/armguard/internal/files/kustomize"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
@@ -152,7 +153,7 @@ func (s *survey) fluxFilling(deployer *Object, spec *fluxKustomizationSpec, find
 		}
 	}
 	for name, value := range post.Substitute {
-		values[name] = fmt.Sprint(value)
+		values[name] = scalar.Text(value)
 	}
 	return manifest.Filling{
 		Values: func(name string) (string, bool) {

@@ -2,13 +2,12 @@ package trace
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/base/scalar"
 )
 
 // search is the work on one question.
@@ -148,15 +147,13 @@ func (s *search) valueIn(contents []map[string]any) (value string, isThere bool)
 
 // scalarText returns a value as it may be written, if it is no mapping or list.
 func scalarText(value any) (text string, isScalar bool) {
-	switch value := value.(type) {
+	switch value.(type) {
 	case map[string]any, []any:
 		return "", false
 	case nil:
 		return "", true
-	case float64:
-		return strconv.FormatFloat(value, 'f', -1, 64), true
 	}
-	return fmt.Sprint(value), true
+	return scalar.Text(value), true
 }
 
 // firstScalar returns the shallowest value below a path that is not empty, or nil.

@@ -91,6 +91,20 @@ func TestAFindingPointsAtItsSource(t *testing.T) {
 	})
 }
 
+// A template gets numbers as float64, which Go prints with an exponent from a million on.
+func TestANumberOfAnySizeIsTracedToItsVariable(t *testing.T) {
+	multiplied := Fleet().
+		Set(Class, "spec.variables[6]", "{name: copies, required: false, schema: {openAPIV3Schema: {type: integer, default: 1}}}").
+		WithPatch(Template, "{op: add, path: "+inTemplate+`/osDisk/diskSizeGB, valueFrom: {template: "{{ mul .copies .diskSize }}"}}`)
+	Run(t, nil, Table{
+		"os-disk": {
+			Clean(multiplied.WithVariable("diskSize", "400")),
+			Error(multiplied.WithVariable("diskSize", "4000"), "4000").At(Variables + "[2].value"),
+			Error(multiplied.WithVariable("diskSize", "4000000"), "4000000").At(Variables + "[2].value"),
+		},
+	})
+}
+
 func TestAFindingSaysWhatItsSourceBecame(t *testing.T) {
 	found := findings(t, Fleet().WithVariable("diskKey", vault))
 	g := NewWithT(t)

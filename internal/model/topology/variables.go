@@ -1,7 +1,6 @@
 package topology
 
 import (
-	"fmt"
 	"reflect"
 	"slices"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 	hooks "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
 	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/base/scalar"
 	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
@@ -110,11 +110,11 @@ func (p *Part) influenceOn(op appliedOperation, field []string) (steps []string,
 	}
 	data := e.data
 	original := valueAt(decodeJSON(op.value), field)
-	text := fmt.Sprint(original)
+	text := scalar.Text(original)
 	longest := -1
 	for _, l := range leavesOf(data, nil) {
 		length := 0
-		if given := fmt.Sprint(l.value); strings.Contains(text, given) {
+		if given := scalar.Text(l.value); strings.Contains(text, given) {
 			length = len(given)
 		}
 		if l.names[0] == hooks.BuiltinsName || !op.template.Mentions(l.names[0]) || length <= longest {
@@ -138,7 +138,7 @@ func (p *Part) influenceOn(op appliedOperation, field []string) (steps []string,
 	}
 	// A finding on a larger mapping or list is about a variable only if that gives all of it.
 	for ; len(steps) > 0; steps = steps[:len(steps)-1] {
-		if fmt.Sprint(valueAt(data, steps)) == text {
+		if scalar.Text(valueAt(data, steps)) == text {
 			return steps, true
 		}
 	}
