@@ -14,7 +14,6 @@ import (
 
 // neighbourhood is the objects that a plan for one request needs.
 type neighbourhood struct {
-	source   resolve.Source
 	resolver resolve.Resolver
 	objects  []*plan.Object
 	byKey    map[object.Key]*plan.Object
@@ -25,7 +24,7 @@ func (n *neighbourhood) get(ctx context.Context, key object.Key) object.Object {
 	if key.Name == "" {
 		return nil
 	}
-	obj, err := n.source.Get(ctx, key)
+	obj, err := n.resolver.Source.Get(ctx, key)
 	n.errs = append(n.errs, err)
 	return obj
 }
@@ -58,7 +57,7 @@ func (n *neighbourhood) add(ctx context.Context, obj object.Object) *plan.Object
 // addWorkers adds one deployment and one pool, which is enough to show that a Cluster has machines.
 func (n *neighbourhood) addWorkers(ctx context.Context, cluster object.Key) {
 	for _, kind := range []schema.GroupKind{object.MachineDeploymentKind, object.MachinePoolKind} {
-		workers, err := n.source.Linked(ctx, kind, cluster)
+		workers, err := n.resolver.Source.Linked(ctx, kind, cluster)
 		n.errs = append(n.errs, err)
 		if len(workers) > 0 {
 			n.addKey(ctx, object.KeyOf(workers[0]))

@@ -113,8 +113,7 @@ const maxConfirmed = 10
 
 func (g *Guard) violations(ctx context.Context, source resolve.Source, protected []object.Object, stored, next object.Object) ([]protection.Violation, error) {
 	ctx, _ = store.WithBudget(ctx, readBudget)
-	n := &neighbourhood{source: resolve.Remembering(source), byKey: map[object.Key]*plan.Object{}}
-	n.resolver = g.resolver(n.source)
+	n := &neighbourhood{resolver: g.resolver(resolve.Remembering(source)), byKey: map[object.Key]*plan.Object{}}
 	subject := n.add(ctx, stored)
 	// A teardown that has begun is never stopped half-way.
 	if n.isTornDown(ctx, subject.Subject) {

@@ -24,6 +24,11 @@ func (p *Pass) AKS() aks.View {
 // IsAdmission reports whether the object is on its way into a cluster.
 func (p *Pass) IsAdmission() bool { return p.File == nil && !p.Auditing }
 
+// IsCheckedByAPIServer is true for an ASO object that stands alone in a cluster.
+func (p *Pass) IsCheckedByAPIServer(r *resolve.Resource) bool {
+	return r.Holder == nil && (p.File == nil || p.File.Input.Stored)
+}
+
 // Sent returns the ASO objects whose specs are to be checked here.
 func (p *Pass) Sent() []*resolve.Resource {
 	if p.IsCopy() {

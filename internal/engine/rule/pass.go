@@ -32,19 +32,13 @@ type Pass struct {
 
 	rule     *Rule
 	findings []*Finding
-	ids      []idfields.Value
-	idsRead  bool
 	// answers holds one value of each type that Once has been asked for.
 	answers []any
 }
 
 // IDs returns the object's ARM ID fields. They are parsed once for all rules.
 func (p *Pass) IDs() []idfields.Value {
-	if !p.idsRead {
-		p.ids = idfields.Values(p.Object)
-		p.idsRead = true
-	}
-	return p.ids
+	return Once(p, func(p *Pass) []idfields.Value { return idfields.Values(p.Object) })
 }
 
 // Once works out the one value of its type that all rules of a pass share.

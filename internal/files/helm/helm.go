@@ -33,9 +33,7 @@ type Release struct {
 
 // Output is the text of one template.
 type Output struct {
-	// Template is its name in the chart.
-	Template string
-	Text     []byte
+	Text []byte
 	// File is its name in the repository, or that of the Chart.yaml for a template in an archive.
 	File string
 }
@@ -91,9 +89,8 @@ func Render(view *repo.View, release Release) (Result, error) {
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		if path.Base(name) != "NOTES.txt" {
 			result.Outputs = append(result.Outputs, Output{
-				Template: name,
-				File:     r.fileOf(name),
-				Text:     withoutRandom(texts[name], again[name]),
+				File: r.fileOf(name),
+				Text: withoutRandom(texts[name], again[name]),
 			})
 		}
 	}

@@ -49,6 +49,6 @@ var hasBody = regexp.MustCompile(`(?s)\bapiVersion"?:.*\b(spec|metadata)"?:`)
 
 func isAzureObject(content map[string]any) bool {
 	kind := (&unstructured.Unstructured{Object: content}).GroupVersionKind()
-	isCAPZ := kind.Group == object.CAPZGroup && object.ProviderOfKind(kind.Kind) == object.Azure
+	isCAPZ := object.IsAzureInfrastructure(kind.GroupKind())
 	return (isCAPZ || asokinds.IsASO(kind)) && (content["spec"] != nil || content["metadata"] != nil)
 }

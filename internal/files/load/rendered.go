@@ -52,12 +52,9 @@ func (r *reading) substitute(written manifest.File) (filled manifest.File, isFil
 		written.Text = manifest.Filling{Values: r.options.Variables}.Fill(written.Text)
 		return written, true
 	}
-	files, unfilled := manifest.Substitute([]manifest.File{written}, r.options.Variables)
+	filled, unfilled := manifest.Substitute(written, r.options.Variables)
 	r.Unreadable = append(r.Unreadable, unfilled...)
-	if len(files) == 0 {
-		return filled, false
-	}
-	return files[0], true
+	return filled, len(unfilled) == 0
 }
 
 func (r *reading) addRoot(root *render.Root) {

@@ -28,20 +28,9 @@ func (m lineMap) of(line int) int {
 // spaced is the older "${ NAME }", which clusterctl still takes.
 var spaced = regexp.MustCompile(`\$\{\s*(\w+)\s*\}`)
 
-// Substitute fills variables as clusterctl does. Findings keep the line numbers of the templates. A file with a
-// variable that has neither a value nor a default is left out, with an error for each.
-func Substitute(templates []File, variables Variables) (files []File, errs []*Error) {
-	for _, template := range templates {
-		if file, unfilled := substitute(template, variables); len(unfilled) > 0 {
-			errs = append(errs, unfilled...)
-		} else {
-			files = append(files, file)
-		}
-	}
-	return files, errs
-}
-
-func substitute(template File, variables Variables) (File, []*Error) {
+// Substitute fills variables as clusterctl does. Findings keep the line numbers of the template. There is an error for
+// each variable that has neither a value nor a default, and the file is then of no use.
+func Substitute(template File, variables Variables) (File, []*Error) {
 	file := File{Name: template.Name, Path: template.Path, Named: template.Named}
 	var errs []*Error
 	// As in clusterctl, a default anywhere in the file excuses a variable everywhere in it.

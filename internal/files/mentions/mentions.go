@@ -39,7 +39,7 @@ func AzureObject(text []byte) bool {
 	}
 	return slices.ContainsFunc(azureKind.FindAllSubmatch(text, -1), func(match [][]byte) bool {
 		kind := schema.GroupKind{Group: object.CAPZGroup, Kind: string(match[1])}
-		return object.NewCAPZ(kind) != nil || strings.HasPrefix(kind.Kind, "AzureASO")
+		return object.HasCAPZType(kind) || strings.HasPrefix(kind.Kind, "AzureASO")
 	})
 }
 

@@ -113,7 +113,7 @@ func (r relation) newInput() *rule.Input {
 // note records what an entry says about the input as a whole.
 func note(input *rule.Input, entry *load.Entry) {
 	kind := object.KindOf(entry.Object)
-	if kind.Group == object.CAPZGroup && object.ProviderOfKind(kind.Kind) == object.Azure {
+	if object.IsAzureInfrastructure(kind) {
 		input.UsesCAPZ = true
 	}
 	if selectsNamespaces(entry.Object) {

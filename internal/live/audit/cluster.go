@@ -75,7 +75,7 @@ func (r recording) Policies(ctx context.Context, namespace string) ([]object.Obj
 // IsAzure reports whether the cluster is CAPZ's, or will be once its ClusterClass is applied.
 func (q *Inquiry) IsAzure(ctx context.Context) (bool, error) {
 	isCAPZ := func(key object.Key) bool {
-		return object.NewCAPZ(key.Kind) != nil || key.Kind == object.ASOClusterKind || key.Kind == object.ASOClusterTemplateKind
+		return object.HasCAPZType(key.Kind) || key.Kind == object.ASOClusterKind || key.Kind == object.ASOClusterTemplateKind
 	}
 	if isCAPZ(q.cluster.Infrastructure) || q.cluster.Class.Name == "" {
 		return isCAPZ(q.cluster.Infrastructure), nil

@@ -123,11 +123,25 @@ func watchedAs(kind schema.GroupKind) schema.GroupKind {
 }
 
 func (w *watch) linkedTo(target object.Key) []object.Object {
+	return w.indexed(linkIndex, linkKey(target))
+}
+
+// indexed returns the objects under one key of an index. A kind that is not watched has none.
+func (w *watch) indexed(index, key string) []object.Object {
 	if w == nil {
 		return nil
 	}
-	items, _ := w.informer.GetIndexer().ByIndex(linkIndex, linkKey(target)) // The index exists.
+	items, _ := w.informer.GetIndexer().ByIndex(index, key) // The index exists.
 	return asObjects(items)
+}
+
+// indexed is [watch.indexed] for all kinds.
+func (s *Store) indexed(index, key string) []object.Object {
+	var objects []object.Object
+	for _, w := range s.watched() {
+		objects = append(objects, w.indexed(index, key)...)
+	}
+	return objects
 }
 
 // OfKind returns the cached objects of one kind in a namespace, or in all for "".
@@ -139,27 +153,17 @@ func (s *Store) OfKind(kind schema.GroupKind, namespace string) []object.Object 
 	if namespace == "" {
 		return asObjects(w.informer.GetStore().List())
 	}
-	items, _ := w.informer.GetIndexer().ByIndex(cache.NamespaceIndex, namespace) // The index exists.
-	return asObjects(items)
+	return w.indexed(cache.NamespaceIndex, namespace)
 }
 
 // Labelled returns the cached objects of every kind that carry a Cluster's name in their label.
 func (s *Store) Labelled(cluster object.Key) []object.Object {
-	var objects []object.Object
-	for _, w := range s.watched() {
-		items, _ := w.informer.GetIndexer().ByIndex(clusterIndex, linkKey(cluster)) // The index exists.
-		objects = append(objects, asObjects(items)...)
-	}
-	return objects
+	return s.indexed(clusterIndex, linkKey(cluster))
 }
 
 // Protected returns the cached objects of a namespace that have the protect label, or embed one that has.
 func (s *Store) Protected(namespace string) []object.Object {
-	var objects []object.Object
-	for _, w := range s.watched() {
-		items, _ := w.informer.GetIndexer().ByIndex(protectedIndex, namespace) // The index exists.
-		objects = append(objects, asObjects(items)...)
-	}
+	objects := s.indexed(protectedIndex, namespace)
 	slices.SortFunc(objects, object.Compare)
 	return objects
 }

@@ -2,7 +2,6 @@ package capi
 
 import (
 	"k8s.io/apimachinery/pkg/runtime"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/capz-armguard/armguard/internal/model/object"
 )
@@ -15,7 +14,5 @@ func InNewest(obj object.Object) map[string]any {
 			return content
 		}
 	}
-	var content map[string]any
-	_ = utiljson.Unmarshal(object.JSONOf(obj), &content) // Without any JSON, there is no content.
-	return content
+	return Content(obj)
 }

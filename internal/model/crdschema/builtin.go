@@ -21,17 +21,30 @@ import (
 //go:embed crds/*.json aso/*.txt capi/*.json
 var embedded embed.FS
 
-// schemas parses each file on first use, which keeps start-up short.
-var schemas = sync.OnceValue(func() map[kschema.GroupVersionKind]func() *Schema {
-	all := map[kschema.GroupVersionKind]func() *Schema{}
-	for _, entry := range must(embedded.ReadDir("crds")) {
-		gvk, _ := kschema.ParseKindArg(strings.TrimSuffix(entry.Name(), ".json"))
-		all[*gvk] = sync.OnceValue(func() *Schema {
-			return asRoot(parse(must(embedded.ReadFile(path.Join("crds", entry.Name())))))
-		})
-	}
-	return all
-})
+var (
+	schemas     = schemasIn("crds", parse)
+	capiSchemas = schemasIn("capi", parseWithCEL)
+)
+
+// schemasIn parses each file of a folder on first use, which keeps start-up short.
+func schemasIn(dir string, read func([]byte) *Schema) func() map[kschema.GroupVersionKind]func() *Schema {
+	return sync.OnceValue(func() map[kschema.GroupVersionKind]func() *Schema {
+		all := map[kschema.GroupVersionKind]func() *Schema{}
+		for _, entry := range must(embedded.ReadDir(dir)) {
+			gvk, _ := kschema.ParseKindArg(strings.TrimSuffix(entry.Name(), ".json"))
+			all[*gvk] = sync.OnceValue(func() *Schema {
+				return asRoot(read(must(embedded.ReadFile(path.Join(dir, entry.Name())))))
+			})
+		}
+		return all
+	})
+}
+
+func parseWithCEL(text []byte) *Schema {
+	var props apiextensionsv1.JSONSchemaProps
+	must(&props, json.Unmarshal(text, &props))
+	return must(convert(&props, true))
+}
 
 // For returns the schema of one of CAPZ's or armguard's kinds, or nil if there is no such kind and version.
 func For(kind kschema.GroupVersionKind) *Schema {
@@ -52,19 +65,6 @@ func Served() []kschema.GroupVersionKind {
 	})
 	return kinds
 }
-
-var capiSchemas = sync.OnceValue(func() map[kschema.GroupVersionKind]func() *Schema {
-	all := map[kschema.GroupVersionKind]func() *Schema{}
-	for _, entry := range must(embedded.ReadDir("capi")) {
-		gvk, _ := kschema.ParseKindArg(strings.TrimSuffix(entry.Name(), ".json"))
-		all[*gvk] = sync.OnceValue(func() *Schema {
-			var props apiextensionsv1.JSONSchemaProps
-			must(&props, json.Unmarshal(must(embedded.ReadFile(path.Join("capi", entry.Name()))), &props))
-			return asRoot(must(convert(&props, true)))
-		})
-	}
-	return all
-})
 
 // ForCAPI is For for Cluster API's own kinds.
 func ForCAPI(kind kschema.GroupVersionKind) *Schema {

@@ -170,7 +170,7 @@ func nearKind(written schema.GroupVersionKind) *Misfit {
 	switch {
 	case fewest <= maxEdits && !mayBeOthers:
 		return &Misfit{Reason: WrongKind, Key: "kind", Meant: nearest}
-	case written.Group == object.CAPZGroup && object.ProviderOfKind(written.Kind) == object.Azure:
+	case object.IsAzureInfrastructure(written.GroupKind()):
 		return &Misfit{Reason: UnknownKind, Key: "kind", Meant: written}
 	}
 	return nil

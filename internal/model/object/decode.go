@@ -35,7 +35,7 @@ var reducers = map[schema.GroupKind]reducer{
 
 // Reads reports whether Decode knows a kind.
 func Reads(kind schema.GroupVersionKind) bool {
-	return capzTypes[kind.GroupKind()] != nil || reducerOf(kind) != nil || kind.GroupKind() == PolicyKind || kind.GroupKind() == ReportKind
+	return HasCAPZType(kind.GroupKind()) || reducerOf(kind) != nil || kind.GroupKind() == PolicyKind || kind.GroupKind() == ReportKind
 }
 
 func reducerOf(kind schema.GroupVersionKind) reducer {

@@ -97,6 +97,9 @@ var capzTypes = map[schema.GroupKind]func() Object{
 	AKSPoolTemplateKind:         func() Object { return &infrav1.AzureManagedMachinePoolTemplate{} },
 }
 
+// HasCAPZType reports whether objects of a kind keep CAPZ's own type.
+func HasCAPZType(kind schema.GroupKind) bool { return capzTypes[kind] != nil }
+
 // NewCAPZ returns an empty object of a kind that keeps CAPZ's own type, or nil for any other.
 func NewCAPZ(kind schema.GroupKind) Object {
 	if newObject, found := capzTypes[kind]; found {

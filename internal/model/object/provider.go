@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 )
 
@@ -26,6 +28,11 @@ func ProviderOfKind(kind string) Provider {
 		return Azure
 	}
 	return OtherProvider
+}
+
+// IsAzureInfrastructure tells CAPZ's kinds, known or not, from those of the other providers that share its group.
+func IsAzureInfrastructure(kind schema.GroupKind) bool {
+	return kind.Group == CAPZGroup && ProviderOfKind(kind.Kind) == Azure
 }
 
 // ProviderOf goes by the object alone. A Secret is Azure's if it is an ASO credential.

@@ -48,7 +48,7 @@ type template struct {
 }
 
 func (t *template) isAzure() bool {
-	return t.Key.Kind.Group == object.CAPZGroup && object.ProviderOfKind(t.Key.Kind.Kind) == object.Azure
+	return object.IsAzureInfrastructure(t.Key.Kind)
 }
 
 func (r Renderer) newBlueprint(ctx context.Context, written *object.ClusterClass) *blueprint {

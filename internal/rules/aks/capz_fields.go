@@ -9,7 +9,7 @@ import (
 // isManaged reports whether a value is a field of CAPZ's AzureManaged kinds, and so one that CAPZ's webhook reads.
 func isManaged(value body.Placed) bool {
 	field := value.Where()
-	return field.Object != nil && object.NewCAPZ(object.KindOf(field.Object)) != nil && !field.IsFromPatch()
+	return field.Object != nil && object.HasCAPZType(object.KindOf(field.Object)) && !field.IsFromPatch()
 }
 
 // isManagedNonTemplate is isManaged without the template kinds, of which CAPZ checks less.

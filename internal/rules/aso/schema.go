@@ -51,16 +51,11 @@ func schemaRules() []rule.Rule {
 	}
 }
 
-// isCheckedByAPIServer is true for an object that stands alone in a cluster.
-func isCheckedByAPIServer(p *rule.Pass, r *resolve.Resource) bool {
-	return r.Holder == nil && (p.File == nil || p.File.Input.Stored)
-}
-
 const assumedNote = "; the cluster's own CRD could not be read, and may differ"
 
 func reportSchema(kinds ...crdschema.ViolationKind) func(*rule.Pass, *resolve.Resource) {
 	return func(p *rule.Pass, r *resolve.Resource) {
-		if isCheckedByAPIServer(p, r) {
+		if p.IsCheckedByAPIServer(r) {
 			return
 		}
 		for _, v := range r.Violations() {
@@ -120,7 +115,7 @@ func suggestVersion(finding *rule.Finding, r *resolve.Resource, v crdschema.Viol
 }
 
 func checkVersion(p *rule.Pass, r *resolve.Resource) {
-	if isCheckedByAPIServer(p, r) || r.Definition == nil || r.Definition.Version(r.Version()) != nil {
+	if p.IsCheckedByAPIServer(r) || r.Definition == nil || r.Definition.Version(r.Version()) != nil {
 		return
 	}
 	served := r.Definition.Versions()

@@ -173,7 +173,7 @@ func checkComplete(p *rule.Pass, ref reference) {
 }
 
 func isOfCAPZ(kind schema.GroupKind) bool {
-	return object.NewCAPZ(kind) != nil || slices.Contains(object.ValidatedCAPZKinds, kind)
+	return object.HasCAPZType(kind) || slices.Contains(object.ValidatedCAPZKinds, kind)
 }
 
 func isServed(p *rule.Pass, kind schema.GroupVersionKind) bool {
@@ -236,8 +236,7 @@ const maxCompared = 200
 
 func checkTargets(p *rule.Pass) {
 	for _, ref := range ownReferences(p) {
-		input := p.File.Input
-		if found, _ := input.Index.Get(p.Context, ref.key); found != nil || input.Index.Ambiguous(ref.key) || variables.In(ref.key.String()) {
+		if isIn(p, p.File.Input.Index, ref.key) || variables.In(ref.key.String()) {
 			continue
 		}
 		if likely, remedy := targetsOf(p).likely(ref); likely != nil && !variables.In(object.KeyOf(likely).String()) {

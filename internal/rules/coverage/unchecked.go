@@ -85,8 +85,7 @@ func checkUnusedClass(p *rule.Pass, class *object.ClusterClass) {
 
 func checkASO(p *rule.Pass, r *resolve.Resource) {
 	kind := object.KindOf(r)
-	isCheckedByAPIServer := r.Holder == nil && (p.File == nil || p.File.Input.Stored)
-	isChecked := r.Definition.Has(r.Version()) || isCheckedByAPIServer
+	isChecked := r.Definition.Has(r.Version()) || p.IsCheckedByAPIServer(r)
 	switch {
 	case r.Table == nil && !r.Definition.Has(r.Version()):
 		p.Report(r.Path.Child("kind"), "", "ASO %s has no kind %.100q in %.100s, so it was not checked", asokinds.Known().Version, kind.Kind, kind.Group).
