@@ -88,7 +88,7 @@ func (in *input) loadRevision(cmd *cobra.Command, paths []string, revision strin
 	var files []manifest.File
 	for _, n := range repositories {
 		var err error
-		if n.repository, err = n.repository.At(cmd.Context(), revision); err != nil {
+		if n.repository, err = in.openRevision(cmd.Context(), n.repository, revision); err != nil {
 			return nil, nil, fmt.Errorf("--base: %w", err)
 		}
 		for _, path := range n.paths {
@@ -118,6 +118,25 @@ func (in *input) loadRevision(cmd *cobra.Command, paths []string, revision strin
 	unreadable := set.Unreadable
 	set.Unreadable = nil
 	return set, unreadable, nil
+}
+
+// revisionKey has the root as it is shown, since a repository names its files the way that the user named it.
+type revisionKey struct {
+	shownRoot, revision string
+}
+
+// openRevision opens each revision once. That lists its whole tree, and leaves git running until the command ends.
+func (in *input) openRevision(ctx context.Context, repository *repo.Repository, revision string) (*repo.Repository, error) {
+	key := revisionKey{shownRoot: repository.Show("."), revision: revision}
+	if opened, isOpen := in.revisions[key]; isOpen {
+		return opened, nil
+	}
+	opened, err := repository.At(ctx, revision)
+	if err != nil {
+		return nil, err
+	}
+	in.revisions[key] = opened
+	return opened, nil
 }
 
 // withoutRemoved leaves out the paths that only a revision of git still has.

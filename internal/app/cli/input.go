@@ -24,6 +24,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/files/load"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
 	"github.com/capz-armguard/armguard/internal/files/render"
+	"github.com/capz-armguard/armguard/internal/files/repo"
 	"github.com/capz-armguard/armguard/internal/files/validate"
 	"github.com/capz-armguard/armguard/internal/live/snapshot"
 	"github.com/capz-armguard/armguard/internal/model/crdschema"
@@ -49,12 +50,13 @@ type input struct {
 	noRender      bool
 	renderTimeout time.Duration
 	limiter       *render.Limiter
+	revisions     map[revisionKey]*repo.Repository
 	// progress is nil unless standard error is a terminal.
 	progress *progress.Meter
 }
 
 func addInput(cmd *cobra.Command) *input {
-	in := &input{}
+	in := &input{revisions: map[revisionKey]*repo.Repository{}}
 	cmd.Flags().StringVarP(&in.namespace, "namespace", "n", "", `namespace of the objects that have none (default "default")`)
 	cmd.Flags().BoolVar(&in.fromCluster, "from-cluster", false, "read a management cluster in place of files: all its namespaces, or that of --namespace")
 	cmd.Flags().StringVar(&in.cluster.Kubeconfig, "kubeconfig", "", "kubeconfig `FILE` for --from-cluster")

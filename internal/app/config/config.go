@@ -137,7 +137,8 @@ func (r *reader) setting(key, value *yaml.Node) {
 		r.eachItem(value, func(item *yaml.Node) { c.Policy = append(c.Policy, r.path(item)) })
 	case "rules":
 		c.Levels = map[string]rule.Severity{}
-		r.eachEntry(value, r.level)
+		rules := catalog.Listed()
+		r.eachEntry(value, func(id, level *yaml.Node) { r.level(rules, id, level) })
 	case "variables":
 		c.Variables = map[string]string{}
 		r.eachEntry(value, func(name, text *yaml.Node) { c.Variables[name.Value] = r.text(text) })
@@ -202,8 +203,7 @@ func (r *reader) pattern(node *yaml.Node) {
 	r.config.exclude = append(r.config.exclude, pattern)
 }
 
-func (r *reader) level(key, value *yaml.Node) {
-	rules := catalog.Listed()
+func (r *reader) level(rules []rule.Rule, key, value *yaml.Node) {
 	index := slices.IndexFunc(rules, func(listed rule.Rule) bool { return listed.ID == key.Value })
 	level := rule.Severity(r.text(value))
 	switch {

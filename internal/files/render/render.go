@@ -65,6 +65,8 @@ type survey struct {
 	looseSettings func() []*Object
 	// azureFiles are those of the input that mention an Azure object, sorted.
 	azureFiles func() []string
+	// azureMentions spares searching a file again for each root that reads it.
+	azureMentions repo.Cache[bool]
 }
 
 // Render renders the files that lie in the repository, and what they lead to. It fails only if ctx ends.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/base/fieldpath"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
-	"github.com/capz-armguard/armguard/internal/files/mentions"
 	"github.com/capz-armguard/armguard/internal/files/repo"
 )
 
@@ -153,9 +152,7 @@ func (r *Root) Claims() []string {
 	if r.isLoose {
 		return nil
 	}
-	claims := slices.DeleteFunc(slices.Clone(r.read), func(name string) bool {
-		return !anyFile(r.survey.repository, []string{name}, mentions.AzureObject)
-	})
+	claims := slices.DeleteFunc(slices.Clone(r.read), func(name string) bool { return !r.survey.mentionsAzure(name) })
 	if r.deployer != nil {
 		claims = append(claims, r.deployer.String())
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -170,6 +171,15 @@ func (o *operation) selects(ref object.TemplateRef) bool {
 // Overwritten returns a test of whether a field of a template is replaced or removed by a patch without a condition,
 // wherever any of the classes uses the template.
 func Overwritten(template object.Key, classes []*object.ClusterClass) func(*fieldpath.Path) bool {
+	// The answer takes parsing every patch, and nobody asks about a template that has been rendered.
+	byUse := sync.OnceValue(func() []*fieldpath.Tree[struct{}] { return overwrittenByUse(template, classes) })
+	return func(path *fieldpath.Path) bool {
+		uses := byUse()
+		return len(uses) > 0 && !slices.ContainsFunc(uses, func(fields *fieldpath.Tree[struct{}]) bool { return !fields.Covers(path) })
+	}
+}
+
+func overwrittenByUse(template object.Key, classes []*object.ClusterClass) []*fieldpath.Tree[struct{}] {
 	var uses []*fieldpath.Tree[struct{}]
 	for _, written := range classes {
 		var patches []patch
@@ -182,9 +192,7 @@ func Overwritten(template object.Key, classes []*object.ClusterClass) func(*fiel
 			}
 		}
 	}
-	return func(path *fieldpath.Path) bool {
-		return len(uses) > 0 && !slices.ContainsFunc(uses, func(fields *fieldpath.Tree[struct{}]) bool { return !fields.Covers(path) })
-	}
+	return uses
 }
 
 func overwrittenIn(ref object.TemplateRef, patches []patch) *fieldpath.Tree[struct{}] {
