@@ -2,11 +2,9 @@
 package limits
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
-	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,6 +16,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/capz-armguard/armguard/internal/files/manifest"
+	"github.com/capz-armguard/armguard/test/internal/built"
 )
 
 // processorCap is several times what any case takes. Processor time does not depend on what else the machine is doing.
@@ -29,15 +28,9 @@ const memoryLimit = 1 << 30
 var binary, peak string
 
 func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "armguard-limits-")
-	if err != nil {
-		log.Fatal(err)
-	}
-	binary, peak = filepath.Join(dir, "armguard"), filepath.Join(dir, "peak")
-	if out, err := exec.CommandContext(context.Background(), "go", "build", "-o", dir, "../..", "../internal/peak").CombinedOutput(); err != nil {
-		log.Fatalf("%v\n%s", errors.Join(err, os.RemoveAll(dir)), out)
-	}
+	dir := built.Programs("../..", "../internal/peak")
 	defer os.RemoveAll(dir)
+	binary, peak = filepath.Join(dir, "armguard"), filepath.Join(dir, "peak")
 	m.Run()
 }
 

@@ -3,11 +3,8 @@
 package released
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,20 +15,16 @@ import (
 	. "github.com/onsi/gomega"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
+
+	"github.com/capz-armguard/armguard/test/internal/built"
 )
 
 var binary string
 
 func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "armguard-released-")
-	if err != nil {
-		log.Fatal(err)
-	}
-	binary = filepath.Join(dir, "armguard")
-	if out, err := exec.CommandContext(context.Background(), "go", "build", "-o", binary, "../..").CombinedOutput(); err != nil {
-		log.Fatalf("%v\n%s", errors.Join(err, os.RemoveAll(dir)), out)
-	}
+	dir := built.Programs("../..")
 	defer os.RemoveAll(dir)
+	binary = filepath.Join(dir, "armguard")
 	m.Run()
 }
 

@@ -1,9 +1,6 @@
 package rendering
 
 import (
-	"context"
-	"errors"
-	"log"
 	"net"
 	"os"
 	"os/exec"
@@ -13,20 +10,16 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/capz-armguard/armguard/test/internal/built"
 )
 
 var binary string
 
 func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "armguard-rendering-")
-	if err != nil {
-		log.Fatal(err)
-	}
-	binary = filepath.Join(dir, "armguard")
-	if out, err := exec.CommandContext(context.Background(), "go", "build", "-o", binary, "../..").CombinedOutput(); err != nil {
-		log.Fatalf("%v\n%s", errors.Join(err, os.RemoveAll(dir)), out)
-	}
+	dir := built.Programs("../..")
 	defer os.RemoveAll(dir)
+	binary = filepath.Join(dir, "armguard")
 	m.Run()
 }
 
