@@ -118,7 +118,13 @@ func (in *input) loadConfig(cmd *cobra.Command) error {
 		return nil
 	}
 	var err error
-	if in.config, err = config.Read(in.configName); err != nil {
+	in.config, err = config.Read(in.configName)
+	if in.config != nil {
+		for _, warning := range in.config.Warnings {
+			complain(cmd, "warning: "+warning.Error())
+		}
+	}
+	if err != nil {
 		for line := range strings.Lines(err.Error()) {
 			complain(cmd, strings.TrimSpace(line))
 		}

@@ -33,6 +33,8 @@ type Config struct {
 	CRDPattern string
 	Variables  map[string]string
 	Baseline   string
+	// Warnings are about what is set and has no effect.
+	Warnings []error
 
 	// exclude are patterns of paths that start at dir, which is absolute.
 	exclude []string
@@ -73,10 +75,15 @@ func (c *Config) Excludes(onDisk string) bool {
 
 // Read reports every mistake in a file, each with its line.
 func Read(name string) (*Config, error) {
-	text, err := os.ReadFile(name)
+	text, err := manifest.ReadFile(name)
 	if err != nil {
 		return nil, err
 	}
+	return Parse(name, text)
+}
+
+// Parse is Read for the text of a file.
+func Parse(name string, text []byte) (*Config, error) {
 	// These errors have a line, and this reader has the limits on size and aliases.
 	for _, chunk := range manifest.Split(manifest.File{Name: name, Text: text}) {
 		if _, err := chunk.Parse(); err != nil {
@@ -119,7 +126,11 @@ type reader struct {
 }
 
 func (r *reader) fail(node *yaml.Node, format string, args ...any) {
-	r.errs = append(r.errs, &manifest.Error{File: r.name, Line: node.Line, Cause: fmt.Sprintf(format, args...)})
+	r.errs = append(r.errs, r.at(node, format, args...))
+}
+
+func (r *reader) at(node *yaml.Node, format string, args ...any) error {
+	return &manifest.Error{File: r.name, Line: node.Line, Cause: fmt.Sprintf(format, args...)}
 }
 
 var keys = []string{"baseline", "crdPattern", "exclude", "policy", "rules", "variables"}
@@ -137,7 +148,7 @@ func (r *reader) setting(key, value *yaml.Node) {
 		r.eachItem(value, func(item *yaml.Node) { c.Policy = append(c.Policy, r.path(item)) })
 	case "rules":
 		c.Levels = map[string]rule.Severity{}
-		rules := catalog.Listed()
+		rules := catalog.Rules()
 		r.eachEntry(value, func(id, level *yaml.Node) { r.level(rules, id, level) })
 	case "variables":
 		c.Variables = map[string]string{}
@@ -208,7 +219,9 @@ func (r *reader) level(rules []rule.Rule, key, value *yaml.Node) {
 	level := rule.Severity(r.text(value))
 	switch {
 	case index < 0:
-		r.fail(key, "there is no rule %.100q; %s", key.Value, suggest.DidYouMean(key.Value, catalog.IDs(rules), "`armguard rules` lists them"))
+		// Another release may have this rule, and one file must serve both.
+		advice := suggest.DidYouMean(key.Value, catalog.IDs(rules), "`armguard rules` lists them")
+		r.config.Warnings = append(r.config.Warnings, r.at(key, "there is no rule %.100q; %s", key.Value, advice))
 	case rules[index].OfPolicy:
 		r.fail(key, "%s is a rule of ARMPolicy, which only the policy's own mode can soften", key.Value)
 	case level != engine.Off && level != rule.Warning && level != rule.Error:

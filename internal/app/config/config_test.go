@@ -7,9 +7,28 @@ import (
 
 	. "github.com/onsi/gomega"
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/capz-armguard/armguard/internal/app/config"
 )
+
+func TestAFileMayHaveAnyEncodingOfAManifest(t *testing.T) {
+	for name, encoding := range map[string]encoding.Encoding{
+		"UTF-8 with a mark": unicode.UTF8BOM,
+		"UTF-16LE":          unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+		"UTF-16BE":          unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := NewWithT(t)
+			text, err := encoding.NewEncoder().String("variables: {city: Zürich}\r\n")
+			g.Expect(err).NotTo(HaveOccurred())
+			file := filepath.Join(t.TempDir(), config.FileName)
+			g.Expect(os.WriteFile(file, []byte(text), 0o600)).To(Succeed())
+			g.Expect(config.Read(file)).To(HaveField("Variables", HaveKeyWithValue("city", "Zürich")))
+		})
+	}
+}
 
 // FuzzRead checks that a file which is accepted has the settings that the YAML library decodes from it.
 func FuzzRead(f *testing.F) {

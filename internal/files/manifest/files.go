@@ -83,8 +83,12 @@ type found struct {
 func (r *reader) readAll(ctx context.Context) (files []File, errs []*Error) {
 	// Once ctx has ended, each file is still visited, to get its error.
 	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), runtime.GOMAXPROCS(0), len(r.found), func(i int) {
-		if f := &r.found[i]; f.Path != "" {
-			f.Text, f.err = readFile(ctx, f.Name)
+		f := &r.found[i]
+		if f.Path == "" {
+			return
+		}
+		if f.err = ctx.Err(); f.err == nil {
+			f.Text, f.err = ReadFile(f.Name)
 		}
 	})
 	for _, f := range r.found {
@@ -101,10 +105,8 @@ func (r *reader) readAll(ctx context.Context) (files []File, errs []*Error) {
 	return files, errs
 }
 
-func readFile(ctx context.Context, path string) ([]byte, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
+// ReadFile is ReadText for a file on disk.
+func ReadFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
