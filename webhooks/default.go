@@ -3,9 +3,9 @@ package webhooks
 import (
 	"context"
 	"encoding/json"
-	"net/http"
 
 	admissionv1 "k8s.io/api/admission/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kerrors "k8s.io/apimachinery/pkg/util/errors"
 	kjson "k8s.io/apimachinery/pkg/util/json"
@@ -77,7 +77,7 @@ func patch(original []byte, changes []defaults.Change) admission.Response {
 	}
 	changed, err := apply(original, changes)
 	if err != nil {
-		return admission.Errored(http.StatusInternalServerError, err)
+		return deny(apierrors.NewInternalError(err).Status())
 	}
 	return admission.PatchResponseFromRaw(original, changed)
 }

@@ -1,11 +1,15 @@
 package webhooks
 
 import (
+	"errors"
 	"fmt"
+	"net/http"
+	"regexp"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
@@ -47,8 +51,16 @@ func respond(obj object.Object, findings []*rule.Finding) admission.Response {
 	if len(causes) == 0 {
 		return admission.Allowed("").WithWarnings(warnings...)
 	}
+	// This has the causes, and a message that holds them all.
 	status := apierrors.NewInvalid(object.KindOf(obj), printable.Text(obj.GetName()), causes).Status()
-	return admission.Response{AdmissionResponse: admissionv1.AdmissionResponse{Result: &status, Warnings: warnings}}
+	status.Code, status.Reason = http.StatusForbidden, metav1.StatusReasonForbidden
+	return deny(status).WithWarnings(warnings...)
+}
+
+// forbid denies a request for a reason that belongs to no field.
+func forbid(request admission.Request, reason string) admission.Response {
+	resource := schema.GroupResource{Group: request.Resource.Group, Resource: request.Resource.Resource}
+	return deny(apierrors.NewForbidden(resource, printable.Text(request.Name), errors.New(printable.Text(reason))).Status())
 }
 
 // postpone turns a response into a status that kubectl and client-go retry by themselves.
@@ -59,6 +71,17 @@ func postpone(suspected admission.Response, cause error) admission.Response {
 	}
 	status := apierrors.NewServiceUnavailable(message).Status()
 	status.Details = &metav1.StatusDetails{RetryAfterSeconds: 1}
+	return deny(status)
+}
+
+// immutablePhrases are what Flux looks for in an error.
+var immutablePhrases = regexp.MustCompile(`(is\s)immutable|immutable(\sfield)`)
+
+// deny makes every response that does not admit. A deployer that applies with force deletes the object if it takes the
+// answer for one about an immutable field. So the status must be neither Invalid nor Conflict, and the message loses
+// Flux's phrases, also where it quotes Cluster API or the object.
+func deny(status metav1.Status) admission.Response {
+	status.Message = immutablePhrases.ReplaceAllString(status.Message, "${1}unchangeable${2}")
 	return admission.Response{AdmissionResponse: admissionv1.AdmissionResponse{Result: &status}}
 }
 

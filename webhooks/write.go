@@ -3,9 +3,9 @@ package webhooks
 import (
 	"errors"
 	"fmt"
-	"net/http"
 
 	admissionv1 "k8s.io/api/admission/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
@@ -52,7 +52,7 @@ func decode(request admission.Request, data []byte) (intake.Decoded, error) {
 
 // undecodable refuses an object that CAPZ could not read either, unless the stored one is no better.
 func (g *Guard) undecodable(request admission.Request, err error) admission.Response {
-	response := admission.Errored(http.StatusBadRequest, errors.New(printable.Text(err.Error())))
+	response := deny(apierrors.NewBadRequest(printable.Text(err.Error())).Status())
 	if g.WarnOnly || errors.Is(err, errStoredToo) {
 		response = admission.Allowed("").WithWarnings(warning("the object was not checked: " + err.Error()))
 	}

@@ -39,7 +39,7 @@ func (k *kind) underLoad(t *testing.T, disruptions ...func()) {
 		if err := c.Create(k.ctx, goodNetwork.Get(network), client.DryRunAll); err != nil {
 			wrong.Store(err.Error(), time.Now())
 		}
-		if err := c.Create(k.ctx, badNetwork.Get(network), client.DryRunAll); !apierrors.IsInvalid(err) || !strings.Contains(err.Error(), v1alpha1.Group) {
+		if err := c.Create(k.ctx, badNetwork.Get(network), client.DryRunAll); !apierrors.IsForbidden(err) || !strings.Contains(err.Error(), v1alpha1.Group) {
 			wrong.Store(fmt.Sprint("a bad object got: ", err), time.Now())
 		}
 		answered.Add(2)

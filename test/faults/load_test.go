@@ -83,7 +83,7 @@ func (l *load) send(ctx context.Context, api client.Client, r request) {
 	l.lock.Lock()
 	defer l.lock.Unlock()
 	switch {
-	case err != nil && !apierrors.IsInvalid(err):
+	case err != nil && !apierrors.IsForbidden(err):
 		l.tally.lost[fmt.Sprintf("%.300s", err)]++
 	case err == nil && r.rule == "", err != nil && strings.Contains(err.Error(), "["+r.rule+"]"):
 		l.tally.right++

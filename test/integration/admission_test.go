@@ -46,8 +46,8 @@ func TestADenialHasAllItsCauses(t *testing.T) {
 
 	out, err := management.Kubectl(n.ctx, threeMistakes().Only(Pool).YAML(), "apply", "--namespace", n.namespace, "--filename", "-")
 	n.Expect(err).To(HaveOccurred())
-	n.Expect(out).To(HavePrefix(`The AzureMachinePool "batch" is invalid`))
-	n.Expect(strings.Split(strings.TrimSpace(out), "\n")[1:]).To(HaveLen(3), out)
+	n.Expect(out).To(And(HavePrefix("Error from server (Forbidden)"), ContainSubstring(`"batch" is invalid: [`)))
+	n.Expect(strings.Count(out, ": [arm-id-")).To(Equal(3), out)
 
 	n.Expect(enforcing.Metrics(n.ctx)).To(And(
 		MatchRegexp(`armguard_findings_total\{outcome="denied",rule="arm-id-type"\} [1-9]`),

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	fluxerrors "github.com/fluxcd/pkg/ssa/errors"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -122,7 +123,8 @@ func (n *tenant) causes(err error) []string {
 	var status *apierrors.StatusError
 	n.Expect(errors.As(err, &status)).To(BeTrue(), "not a denial: %v", err)
 	n.Expect(status.ErrStatus.Message).To(ContainSubstring("validation.armguard.cluster.x-k8s.io"))
-	n.Expect(apierrors.IsInvalid(err)).To(BeTrue(), "not Invalid: %v", err)
+	n.Expect(apierrors.IsForbidden(err)).To(BeTrue(), "not Forbidden: %v", err)
+	n.Expect(fluxerrors.IsImmutableError(err)).To(BeFalse(), "Flux would delete the object for: %v", err)
 	var lines []string
 	for _, cause := range status.ErrStatus.Details.Causes {
 		lines = append(lines, cause.Field+": "+causePrefix.ReplaceAllString(cause.Message, ""))

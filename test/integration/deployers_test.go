@@ -1,0 +1,46 @@
+package integration
+
+import (
+	"testing"
+
+	"github.com/fluxcd/pkg/ssa"
+	. "github.com/onsi/gomega"
+
+	"github.com/capz-armguard/armguard/internal/testkit/breach"
+	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
+)
+
+// applyAsFlux uses the code of Flux's kustomize-controller, which tries every object with a dry run before it writes any.
+func (n *tenant) applyAsFlux(m Manifest, options ssa.ApplyOptions) error {
+	flux := ssa.NewResourceManager(n.client, nil, ssa.Owner{Field: "kustomize-controller", Group: "kustomize.toolkit.fluxcd.io"})
+	_, err := flux.ApplyAll(n.ctx, m.In(n.namespace).Objects, options)
+	return err
+}
+
+func TestADenialMakesNoDeployerDelete(t *testing.T) {
+	forced := ssa.DefaultApplyOptions()
+	forced.Force = true
+	m := breach.Group("kit").Set(group, "metadata.annotations[serviceoperator.azure.com/resource-id]", GroupID(Home, "kit"))
+	n := newTenant(t, enforcing).restrict(breach.Scopes...)
+	n.Expect(n.create(m.Without(group))).To(Succeed())
+	n.Expect(n.applyAsFlux(m, forced)).To(Succeed())
+	uid := n.get(m, group).GetUID()
+
+	for id, edited := range map[string]Manifest{
+		"fixed-in-azure": m.Set(group, "spec.location", "westus2"),
+		"policy-scope":   m.Set(group, CredentialFrom, "away"),
+	} {
+		n.Expect(n.applyAsFlux(edited, forced)).To(MatchError(ContainSubstring("[%s]", id)))
+		out, err := management.Kubectl(n.ctx, edited.Only(group).YAML(), "--namespace", n.namespace, "apply", "--force", "--filename", "-")
+		n.Expect(err).To(HaveOccurred())
+		n.Expect(out).To(ContainSubstring("[%s]", id))
+		n.Expect(n.get(m, group).GetUID()).To(Equal(uid), id)
+	}
+
+	// The API server's own refusal shows that this Flux does delete.
+	fixed := Manifest{}.Add("{apiVersion: v1, kind: ConfigMap, metadata: {name: fixed}, immutable: true, data: {a: b}}")
+	n.Expect(n.applyAsFlux(fixed, forced)).To(Succeed())
+	uid = n.get(fixed, "ConfigMap").GetUID()
+	n.Expect(n.applyAsFlux(fixed.Set("ConfigMap", "data.a", "c"), forced)).To(Succeed())
+	n.Expect(n.get(fixed, "ConfigMap").GetUID()).NotTo(Equal(uid))
+}
