@@ -7,11 +7,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/moby/sys/atomicwriter"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capz-armguard/armguard/internal/app/output"
@@ -55,12 +57,17 @@ func New(name string) *Baseline { return &Baseline{Version: version, name: name}
 
 // Read loads a file.
 func Read(name string) (*Baseline, error) {
-	text, err := os.ReadFile(name)
+	text, err := manifest.ReadFile(name)
 	if err != nil {
 		return nil, err
 	}
+	return Parse(name, text)
+}
+
+// Parse reads the text of a file.
+func Parse(name string, text []byte) (*Baseline, error) {
 	b := &Baseline{name: name}
-	err = json.Unmarshal(text, b)
+	err := json.Unmarshal(text, b)
 	var syntax *json.SyntaxError
 	switch {
 	case errors.As(err, &syntax):
@@ -146,11 +153,19 @@ func (b *Baseline) Update(rules *engine.Engine, result *validate.Result, checked
 	b.Findings = append([]Entry{}, slices.Compact(entries)...) // Never null.
 }
 
-// Write saves the baseline in the file that it was made for.
+// Write saves the baseline in the file that it was made for, which stays as it was if that fails. The file keeps its
+// mode, and a link to it stays a link.
 func (b *Baseline) Write() error {
 	var text bytes.Buffer
 	if err := output.WriteJSON(&text, b); err != nil {
 		return err
 	}
-	return os.WriteFile(b.name, text.Bytes(), 0o666)
+	mode := fs.FileMode(0o644)
+	if info, err := os.Stat(b.name); err == nil {
+		mode = info.Mode().Perm()
+	}
+	if err := atomicwriter.WriteFile(repo.RealPath(b.name), text.Bytes(), mode); err != nil {
+		return fmt.Errorf("%s was not written: %w", b.name, err)
+	}
+	return nil
 }
