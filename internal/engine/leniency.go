@@ -94,9 +94,9 @@ func (e *Engine) excuse(ctx context.Context, findings []*rule.Finding, request R
 			downgradeUndetermined(f, request)
 			continue
 		}
-		waived := ofObject.reasonFor(r)
+		waived := ofObject[r.ID]
 		if waived == "" && inherited.has(f) {
-			waived = ofSource.reasonFor(r)
+			waived = ofSource[r.ID]
 		}
 		if waived != "" {
 			f.Severity = rule.Warning

@@ -43,13 +43,6 @@ func (e *Engine) inheritanceOf(ctx context.Context, revision Revision) (inherita
 // waivers holds reasons by the IDs of rules.
 type waivers map[string]string
 
-func (w waivers) reasonFor(r *rule.Rule) string {
-	if reason := w[r.ID]; reason != "" || r.SplitFrom == "" {
-		return reason
-	}
-	return w[r.SplitFrom]
-}
-
 // waiversOf prefers the reasons of earlier objects.
 func waiversOf(objects ...object.Object) waivers {
 	all := waivers{}

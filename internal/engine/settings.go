@@ -13,7 +13,7 @@ const Off rule.Severity = "off"
 
 // Settings are what a repository asks of a run on files. They have no effect on a policy's rules.
 type Settings struct {
-	// Levels give a rule's findings another severity, by its ID or by the one that it was split from.
+	// Levels give a rule's findings another severity, by its ID.
 	Levels map[string]rule.Severity
 	// Baseline holds the fingerprints of the findings that a repository already had.
 	Baseline sets.Set[string]
@@ -36,9 +36,6 @@ func (e *Engine) atLevels(findings []*rule.Finding) []*rule.Finding {
 	return slices.DeleteFunc(findings, func(f *rule.Finding) bool {
 		r := e.byID[f.Rule]
 		level, isSet := e.settings.Levels[r.ID]
-		if !isSet {
-			level, isSet = e.settings.Levels[r.SplitFrom]
-		}
 		if !isSet || r.OfPolicy {
 			return false
 		}

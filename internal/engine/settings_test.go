@@ -31,10 +31,3 @@ func TestNoSettingSoftensAPolicy(t *testing.T) {
 	}
 	NewWithT(t).Expect(findingsUnder(t, m, settings)).To(ConsistOf(And(HaveField("Rule", "policy-scope"), HaveField("Severity", rule.Error))))
 }
-
-func TestALevelHoldsForTheRulesThatWereSplitFromItsID(t *testing.T) {
-	g := NewWithT(t)
-	m := AKS().Set(AKSPool, "spec.maxPods", "9000")
-	g.Expect(findingsUnder(t, m, engine.Settings{})).To(ConsistOf(HaveField("Rule", "aks-max-pods")))
-	g.Expect(findingsUnder(t, m, engine.Settings{Levels: map[string]rule.Severity{"aks-pool": engine.Off}})).To(BeEmpty())
-}

@@ -55,7 +55,7 @@ func rulesPage(root string) []byte {
 		}
 	}
 	sections.WriteString("\n## IDs that stand for several rules\n")
-	for _, r := range catalog.Listed() {
+	for _, r := range catalog.Rules() {
 		if listed[r.ID] {
 			continue
 		}

@@ -2,8 +2,6 @@
 package catalog
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -61,7 +59,7 @@ func Sets() []Set {
 		{Package: "internal/azure/verify", Rules: verify.Rules()},
 	}
 	return append(waivable,
-		Set{Package: "internal/rules/annotations", Rules: annotations.Rules(IDs(withFormer(rulesOf(waivable))))},
+		Set{Package: "internal/rules/annotations", Rules: annotations.Rules(IDs(rulesOf(waivable)))},
 		Set{Package: "internal/rules/policy", Rules: policy.Rules()},
 		Set{Package: "internal/rules/protection", Rules: protection.Rules()},
 	)
@@ -71,30 +69,6 @@ func Sets() []Set {
 func Rules() []rule.Rule {
 	rules := rulesOf(Sets())
 	slices.SortFunc(rules, func(a, b rule.Rule) int { return strings.Compare(a.ID, b.ID) })
-	return rules
-}
-
-// Listed returns every rule, and an entry for each ID that has been split and still works in waivers, sorted by ID.
-func Listed() []rule.Rule {
-	rules := withFormer(Rules())
-	slices.SortFunc(rules, func(a, b rule.Rule) int { return strings.Compare(a.ID, b.ID) })
-	return rules
-}
-
-func withFormer(rules []rule.Rule) []rule.Rule {
-	parts := map[string][]string{}
-	for _, r := range rules {
-		if r.SplitFrom != "" {
-			parts[r.SplitFrom] = append(parts[r.SplitFrom], "`"+r.ID+"`")
-		}
-	}
-	for _, id := range slices.Sorted(maps.Keys(parts)) {
-		rules = append(rules, rule.Rule{
-			ID: id, Severity: rule.Error, ForAKS: true,
-			Summary: fmt.Sprintf("This ID stands for %d rules, which findings name instead.", len(parts[id])),
-			Doc:     "A waiver of it holds for " + strings.Join(parts[id], ", ") + ".",
-		})
-	}
 	return rules
 }
 

@@ -23,10 +23,10 @@ func rulesCommand() *cobra.Command {
 			if len(args) > 0 {
 				return nil, cobra.ShellCompDirectiveNoFileComp
 			}
-			return catalog.IDs(catalog.Listed()), cobra.ShellCompDirectiveNoFileComp
+			return catalog.IDs(catalog.Rules()), cobra.ShellCompDirectiveNoFileComp
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			rules := catalog.Listed()
+			rules := catalog.Rules()
 			if len(args) == 0 {
 				return listRules(cmd.OutOrStdout(), rules)
 			}

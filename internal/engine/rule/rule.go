@@ -25,8 +25,6 @@ const (
 type Rule struct {
 	// ID appears in output and in waivers. It never changes.
 	ID string
-	// SplitFrom is the ID of an earlier rule that had these checks too. A waiver of that ID still holds for this rule.
-	SplitFrom string
 	// Severity is the worst that the rule reports.
 	Severity Severity
 	// Summary is one line that says what must hold. Doc is a paragraph that says why, and where the limits are.
@@ -104,9 +102,6 @@ func (r *Rule) Reach() string {
 	}
 	if r.Runs == OnFilesAndTopologies {
 		reach += " Files and rendered topologies only."
-	}
-	if r.SplitFrom != "" {
-		reach += " A waiver of `" + r.SplitFrom + "` holds for it too."
 	}
 	if r.OfPolicy {
 		reach += " Cannot be waived."

@@ -15,18 +15,18 @@ import (
 func accessRules() []rule.Rule {
 	return []rule.Rule{
 		{
-			ID: "aks-authorized-ranges", SplitFrom: formerControlPlane, Severity: rule.Error, Check: onCluster(checkAuthorizedRanges),
+			ID: "aks-authorized-ranges", Severity: rule.Error, Check: onCluster(checkAuthorizedRanges),
 			Summary: "Authorized ranges are well-formed, and belong to a public API server.",
 			Doc:     "CAPZ takes no bare address. More than 200, or 2,000 with VNet integration, is a warning.",
 		},
 		{
-			ID: "aks-private-zone", SplitFrom: formerControlPlane, Severity: rule.Error, Check: onCluster(checkPrivateZone),
+			ID: "aks-private-zone", Severity: rule.Error, Check: onCluster(checkPrivateZone),
 			Summary: "A private cluster's DNS zone is `system`, `none`, or one that AKS can use.",
 			Doc: "One's own zone is named `[SUBZONE.]privatelink.REGION.azmk8s.io`, and needs a user-assigned identity or a service " +
 				"principal. Only such a zone takes `fqdnSubdomain`. With `none`, the public name must stay on.",
 		},
 		{
-			ID: "aks-dns-prefix", SplitFrom: formerControlPlane, Severity: rule.Error, Check: onCluster(checkDNSPrefix),
+			ID: "aks-dns-prefix", Severity: rule.Error, Check: onCluster(checkDNSPrefix),
 			Summary: "The DNS prefix has at most 54 letters, digits and inner hyphens.",
 			Doc:     "CAPZ asks for at least 2. A ManagedCluster with neither a prefix nor `fqdnSubdomain` is a warning.",
 		},

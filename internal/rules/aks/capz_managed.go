@@ -18,12 +18,12 @@ func managedRules() []rule.Rule {
 	planes := []schema.GroupKind{object.AKSControlPlaneKind, object.AKSControlPlaneTemplateKind}
 	return []rule.Rule{
 		{
-			ID: "aks-name", SplitFrom: formerControlPlane, Severity: rule.Error, Kinds: planes, Check: onControlPlane(checkNames),
+			ID: "aks-name", Severity: rule.Error, Kinds: planes, Check: onControlPlane(checkNames),
 			Summary: "CAPZ takes the names of the control plane and of its member in a fleet.",
 			Doc:     "The first has neither `microsoft` nor `windows` in it, and the second only lower-case letters, digits and inner hyphens.",
 		},
 		{
-			ID: "aks-template-network", SplitFrom: formerControlPlane, Severity: rule.Error, Kinds: planes[1:], Check: onControlPlane(checkTemplateNetwork),
+			ID: "aks-template-network", Severity: rule.Error, Kinds: planes[1:], Check: onControlPlane(checkTemplateNetwork),
 			Summary: "A control plane template's subnet starts inside its network.",
 			Doc:     "CAPZ checks the template itself, before any patch.",
 		},
@@ -41,7 +41,7 @@ func managedRules() []rule.Rule {
 				"this needs `--old`.",
 		},
 		{
-			ID: "aks-pool-subnet-name", SplitFrom: formerPool, Severity: rule.Error, Kinds: []schema.GroupKind{object.AKSPoolKind}, Check: rule.On(checkSubnetName),
+			ID: "aks-pool-subnet-name", Severity: rule.Error, Kinds: []schema.GroupKind{object.AKSPoolKind}, Check: rule.On(checkSubnetName),
 			Summary: "A new pool's `subnetName` has 2 or more characters, and does not end in `_`.",
 			Doc:     "Azure allows both, but CAPZ does not.",
 		},

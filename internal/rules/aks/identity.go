@@ -10,7 +10,7 @@ import (
 func identityRules() []rule.Rule {
 	return []rule.Rule{
 		{
-			ID: "aks-identity", SplitFrom: formerControlPlane, Severity: rule.Error, Check: onCluster(checkIdentity),
+			ID: "aks-identity", Severity: rule.Error, Check: onCluster(checkIdentity),
 			Summary: "The control plane has one identity, which is named exactly when its type is `UserAssigned`.",
 			Doc:     "A ManagedCluster with neither an identity nor a service principal is a warning.",
 		},
@@ -20,7 +20,7 @@ func identityRules() []rule.Rule {
 			Doc:     "`identityProfile` takes only the key `kubeletidentity`. The identity that AKS has made itself may stand there.",
 		},
 		{
-			ID: "aks-local-accounts", SplitFrom: formerControlPlane, Severity: rule.Error, Check: onCluster(checkLocalAccounts),
+			ID: "aks-local-accounts", Severity: rule.Error, Check: onCluster(checkLocalAccounts),
 			Summary: "Local accounts are turned off only with Entra ID.",
 			Doc:     "On an AzureManagedControlPlane, CAPZ refuses `disableLocalAccounts: false` without it too.",
 		},
@@ -30,12 +30,12 @@ func identityRules() []rule.Rule {
 			Doc:     "Neither has any effect without the other.",
 		},
 		{
-			ID: "aks-workload-identity", SplitFrom: formerControlPlane, Severity: rule.Error, Check: onCluster(checkWorkloadIdentity),
+			ID: "aks-workload-identity", Severity: rule.Error, Check: onCluster(checkWorkloadIdentity),
 			Summary: "Workload identity has the OIDC issuer.",
 			Doc:     "On a ManagedCluster that leaves the issuer out it is a warning, since newer clusters have it by default.",
 		},
 		{
-			ID: "aks-kms", SplitFrom: formerControlPlane, Severity: rule.Error, Check: onCluster(checkKMS),
+			ID: "aks-kms", Severity: rule.Error, Check: onCluster(checkKMS),
 			Summary: "KMS has a key, and a private vault is named.",
 			Doc:     "CAPZ also asks for a user-assigned identity, and takes no vault with public access.",
 		},

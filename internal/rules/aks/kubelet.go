@@ -13,13 +13,13 @@ import (
 func kubeletRules() []rule.Rule {
 	return []rule.Rule{
 		{
-			ID: "aks-kubelet-config", SplitFrom: formerNodeConfig, Severity: rule.Error, Check: onPool(checkKubelet),
+			ID: "aks-kubelet-config", Severity: rule.Error, Check: onPool(checkKubelet),
 			Summary: "A pool's kubelet settings are ones that AKS takes.",
 			Doc: "This covers the managers' policies, the order of the image thresholds, unsafe sysctls and the CPU quota's " +
 				"period, which CAPZ takes only in milliseconds. None of them can change after creation.",
 		},
 		{
-			ID: "aks-linux-config", SplitFrom: formerNodeConfig, Severity: rule.Error, Check: onPool(checkLinux),
+			ID: "aks-linux-config", Severity: rule.Error, Check: onPool(checkLinux),
 			Summary: "A pool's Linux settings are ones that AKS takes.",
 			Doc:     "This covers huge pages, swap and the range of local ports. On an ASO pool the last two are warnings.",
 		},

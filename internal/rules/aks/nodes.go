@@ -27,7 +27,7 @@ func nodeRules() []rule.Rule {
 			Doc:     "AKS documents no support for them on Windows or Arm.",
 		},
 		{
-			ID: "aks-node-label", SplitFrom: formerPool, Severity: rule.Error, Check: onPool(checkLabels),
+			ID: "aks-node-label", Severity: rule.Error, Check: onPool(checkLabels),
 			Summary: "Node labels are valid in Kubernetes, and not under `kubernetes.azure.com`.",
 			Doc:     "A Spot pool may repeat its own `scalesetpriority`. Keys under `kubernetes.io` and `k8s.io` that the kubelet cannot set are warnings.",
 		},

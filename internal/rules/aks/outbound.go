@@ -29,7 +29,7 @@ func outboundRules() []rule.Rule {
 			Doc:     "Azure has retired it. For a cluster that exists, which files show only with `--old`, it is a warning.",
 		},
 		{
-			ID: "aks-outbound-addresses", SplitFrom: formerControlPlane, Severity: rule.Error, Check: onCluster(checkOutboundAddresses),
+			ID: "aks-outbound-addresses", Severity: rule.Error, Check: onCluster(checkOutboundAddresses),
 			Summary: "The load balancer has one source of outbound addresses, and settings within AKS's limits.",
 			Doc:     "`managedOutboundIPs`, `outboundIPs` and `outboundIPPrefixes` exclude each other.",
 		},

@@ -9,12 +9,12 @@ import (
 func pluginRules() []rule.Rule {
 	return []rule.Rule{
 		{
-			ID: "aks-network-plugin", SplitFrom: formerControlPlane, Severity: rule.Error, Check: onCluster(checkPlugin),
+			ID: "aks-network-plugin", Severity: rule.Error, Check: onCluster(checkPlugin),
 			Summary: "Overlay mode, `networkMode` and the policy `azure` go with the plugin `azure`.",
 			Doc:     "Without a plugin AKS picks `azure` in overlay mode.",
 		},
 		{
-			ID: "aks-cilium", SplitFrom: formerControlPlane, Severity: rule.Error, Check: onCluster(checkCilium),
+			ID: "aks-cilium", Severity: rule.Error, Check: onCluster(checkCilium),
 			Summary: "Cilium is both the dataplane and the policy, on the plugin `azure`.",
 			Doc: "The dataplane may go without a policy, and `none` is a warning. The security features of advanced networking " +
 				"need Cilium. On an AzureManagedControlPlane, CAPZ also asks for the policy and for overlay mode.",

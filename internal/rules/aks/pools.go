@@ -15,7 +15,7 @@ import (
 func poolRules() []rule.Rule {
 	return []rule.Rule{
 		{
-			ID: "aks-pool-name", SplitFrom: formerPool, Severity: rule.Error, Check: onPool(checkPoolName),
+			ID: "aks-pool-name", Severity: rule.Error, Check: onPool(checkPoolName),
 			Summary: "A pool's name is its own in the cluster, and has at most 6 characters on Windows.",
 			Doc:     "AKS keeps `aksmanagedap` to itself. An AzureManagedMachinePoolTemplate needs a pool's name too, which is its own by default.",
 		},
@@ -26,7 +26,7 @@ func poolRules() []rule.Rule {
 				"from elsewhere, so there it is a warning.",
 		},
 		{
-			ID: "aks-system-pool", SplitFrom: formerPool, Severity: rule.Error, Check: onPool(checkSystemPool),
+			ID: "aks-system-pool", Severity: rule.Error, Check: onPool(checkSystemPool),
 			Summary: "A System pool runs Linux on regular machines, and has at least one.",
 			Doc:     "The sizes and numbers that AKS's documentation asks for are not checked, since Azure creates smaller pools.",
 		},
@@ -47,7 +47,7 @@ func poolRules() []rule.Rule {
 			Doc:     "Zones on an availability set are a warning.",
 		},
 		{
-			ID: "aks-node-public-ip", SplitFrom: formerPool, Severity: rule.Error, Check: onPool(checkPublicIPs),
+			ID: "aks-node-public-ip", Severity: rule.Error, Check: onPool(checkPublicIPs),
 			Summary: "An IP prefix goes with `enableNodePublicIP`, and a range of host ports starts before it ends.",
 			Doc:     "On an ASO pool the first is a warning.",
 		},

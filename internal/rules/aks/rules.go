@@ -11,13 +11,6 @@ import (
 	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
-// The IDs of rules that have been split, which waivers may still name.
-const (
-	formerControlPlane = "aks-control-plane"
-	formerPool         = "aks-pool"
-	formerNodeConfig   = "aks-node-config"
-)
-
 // Rules returns the rules on AKS clusters.
 func Rules() []rule.Rule {
 	rules := slices.Concat(

@@ -13,17 +13,6 @@ func TestRules(t *testing.T) {
 	Run(t, aks.Rules(), Merge(managedCases(), networkCases(), subnetCases(), clusterCases(), poolCases(), embeddingCases()))
 }
 
-func TestAWaiverOfASplitRuleStillHolds(t *testing.T) {
-	for id, c := range map[string]Case{
-		"aks-dns-prefix":     Warning(AKS().Set(AKSControlPlane, Waive, "aks-control-plane=old").Spec("dnsPrefix", "a_b"), `(waived: "old")`),
-		"aks-max-pods":       Warning(AKS().Set(AKSPool, Waive, "aks-pool=old").Spec("maxPods", "9"), `(waived: "old")`),
-		"aks-kubelet-config": Warning(AKS().Set(AKSPool, Waive, "aks-node-config=old").Spec("kubeletConfig.cpuCfsQuotaPeriod", "1s"), `(waived: "old")`),
-		"aks-node-label":     Error(AKS().Set(AKSPool, Waive, "aks-max-pods=other").Spec("nodeLabels[kubernetes.azure.com/x]", "a"), "to itself"),
-	} {
-		c.Check(t, id)
-	}
-}
-
 const (
 	// body is the path of the first embedded object's spec.
 	body     = "spec.resources[0].spec."

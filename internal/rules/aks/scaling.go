@@ -19,7 +19,7 @@ func scalingRules() []rule.Rule {
 			Doc:     "These are 100 pools, and 5,000 nodes; 1,000 on the Free tier, and 400 with kubenet.",
 		},
 		{
-			ID: "aks-max-pods", SplitFrom: formerPool, Severity: rule.Error, Check: onPool(checkMaxPods),
+			ID: "aks-max-pods", Severity: rule.Error, Check: onPool(checkMaxPods),
 			Summary: "`maxPods` is 10 to 250, and a pool has room for 30 pods.",
 			Doc:     "The second is a warning on a User pool.",
 		},

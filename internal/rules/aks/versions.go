@@ -14,13 +14,13 @@ import (
 func versionRules() []rule.Rule {
 	return []rule.Rule{
 		{
-			ID: "aks-version", SplitFrom: formerControlPlane, Severity: rule.Error, Check: checkVersionForms,
+			ID: "aks-version", Severity: rule.Error, Check: checkVersionForms,
 			Summary: "A Kubernetes version is well-formed.",
 			Doc: "An AzureManagedControlPlane takes a full version, such as `v1.33.2`. ASO's fields take `1.33` or `1.33.2`, and a " +
 				"leading `v` there is a warning. Whether a region still offers the version is not checked.",
 		},
 		{
-			ID: "aks-version-step", SplitFrom: formerControlPlane, Severity: rule.Error, Reads: rule.TheChange, Check: checkVersionSteps,
+			ID: "aks-version-step", Severity: rule.Error, Reads: rule.TheChange, Check: checkVersionSteps,
 			Summary: "An update does not lower a version, nor skip a minor version of the control plane.",
 			Doc: "Skipping is a warning, since clusters with long-term support, or out of support, may skip. A version that never " +
 				"reached Azure may be corrected. From files this needs `--old`.",
