@@ -1,5 +1,5 @@
 // Package released holds the binary to what the last release offered. testdata/surface.txt lists that, one thing to a
-// line, and the file beside it holds objects as that release stored them.
+// line. Beside it are objects as that release stored them, and a repository with its configuration and baseline.
 package released
 
 import (
@@ -113,9 +113,16 @@ func TestAllThatWasReleasedIsStillThere(t *testing.T) {
 	for _, id := range firstWord.FindAllString(run(t, 0, "rules"), -1) {
 		now.add("rule %s", id)
 	}
-	for command, status := range map[string]int{"validate": 1, "ids": 0} {
+	for command, call := range map[string]struct {
+		status int
+		input  []string
+	}{
+		"validate": {status: 1, input: []string{"../../examples/shop.yaml"}},
+		"ids":      {input: []string{"../../examples/shop.yaml"}},
+		"plan":     {input: []string{"--old", "testdata/plan-old.yaml", "testdata/plan-new.yaml"}},
+	} {
 		var printed any
-		g.Expect(json.Unmarshal([]byte(run(t, status, command, "--output", "json", "../../examples/shop.yaml")), &printed)).To(Succeed())
+		g.Expect(json.Unmarshal([]byte(run(t, call.status, append([]string{command, "--output", "json"}, call.input...)...)), &printed)).To(Succeed())
 		now.addKeys("json "+command+" ", printed)
 	}
 
@@ -131,4 +138,38 @@ func TestAllThatWasReleasedIsStillThere(t *testing.T) {
 
 func TestStoredObjectsAreReadWithoutAFinding(t *testing.T) {
 	NewWithT(t).Expect(run(t, 0, "validate", "testdata/stored-v1alpha1.yaml")).To(Equal("0 errors and 0 warnings in 2 objects; 0 skipped\n"))
+}
+
+// inStoredRepository makes a copy of that repository the working directory, away from this one's own git.
+func inStoredRepository(t *testing.T) {
+	t.Helper()
+	dir := t.TempDir()
+	NewWithT(t).Expect(os.CopyFS(dir, os.DirFS("testdata/repository"))).To(Succeed())
+	t.Chdir(dir)
+}
+
+func TestAStoredBaselineMatchesEveryFindingUnderItsConfiguration(t *testing.T) {
+	inStoredRepository(t)
+	var report struct{ Summary map[string]int }
+	g := NewWithT(t)
+	g.Expect(json.Unmarshal([]byte(run(t, 0, "validate", "--strict", "--output", "json", ".")), &report)).To(Succeed())
+	g.Expect(report.Summary).To(And(HaveKeyWithValue("warnings", 3), HaveKeyWithValue("old", 3), Not(HaveKey("stale"))))
+}
+
+// removedRules are the deliberate breaks: IDs that the last release took in place of several rules each. CHANGELOG.md has
+// the upgrade step.
+var removedRules = []string{"aks-control-plane", "aks-node-config", "aks-pool"}
+
+func TestARemovedRuleIsOnlyAWarningWhereItIsStored(t *testing.T) {
+	inStoredRepository(t)
+	g := NewWithT(t)
+	for _, id := range removedRules {
+		group := fmt.Sprintf(`{apiVersion: resources.azure.com/v1api20200601, kind: ResourceGroup, spec: {location: westeurope},
+  metadata: {name: shop, annotations: {armguard.cluster.x-k8s.io/waive: %s=known}}}`, id)
+		g.Expect(os.WriteFile("group.yaml", []byte(group), 0o600)).To(Succeed())
+		g.Expect(os.WriteFile(".armguard.yaml", fmt.Appendf(nil, "rules: {%s: warning}", id), 0o600)).To(Succeed())
+		out, err := exec.CommandContext(t.Context(), binary, "validate", "group.yaml").CombinedOutput()
+		g.Expect(err).NotTo(HaveOccurred(), "%s", out)
+		g.Expect(string(out)).To(And(ContainSubstring("there is no rule %q", id), ContainSubstring("%q is not a rule that can be waived", id)))
+	}
 }

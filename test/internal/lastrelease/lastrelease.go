@@ -9,7 +9,7 @@ import (
 )
 
 // Commit is that release.
-const Commit = "fe2a865"
+const Commit = "dee0109"
 
 // Build makes a folder in dir with the release's source, and returns the binary. root is the repository.
 func Build(ctx context.Context, root, dir string) (string, error) {
