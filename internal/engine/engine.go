@@ -94,6 +94,8 @@ type Request struct {
 	FromAzure []*rule.Finding
 	// WarnOnly downgrades every error but a policy's.
 	WarnOnly bool
+	// DryRun is set if the write will not be stored.
+	DryRun bool
 }
 
 // Verdict is the engine's answer on one object. The findings that are still errors refuse it.
@@ -133,8 +135,8 @@ func (e *Engine) Evaluate(ctx context.Context, request Request) (Verdict, error)
 	if findings, err = e.withoutMootChanges(ctx, findings, request); err != nil {
 		return Verdict{}, err
 	}
-	findings = e.withoutPlaceholders(e.withoutEchoes(withoutYielding(findings)), request.New)
-	verdict.Findings, verdict.Unchecked = e.withoutUnknowns(findings, request)
+	superseders := supersedersIn(findings)
+	verdict.Findings, verdict.Unchecked = e.withoutUnknowns(e.withoutPlaceholders(findings, request.New), request)
 	verdict.Findings = e.atLevels(verdict.Findings)
 
 	// In files a warning can fail a run, so it matters there too whether it is new.
@@ -144,9 +146,10 @@ func (e *Engine) Evaluate(ctx context.Context, request Request) (Verdict, error)
 		if err != nil {
 			return Verdict{}, err
 		}
-		downgradeStored(verdict.Findings, stored, isInFiles)
-		downgradeUncreated(verdict.Findings, stored)
-		e.downgradeUnmade(verdict.Findings, stored, request)
+		mistakes := e.mistakesAmong(stored, request)
+		downgradeStored(verdict.Findings, e.atLevels(stored), isInFiles)
+		downgradeUncreated(verdict.Findings, mistakes)
+		e.downgradeUnmade(verdict.Findings, mistakes, request)
 	}
 	if err := e.excuse(ctx, verdict.Findings, request); err != nil {
 		return Verdict{}, err
@@ -154,17 +157,23 @@ func (e *Engine) Evaluate(ctx context.Context, request Request) (Verdict, error)
 	if downgradeDoubted(verdict.Findings, request.New.File) {
 		verdict.Unchecked = true
 	}
+	verdict.Findings = e.withoutDuplicates(verdict, superseders, request.New)
+	placeFindings(verdict, request.New)
+	return verdict, nil
+}
+
+// placeFindings gives each finding its fingerprint, and moves it to where a person would fix it.
+func placeFindings(verdict Verdict, revision Revision) {
 	for _, f := range verdict.Findings {
 		f.Fingerprint = fingerprint(verdict.Object, f)
 	}
 	moveToSources(verdict)
-	if isInFiles && request.New.File.Group != "" {
+	if revision.File != nil && revision.File.Group != "" {
 		// Dev and prod may have objects of the same names.
 		for _, f := range verdict.Findings {
-			f.Fingerprint = digest(f.Fingerprint, request.New.File.Group)
+			f.Fingerprint = digest(f.Fingerprint, revision.File.Group)
 		}
 	}
-	return verdict, nil
 }
 
 // RulesAtAdmission returns the rules that the validating webhook runs on a kind, in their order.

@@ -36,7 +36,6 @@ func downgrade(f *rule.Finding, reason rule.Leniency, note string) {
 // findStored returns the findings of the object before an update.
 func (e *Engine) findStored(ctx context.Context, request Request) ([]*rule.Finding, error) {
 	stored, err := e.find(ctx, Request{New: request.Old, Old: request.Old})
-	stored = e.atLevels(stored)
 	joinsCluster := request.New.File == nil && len(request.Old.Clusters) == 0 && len(request.New.Clusters) > 0
 	if err != nil || !joinsCluster {
 		return stored, err
@@ -145,12 +144,31 @@ func mayBePending(f *rule.Finding, request Request) bool {
 	return restsOnOther && !f.ByCAPZ && (request.Old.Subject != nil || f.IsOftenPending)
 }
 
+// mistakesAmong returns those of the earlier revision's findings that suggest it was refused. A rule that is waived or
+// switched off is wrong about the object, and one that is raised to an error is no more certain for that.
+func (e *Engine) mistakesAmong(stored []*rule.Finding, request Request) []rule.Finding {
+	waived := waiversOf(slices.Concat([]object.Object{request.New.Object, request.Old.Object}, sourcesOf(request.New), sourcesOf(request.Old))...)
+	var mistakes []rule.Finding
+	for _, f := range stored {
+		mistake := *f
+		if !e.byID[f.Rule].OfPolicy {
+			level := e.settings.Levels[f.Rule]
+			if level == Off || waived[f.Rule] != "" {
+				continue
+			}
+			mistake.WarnIf(level == rule.Warning)
+		}
+		mistakes = append(mistakes, mistake)
+	}
+	return mistakes
+}
+
 // downgradeUncreated lets a resource be corrected whose earlier revision Azure has probably refused: one with an error,
 // or with any finding in the field that changes.
-func downgradeUncreated(findings, stored []*rule.Finding) {
+func downgradeUncreated(findings []*rule.Finding, mistakes []rule.Finding) {
 	failed := sets.New[object.Key]()
 	doubted := sets.New[identity]()
-	for _, f := range stored {
+	for _, f := range mistakes {
 		if f.Severity == rule.Error && f.Policy == "" {
 			failed.Insert(f.Resource)
 		} else if !f.OfCoverage && f.Policy == "" {

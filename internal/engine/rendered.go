@@ -80,8 +80,8 @@ func (e *Engine) withoutMootChanges(ctx context.Context, findings []*rule.Findin
 }
 
 // downgradeUnmade lets a variable be corrected whose earlier value gave an object that was refused, and so never made.
-func (e *Engine) downgradeUnmade(findings, stored []*rule.Finding, request Request) {
-	wasRefused := slices.ContainsFunc(stored, func(f *rule.Finding) bool { return f.Severity == rule.Error })
+func (e *Engine) downgradeUnmade(findings []*rule.Finding, mistakes []rule.Finding, request Request) {
+	wasRefused := slices.ContainsFunc(mistakes, func(f rule.Finding) bool { return f.Severity == rule.Error })
 	if request.New.Made == nil || request.Applied != nil || !wasRefused {
 		return
 	}
@@ -92,9 +92,14 @@ func (e *Engine) downgradeUnmade(findings, stored []*rule.Finding, request Reque
 	}
 }
 
-// downgradeUndetermined lets a Cluster arrive before a Secret or an owner. The policy still holds back what is made of it.
+// downgradeUndetermined lets a write that reaches nothing in Azure come before a Secret or an owner: a dry run, or that
+// of a Cluster. The policy still holds back the real write, and what is made of the Cluster.
 func downgradeUndetermined(f *rule.Finding, request Request) {
-	if f.IsUndetermined && request.New.Made != nil && request.New.File == nil && request.Occasion == Write {
+	switch {
+	case !f.IsUndetermined || request.New.File != nil || request.Occasion != Write:
+	case request.New.Made != nil:
 		downgrade(f, rule.Pending, "Cluster API cannot make the object until that is known")
+	case request.DryRun:
+		downgrade(f, rule.Pending, "a dry run passes, but the write will be refused unless that is known by then")
 	}
 }

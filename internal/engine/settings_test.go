@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capz-armguard/armguard/internal/base/feature"
 	"github.com/capz-armguard/armguard/internal/engine"
@@ -25,9 +24,7 @@ func findingsUnder(t *testing.T, m Manifest, settings engine.Settings) []validat
 
 func TestNoSettingSoftensAPolicy(t *testing.T) {
 	m := SelfManaged().Only(Identity, Cluster, AzureCluster).WithPolicy("narrow", GroupID(Home, "other"))
-	settings := engine.Settings{Levels: map[string]rule.Severity{"policy-scope": engine.Off}, Baseline: sets.New[string]()}
-	for _, f := range findingsUnder(t, m, engine.Settings{}) {
-		settings.Baseline.Insert(f.Fingerprint)
-	}
+	settings := baselineOf(t, m)
+	settings.Levels = map[string]rule.Severity{"policy-scope": engine.Off}
 	NewWithT(t).Expect(findingsUnder(t, m, settings)).To(ConsistOf(And(HaveField("Rule", "policy-scope"), HaveField("Severity", rule.Error))))
 }

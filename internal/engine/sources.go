@@ -93,9 +93,6 @@ func causeAt(f *rule.Finding, place topology.Place) string {
 // blameClasses moves to the class a finding that every one of its Clusters has, if each gives only part of the value.
 func blameClasses(verdicts []Verdict) []Verdict {
 	type suspicion struct{ rule, cause string }
-	mayBeShared := func(f *rule.Finding) bool {
-		return f.Source != nil && f.Source.Shared != nil && f.Policy == "" && !f.OfCoverage
-	}
 	ofClass := map[*object.ClusterClass]int{}
 	having := map[suspicion]sets.Set[*topology.Rendering]{}
 	for _, verdict := range verdicts {
@@ -131,6 +128,10 @@ func blameClasses(verdicts []Verdict) []Verdict {
 		}
 	}
 	return verdicts
+}
+
+func mayBeShared(f *rule.Finding) bool {
+	return f.Source != nil && f.Source.Shared != nil && f.Policy == "" && !f.OfCoverage
 }
 
 func movedToClass(f rule.Finding) *rule.Finding {

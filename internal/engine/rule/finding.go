@@ -43,7 +43,7 @@ type Finding struct {
 	ByCRD bool
 	// ByCAPZ marks what CAPZ's own webhook refuses, in a rule that also goes beyond CAPZ.
 	ByCAPZ bool
-	// Yields marks a finding that is left out where another rule has an error in the same field.
+	// Yields marks a finding that is left out where another rule has an error in the same field, unless that is excused.
 	Yields bool
 	// IsOftenPending marks a conflict with another object that is often edited just as this one is created.
 	IsOftenPending bool
@@ -127,6 +127,9 @@ const (
 
 // IsOld reports whether the finding was there before the change that is being checked.
 func (l Leniency) IsOld() bool { return l == Stored || l == Baselined }
+
+// IsExcused reports whether the finding fails no run, however strict.
+func (l Leniency) IsExcused() bool { return l == Waived || l.IsOld() }
 
 // Finding returns a finding of the rule. Pass.Report describes the arguments.
 func (r *Rule) Finding(path *fieldpath.Path, value any, format string, args ...any) *Finding {

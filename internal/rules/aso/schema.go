@@ -63,7 +63,7 @@ func reportSchema(kinds ...crdschema.ViolationKind) func(*rule.Pass, *resolve.Re
 				continue
 			}
 			if v.Kind == crdschema.Missing && v.Path.Within(r.OwnerPath()) && r.OwnerState == resolve.OwnerInvalid {
-				continue // aso-owner reports this.
+				v.Path = r.OwnerPath() // So that it yields to what aso-owner says of any of the owner's fields.
 			}
 			finding := report(p, r, v.Path, v.Value, "%s", v.Problem).Fix("%s", v.Remedy)
 			finding.Concealed = v.MayBeSecret

@@ -76,8 +76,10 @@ type answer struct {
 }
 
 func ask(p *rule.Pass) answer {
-	// What the schema refuses never gets this far, and a variable may decide what the other fields must be.
-	isMisshapen := slices.ContainsFunc(p.File.Violations, func(v crdschema.Violation) bool { return v.Kind != crdschema.UnknownField })
+	// The webhooks count on the types and the required fields, and a variable may decide what the other fields must be.
+	isMisshapen := slices.ContainsFunc(p.File.Violations, func(v crdschema.Violation) bool {
+		return v.Kind == crdschema.WrongType || v.Kind == crdschema.Missing || v.Kind == crdschema.TooFewFields
+	})
 	if isMisshapen || p.File.Variables != nil || p.Auditing || p.Made != nil && p.Made.IsSketch || !p.IsOnAzure() {
 		return answer{}
 	}

@@ -88,7 +88,7 @@ func atAdmission(t *testing.T, c Case) []string {
 	objects := Decode(t, input)
 	source := resolve.NewIndex(objects)
 	guard := &webhooks.Guard{
-		Engine:  Engine(t, c.gates),
+		Engine:  c.engine(t),
 		Cache:   source,
 		Live:    source,
 		Metrics: webhooks.NewMetrics(prometheus.NewRegistry()),
@@ -121,6 +121,7 @@ func atAdmission(t *testing.T, c Case) []string {
 			all = append(all, "warning "+warning)
 		}
 		if !response.Allowed {
+			ExpectHarmless(t, response.Result)
 			for _, cause := range response.Result.Details.Causes {
 				all = append(all, "error "+cause.Message)
 			}
@@ -143,7 +144,7 @@ func inReports(t *testing.T, c Case) []string {
 	t.Helper()
 	objects := Decode(t, admitted(t, c.input).Add("{apiVersion: v1, kind: Namespace, metadata: {name: default}}"))
 	auditor := &audit.Auditor{
-		Engine:  Engine(t, c.gates),
+		Engine:  c.engine(t),
 		Objects: storedObjects{resolve.NewIndex(objects)},
 		Checker: cmp.Or(c.azure, &verify.Checker{}),
 		Secrets: func(context.Context, string, string) (map[string][]byte, error) { return nil, nil },

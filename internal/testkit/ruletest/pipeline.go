@@ -15,6 +15,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/azure/verify"
 	"github.com/capz-armguard/armguard/internal/base/feature"
 	"github.com/capz-armguard/armguard/internal/engine"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
 	"github.com/capz-armguard/armguard/internal/files/load"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
 	"github.com/capz-armguard/armguard/internal/files/validate"
@@ -35,9 +36,18 @@ var allRules = sync.OnceValue(catalog.Rules)
 // Engine returns an engine with every rule.
 func Engine(tb testing.TB, gates feature.Gates) *engine.Engine {
 	tb.Helper()
-	rules, err := engine.New(allRules(), gates)
+	return Case{gates: gates}.engine(tb)
+}
+
+func (c Case) engine(tb testing.TB) *engine.Engine {
+	tb.Helper()
+	rules := allRules()
+	if c.lacks != "" {
+		rules = slices.DeleteFunc(slices.Clone(rules), func(r rule.Rule) bool { return r.ID == c.lacks })
+	}
+	made, err := engine.New(rules, c.gates)
 	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
-	return rules
+	return made.With(c.settings)
 }
 
 // Load reads YAML text as standard input. All of it must be readable.
@@ -110,7 +120,7 @@ func (c Case) validate(tb testing.TB, input, old string, stored bool) *output.Re
 	if c.azure != nil {
 		options.LookUp = (&verify.Preflight{Checker: c.azure}).Findings
 	}
-	result, err := validate.Validate(tb.Context(), Engine(tb, c.gates), Load(tb, input, load.Options{Stored: stored}), options)
+	result, err := validate.Validate(tb.Context(), c.engine(tb), Load(tb, input, load.Options{Stored: stored}), options)
 	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
 	return output.New(result)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/app/output"
 	"github.com/capz-armguard/armguard/internal/azure/verify"
 	"github.com/capz-armguard/armguard/internal/base/feature"
+	"github.com/capz-armguard/armguard/internal/engine"
 	"github.com/capz-armguard/armguard/internal/engine/rule"
 	"github.com/capz-armguard/armguard/internal/testkit/fixture"
 )
@@ -22,6 +23,9 @@ type Case struct {
 	input, old fixture.Manifest
 	gates      feature.Gates
 	azure      *verify.Checker
+	settings   engine.Settings
+	// lacks is the ID of a rule that the engine is made without.
+	lacks string
 	// edit changes the input's text, for what a fixture cannot hold.
 	edit *strings.Replacer
 	want []expected
@@ -82,6 +86,12 @@ func (c Case) Under(gates feature.Gates) Case {
 	return c
 }
 
+// Configured validates the input under a repository's settings.
+func (c Case) Configured(settings engine.Settings) Case {
+	c.settings = settings
+	return c
+}
+
 // Asking adds the findings of look-ups.
 func (c Case) Asking(azure *verify.Checker) Case {
 	c.azure = azure
@@ -115,6 +125,12 @@ func Run(t *testing.T, rules []rule.Rule, table Table) {
 		}
 		if !r.OfPolicy {
 			t.Run(r.ID+"/waived", func(t *testing.T) { checkWaiver(t, r, table[r.ID]) })
+		} else {
+			t.Run(r.ID+"/denied", func(t *testing.T) {
+				for _, c := range table[r.ID] {
+					atAdmission(t, c)
+				}
+			})
 		}
 	}
 	if len(rules) > 0 {

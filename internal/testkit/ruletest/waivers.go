@@ -41,7 +41,7 @@ func reaches(r rule.Rule, door string) bool {
 }
 
 // checkWaiver sends a rule's cases through every door, without a waiver and with one. The waiver must excuse each
-// finding of that rule, and change no other.
+// finding of that rule, and hide no other. It may bring out an error that the waived one stood for.
 func checkWaiver(t *testing.T, r rule.Rule, cases []Case) {
 	t.Helper()
 	const reason = `(waived: "for this test")`
@@ -55,14 +55,16 @@ func checkWaiver(t *testing.T, r rule.Rule, cases []Case) {
 			before := c.withoutIgnored(through(t, c))
 			after := c.withoutIgnored(through(t, c.waiving(r.ID+"=for this test")))
 			g := NewWithT(t)
-			g.Expect(after).To(HaveLen(len(before)), name)
+			isOwn := func(line string) bool { return strings.Contains(line, "["+r.ID+"]") }
+			g.Expect(len(after)).To(BeNumerically(">=", len(before)), name)
 			for _, line := range after {
-				if strings.Contains(line, "["+r.ID+"]") {
+				if isOwn(line) {
 					found++
 					g.Expect(line).To(And(HavePrefix("warning "), HaveSuffix(reason)), name)
-				} else {
-					g.Expect(before).To(ContainElement(line), name)
 				}
+			}
+			for _, line := range slices.DeleteFunc(before, isOwn) {
+				g.Expect(after).To(ContainElement(line), name)
 			}
 		}
 		NewWithT(t).Expect(found > 0).To(Equal(reaches(r, name)), "whether %s shows any finding", name)
