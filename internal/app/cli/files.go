@@ -53,13 +53,22 @@ func byRepository(paths []string) []*repositoryPaths {
 
 func (in *input) excludesIn(repository *repo.Repository) func(name string) bool {
 	return func(name string) bool {
-		return in.config.Excludes(filepath.Join(repository.Root, filepath.FromSlash(name)))
+		return in.isExcluded(filepath.Join(repository.Root, filepath.FromSlash(name)))
 	}
 }
 
-// loadFiles reads files that may be empty. isCopy is set for an earlier revision.
+// loadFiles is readFiles, and says on stderr what could not be read.
 func (in *input) loadFiles(cmd *cobra.Command, paths []string, isCopy bool) (*load.Set, error) {
-	files, unreadable := manifest.ReadExcept(cmd.Context(), paths, cmd.InOrStdin(), in.config.Excludes)
+	set, err := in.readFiles(cmd, paths, isCopy)
+	if err == nil {
+		reportUnreadable(cmd, set.Unreadable)
+	}
+	return set, err
+}
+
+// readFiles reads files that may be empty. isCopy is set for an earlier revision.
+func (in *input) readFiles(cmd *cobra.Command, paths []string, isCopy bool) (*load.Set, error) {
+	files, unreadable := manifest.ReadExcept(cmd.Context(), paths, cmd.InOrStdin(), in.isExcluded)
 	if in.stdinName != "" && slices.Contains(paths, "-") {
 		// An editor sends the text that it has not saved yet.
 		saved := repo.RealPath(in.stdinName)
@@ -72,30 +81,30 @@ func (in *input) loadFiles(cmd *cobra.Command, paths []string, isCopy bool) (*lo
 	if err != nil {
 		return nil, err
 	}
-	return in.decode(cmd, rendered, unreadable, false)
+	return in.decode(cmd.Context(), rendered, unreadable, false)
 }
 
-// loadRevision reads the paths as they are in a revision of git. What cannot be read there is returned apart: it is no
-// error, so that a change can repair it.
-func (in *input) loadRevision(cmd *cobra.Command, paths []string, revision string) (*load.Set, []*manifest.Error, error) {
+// loadRevision reads the paths as they are in a revision of git. What cannot be read there must be no error, so that a
+// change can repair it.
+func (in *input) loadRevision(cmd *cobra.Command, paths []string, revision string) (*load.Set, error) {
 	if in.stdinName != "" {
 		paths = append(slices.Clone(paths), in.stdinName)
 	}
 	repositories := byRepository(paths)
 	if len(repositories) == 0 {
-		return nil, nil, errors.New("--base needs files or folders, or --stdin-filename")
+		return nil, errors.New("--base needs files or folders, or --stdin-filename")
 	}
 	var files []manifest.File
 	for _, n := range repositories {
 		var err error
 		if n.repository, err = in.openRevision(cmd.Context(), n.repository, revision); err != nil {
-			return nil, nil, fmt.Errorf("--base: %w", err)
+			return nil, fmt.Errorf("--base: %w", err)
 		}
 		for _, path := range n.paths {
 			name, _ := n.repository.NameOf(path)
 			found, err := n.repository.Manifests(name, in.excludesIn(n.repository))
 			if err != nil {
-				return nil, nil, fmt.Errorf("--base: %w", err)
+				return nil, fmt.Errorf("--base: %w", err)
 			}
 			files = append(files, found...)
 		}
@@ -109,15 +118,9 @@ func (in *input) loadRevision(cmd *cobra.Command, paths []string, revision strin
 
 	rendered, err := in.render(cmd.Context(), files, repositories, false)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	set, err := load.Rendered(cmd.Context(), rendered, in.loadOptions(false))
-	if err != nil {
-		return nil, nil, err
-	}
-	unreadable := set.Unreadable
-	set.Unreadable = nil
-	return set, unreadable, nil
+	return in.decode(cmd.Context(), rendered, nil, false)
 }
 
 // revisionKey has the root as it is shown, since a repository names its files the way that the user named it.
@@ -145,11 +148,11 @@ func (in *input) withoutRemoved(cmd *cobra.Command, paths []string, revision str
 	for _, path := range paths {
 		_, err := os.Lstat(path)
 		if path != "-" && errors.Is(err, fs.ErrNotExist) {
-			earlier, unreadable, err := in.loadRevision(cmd, []string{path}, revision)
+			earlier, err := in.loadRevision(cmd, []string{path}, revision)
 			if err != nil {
 				return nil, err
 			}
-			if !earlier.IsEmpty() || len(unreadable) > 0 {
+			if !earlier.IsEmpty() {
 				continue
 			}
 		}
@@ -160,9 +163,6 @@ func (in *input) withoutRemoved(cmd *cobra.Command, paths []string, revision str
 
 func (in *input) render(ctx context.Context, files []manifest.File, repositories []*repositoryPaths, isCopy bool) (render.Result, error) {
 	all := render.Result{Loose: files}
-	if in.noRender {
-		return all, nil
-	}
 	for _, n := range repositories {
 		options := render.Options{
 			Input:      ".",
@@ -170,6 +170,7 @@ func (in *input) render(ctx context.Context, files []manifest.File, repositories
 			IsExcluded: in.excludesIn(n.repository),
 			Variables:  in.variables,
 			Namespace:  in.namespace,
+			NoRender:   in.noRender,
 			Limiter:    in.limiter,
 			Progress:   in.progress,
 		}
@@ -180,11 +181,7 @@ func (in *input) render(ctx context.Context, files []manifest.File, repositories
 		if err != nil {
 			return all, err
 		}
-		all.Loose = result.Loose
-		all.Followed = result.Followed.Union(all.Followed)
-		all.Unlisted = result.Unlisted.Union(all.Unlisted)
-		all.Roots = append(all.Roots, result.Roots...)
-		all.SetAside += result.SetAside
+		all = all.Then(result)
 	}
 	return all, nil
 }

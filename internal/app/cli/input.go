@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -20,6 +21,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/app/output"
 	"github.com/capz-armguard/armguard/internal/base/feature"
 	"github.com/capz-armguard/armguard/internal/base/progress"
+	"github.com/capz-armguard/armguard/internal/base/wildcard"
 	"github.com/capz-armguard/armguard/internal/engine"
 	"github.com/capz-armguard/armguard/internal/files/load"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
@@ -29,6 +31,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/live/snapshot"
 	"github.com/capz-armguard/armguard/internal/model/crdschema"
 	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/plan"
 )
 
 // input is the arguments and flags of every command that reads manifests.
@@ -43,9 +46,11 @@ type input struct {
 	definitions crdschema.Definitions
 	substitutes bool
 	// variables is nil if there are none.
-	variables     manifest.Variables
-	configName    string
-	config        *config.Config
+	variables  manifest.Variables
+	configName string
+	config     *config.Config
+	// isExcluded picks the files and folders that are not searched, by their absolute path.
+	isExcluded    func(path string) bool
 	stdinName     string
 	noRender      bool
 	renderTimeout time.Duration
@@ -92,6 +97,7 @@ func (in *input) prepare(cmd *cobra.Command, args []string) error {
 	if err := in.loadConfig(cmd); err != nil {
 		return err
 	}
+	in.isExcluded = in.config.Excludes
 	if err := in.loadVariables(); err != nil {
 		return err
 	}
@@ -190,7 +196,7 @@ func (in *input) load(cmd *cobra.Command, paths []string) (*load.Set, error) {
 
 func (in *input) loadCluster(cmd *cobra.Command) (*load.Set, error) {
 	files, unreadable := in.takeSnapshot(cmd)
-	return in.decode(cmd, render.Result{Loose: files}, unreadable, true)
+	return in.decodeStored(cmd, files, unreadable)
 }
 
 func (in *input) takeSnapshot(cmd *cobra.Command) (files []manifest.File, unreadable []*manifest.Error) {
@@ -217,16 +223,36 @@ func (in *input) loadOptions(isStored bool) load.Options {
 	return options
 }
 
-func (in *input) decode(cmd *cobra.Command, input render.Result, unreadable []*manifest.Error, isStored bool) (*load.Set, error) {
-	set, err := load.Rendered(cmd.Context(), input, in.loadOptions(isStored))
+// decode leaves out the stand-ins for what was not rendered and is known to make nothing in Azure.
+func (in *input) decode(ctx context.Context, input render.Result, unreadable []*manifest.Error, isStored bool) (*load.Set, error) {
+	set, err := load.Rendered(ctx, input, in.loadOptions(isStored))
 	if err != nil {
 		return nil, err
 	}
 	set.Unreadable = slices.Concat(unreadable, set.Unreadable)
-	for _, err := range set.Unreadable {
+	if len(in.config.Unrelated) == 0 {
+		return set, nil
+	}
+	isUnrelated := func(obj object.Object) bool { return wildcard.MatchAny(in.config.Unrelated, plan.Address(obj)) }
+	return set.Without(func(entry *load.Entry) bool {
+		isSource := entry.Written.Unread != nil && entry.Written.Unread.Source != nil
+		return isSource && (isUnrelated(entry.Object) || entry.Root.IsDeployed() && isUnrelated(entry.Root.Deployer()))
+	}), nil
+}
+
+// decodeStored is for what a cluster holds, and says on stderr what could not be read.
+func (in *input) decodeStored(cmd *cobra.Command, files []manifest.File, unreadable []*manifest.Error) (*load.Set, error) {
+	set, err := in.decode(cmd.Context(), render.Result{Loose: files}, unreadable, true)
+	if err == nil {
+		reportUnreadable(cmd, set.Unreadable)
+	}
+	return set, err
+}
+
+func reportUnreadable(cmd *cobra.Command, unreadable []*manifest.Error) {
+	for _, err := range unreadable {
 		complain(cmd, err.Error())
 	}
-	return set, nil
 }
 
 // withPolicies puts the objects of --policy before the set's. A path without a policy is a mistake that would

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -15,7 +16,8 @@ import (
 	"github.com/capz-armguard/armguard/internal/engine"
 	"github.com/capz-armguard/armguard/internal/files/applied"
 	"github.com/capz-armguard/armguard/internal/files/load"
-	"github.com/capz-armguard/armguard/internal/files/render"
+	"github.com/capz-armguard/armguard/internal/files/manifest"
+	"github.com/capz-armguard/armguard/internal/files/repo"
 	"github.com/capz-armguard/armguard/internal/files/validate"
 	"github.com/capz-armguard/armguard/internal/model/plan"
 )
@@ -27,10 +29,8 @@ type planner struct {
 	gates                 func() feature.Gates
 	base, pattern         string
 	oldPaths, policyPaths []string
-	failOn                []string
+	failOn, allowed       []string
 	isComplete            bool
-	// unread says what of the earlier revision could not be read.
-	unread []output.Note
 }
 
 func planCommand() *cobra.Command {
@@ -39,9 +39,11 @@ func planCommand() *cobra.Command {
 		Short: "Say what a change of manifests will do to Azure",
 		Long: `Say what a change of manifests will do to Azure: what is deleted, replaced, rolled, updated or created,
 what does nothing, and what will be refused. It needs no credential for Azure. The input is "." unless it is named.
+What the change touches and armguard cannot render is unknown, which counts as delete and replace for --fail-on.
 Exit status: 0 planned, 1 a protected resource would be deleted or --fail-on applies, 2 bad usage or unreadable input.`,
 		Example: `  armguard plan --base origin/main
   armguard plan --base origin/main --fail-on delete,replace,roll --output markdown
+  armguard plan --base origin/main --fail-on delete --allow '*/storageAccounts/scratch'
   armguard plan --from-cluster clusters/shop.yaml`,
 	}
 	flags := cmd.Flags()
@@ -53,6 +55,7 @@ Exit status: 0 planned, 1 a protected resource would be deleted or --fail-on app
 	flags.StringArrayVar(&p.oldPaths, "old", nil, "`FILE|DIR` with the earlier revision; may be repeated")
 	flags.BoolVar(&p.isComplete, "complete", false, "with --from-cluster, take what the input lacks to be deleted")
 	flags.StringSliceVar(&p.failOn, "fail-on", nil, "`ACTIONS` that give exit status 1, of "+actionNames())
+	flags.StringArrayVar(&p.allowed, "allow", nil, "`PATTERN` of the IDs, or for unknown of the KIND/NAMESPACE/NAME, that --fail-on passes over; may be repeated")
 	flags.StringArrayVar(&p.policyPaths, "policy", nil, "`FILE|DIR` with ARMPolicies and Namespaces to plan under; may be repeated")
 	flags.StringVar(&p.pattern, "crd-pattern", "", "ASO kinds that are installed beyond CAPZ's, as in ADDITIONAL_ASO_CRDS")
 	cmd.MarkFlagsMutuallyExclusive("old", "base", "from-cluster")
@@ -94,23 +97,29 @@ func (p *planner) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	old, current, err := p.load(cmd, paths)
+	both, err := p.load(cmd, paths)
 	if err != nil {
 		return err
 	}
 	options := validate.Options{
-		Old:            old,
+		Old:            both.old,
+		Unrelated:      both.unrelated,
 		Stored:         p.in.fromCluster,
 		Progress:       p.in.progress,
 		Definitions:    p.in.definitions,
 		AdditionalCRDs: crdpattern.Parse(flagOr(cmd, "crd-pattern", p.pattern, p.in.config.CRDPattern)),
 	}
-	planned, err := validate.Plan(cmd.Context(), rules.With(engine.Settings{Levels: p.in.config.Levels}), current, options)
+	planned, err := validate.Plan(cmd.Context(), rules.With(engine.Settings{Levels: p.in.config.Levels}), both.current, options)
 	if err != nil {
 		return err
 	}
+	for _, pattern := range p.allowed {
+		if !planned.Allow(pattern) {
+			complain(cmd, fmt.Sprintf("warning: --allow: %.300q matches no change", pattern))
+		}
+	}
 	result := output.NewPlan(planned)
-	result.Gaps = append(result.Gaps, p.unread...)
+	result.Loosened = output.NotesOf(both.loosened)
 	switch out := cmd.OutOrStdout(); p.output.value {
 	case "json":
 		err = output.WriteJSON(out, result)
@@ -119,62 +128,110 @@ func (p *planner) run(cmd *cobra.Command, paths []string) error {
 	default:
 		err = result.WriteText(out, wantsColour(out))
 	}
-	fails := slices.ContainsFunc(p.failOn, func(name string) bool { return result.Summary[plan.Action(name)] > 0 })
+	fails := slices.ContainsFunc(p.failOn, func(name string) bool { return planned.MayDo(plan.Action(name)) })
 	if err == nil && (fails || len(result.Errors) > 0) {
 		return errFindings
 	}
 	return err
 }
 
-// load returns both revisions. There is no plan of input that cannot be read, since its objects would seem deleted.
-func (p *planner) load(cmd *cobra.Command, paths []string) (old, current *load.Set, err error) {
-	if p.base != "" {
-		if old, err = p.loadBase(cmd, paths); err != nil {
-			return nil, nil, err
-		}
-		if paths, err = p.in.withoutRemoved(cmd, paths, p.base); err != nil {
-			return nil, nil, err
-		}
-	}
-	if current, err = p.in.loadFiles(cmd, paths, false); err != nil {
-		return nil, nil, err
-	}
-	switch {
-	case len(current.Unreadable) > 0:
-		return nil, nil, errUsage
-	case current.IsEmpty() && (slices.Contains(paths, "-") || p.in.fromCluster):
-		return nil, nil, errors.New("the input has no Kubernetes objects")
-	case p.in.fromCluster:
-		old, current, err = p.loadCluster(cmd, current)
-	case p.base == "":
-		old, err = p.in.loadFiles(cmd, p.oldPaths, true)
+// revisions is what a plan compares.
+type revisions struct {
+	old, current *load.Set
+	// unrelated is that of the old revision's configuration, so that a change cannot exempt itself.
+	unrelated []string
+	loosened  []validate.Loosening
+}
+
+// load returns both revisions under the current policies.
+func (p *planner) load(cmd *cobra.Command, paths []string) (both revisions, err error) {
+	var before *earlier
+	if p.in.fromCluster {
+		both.unrelated = p.in.config.Unrelated
+		both.old, both.current, err = p.loadCluster(cmd, paths)
+	} else if before, err = p.in.openEarlier(cmd, paths, p.base, p.oldPaths); err == nil {
+		both.unrelated = before.config.Unrelated
+		both.old, both.current, err = p.loadFiles(cmd, paths, before)
 	}
 	if err != nil {
-		return nil, nil, err
+		return both, err
 	}
-	if old.IsEmpty() && current.IsEmpty() {
-		return nil, nil, errors.New("neither revision has Kubernetes objects")
+	if both.old.IsEmpty() && both.current.IsEmpty() {
+		return both, errors.New("neither revision has Kubernetes objects")
 	}
 	policies, err := p.in.withPolicies(cmd, &load.Set{}, flagOr(cmd, "policy", p.policyPaths, p.in.config.Policy))
 	if err != nil {
-		return nil, nil, err
+		return both, err
 	}
-	if len(old.Unreadable)+len(current.Unreadable)+len(policies.Unreadable) > 0 {
-		return nil, nil, errUsage
+	if len(policies.Unreadable) > 0 {
+		return both, errUsage
 	}
-	return load.Join(policies, old), load.Join(policies, current), nil
+	policies.Renderings = nil // They are not applied.
+	if before == nil {
+		both.loosened = validate.Loosened(both.old, both.current)
+	} else {
+		both.loosened, err = before.loosened(both.old, load.Join(policies, both.current), checks{policyPaths: p.policyPaths})
+	}
+	both.old, both.current = load.Join(policies, both.old), load.Join(policies, both.current)
+	return both, err
 }
 
-func (p *planner) loadBase(cmd *cobra.Command, paths []string) (*load.Set, error) {
-	old, unreadable, err := p.in.loadRevision(cmd, paths, p.base)
-	for _, cause := range unreadable {
-		p.unread = append(p.unread, output.Note{Message: fmt.Sprintf("in the earlier revision, %v", cause)})
+func (p *planner) loadFiles(cmd *cobra.Command, paths []string, before *earlier) (old, current *load.Set, err error) {
+	oldInput, currentInput, err := before.inputsOfPlan()
+	if err != nil {
+		return nil, nil, err
 	}
-	return old, err
+	if p.base != "" {
+		if old, err = oldInput.loadRevision(cmd, paths, p.base); err != nil {
+			return nil, nil, err
+		}
+		if paths, err = oldInput.withoutRemoved(cmd, paths, p.base); err != nil {
+			return nil, nil, err
+		}
+	}
+	if current, err = p.loadCurrent(cmd, currentInput, paths); err != nil || p.base != "" {
+		return old, current, err
+	}
+	if old, err = oldInput.readFiles(cmd, p.oldPaths, true); err != nil {
+		return nil, nil, err
+	}
+	return old, current, refuseUnreadable(cmd, old, before.isExcludedInEither)
+}
+
+func (p *planner) loadCurrent(cmd *cobra.Command, in *input, paths []string) (*load.Set, error) {
+	current, err := in.readFiles(cmd, paths, false)
+	if err != nil {
+		return nil, err
+	}
+	if err := refuseUnreadable(cmd, current, p.in.config.Excludes); err != nil {
+		return nil, err
+	}
+	if current.IsEmpty() && (slices.Contains(paths, "-") || p.in.fromCluster) {
+		return nil, errors.New("the input has no Kubernetes objects")
+	}
+	return current, nil
+}
+
+// refuseUnreadable ends a plan of input that cannot be read, since its objects would seem deleted. A file that is read
+// only because the other revision does not exclude it becomes unknown instead.
+func refuseUnreadable(cmd *cobra.Command, set *load.Set, isExcluded func(path string) bool) error {
+	unreadable := slices.DeleteFunc(slices.Clone(set.Unreadable), func(err *manifest.Error) bool {
+		info, statErr := os.Stat(err.File)
+		return statErr == nil && info.Mode().IsRegular() && isExcluded(repo.RealPath(err.File))
+	})
+	if len(unreadable) == 0 {
+		return nil
+	}
+	reportUnreadable(cmd, unreadable)
+	return errUsage
 }
 
 // loadCluster returns what the cluster holds, and what it would hold with the input applied.
-func (p *planner) loadCluster(cmd *cobra.Command, input *load.Set) (old, current *load.Set, err error) {
+func (p *planner) loadCluster(cmd *cobra.Command, paths []string) (old, current *load.Set, err error) {
+	input, err := p.loadCurrent(cmd, p.in, paths)
+	if err != nil {
+		return nil, nil, err
+	}
 	// The first scope is the common one, so one more is a single variant.
 	if scopes := input.Scopes(); len(scopes) > 2 {
 		return nil, nil, fmt.Errorf("the input has variants for several clusters, such as %s and %s; name one", scopes[1].Key, scopes[2].Key)
@@ -194,7 +251,7 @@ func (p *planner) loadCluster(cmd *cobra.Command, input *load.Set) (old, current
 		p.in.cluster.Applying = append(p.in.cluster.Applying, entry.Object)
 	}
 	stored, unreadable := p.in.takeSnapshot(cmd)
-	if old, err = p.in.decode(cmd, render.Result{Loose: stored}, unreadable, true); err != nil {
+	if old, err = p.in.decodeStored(cmd, stored, unreadable); err != nil {
 		return nil, nil, err
 	}
 	if len(old.Unreadable) > 0 {
@@ -204,8 +261,11 @@ func (p *planner) loadCluster(cmd *cobra.Command, input *load.Set) (old, current
 	if err != nil {
 		return nil, nil, err
 	}
-	if current, err = p.in.decode(cmd, render.Result{Loose: wanted}, nil, true); err != nil {
+	if current, err = p.in.decodeStored(cmd, wanted, nil); err != nil {
 		return nil, nil, err
+	}
+	if len(current.Unreadable) > 0 {
+		return nil, nil, errUsage
 	}
 	return old, load.Join(current, unread.AsLoose()), nil
 }

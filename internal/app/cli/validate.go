@@ -13,7 +13,6 @@ import (
 	"github.com/capz-armguard/armguard/internal/base/feature"
 	"github.com/capz-armguard/armguard/internal/engine"
 	"github.com/capz-armguard/armguard/internal/files/load"
-	"github.com/capz-armguard/armguard/internal/files/manifest"
 	"github.com/capz-armguard/armguard/internal/files/validate"
 )
 
@@ -75,14 +74,10 @@ func (v *validator) load(cmd *cobra.Command, paths []string, options *validate.O
 	if set, err = v.in.withPolicies(cmd, set, policyPaths); err != nil {
 		return nil, err
 	}
-	if v.base != "" {
-		var unreadable []*manifest.Error
-		options.Old, unreadable, err = v.in.loadRevision(cmd, paths, v.base)
-		for _, cause := range unreadable {
-			complain(cmd, fmt.Sprintf("warning: in %s, so its objects count as new: %v", v.base, cause))
+	if v.base != "" || len(v.oldPaths) > 0 {
+		if options.Old, err = v.loadOld(cmd, paths, set); err != nil {
+			return nil, err
 		}
-	} else {
-		options.Old, err = v.in.loadFiles(cmd, v.oldPaths, true)
 	}
 	options.Stored = v.in.fromCluster
 	options.Progress = v.in.progress
@@ -91,7 +86,36 @@ func (v *validator) load(cmd *cobra.Command, paths []string, options *validate.O
 	for _, miss := range options.AdditionalCRDs.Misses(crdpattern.Known()) {
 		complain(cmd, "warning: --crd-pattern: "+miss.Describe(knownCRDs()))
 	}
-	return set, err
+	return set, nil
+}
+
+// loadOld returns the earlier revision, and warns of what the change loosens, since the report cannot show that.
+func (v *validator) loadOld(cmd *cobra.Command, paths []string, current *load.Set) (*load.Set, error) {
+	before, err := v.in.openEarlier(cmd, paths, v.base, v.oldPaths)
+	if err != nil {
+		return nil, err
+	}
+	in, err := before.oldInput()
+	if err != nil {
+		return nil, err
+	}
+	var old *load.Set
+	if v.base == "" {
+		old, err = in.loadFiles(cmd, v.oldPaths, true)
+	} else if old, err = in.loadRevision(cmd, paths, v.base); err == nil {
+		for _, cause := range old.Unreadable {
+			complain(cmd, fmt.Sprintf("warning: in %s, so its objects count as new: %v", v.base, cause))
+		}
+		old.Unreadable = nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	loosened, err := before.loosened(old, current, checks{policyPaths: v.policyPaths, baseline: v.baseline})
+	for _, note := range output.NotesOf(loosened) {
+		complain(cmd, "warning: this change loosens "+note.String())
+	}
+	return old, err
 }
 
 func (v *validator) run(cmd *cobra.Command, paths []string, options validate.Options) error {

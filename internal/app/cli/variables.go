@@ -20,6 +20,7 @@ func (in *input) loadVariables() error {
 		value, isSet := in.config.Variables[name]
 		return value, isSet
 	}
+	in.variables = nil
 	if !in.substitutes {
 		if len(in.config.Variables) > 0 {
 			in.variables = configured

@@ -33,6 +33,8 @@ type Config struct {
 	CRDPattern string
 	Variables  map[string]string
 	Baseline   string
+	// Unrelated are patterns of KIND/NAMESPACE/NAME, for the deployers and sources that make nothing in Azure.
+	Unrelated []string
 	// Warnings are about what is set and has no effect.
 	Warnings []error
 
@@ -41,19 +43,28 @@ type Config struct {
 	dir     string
 }
 
-// Find returns the file in the working directory or above it, up to the root of its repository, or "".
-func Find() string {
+// Places returns where the file may be: in the working directory and above it, up to the root of its repository.
+func Places() []string {
+	var names []string
 	root, isGit := repo.GitRoot(".")
 	for dir := "."; ; dir = filepath.Join(dir, "..") {
-		if _, err := os.Lstat(filepath.Join(dir, FileName)); err == nil {
-			return filepath.Join(dir, FileName)
-		}
+		names = append(names, filepath.Join(dir, FileName))
 		resolved := repo.RealPath(dir)
 		isTop := resolved == filepath.Dir(resolved)
 		if isTop || isGit && resolved == root {
-			return ""
+			return names
 		}
 	}
+}
+
+// Find returns the first of the Places that has the file, or "".
+func Find() string {
+	for _, name := range Places() {
+		if _, err := os.Lstat(name); err == nil {
+			return name
+		}
+	}
+	return ""
 }
 
 // Excludes reports whether a file or a folder is left out, by its absolute path without links.
@@ -133,7 +144,7 @@ func (r *reader) at(node *yaml.Node, format string, args ...any) error {
 	return &manifest.Error{File: r.name, Line: node.Line, Cause: fmt.Sprintf(format, args...)}
 }
 
-var keys = []string{"baseline", "crdPattern", "exclude", "policy", "rules", "variables"}
+var keys = []string{"baseline", "crdPattern", "exclude", "policy", "rules", "unrelated", "variables"}
 
 func (r *reader) setting(key, value *yaml.Node) {
 	c := r.config
@@ -150,6 +161,8 @@ func (r *reader) setting(key, value *yaml.Node) {
 		c.Levels = map[string]rule.Severity{}
 		rules := catalog.Rules()
 		r.eachEntry(value, func(id, level *yaml.Node) { r.level(rules, id, level) })
+	case "unrelated":
+		r.eachItem(value, r.address)
 	case "variables":
 		c.Variables = map[string]string{}
 		r.eachEntry(value, func(name, text *yaml.Node) { c.Variables[name.Value] = r.text(text) })
@@ -212,6 +225,14 @@ func (r *reader) pattern(node *yaml.Node) {
 		r.fail(node, "%.100q is no pattern of paths; write it like vendor/**", pattern)
 	}
 	r.config.exclude = append(r.config.exclude, pattern)
+}
+
+func (r *reader) address(node *yaml.Node) {
+	pattern := r.text(node)
+	if !strings.Contains(pattern, "*") && strings.Count(pattern, "/") < 2 {
+		r.fail(node, "%.100q is no pattern of KIND/NAMESPACE/NAME; write it like HelmRelease/ingress/*", pattern)
+	}
+	r.config.Unrelated = append(r.config.Unrelated, pattern)
 }
 
 func (r *reader) level(rules []rule.Rule, key, value *yaml.Node) {

@@ -17,9 +17,11 @@ type Plan struct {
 	Changes []Change `json:"changes"`
 	Access  []Access `json:"access"`
 	// Errors are the deletions that a label forbids, and Gaps what the plan could not look at.
-	Errors  []Note              `json:"errors"`
-	Gaps    []Note              `json:"gaps"`
-	Summary map[plan.Action]int `json:"summary"`
+	Errors []Note `json:"errors"`
+	Gaps   []Gap  `json:"gaps"`
+	// Loosened is what the change takes from the checks on it and on later changes.
+	Loosened []Note              `json:"loosened"`
+	Summary  map[plan.Action]int `json:"summary"`
 }
 
 // Change is what happens to one resource.
@@ -33,6 +35,8 @@ type Change struct {
 	Condition string      `json:"condition,omitempty"`
 	Machines  int64       `json:"machines,omitempty"`
 	Protected bool        `json:"protected,omitempty"`
+	// Allowed is set if --allow has approved it.
+	Allowed bool `json:"allowed,omitempty"`
 	// RenderedFrom is the Cluster whose topology makes the object, and Root the kustomization, chart or deployer that has it.
 	RenderedFrom *Object `json:"renderedFrom,omitempty"`
 	Root         string  `json:"root,omitempty"`
@@ -80,9 +84,26 @@ func (n Note) String() string {
 	return n.Object.String() + ": " + n.Message
 }
 
+// Gap is something that the plan could not look at.
+type Gap struct {
+	Note
+	// Unknown is set if it is among the changes too, and Untouched if the change is known to leave it as it is.
+	Unknown   bool `json:"unknown,omitempty"`
+	Untouched bool `json:"untouched,omitempty"`
+}
+
+// NotesOf never returns nil.
+func NotesOf(loosened []validate.Loosening) []Note {
+	notes := make([]Note, len(loosened))
+	for i, each := range loosened {
+		notes[i] = Note{Object: ObjectOf(each.Object), Message: each.Message}
+	}
+	return notes
+}
+
 // NewPlan makes the output of a plan.
 func NewPlan(planned *validate.Planned) *Plan {
-	p := &Plan{Changes: []Change{}, Access: []Access{}, Errors: []Note{}, Gaps: []Note{}, Summary: map[plan.Action]int{}}
+	p := &Plan{Changes: []Change{}, Access: []Access{}, Errors: []Note{}, Gaps: []Gap{}, Loosened: []Note{}, Summary: map[plan.Action]int{}}
 	for _, action := range plan.Actions {
 		p.Summary[action] = 0
 	}
@@ -112,7 +133,11 @@ func NewPlan(planned *validate.Planned) *Plan {
 		if gap.IsOld {
 			note.Message = "in the earlier revision, " + gap.Problem
 		}
-		p.Gaps = append(p.Gaps, note)
+		p.Gaps = append(p.Gaps, Gap{Note: note})
+	}
+	for _, unseen := range planned.Unrendered {
+		note := Note{Rule: "not-rendered", Object: ObjectOf(unseen.Object), Message: unseen.Reason}
+		p.Gaps = append(p.Gaps, Gap{Note: note, Unknown: unseen.IsTouched(), Untouched: !unseen.IsTouched()})
 	}
 	return p
 }
@@ -128,6 +153,7 @@ func newChange(change *plan.Change) Change {
 		Condition: change.Condition,
 		Machines:  change.Machines,
 		Protected: change.ProtectedBy != nil,
+		Allowed:   change.IsAllowed,
 		Root:      change.Object.Root,
 	}
 	if made := change.Object.Made; made != nil {

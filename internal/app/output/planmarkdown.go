@@ -20,15 +20,16 @@ const (
 
 // WriteMarkdown writes the plan for a pull request. If it is too long, the changes that matter least are left out.
 func (p *Plan) WriteMarkdown(w io.Writer) error {
-	var head, access strings.Builder
+	var head, tail strings.Builder
 	fmt.Fprintf(&head, "## armguard plan\n\n**%s**\n", p.headline())
 	writeList(&head, "Errors", p.Errors, maxMarkdown/8)
-	writeList(&head, "Not planned", p.Gaps, maxMarkdown/8)
+	writeList(&head, "Loosened", p.Loosened, maxMarkdown/8)
 	grants := make([]line, len(p.Access))
 	for i, granted := range p.Access {
 		grants[i] = line(granted.Action + " " + granted.String())
 	}
-	writeList(&access, "Access", grants, maxMarkdown/4)
+	writeList(&tail, "Access", grants, maxMarkdown/4)
+	writeList(&tail, "Not planned", p.notPlanned(), maxMarkdown/8)
 
 	const roomForEnding = 200
 	var previous plan.Action
@@ -38,13 +39,13 @@ func (p *Plan) WriteMarkdown(w io.Writer) error {
 			item = fmt.Sprintf("\n### `%s` %s (%d)\n\n", marks[change.Action].sign, change.Action, p.Summary[change.Action]) + item
 			previous = change.Action
 		}
-		if head.Len()+len(item)+access.Len()+roomForEnding > maxMarkdown {
+		if head.Len()+len(item)+tail.Len()+roomForEnding > maxMarkdown {
 			fmt.Fprintf(&head, "\n**%d more changes do not fit here.** The outputs `text` and `json` have them all.\n", len(p.Changes)-i)
 			break
 		}
 		head.WriteString(item)
 	}
-	_, err := io.WriteString(w, head.String()+access.String())
+	_, err := io.WriteString(w, head.String()+tail.String())
 	return err
 }
 

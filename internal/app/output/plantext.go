@@ -11,6 +11,7 @@ import (
 
 // marks are Terraform's signs where it has one, and their colours.
 var marks = map[plan.Action]struct{ sign, style string }{
+	plan.Unknown: {sign: "?", style: red},
 	plan.Delete:  {sign: "-", style: red},
 	plan.Replace: {sign: "-/+", style: red},
 	plan.Roll:    {sign: "~/+", style: yellow},
@@ -31,7 +32,11 @@ func (p *Plan) WriteText(w io.Writer, colour bool) error {
 		fmt.Fprintln(out, painter.paint(mark.style, fmt.Sprintf("%3s %s", mark.sign, change.Action)), printable.Text(change.subject()+change.remarks()))
 		detail("in:  " + change.source())
 		detail("why: " + change.Reason)
-		for _, field := range change.Fields {
+		for i, field := range change.Fields {
+			if change.Action == plan.Unknown && i == maxFields {
+				detail(fmt.Sprintf("and %d more fields, which --output json has", len(change.Fields)-i))
+				break
+			}
 			detail(field.String())
 		}
 		fmt.Fprintln(out)
@@ -47,7 +52,14 @@ func (p *Plan) WriteText(w io.Writer, colour bool) error {
 		}
 		fmt.Fprintln(out)
 	}
-	for _, gap := range p.Gaps {
+	if len(p.Loosened) > 0 {
+		fmt.Fprintln(out, painter.paint(bold, "Loosened:"))
+		for _, note := range p.Loosened {
+			fmt.Fprintln(out, "   ", printable.Text(note.String()))
+		}
+		fmt.Fprintln(out)
+	}
+	for _, gap := range p.notPlanned() {
 		fmt.Fprintln(out, painter.paint(yellow, "not planned:"), printable.Text(gap.String()))
 	}
 	for _, note := range p.Errors {

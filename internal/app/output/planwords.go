@@ -3,6 +3,7 @@ package output
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/capz-armguard/armguard/internal/model/plan"
@@ -16,7 +17,7 @@ func (p *Plan) headline() string {
 	for _, action := range plan.Actions {
 		switch count := p.Summary[action]; {
 		case count == 0:
-		case action == plan.Refused, action == plan.Ignored:
+		case action == plan.Unknown, action == plan.Refused, action == plan.Ignored:
 			parts = append(parts, fmt.Sprintf("%d %s", count, action))
 		default:
 			parts = append(parts, fmt.Sprintf("%d to %s", count, action))
@@ -26,15 +27,30 @@ func (p *Plan) headline() string {
 	if len(parts) == 0 {
 		text = "No changes to Azure."
 	}
-	if len(p.Gaps) > 0 {
-		text += fmt.Sprintf(" The plan is incomplete: it has %s.", Count(len(p.Gaps), "gap"))
+	if open := p.gaps(func(gap Gap) bool { return !gap.Unknown && !gap.Untouched }); len(open) > 0 {
+		text += fmt.Sprintf(" The plan is incomplete: it has %s.", Count(len(open), "gap"))
+	}
+	if len(p.Loosened) > 0 {
+		text += fmt.Sprintf(" The change loosens %s.", Count(len(p.Loosened), "check"))
 	}
 	return text
 }
 
+func (p *Plan) gaps(keep func(Gap) bool) []Gap {
+	return slices.DeleteFunc(slices.Clone(p.Gaps), func(gap Gap) bool { return !keep(gap) })
+}
+
+// notPlanned returns a line for each gap that is not among the changes. Several clusters may have the same.
+func (p *Plan) notPlanned() []Gap {
+	return slices.Compact(p.gaps(func(gap Gap) bool { return !gap.Unknown }))
+}
+
 // subject is the resource, or the object if that has none.
 func (c Change) subject() string {
-	if c.ID == "" {
+	switch {
+	case c.Action == plan.Unknown:
+		return c.Object.Kind + "/" + c.Object.Namespace + "/" + c.Object.Name // As --allow takes it.
+	case c.ID == "":
 		return c.Object.String()
 	}
 	return c.ID
@@ -60,6 +76,9 @@ func (c Change) remarks() string {
 	}
 	if c.Protected {
 		remarks = append(remarks, "protected")
+	}
+	if c.Allowed {
+		remarks = append(remarks, "allowed")
 	}
 	if c.Condition != "" {
 		remarks = append(remarks, c.Condition)

@@ -32,6 +32,8 @@ func (e *Entry) IsObject() bool { return e.Written.Unread == nil || e.Written.Un
 type Set struct {
 	Entries []*Entry
 	Roots   []*render.Root
+	// Renderings are what it was decoded from, unless that is what a cluster has stored.
+	Renderings []render.Result
 	// SkippedObjects counts Kubernetes objects of kinds that armguard does not read. SkippedOther counts other
 	// documents and sources.
 	SkippedObjects int
@@ -89,6 +91,7 @@ func Join(sets ...*Set) *Set {
 func (s *Set) add(other *Set) {
 	s.Entries = append(s.Entries, other.Entries...)
 	s.Roots = append(s.Roots, other.Roots...)
+	s.Renderings = append(s.Renderings, other.Renderings...)
 	s.Unreadable = append(s.Unreadable, other.Unreadable...)
 	s.SkippedObjects += other.SkippedObjects
 	s.SkippedOther += other.SkippedOther
@@ -118,6 +121,9 @@ func Files(ctx context.Context, files []manifest.File, options Options) (*Set, e
 func Rendered(ctx context.Context, input render.Result, options Options) (*Set, error) {
 	r := reading{options: &options, input: input}
 	r.SkippedOther, r.Sources = input.SetAside, input.SetAside
+	if !options.Stored {
+		r.Renderings = []render.Result{input}
+	}
 	r.addFiles(input.Loose, nil)
 	for _, root := range input.Roots {
 		r.addRoot(root)

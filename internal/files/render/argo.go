@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"cmp"
 	"path"
 	"regexp"
@@ -16,21 +17,25 @@ import (
 )
 
 type argoSpec struct {
-	Source      *argoSource
-	Sources     []*argoSource
-	Destination struct{ Server, Name, Namespace string }
+	Source         *argoSource
+	Sources        []*argoSource
+	SourceHydrator struct{ DrySource *argoSource }
+	Destination    struct{ Server, Name, Namespace string }
 }
 
 type argoSource struct {
-	RepoURL, Path, Chart, Ref string
-	Helm                      *argoHelm
-	Kustomize                 *argoKustomize
-	Directory                 *argoDirectory
-	Plugin                    *struct{}
+	RepoURL, TargetRevision string
+	Path, Chart, Ref        string
+	Helm                    *argoHelm
+	Kustomize               *argoKustomize
+	Directory               *argoDirectory
+	Plugin                  *struct{}
 }
 
 type argoHelm struct {
 	ReleaseName, Namespace  string
+	APIVersions             []string
+	KubeVersion             string
 	ValueFiles              []string
 	IgnoreMissingValueFiles bool
 	Values                  string
@@ -39,7 +44,7 @@ type argoHelm struct {
 		Name, Value string
 		ForceString bool
 	}
-	FileParameters []struct{}
+	FileParameters []struct{ Path string }
 }
 
 type argoKustomize struct {
@@ -57,7 +62,7 @@ type argoDirectory struct {
 func (a *argoSpec) sources() []*argoSource {
 	written := a.Sources
 	if len(written) == 0 {
-		written = []*argoSource{a.Source}
+		written = []*argoSource{cmp.Or(a.SourceHydrator.DrySource, a.Source)}
 	}
 	return slices.DeleteFunc(slices.Clone(written), func(source *argoSource) bool { return source == nil })
 }
@@ -81,13 +86,15 @@ func (s *survey) argoApplication(deployer *Object) deployment {
 		dir, kind := s.locate(source.Path, deployer.root.entry)
 		switch {
 		case source.Chart != "":
-			d.gap = cmp.Or(d.gap, notInRepository(deployer, ""))
+			d.leaveOut(notInRepository(deployer, ""))
 		case kind != repo.Folder || !s.isOwn(source.RepoURL, "", source.Path):
-			d.gap = cmp.Or(d.gap, notInRepository(deployer, source.Path))
+			d.leaveOut(notInRepository(deployer, source.Path))
 		case s.IsExcluded(dir):
+			d.leaveOut(excluded())
 		case source.Plugin != nil:
+			d.gap = cmp.Or(d.gap, &gap{problem: needsPlugin, isQuiet: true})
 			if s.hasAzureIn(dir) {
-				d.gap = &gap{problem: "it needs a plugin, and armguard runs no program", changedPrefixes: []string{dir + "/"}}
+				d.gap = &gap{problem: needsPlugin, changedPrefixes: []string{dir + "/"}}
 			}
 		default:
 			d.recipes = append(d.recipes, a.recipeFor(source, dir))
@@ -95,6 +102,8 @@ func (s *survey) argoApplication(deployer *Object) deployment {
 	}
 	return d
 }
+
+const needsPlugin = "it needs a plugin, and armguard runs no program"
 
 var credentialsInURL = regexp.MustCompile(`//[^/]*@`)
 
@@ -125,7 +134,8 @@ func (a application) recipeFor(source *argoSource, dir string) recipe {
 			Components:  k.Components,
 		}}
 	}
-	return filesRecipe{names: a.manifestsIn(dir, cmp.Or(source.Directory, &argoDirectory{})), namespace: a.Destination.Namespace}
+	options := cmp.Or(source.Directory, &argoDirectory{})
+	return filesRecipe{names: a.manifestsIn(dir, options), namespace: a.Destination.Namespace, dir: dir, isRecursive: options.Recurse}
 }
 
 func (a application) manifestsIn(dir string, options *argoDirectory) []string {
@@ -138,12 +148,17 @@ func (a application) manifestsIn(dir string, options *argoDirectory) []string {
 	return slices.DeleteFunc(names, func(name string) bool {
 		isManifest := slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name))
 		isSelected := matches(cmp.Or(options.Include, "*"), name) && !matches(options.Exclude, name)
-		return !isManifest || !isSelected || a.IsExcluded(name)
+		return !isManifest || !isSelected || a.IsExcluded(name) || anyFile(a.repository, []string{name}, skipsRendering)
 	})
+}
+
+func skipsRendering(text []byte) bool {
+	return bytes.Contains(text, []byte("+argocd:skip-file-rendering"))
 }
 
 func (a application) chart(options *argoHelm, dir string) recipe {
 	r := chartRecipe{certain: map[string]any{"inline": options.ValuesObject}, hasUnknownValues: len(options.FileParameters) > 0}
+	r.hasOwnCapabilities = len(options.APIVersions) > 0 || options.KubeVersion != ""
 	r.release = helm.Release{
 		Chart:     dir,
 		Name:      cmp.Or(options.ReleaseName, a.deployer.name()),
@@ -152,7 +167,7 @@ func (a application) chart(options *argoHelm, dir string) recipe {
 	for _, written := range options.ValueFiles {
 		if file := a.valueFile(written, dir); file != "" {
 			r.values = append(r.values, layer{file: file})
-		} else if !options.IgnoreMissingValueFiles || strings.ContainsAny(written, "$:") {
+		} else if !options.IgnoreMissingValueFiles || strings.ContainsAny(written, "$:*?[") {
 			r.hasUnknownValues = true
 		}
 	}
@@ -229,8 +244,6 @@ func (s *survey) argoApplicationSet(deployer *Object) deployment {
 			}
 		}
 	}
-	if !concernsAzure {
-		return deployment{}
-	}
+	g.isQuiet = !concernsAzure
 	return deployment{gap: g}
 }

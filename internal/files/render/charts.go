@@ -30,7 +30,11 @@ type chartRecipe struct {
 	// hasUnknownValues is set if some values are not in the repository. certain are those that they cannot replace.
 	hasUnknownValues bool
 	certain          map[string]any
+	// hasOwnCapabilities is set if its deployer says which APIs the chart sees.
+	hasOwnCapabilities bool
 }
+
+const lacksValues = "some of its values are in a Secret, or not in the repository"
 
 // standInName is short, since names are made from it and Azure limits their length.
 const standInName = "demo"
@@ -49,7 +53,7 @@ func (s *survey) withTestValues(ctx context.Context, chart chartRecipe) []recipe
 			recipes = append(recipes, tested)
 		}
 	}
-	if len(recipes) == 0 {
+	if len(recipes) == 0 || s.NoRender {
 		return []recipe{chart}
 	}
 	strict := chart.release
@@ -90,6 +94,16 @@ func (r chartRecipe) render(ctx context.Context, root *Root, view *repo.View) pr
 	}
 	if len(result.Failures) > 0 && !r.isAlone {
 		made.doubt = "Helm would refuse this release, so its values are still to change"
+	}
+	switch {
+	case len(result.Failures)+len(notYAML) > 0:
+		made.leftOut = "a template fails"
+	case len(result.Missing) > 0:
+		made.leftOut = "a dependency is not in the repository"
+	case r.hasUnknownValues:
+		made.leftOut = lacksValues
+	case r.hasOwnCapabilities:
+		made.leftOut = "armguard does not apply its apiVersions and kubeVersion"
 	}
 	made.doubtOf = r.doubts(root, release, result)
 	if r.mayConcernAzure(root.deployer, view) {
@@ -171,7 +185,7 @@ func (r chartRecipe) addGaps(made *product, root *Root, result helm.Result, notY
 		made.Sources = append(made.Sources, g.in(s, "Chart", missing.File))
 	}
 	if r.hasUnknownValues {
-		made.Sources = append(made.Sources, r.sourceOf(root, &gap{problem: "some of its values are in a Secret, or not in the repository"}))
+		made.Sources = append(made.Sources, r.sourceOf(root, &gap{problem: lacksValues}))
 	}
 }
 
@@ -181,8 +195,9 @@ func (r chartRecipe) failed(root *Root, view *repo.View, cause error) product {
 			_, _ = view.Bytes(name) // The view records it, so it is not validated as a plain file.
 		}
 	}
-	if !r.mayConcernAzure(root.deployer, view) {
-		return product{}
+	made := product{leftOut: cause.Error()}
+	if r.mayConcernAzure(root.deployer, view) {
+		made.Sources = []*Source{r.sourceOf(root, &gap{problem: cause.Error(), remedy: r.seeWhy(root.survey)})}
 	}
-	return product{Sources: []*Source{r.sourceOf(root, &gap{problem: cause.Error(), remedy: r.seeWhy(root.survey)})}}
+	return made
 }

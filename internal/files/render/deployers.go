@@ -33,8 +33,15 @@ type deployment struct {
 	recipes []recipe
 	// destination names the cluster, unless that is the deployer's own.
 	destination string
-	// gap is set if it applies more, which may concern Azure.
+	// gap is set if it applies more.
 	gap *gap
+}
+
+// leaveOut keeps the first gap, unless only a later one gets a warning.
+func (d *deployment) leaveOut(g *gap) {
+	if d.gap == nil || d.gap.isQuiet && !g.isQuiet {
+		d.gap = g
+	}
 }
 
 func (s *survey) deploymentOf(deployer *Object, find finder) deployment {
@@ -49,15 +56,18 @@ func (s *survey) deploymentOf(deployer *Object, find finder) deployment {
 	return s.argoApplicationSet(deployer)
 }
 
-// notInRepository is for a deployer whose chart or path, name, lies elsewhere. It is nil unless that may concern Azure.
+// notInRepository is for a deployer whose chart or path, name, lies elsewhere.
 func notInRepository(deployer *Object, name string) *gap {
 	// Many charts are named after Azure, such as its drivers, and make no Azure objects.
 	isNamedForAzure := deployer.kind.GroupKind() != fluxRelease && namesAzure(name)
-	if !isNamedForAzure && !mayDeployAzure(deployer.YAML) {
-		return nil
-	}
-	return &gap{problem: "what it deploys is not in the repository"}
+	return &gap{problem: "what it deploys is not in the repository", isQuiet: !isNamedForAzure && !mayDeployAzure(deployer.YAML)}
 }
+
+func excluded() *gap {
+	return &gap{problem: "the configuration excludes what it deploys", isQuiet: true}
+}
+
+const notFollowed = "it was read as it is, or without its repository"
 
 // Unfollowed returns a source if a document is a deployer that may concern Azure. It is for input that is not rendered.
 func Unfollowed(document manifest.Document) []*Source {
@@ -67,6 +77,6 @@ func Unfollowed(document manifest.Document) []*Source {
 	}
 	deployer.root = &Root{}
 	deployer.origin = document.Origin
-	g := &gap{problem: "it was read as it is, or without its repository"}
+	g := &gap{problem: notFollowed}
 	return []*Source{g.on(deployer)}
 }

@@ -74,6 +74,7 @@ func (s *survey) fluxKustomization(deployer *Object, find finder) deployment {
 		return d
 	}
 	if s.IsExcluded(dir) {
+		d.gap = excluded()
 		return d
 	}
 
@@ -203,6 +204,7 @@ func (s *survey) fluxRelease(deployer *Object, find finder) deployment {
 		return d
 	}
 	if s.IsExcluded(name) {
+		d.gap = excluded()
 		return d
 	}
 
@@ -227,7 +229,12 @@ func (s *survey) fluxRelease(deployer *Object, find finder) deployment {
 	return d
 }
 
+func (r reference) valuesKey() string { return cmp.Or(r.ValuesKey, "values.yaml") }
+
 var notAWord = regexp.MustCompile(`\W`)
+
+// variable names the one that stands for a value at the target path which is not known.
+func (r reference) variable() string { return notAWord.ReplaceAllString(r.TargetPath, "_") }
 
 // addValuesFrom puts the inline values above those of other objects, but below any that has a target path.
 func (r *chartRecipe) addValuesFrom(deployer *Object, spec *fluxReleaseSpec, find finder) {
@@ -237,7 +244,7 @@ func (r *chartRecipe) addValuesFrom(deployer *Object, spec *fluxReleaseSpec, fin
 		if source := find(ref.Kind, deployer.namespace(), ref.Name); source != nil {
 			known, _ = dataOf(source)
 		}
-		text, isKnown := known[cmp.Or(ref.ValuesKey, "values.yaml")]
+		text, isKnown := known[ref.valuesKey()]
 		switch {
 		case isKnown && ref.TargetPath == "":
 			r.values = append(r.values, layer{yaml: text})
@@ -246,8 +253,7 @@ func (r *chartRecipe) addValuesFrom(deployer *Object, spec *fluxReleaseSpec, fin
 		case ref.TargetPath == "":
 			r.hasUnknownValues = true
 		default:
-			variable := "${" + notAWord.ReplaceAllString(ref.TargetPath, "_") + "}"
-			targeted = append(targeted, layer{textAssignment: ref.TargetPath + "=" + variable})
+			targeted = append(targeted, layer{textAssignment: ref.TargetPath + "=${" + ref.variable() + "}"})
 		}
 	}
 	r.values = append(r.values, layer{values: spec.Values})

@@ -40,14 +40,32 @@ func (r kustomizeRecipe) render(ctx context.Context, root *Root, view *repo.View
 		}
 		made.objects = append(made.objects, obj)
 	}
-	if len(result.Broken) > 0 && r.mayConcernAzure(root.survey, root.deployer, view, nil) {
-		problem := fmt.Sprintf("kustomize cannot read %s", view.Show(result.Broken[0]))
-		made.Sources = append(made.Sources, r.sourceOf(root, plan.File, &gap{problem: problem, remedy: r.seeWhy(view)}))
+	if len(result.Broken) > 0 {
+		made.leftOut = fmt.Sprintf("kustomize cannot read %s", view.Show(result.Broken[0]))
+		if r.mayConcernAzure(root.survey, root.deployer, view, nil) {
+			made.Sources = append(made.Sources, r.sourceOf(root, plan.File, &gap{problem: made.leftOut, remedy: r.seeWhy(view)}))
+		}
 	}
 	if len(plan.Gaps) > 0 {
+		made.leftOut = cmp.Or(made.leftOut, leftOutOf(plan))
 		r.addGaps(&made, root, plan, r.mayConcernAzure(root.survey, root.deployer, view, nil))
 	}
 	return made
+}
+
+const lacksEntry = "an entry of its kustomization is not in the repository"
+
+// leftOutOf says why kustomize would not get all of a plan, or returns "".
+func leftOutOf(plan *kustomize.Plan) string {
+	switch {
+	case plan.Err != nil:
+		return plan.Err.Error()
+	case slices.ContainsFunc(plan.Gaps, func(gap kustomize.Gap) bool { return gap.IsPlugin }):
+		return "an entry of its kustomization needs a plugin or Helm"
+	case len(plan.Gaps) > 0:
+		return lacksEntry
+	}
+	return ""
 }
 
 const substitutionKey = "kustomize.toolkit.fluxcd.io/substitute"
@@ -97,7 +115,7 @@ func (r kustomizeRecipe) failed(root *Root, view *repo.View, cause error) produc
 		file, _ := view.File(name)
 		return !manifest.IsWanted(name) || documentsOf(file) != nil
 	})
-	made := filesRecipe{names: unique(plan.Resources, broken), namespace: r.namespace}.failed(root, view, nil)
+	made := filesRecipe{names: unique(plan.Resources, broken), namespace: r.namespace}.failed(root, view, cause)
 	made.doubt = "its kustomization could not be rendered, and may replace this value"
 	if r.mayConcernAzure(root.survey, root.deployer, view, cmp.Or(plan.Err, cause)) {
 		file := plan.File

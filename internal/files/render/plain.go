@@ -10,6 +10,9 @@ import (
 type filesRecipe struct {
 	names     []string
 	namespace string
+	// dir is the folder that Argo CD takes them from, if any.
+	dir         string
+	isRecursive bool
 }
 
 func (r filesRecipe) render(_ context.Context, root *Root, view *repo.View) product {
@@ -18,6 +21,7 @@ func (r filesRecipe) render(_ context.Context, root *Root, view *repo.View) prod
 		file, err := view.File(name)
 		if err != nil {
 			made.Sources = append(made.Sources, (&gap{problem: err.Error()}).in(root.survey, "File", name))
+			made.leftOut = err.Error()
 			continue
 		}
 		made.Files = append(made.Files, file)
@@ -25,6 +29,8 @@ func (r filesRecipe) render(_ context.Context, root *Root, view *repo.View) prod
 	return made
 }
 
-func (r filesRecipe) failed(root *Root, view *repo.View, _ error) product {
-	return r.render(context.Background(), root, view)
+func (r filesRecipe) failed(root *Root, view *repo.View, cause error) product {
+	made := r.render(context.Background(), root, view)
+	made.leftOut = cause.Error()
+	return made
 }

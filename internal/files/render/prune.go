@@ -27,17 +27,12 @@ func (r *Root) key() rootKey {
 // Revision is the roots of one revision, and those that their deployers stand in.
 type Revision struct {
 	roots map[rootKey]*Root
-	// unfollowed are the deployers of which not all could be rendered.
-	unfollowed map[string]bool
 }
 
 // RevisionOf indexes some roots.
 func RevisionOf(roots []*Root) Revision {
-	revision := Revision{roots: map[rootKey]*Root{}, unfollowed: map[string]bool{}}
+	revision := Revision{roots: map[rootKey]*Root{}}
 	for _, root := range roots {
-		for _, source := range root.Sources {
-			revision.unfollowed[objectName(source.Kind, source.Namespace, source.Name)] = true
-		}
 		for ; root != nil; root = root.parent() {
 			revision.roots[root.key()] = root
 		}
@@ -57,19 +52,6 @@ func (r *Root) IsDeployed() bool { return r != nil && r.deployer != nil }
 
 // Has reports whether the revision has a root of another one.
 func (v Revision) Has(root *Root) bool { return root != nil && v.roots[root.key()] != nil }
-
-// MayHide reports whether what a root of another revision gives may be in this one too, in a part that was not rendered.
-func (v Revision) MayHide(root *Root) bool {
-	for ; root != nil; root = root.parent() {
-		if own := v.roots[root.key()]; own != nil {
-			return len(own.Sources) > 0 && len(own.objects)+len(own.Files) == 0
-		}
-		if root.deployer != nil && v.unfollowed[root.deployer.String()] {
-			return true
-		}
-	}
-	return false
-}
 
 // Keeps says why an object of an earlier revision stays in the cluster though this one lacks it, or returns "". root is
 // what applied it, and nil for a loose file.

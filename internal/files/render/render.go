@@ -35,8 +35,10 @@ type Options struct {
 	Variables manifest.Variables
 	// Namespace is that of a chart that nothing installs.
 	Namespace string
-	Limiter   *Limiter
-	Progress  *progress.Meter
+	// NoRender leaves every file as it is.
+	NoRender bool
+	Limiter  *Limiter
+	Progress *progress.Meter
 }
 
 // Result is the input, with all that a tool reads replaced by what it makes.
@@ -50,6 +52,21 @@ type Result struct {
 	Roots    []*Root
 	// SetAside counts the files of kustomizations and charts that have nothing to do with Azure.
 	SetAside int
+
+	// surveys are kept for Compare.
+	surveys []*survey
+}
+
+// Then returns the result together with that of rendering its loose files in another repository.
+func (r Result) Then(next Result) Result {
+	return Result{
+		Loose:    next.Loose,
+		Followed: next.Followed.Union(r.Followed),
+		Unlisted: next.Unlisted.Union(r.Unlisted),
+		Roots:    slices.Concat(r.Roots, next.Roots),
+		SetAside: r.SetAside + next.SetAside,
+		surveys:  slices.Concat(r.surveys, next.surveys),
+	}
 }
 
 // survey is the work on one repository.
@@ -67,13 +84,14 @@ type survey struct {
 	azureFiles func() []string
 	// azureMentions spares searching a file again for each root that reads it.
 	azureMentions repo.Cache[bool]
+
+	// found and trees are what run has given. found is nil until then.
+	found *starts
+	trees []*tree
 }
 
 // Render renders the files that lie in the repository, and what they lead to. It fails only if ctx ends.
 func Render(ctx context.Context, repository *repo.Repository, files []manifest.File, options Options) (Result, error) {
-	if !slices.ContainsFunc(files, mayStartRoot) {
-		return Result{Loose: files}, ctx.Err()
-	}
 	s := &survey{
 		Options:    options,
 		repository: repository,
@@ -87,20 +105,18 @@ func Render(ctx context.Context, repository *repo.Repository, files []manifest.F
 			s.input[names[i]] = file
 		}
 	}
-	s.ownNames = s.findOwnNames()
-	s.azureFiles = sync.OnceValue(s.findAzureFiles)
-	found := s.findStarts()
-	s.looseSettings = sync.OnceValue(func() []*Object { return s.settingsIn(found.plain) })
-	trees, err := s.renderTrees(ctx, found)
-	if err != nil {
+	if options.NoRender || !slices.ContainsFunc(files, mayStartRoot) {
+		return Result{Loose: files, surveys: []*survey{s}}, ctx.Err()
+	}
+	if err := s.run(ctx); err != nil {
 		return Result{}, err
 	}
 
-	result := Result{Followed: sets.New[string](), Unlisted: sets.New[string]()}
-	for _, t := range trees {
+	result := Result{Followed: sets.New[string](), Unlisted: sets.New[string](), surveys: []*survey{s}}
+	for _, t := range s.trees {
 		result.Roots = append(result.Roots, t.roots...)
 	}
-	rendered := usedBy(trees)
+	found, rendered := s.found, usedBy(s.trees)
 	doubtUnrendered(result.Roots)
 	for i, file := range files {
 		switch {
@@ -112,6 +128,16 @@ func Render(ctx context.Context, repository *repo.Repository, files []manifest.F
 		}
 	}
 	return result, nil
+}
+
+// run finds the starts, and renders from them.
+func (s *survey) run(ctx context.Context) (err error) {
+	s.ownNames = s.findOwnNames()
+	s.azureFiles = sync.OnceValue(s.findAzureFiles)
+	s.found = s.findStarts()
+	s.looseSettings = sync.OnceValue(func() []*Object { return s.settingsIn(s.found.plain) })
+	s.trees, err = s.renderTrees(ctx, s.found)
+	return err
 }
 
 func (s *survey) asLoose(file manifest.File, name string, found *starts, result *Result) manifest.File {

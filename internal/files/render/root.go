@@ -2,6 +2,7 @@ package render
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/capz-armguard/armguard/internal/base/fieldpath"
@@ -50,6 +51,8 @@ type product struct {
 	Sources []*Source
 
 	objects []*Object
+	// leftOut says why not all was rendered, even if nothing shows that the rest concerns Azure.
+	leftOut string
 	// doubt says why any value may be another once it is applied, and doubtOf why one of them may.
 	doubt   string
 	doubtOf func(obj *Object, path *fieldpath.Path) string
@@ -82,8 +85,13 @@ func (r *Root) run(ctx context.Context) {
 	r.read = view.Read()
 }
 
+var errNoRender = errors.New("--no-render is set")
+
 func (r *Root) produce(ctx context.Context, how recipe, view *repo.View) product {
-	made, err := runLimited(ctx, r.survey.Limiter, r.Name, func(ctx context.Context) product { return how.render(ctx, r, view) })
+	made, err := product{}, errNoRender
+	if !r.survey.NoRender {
+		made, err = runLimited(ctx, r.survey.Limiter, r.Name, func(ctx context.Context) product { return how.render(ctx, r, view) })
+	}
 	if err != nil {
 		made = how.failed(r, view, err)
 	}

@@ -36,6 +36,8 @@ type gap struct {
 	problem         string
 	remedy          string
 	changedPrefixes []string
+	// isQuiet is set if nothing shows that it concerns Azure. It then gets no warning, and counts only for a plan.
+	isQuiet bool
 }
 
 const defaultRemedy = "render it yourself, and pipe the objects to `armguard validate -`"

@@ -26,6 +26,8 @@ type tree struct {
 	*survey
 	start *start
 	roots []*Root
+	// deployed has each deployer that has been followed.
+	deployed []deployed
 	// uses are the files that its tools read.
 	uses sets.Set[string]
 	// settings are the objects so far that a deployer may read, and waiting the deployers that are still to be followed.
@@ -33,6 +35,15 @@ type tree struct {
 	// entered names the deployers that the tree starts from, and followed the rendered ones.
 	entered  sets.Set[string]
 	followed sets.Set[placedDeployer]
+}
+
+// deployed is what has come of one deployer.
+type deployed struct {
+	// place is a root without content, which says where the deployer's own go.
+	place *Root
+	roots []*Root
+	// gap is set if it applies more than that.
+	gap *gap
 }
 
 // placedDeployer tells apart deployers of one name that go to different clusters.
@@ -51,14 +62,17 @@ func (s *survey) renderTree(ctx context.Context, st *start) *tree {
 	}
 	for len(t.waiting) > 0 && ctx.Err() == nil {
 		ready := t.takeReady()
-		children := make([][]*Root, len(ready))
+		children := make([]deployed, len(ready))
 		// It fails only once ctx has ended, which the caller sees.
 		_ = (*progress.Meter)(nil).Each(ctx, "", len(ready), func(i int) error {
 			children[i] = t.deploy(ctx, ready[i])
 			return nil
 		})
-		for _, root := range slices.Concat(children...) {
-			t.add(root)
+		t.deployed = append(t.deployed, children...)
+		for _, child := range children {
+			for _, root := range child.roots {
+				t.add(root)
+			}
 		}
 	}
 	return t
@@ -106,7 +120,9 @@ func (t *tree) replaceBootstraps(ctx context.Context, roots []*Root) []*Root {
 		for _, deployer := range root.deployers() {
 			if !covered.Has(root.entry) && t.applies(deployer, root.entry) {
 				t.entered.Insert(deployer.String())
-				for _, child := range t.settle(ctx, deployer) {
+				settled := t.settle(ctx, deployer)
+				t.deployed = append(t.deployed, settled)
+				for _, child := range settled.roots {
 					child.Branch = Group{}
 					replaced = append(replaced, child)
 					covered.Insert(child.read...)
@@ -119,16 +135,16 @@ func (t *tree) replaceBootstraps(ctx context.Context, roots []*Root) []*Root {
 }
 
 // settle deploys once more if the deployer fills variables into itself, as Flux does in its next round.
-func (t *tree) settle(ctx context.Context, deployer *Object) []*Root {
-	roots := t.deploy(ctx, deployer)
-	for _, root := range roots {
+func (t *tree) settle(ctx context.Context, deployer *Object) deployed {
+	first := t.deploy(ctx, deployer)
+	for _, root := range first.roots {
 		for _, applied := range root.deployers() {
 			if applied.String() == deployer.String() && !reflect.DeepEqual(applied.content()["spec"], deployer.content()["spec"]) {
 				return t.deploy(ctx, applied)
 			}
 		}
 	}
-	return roots
+	return first
 }
 
 func (t *tree) applies(deployer *Object, file string) bool {
@@ -202,15 +218,15 @@ func (t *tree) takeReady() []*Object {
 // finder returns an object that a deployer names, or nil.
 type finder func(kind, namespace, name string) *Object
 
+// isNamed takes a namespace that is not known to be any.
+func (o *Object) isNamed(kind, namespace, name string) bool {
+	return o.kind.Kind == kind && o.name() == name && (namespace == "" || o.namespace() == "" || o.namespace() == namespace)
+}
+
 // finderFor looks in the tree, and then for the one such object in plain files, or the one beside the deployer.
 func (t *tree) finderFor(deployer *Object) finder {
 	return func(kind, namespace, name string) *Object {
-		matches := func(o *Object) bool {
-			if o.kind.Kind != kind || o.name() != name {
-				return false
-			}
-			return namespace == "" || o.namespace() == "" || o.namespace() == namespace
-		}
+		matches := func(o *Object) bool { return o.isNamed(kind, namespace, name) }
 		if i := slices.IndexFunc(t.settings, matches); i >= 0 {
 			return t.settings[i]
 		}
@@ -225,8 +241,8 @@ func (t *tree) finderFor(deployer *Object) finder {
 	}
 }
 
-// deploy renders what a deployer applies. What it leaves open is a source of a root without objects.
-func (t *tree) deploy(ctx context.Context, deployer *Object) []*Root {
+// deploy renders what a deployer applies. A gap that gets a warning is a source of a root without objects.
+func (t *tree) deploy(ctx context.Context, deployer *Object) deployed {
 	var inputs []*Object
 	find := t.finderFor(deployer)
 	d := t.deploymentOf(deployer, func(kind, namespace, name string) *Object {
@@ -258,9 +274,9 @@ func (t *tree) deploy(ctx context.Context, deployer *Object) []*Root {
 		root.run(ctx)
 		roots = append(roots, &root)
 	}
-	if d.gap != nil {
+	if d.gap != nil && !d.gap.isQuiet {
 		child.Sources = []*Source{d.gap.on(deployer)}
 		roots = append(roots, &child)
 	}
-	return roots
+	return deployed{place: &child, roots: roots, gap: d.gap}
 }

@@ -10,6 +10,8 @@ import (
 	"os"
 	"os/exec"
 	"path"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -21,12 +23,8 @@ func (r *Repository) At(ctx context.Context, revision string) (*Repository, erro
 	if _, isGit := GitRoot(r.Root); !isGit {
 		return nil, fmt.Errorf("%s is not in a git repository", r.Show("."))
 	}
-	listing, err := listTree(ctx, r.Root, revision)
-	if err != nil {
-		return nil, err
-	}
-	objects := newGitStore(listing)
-	if err := objects.start(ctx, r.Root); err != nil {
+	objects := newGitStore()
+	if err := objects.addRevision(ctx, r.Root, ".", revision); err != nil {
 		return nil, err
 	}
 	return &Repository{Root: r.Root, store: objects, show: r.show}, nil
@@ -57,55 +55,76 @@ func withStderr(err error) error {
 
 func git(ctx context.Context, root string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", root}, args...)...)
+	// A hook has these for its own repository, and root may be another, such as a submodule.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
+	})
 	// A partial clone would otherwise fetch what it lacks.
-	cmd.Env = append(os.Environ(), "GIT_NO_LAZY_FETCH=1")
+	cmd.Env = append(cmd.Env, "GIT_NO_LAZY_FETCH=1")
 	return cmd
 }
 
-// gitStore is one tree of git.
+// gitStore is one tree of git, with those of its submodules.
 type gitStore struct {
 	folders map[string]map[string]Kind
-	hashes  map[string]string
-
-	// requests and responses are the pipes of `git cat-file --batch`, which answers one at a time.
-	lock      sync.Mutex
-	requests  io.Writer
-	responses *bufio.Reader
+	blobs   map[string]blob
+	modules []Submodule
 }
 
-// kindOfMode makes a submodule an empty folder, as in a checkout without it.
-var kindOfMode = map[string]Kind{"100644": File, "100755": File, "120000": link, "040000": Folder, "160000": Folder}
+// blob is where the content of a file is.
+type blob struct {
+	hash     string
+	database *database
+}
 
-// newGitStore reads entries of the form "MODE TYPE HASH\tNAME".
-func newGitStore(listing string) *gitStore {
-	s := &gitStore{folders: map[string]map[string]Kind{}, hashes: map[string]string{}}
+func newGitStore() *gitStore {
+	return &gitStore{folders: map[string]map[string]Kind{}, blobs: map[string]blob{}}
+}
+
+// addRevision adds a revision of the repository that is checked out in a folder below root. A submodule whose commit is
+// not at hand stays an empty folder, as in a checkout without it.
+func (s *gitStore) addRevision(ctx context.Context, root, dir, revision string) error {
+	checkout := filepath.Join(root, filepath.FromSlash(dir))
+	listing, err := listTree(ctx, checkout, revision)
+	if err != nil {
+		return err
+	}
+	objects, err := openDatabase(ctx, checkout)
+	if err != nil {
+		return err
+	}
+	for _, module := range s.addListing(dir, listing, objects) {
+		isAtHand := filepath.IsLocal(module.Name) && isCheckout(filepath.Join(root, filepath.FromSlash(module.Name)))
+		module.IsRead = isAtHand && s.addRevision(ctx, root, module.Name, module.Commit) == nil
+		s.modules = append(s.modules, module)
+	}
+	return nil
+}
+
+var kindOfMode = map[string]Kind{"100644": File, "100755": File, "120000": link, "040000": Folder, gitlinkMode: Folder}
+
+// addListing reads entries of the form "MODE TYPE HASH\tNAME", and returns the submodules among them.
+func (s *gitStore) addListing(top, listing string, objects *database) []Submodule {
+	var modules []Submodule
 	for entry := range strings.SplitSeq(listing, "\x00") {
 		head, name, _ := strings.Cut(entry, "\t")
 		fields := strings.Fields(head)
 		if len(fields) != 3 {
 			continue
 		}
+		name = path.Join(top, name)
 		dir := path.Dir(name)
 		if s.folders[dir] == nil {
 			s.folders[dir] = map[string]Kind{}
 		}
 		s.folders[dir][path.Base(name)] = kindOfMode[fields[0]]
-		s.hashes[name] = fields[2]
+		s.blobs[name] = blob{hash: fields[2], database: objects}
+		if fields[0] == gitlinkMode {
+			modules = append(modules, Submodule{Name: name, Commit: fields[2]})
+		}
 	}
-	return s
-}
-
-func (s *gitStore) start(ctx context.Context, root string) error {
-	cmd := git(ctx, root, "cat-file", "--batch")
-	requests, inErr := cmd.StdinPipe()
-	responses, outErr := cmd.StdoutPipe()
-	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
-		return err
-	}
-	s.requests = requests
-	s.responses = bufio.NewReader(responses)
-	context.AfterFunc(ctx, func() { _ = cmd.Wait() }) // It has been killed.
-	return nil
+	return modules
 }
 
 func (s *gitStore) list(dir string) (map[string]Kind, error) { return s.folders[dir], nil }
@@ -116,10 +135,32 @@ func (s *gitStore) target(link string) (string, error) {
 }
 
 func (s *gitStore) read(name string) ([]byte, error) {
-	s.lock.Lock()
-	defer s.lock.Unlock()
-	_, requestErr := fmt.Fprintln(s.requests, s.hashes[name])
-	header, responseErr := s.responses.ReadString('\n')
+	return s.blobs[name].database.read(s.blobs[name].hash)
+}
+
+// database holds the pipes of `git cat-file --batch`, which answers one at a time.
+type database struct {
+	lock      sync.Mutex
+	requests  io.Writer
+	responses *bufio.Reader
+}
+
+func openDatabase(ctx context.Context, root string) (*database, error) {
+	cmd := git(ctx, root, "cat-file", "--batch")
+	requests, inErr := cmd.StdinPipe()
+	responses, outErr := cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
+		return nil, err
+	}
+	context.AfterFunc(ctx, func() { _ = cmd.Wait() }) // It has been killed.
+	return &database{requests: requests, responses: bufio.NewReader(responses)}, nil
+}
+
+func (d *database) read(wanted string) ([]byte, error) {
+	d.lock.Lock()
+	defer d.lock.Unlock()
+	_, requestErr := fmt.Fprintln(d.requests, wanted)
+	header, responseErr := d.responses.ReadString('\n')
 	var hash string
 	var size int
 	_, headerErr := fmt.Sscanf(header, "%s blob %d", &hash, &size)
@@ -127,10 +168,10 @@ func (s *gitStore) read(name string) ([]byte, error) {
 		return nil, errors.New("git does not have its content; in a partial clone, fetch it first")
 	}
 	if size > manifest.MaxFileSize {
-		_, err := s.responses.Discard(size + 1)
+		_, err := d.responses.Discard(size + 1)
 		return nil, errors.Join(errTooLarge, err)
 	}
 	content := make([]byte, size+1) // A line end follows.
-	_, err := io.ReadFull(s.responses, content)
+	_, err := io.ReadFull(d.responses, content)
 	return content[:size], err
 }

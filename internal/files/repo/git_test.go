@@ -23,10 +23,11 @@ func FuzzGitListing(f *testing.F) {
 		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 			listing = "040000 tree d1d1\t" + dir + "\x00" + listing
 		}
-		store := newGitStore(listing)
+		store := newGitStore()
+		store.addListing(".", listing, nil)
 		repository := &Repository{store: store}
 		g := NewWithT(t)
 		g.Expect(repository.Below(".", func(string) bool { return true })).To(Equal([]string{name}))
-		g.Expect(store.hashes).To(HaveKeyWithValue(name, "f11e"))
+		g.Expect(store.blobs).To(HaveKeyWithValue(name, blob{hash: "f11e"}))
 	})
 }

@@ -2,6 +2,7 @@
 package repo
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"maps"
@@ -29,6 +30,7 @@ type store interface {
 	list(dir string) (map[string]Kind, error)
 	read(name string) ([]byte, error)
 	target(link string) (string, error)
+	submodules(ctx context.Context) ([]Submodule, error)
 }
 
 // Repository is safe for concurrent use. It reads each file once.

@@ -18,20 +18,20 @@ import (
 
 // sides is the two revisions, without the objects that nothing applies.
 type sides struct {
-	old, current           *load.Set
-	oldRoots, currentRoots render.Revision
+	old, current *load.Set
+	currentRoots render.Revision
 	// leftBehind names the file that still has an object which its root no longer applies.
 	leftBehind map[*load.Entry]string
 }
 
 func newSides(old, current *load.Set) *sides {
 	s := &sides{
-		oldRoots:     render.RevisionOf(old.Roots),
 		currentRoots: render.RevisionOf(current.Roots),
 		leftBehind:   map[*load.Entry]string{},
 	}
-	dropped := strays(current, old, s.currentRoots, s.oldRoots)
-	notYetListed := strays(old, current, s.oldRoots, s.currentRoots)
+	oldRoots := render.RevisionOf(old.Roots)
+	dropped := strays(current, old, s.currentRoots, oldRoots)
+	notYetListed := strays(old, current, oldRoots, s.currentRoots)
 	for stray, applied := range dropped {
 		s.leftBehind[applied] = stray.Written.FileName
 		if stray.Root != nil {
@@ -149,17 +149,17 @@ func pairMoved(old, current []*member, pairs map[*member]*member) {
 }
 
 // settle tells each object its earlier revision, or why it has none, and what becomes of one that has no later one.
-func (s *sides) settle(old, current []*member, pairs map[*member]*member) {
+func (s *sides) settle(old, current []*member, pairs map[*member]*member, unrendered *render.Comparison) {
 	oldGaps, currentGaps := gapsOf(old), gapsOf(current)
 	for _, m := range current {
 		if was := pairs[m]; was != nil {
 			m.Old = was.Object
 		} else {
-			m.IsUncertain = oldGaps.mayHide(m) || s.oldRoots.MayHide(m.entry.Root)
+			m.IsUncertain = oldGaps.mayHide(m) || unrendered.MayHide(m.entry.Root, m.entry.Written.FileName)
 		}
 	}
 	for _, m := range unpaired(old, pairs) {
-		m.IsUncertain = currentGaps.mayHide(m) || s.currentRoots.MayHide(m.entry.Root)
+		m.IsUncertain = currentGaps.mayHide(m) || unrendered.MayHide(m.entry.Root, m.entry.Written.FileName)
 		if m.Made == nil {
 			m.Kept = s.currentRoots.Keeps(m.revision.Object, m.entry.Root)
 		}
@@ -175,7 +175,7 @@ type gaps map[string]bool
 func gapsOf(members []*member) gaps {
 	found := gaps{}
 	for _, m := range members {
-		if m.hasGap() {
+		if m.hasGap() && !m.isSource() {
 			found[m.key().String()] = true
 		}
 	}

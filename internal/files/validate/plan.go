@@ -8,6 +8,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/engine"
 	"github.com/capz-armguard/armguard/internal/engine/rule"
 	"github.com/capz-armguard/armguard/internal/files/load"
+	"github.com/capz-armguard/armguard/internal/files/render"
 	"github.com/capz-armguard/armguard/internal/model/object"
 	"github.com/capz-armguard/armguard/internal/model/plan"
 	"github.com/capz-armguard/armguard/internal/model/resolve"
@@ -16,10 +17,12 @@ import (
 // Planned is a plan, and what it could not look at.
 type Planned struct {
 	*plan.Plan
-	Gaps []Gap
+	// Unrendered are the deployers and sources that were not wholly rendered, whether or not the change touches them.
+	Unrendered []plan.Unseen
+	Gaps       []Gap
 }
 
-// Gap is a finding that leaves a plan incomplete.
+// Gap is a finding on an object that leaves a plan incomplete.
 type Gap struct {
 	*rule.Finding
 	Object object.Object
@@ -52,8 +55,15 @@ func (m *member) key() object.Key { return object.KeyOf(m.revision.Object) }
 
 func (m *member) isUnread() bool { return m.revision.File.Unread != nil }
 
-// Plan says what going from Options.Old to the set does to Azure.
+// isSource is true of the stand-in for something that was not rendered.
+func (m *member) isSource() bool { return m.isUnread() && m.revision.File.Unread.Source != nil }
+
+// Plan says what going from Options.Old to the set does to Azure. Files that either set could not read are unknown.
 func Plan(ctx context.Context, rules *engine.Engine, set *load.Set, options Options) (*Planned, error) {
+	unrendered, err := render.Compare(ctx, inputOf(options.Old), inputOf(set), options.Unrelated)
+	if err != nil {
+		return nil, err
+	}
 	sides := newSides(options.Old, set)
 	if options.Stored {
 		options.names = sides.renderAnew(ctx)
@@ -88,14 +98,25 @@ func Plan(ctx context.Context, rules *engine.Engine, set *load.Set, options Opti
 	}
 	old, current = distinct(old), distinct(current)
 	pairMoved(old, current, pairs)
-	sides.settle(old, current, pairs)
+	sides.settle(old, current, pairs, unrendered)
 
-	planned := &Planned{}
+	planned := &Planned{Unrendered: unrendered.Unseen}
 	if planned.Gaps, err = validateChanges(ctx, rules, old, current, pairs, options); err != nil {
 		return nil, err
 	}
-	planned.Plan, err = plan.Compare(ctx, plannable(old), plannable(current))
-	return planned, err
+	unseen, err := unseenObjects(ctx, rules, old, current, pairs, options.Unrelated)
+	if err != nil {
+		return nil, err
+	}
+	if planned.Plan, err = plan.Compare(ctx, plannable(old), plannable(current)); err != nil {
+		return nil, err
+	}
+	planned.AddUnknown(slices.Concat(unrendered.Unseen, unseen))
+	return planned, nil
+}
+
+func inputOf(set *load.Set) render.Input {
+	return render.Input{Results: set.Renderings, Unreadable: set.Unreadable}
 }
 
 // plannable leaves out what a controller has made from another object, which speaks for it unless it has a label of its own.
@@ -140,7 +161,8 @@ func validateChanges(ctx context.Context, rules *engine.Engine, old, current []*
 	var gaps []Gap
 	for i, verdict := range engine.Combine(verdicts) {
 		for _, f := range verdict.Findings {
-			if f.OfCoverage && f.Leniency != rule.Waived || checked[i].isUnread() && f.Severity == rule.Error {
+			isGap := f.OfCoverage && f.Leniency != rule.Waived || checked[i].isUnread() && f.Severity == rule.Error
+			if isGap && !checked[i].isSource() {
 				gaps = append(gaps, Gap{Finding: f, Object: verdict.HomeOf(f), IsOld: i >= firstOld})
 			}
 		}

@@ -31,6 +31,8 @@ type Options struct {
 	Definitions crdschema.Definitions
 	// Policies, if any, hold in every namespace in place of the input's.
 	Policies []*object.Policy
+	// Unrelated are patterns for the deployers and sources that make nothing in Azure, which a plan then passes over.
+	Unrelated []string
 	// Stored says that the objects come from a cluster, which has admitted them.
 	Stored bool
 	// LookUp, if set, returns what Azure has to say about each subject.

@@ -23,6 +23,7 @@ type Action string
 
 // The actions, as `armguard plan` prints them.
 const (
+	Unknown Action = "unknown"
 	Delete  Action = "delete"
 	Replace Action = "replace"
 	Roll    Action = "roll"
@@ -33,8 +34,8 @@ const (
 	Ignored Action = "ignored"
 )
 
-// Actions are all of them, with those that destroy first.
-var Actions = []Action{Delete, Replace, Roll, Detach, Refused, Update, Create, Ignored}
+// Actions are all of them, with those that may destroy first.
+var Actions = []Action{Unknown, Delete, Replace, Roll, Detach, Refused, Update, Create, Ignored}
 
 // Object is a Kubernetes object in one revision.
 type Object struct {
@@ -88,7 +89,7 @@ type Plan struct {
 type Change struct {
 	Action Action
 	// ID has "{subscription}" and the like for what is not known, and "*" for what Cluster API makes up. It is empty
-	// for a refused object that has no resource.
+	// for what is unknown, and for a refused object that has no resource.
 	ID     string
 	Type   armid.Type
 	Object *Object
@@ -100,6 +101,8 @@ type Change struct {
 	Machines int64
 	// ProtectedBy is the labelled object that forbids a deletion or a replacement.
 	ProtectedBy object.Object
+	// IsAllowed is set if the user has approved it.
+	IsAllowed bool
 
 	resource *resource
 	// isScaling marks machines that are deleted because fewer are wanted.

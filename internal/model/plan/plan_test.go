@@ -30,7 +30,11 @@ func (c planCase) check(t *testing.T) {
 	text := textOf(t, planned)
 	got := []string{}
 	for _, change := range planned.Changes {
-		got = append(got, fmt.Sprintf("%s %s/%s", change.Action, path.Base(path.Dir(change.ID)), path.Base(change.ID)))
+		name := path.Base(path.Dir(change.ID)) + "/" + path.Base(change.ID)
+		if change.Action == "unknown" {
+			name = change.Object.Kind + "/" + change.Object.Name
+		}
+		got = append(got, fmt.Sprintf("%s %s", change.Action, name))
 		g.Expect(change.Reason).NotTo(BeEmpty(), text)
 	}
 	if c.among == nil {
@@ -308,7 +312,7 @@ func TestASOObjects(t *testing.T) {
 		},
 		"not pruned, but its owner is": {old: m.Set(vault, "metadata.annotations[kustomize.toolkit.fluxcd.io/prune]", "disabled"), want: all("delete")},
 		"a misspelt version is no deletion": {
-			old: m, current: m.Set(vault, "apiVersion", "keyvault.azure.con/v1api20230701"), says: "The plan is incomplete",
+			old: m, current: m.Set(vault, "apiVersion", "keyvault.azure.con/v1api20230701"), want: list("unknown Vault/keys"),
 		},
 	})
 }
@@ -330,10 +334,11 @@ func TestClasses(t *testing.T) {
 		"a fixed field":          {old: m, current: m.WithVariable("group", "other"), want: list("refused resourceGroups/lyra-rg")},
 		"a wrong variable":       {old: m, current: m.WithVariable("diskSize", "0"), want: list("refused resourceGroups/lyra-rg")},
 		"a Cluster is removed":   {old: m, current: Fleet(), among: append(machines("delete", "lyra"), "delete resourceGroups/lyra-rg"), not: list("delete resourceGroups/draco")},
-		"the class is gone":      {old: m, current: m.Without(Class), says: "The plan is incomplete"},
+		"the class is gone":      {old: m, current: m.Without(Class), want: list("unknown Cluster/draco", "unknown Cluster/lyra")},
 		"the class is elsewhere": {old: m.Only(Cluster), current: Fleet().Only(Cluster), want: list("delete resourceGroups/{of Cluster lyra}")},
 		"and a variable changes": {
-			old: m.Only(Cluster), current: m.WithVariable("group", "other").Only(Cluster), want: list("update resourceGroups/{of Cluster lyra}"), says: "(effect not known)",
+			old: m.Only(Cluster), current: m.WithVariable("group", "other").Only(Cluster),
+			want: list("unknown Cluster/lyra", "update resourceGroups/{of Cluster lyra}"), says: "(effect not known)",
 		},
 		"a Cluster that is not pruned": {
 			old: m.Set(Cluster, "metadata.annotations[argocd.argoproj.io/sync-options]", "Prune=false"), current: Fleet(),

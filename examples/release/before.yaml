@@ -1,0 +1,13 @@
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: data, namespace: shop}
+spec:
+  interval: 1h
+  chart:
+    spec:
+      chart: data
+      version: 1.4.0
+      sourceRef: {kind: HelmRepository, name: platform}
+  values:
+    tier: standard
+    backups: {enabled: true}

@@ -1,0 +1,180 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/capz-armguard/armguard/internal/app/config"
+	"github.com/capz-armguard/armguard/internal/files/manifest"
+	"github.com/capz-armguard/armguard/internal/files/repo"
+)
+
+// earlier is the revision that --base or --old names, with its own configuration. Its methods take the paths that files
+// have in the current revision.
+type earlier struct {
+	in  *input
+	cmd *cobra.Command
+	// base is the revision of git, and repositories are those of the input.
+	base         string
+	repositories []*repositoryPaths
+	// oldPaths are those of --old. With a folder among them, copyDir stands for dir.
+	oldPaths     []string
+	dir, copyDir string
+
+	config *config.Config
+	// configErr is set if its configuration cannot be read, and so counts as empty.
+	configErr error
+}
+
+func (in *input) openEarlier(cmd *cobra.Command, paths []string, base string, oldPaths []string) (*earlier, error) {
+	e := &earlier{in: in, cmd: cmd, base: base, oldPaths: oldPaths, repositories: byRepository(paths)}
+	if in.stdinName != "" {
+		e.repositories = byRepository(append(slices.Clone(paths), in.stdinName))
+	}
+	isFolder := func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && info.IsDir()
+	}
+	if i, j := slices.IndexFunc(paths, isFolder), slices.IndexFunc(oldPaths, isFolder); i >= 0 && j >= 0 {
+		// As in `--old /tmp/before/clusters clusters`, where /tmp/before stands for the working directory.
+		e.dir, e.copyDir = repo.RealPath(paths[i]), repo.RealPath(oldPaths[j])
+		for e.dir != e.copyDir && filepath.Base(e.dir) == filepath.Base(e.copyDir) {
+			e.dir, e.copyDir = filepath.Dir(e.dir), filepath.Dir(e.copyDir)
+		}
+	}
+	return e, e.readConfig()
+}
+
+// readConfig looks for the file anew, since the change may have added, moved or removed one.
+func (e *earlier) readConfig() error {
+	names := config.Places()
+	if e.cmd.Flags().Changed("config") {
+		names = slices.DeleteFunc([]string{e.in.configName}, func(name string) bool { return name == "" })
+	}
+	e.config = &config.Config{}
+	for _, name := range names {
+		if isPart, err := e.isPartOfChange(name); err != nil {
+			return err
+		} else if !isPart && name == e.in.configName {
+			e.config = e.in.config // It may be a pipe, which can be read only once.
+			return nil
+		}
+		text, err := e.read(name)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		var read *config.Config
+		if err == nil {
+			read, err = config.Parse(name, text)
+		}
+		if e.configErr = err; err == nil {
+			e.config = read
+		}
+		return nil
+	}
+	return nil
+}
+
+// rebase returns the path that lies in one folder as a path lies in another, if it does.
+func rebase(path, from, to string) (rebased string, isInside bool) {
+	relative, err := filepath.Rel(from, path)
+	if from == "" || err != nil || !filepath.IsLocal(relative) {
+		return path, false
+	}
+	return filepath.Join(to, relative), true
+}
+
+// revisionOf returns the revision of the repository that has a path, and its name there. It is nil outside the input's.
+func (e *earlier) revisionOf(path string) (*repo.Repository, string, error) {
+	for _, n := range e.repositories {
+		if name, isInside := n.repository.NameOf(path); isInside && e.base != "" {
+			revision, err := e.in.openRevision(e.cmd.Context(), n.repository, e.base)
+			if err != nil {
+				return nil, "", fmt.Errorf("--base: %w", err)
+			}
+			if _, kind := revision.Resolve(name); kind != repo.Missing || !n.repository.Ignored(e.cmd.Context())(name) {
+				return revision, name, nil
+			}
+		}
+	}
+	return nil, "", nil
+}
+
+// isPartOfChange is false for a file that the caller supplies to both revisions: one outside them, or that git ignores.
+func (e *earlier) isPartOfChange(path string) (bool, error) {
+	_, isCopied := rebase(repo.RealPath(path), e.dir, e.copyDir)
+	revision, _, err := e.revisionOf(path)
+	return path != "-" && (isCopied || revision != nil), err
+}
+
+// onDisk returns where --old has a file.
+func (e *earlier) onDisk(path string) string {
+	copied, _ := rebase(repo.RealPath(path), e.dir, e.copyDir)
+	return copied
+}
+
+// isExcludedInEither takes the path that a file has in --old.
+func (e *earlier) isExcludedInEither(copied string) bool {
+	path, _ := rebase(copied, e.copyDir, e.dir)
+	return e.config.Excludes(path) || e.in.config.Excludes(path)
+}
+
+// read returns the text that a file had.
+func (e *earlier) read(path string) ([]byte, error) {
+	revision, name, err := e.revisionOf(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case revision == nil:
+		return manifest.ReadFile(e.onDisk(path))
+	}
+	file, err := revision.View().File(name)
+	return file.Text, err
+}
+
+// withVariables returns the input with the variables of one configuration, and for the rest those of another. So a
+// variable that only one revision sets renames nothing.
+func (in *input) withVariables(own, other *config.Config) (*input, error) {
+	merged := *in.config
+	merged.Variables = map[string]string{}
+	maps.Copy(merged.Variables, other.Variables)
+	maps.Copy(merged.Variables, own.Variables)
+	filled := *in
+	filled.config = &merged
+	return &filled, filled.loadVariables()
+}
+
+// oldInput returns the input that reads the earlier revision with its own variables.
+func (e *earlier) oldInput() (*input, error) { return e.in.withVariables(e.config, e.in.config) }
+
+// inputsOfPlan returns the inputs that read the two revisions. Both leave out only what both configurations exclude,
+// so that a change cannot hide itself, and what it no longer excludes does not look new.
+func (e *earlier) inputsOfPlan() (old, current *input, err error) {
+	old, oldErr := e.oldInput()
+	current, currentErr := e.in.withVariables(e.in.config, e.config)
+	if err := cmp.Or(oldErr, currentErr); err != nil {
+		return nil, nil, err
+	}
+	inBoth := func(path string) bool { return e.in.config.Excludes(path) && e.config.Excludes(path) }
+	old.isExcluded = func(path string) bool {
+		original, _ := rebase(path, e.copyDir, e.dir)
+		return inBoth(original) || original != path && e.config == e.in.config && inBoth(path)
+	}
+	copies := make([]string, len(e.oldPaths))
+	for i, path := range e.oldPaths {
+		copies[i] = repo.RealPath(path)
+	}
+	current.isExcluded = func(path string) bool {
+		isCopy := e.dir != e.copyDir && slices.Contains(copies, path)
+		return inBoth(path) || isCopy
+	}
+	return old, current, nil
+}

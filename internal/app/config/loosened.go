@@ -1,0 +1,70 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capz-armguard/armguard/internal/app/catalog"
+	"github.com/capz-armguard/armguard/internal/engine"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+)
+
+// LoosenedSince says, for each setting, what it lets through that an earlier configuration did not.
+func (c *Config) LoosenedSince(old *Config) []string {
+	var messages []string
+	report := func(format string, items []string) {
+		if len(items) > 0 {
+			messages = append(messages, fmt.Sprintf(format, strings.Join(items, ", ")))
+		}
+	}
+	report("exclude now has %s", c.excludedSince(old))
+	report("unrelated now has %s", without(c.Unrelated, old.Unrelated))
+	report("rules now has %s", c.loweredSince(old))
+	report("policy no longer has %s", without(old.Policy, c.Policy))
+	report("crdPattern now has %s", without(strings.Split(c.CRDPattern, ";"), append(strings.Split(old.CRDPattern, ";"), "")))
+	report("baseline is now %s", without([]string{c.Baseline}, []string{old.Baseline, ""}))
+	// Any value may be the one that passes, and without a value a field is not checked.
+	report("variables sets, changes or drops %s", slices.DeleteFunc(sets.List(sets.KeySet(c.Variables).Union(sets.KeySet(old.Variables))), func(name string) bool {
+		was, wasSet := old.Variables[name]
+		value, isSet := c.Variables[name]
+		return wasSet == isSet && was == value
+	}))
+	return messages
+}
+
+func without(items, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(items), func(item string) bool { return slices.Contains(others, item) })
+}
+
+// excludedSince takes into account that the two files may lie in different folders.
+func (c *Config) excludedSince(old *Config) []string {
+	return slices.DeleteFunc(slices.Clone(c.exclude), func(pattern string) bool {
+		return slices.ContainsFunc(old.exclude, func(was string) bool {
+			return path.Join(filepath.ToSlash(old.dir), was) == path.Join(filepath.ToSlash(c.dir), pattern)
+		})
+	})
+}
+
+var strictness = []rule.Severity{engine.Off, rule.Warning, rule.Error}
+
+func (c *Config) loweredSince(old *Config) []string {
+	if maps.Equal(c.Levels, old.Levels) {
+		return nil
+	}
+	var lowered []string
+	for _, r := range catalog.Rules() {
+		was, level := cmp.Or(old.Levels[r.ID], r.Severity), cmp.Or(c.Levels[r.ID], r.Severity)
+		if slices.Index(strictness, level) < slices.Index(strictness, was) {
+			lowered = append(lowered, fmt.Sprintf("%s at %s", r.ID, level))
+		}
+	}
+	slices.Sort(lowered)
+	return lowered
+}

@@ -1,0 +1,274 @@
+package render
+
+import (
+	"bytes"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/files/inputs"
+	"github.com/capz-armguard/armguard/internal/files/repo"
+)
+
+// This file gathers the inputs of Argo CD's deployers.
+
+// applicationSet is the part of its spec that says which files it may read.
+type applicationSet struct {
+	Generators    []generator
+	Template      argoTemplate
+	TemplatePatch string
+}
+
+type argoTemplate struct {
+	Metadata struct{ Name string }
+	Spec     argoSpec
+}
+
+type generator struct {
+	List struct {
+		Elements     []map[string]any
+		ElementsYaml string
+	}
+	Git struct {
+		RepoURL            string
+		Directories, Files []struct {
+			Path    string
+			Exclude bool
+		}
+	}
+	Clusters      *struct{}
+	Matrix, Merge struct{ Generators []generator }
+	Template      argoTemplate
+}
+
+func (o *Object) applicationSet() applicationSet {
+	var decoded struct{ Spec applicationSet }
+	o.decode(&decoded)
+	return decoded.Spec
+}
+
+// all returns the generator with those inside it.
+func (g generator) all() []generator {
+	all := []generator{g}
+	for _, inner := range slices.Concat(g.Matrix.Generators, g.Merge.Generators) {
+		all = append(all, inner.all()...)
+	}
+	return all
+}
+
+// parameters returns those of which every value is known.
+func (g generator) parameters() parameters {
+	known := parameters{}
+	for _, each := range g.all() {
+		if len(each.Merge.Generators) > 0 || each.List.ElementsYaml != "" {
+			return nil // Any value may be replaced, or added.
+		}
+		for _, element := range each.List.Elements {
+			for name, value := range element {
+				text, isText := value.(string)
+				if !isText {
+					text = "*"
+				}
+				known[name] = append(known[name], expressionOf(text, nil))
+			}
+		}
+		for _, directory := range each.Git.Directories {
+			if !directory.Exclude {
+				known["path"] = append(known["path"], folderExpression(directory.Path))
+				known["path.basename"] = append(known["path.basename"], folderExpression(path.Base(directory.Path)))
+			}
+		}
+		for _, file := range each.Git.Files {
+			known["path"] = append(known["path"], expressionOf(path.Dir(file.Path), nil))
+		}
+	}
+	if paths, isKnown := known["path"]; isKnown {
+		known["path.path"] = paths
+	}
+	return known
+}
+
+func (r *reader) addArgoFiles() {
+	if r.deployer.kind.GroupKind() == argoApplication {
+		var decoded struct{ Spec argoSpec }
+		r.deployer.decode(&decoded)
+		r.addSources(decoded.Spec, nil)
+		return
+	}
+	set := r.deployer.applicationSet()
+	for _, top := range set.Generators {
+		known := top.parameters()
+		r.addSources(set.Template.Spec, known)
+		for _, each := range top.all() {
+			r.addSources(each.Template.Spec, known)
+			r.addGitGenerator(each)
+		}
+	}
+	if strings.Contains(set.TemplatePatch, "path") || strings.Contains(set.TemplatePatch, "valueFiles") {
+		for _, dir := range r.match("*", nil, repo.Folder) {
+			r.addDeployedFolder(dir)
+		}
+	}
+}
+
+func (r *reader) mayBeOwn(url, written string) bool {
+	return strings.Contains(url, "{{") || r.survey.isOwn(url, "", written)
+}
+
+func (r *reader) addGitGenerator(g generator) {
+	for _, file := range g.Git.Files {
+		if r.mayBeOwn(g.Git.RepoURL, file.Path) {
+			r.addMatchingFiles(file.Path, nil)
+		}
+	}
+	for _, directory := range g.Git.Directories {
+		if directory.Exclude || !r.mayBeOwn(g.Git.RepoURL, directory.Path) {
+			continue
+		}
+		for _, dir := range r.match("{{path}}", parameters{"path": {folderExpression(directory.Path)}}, repo.Folder) {
+			if !r.side.ignores(r.survey, dir) {
+				r.set[r.fileKey(dir)] = inputs.Input{Object: inputs.StandIn(inputs.FileKind, r.survey.publicName(dir)+"/")}
+			}
+		}
+	}
+}
+
+func (r *reader) addMatchingFiles(written string, known parameters) {
+	for _, name := range r.match(written, known, repo.File) {
+		r.addFile(name)
+	}
+}
+
+func (r *reader) addSources(spec argoSpec, known parameters) {
+	for _, source := range spec.sources() {
+		isOwn := source.Chart == "" && source.Path != "" && r.mayBeOwn(source.RepoURL, source.Path)
+		if isOwn {
+			for _, dir := range r.match(source.Path, known, repo.Folder) {
+				if source.Plugin != nil {
+					r.addFolder(dir)
+				} else {
+					r.addDeployedFolder(dir)
+				}
+			}
+		}
+		for _, written := range source.namedFiles() {
+			ref, rest, _ := strings.Cut(written, "/")
+			i := slices.IndexFunc(spec.sources(), func(other *argoSource) bool { return other.Ref != "" && ref == "$"+other.Ref })
+			switch {
+			case i >= 0 && r.mayBeOwn(spec.sources()[i].RepoURL, rest):
+				r.addMatchingFiles(rest, known)
+			case i < 0 && isOwn && path.IsAbs(written):
+				r.addMatchingFiles(written, known)
+			case i < 0 && isOwn:
+				r.addMatchingFiles(path.Join(source.Path, written), known)
+			}
+		}
+		if isOwn && source.Kustomize != nil {
+			for _, component := range source.Kustomize.Components {
+				for _, dir := range r.match(path.Join(source.Path, component), known, repo.Folder) {
+					r.addFolder(dir)
+				}
+			}
+		}
+	}
+}
+
+// namedFiles returns those that hold a chart's values.
+func (s *argoSource) namedFiles() []string {
+	if s.Helm == nil {
+		return nil
+	}
+	names := slices.Clone(s.Helm.ValueFiles)
+	for _, parameter := range s.Helm.FileParameters {
+		names = append(names, parameter.Path)
+	}
+	return names
+}
+
+// addClusters adds the Secrets that the generator of clusters reads.
+func (r *reader) addClusters() {
+	const label = "argocd.argoproj.io/secret-type"
+	asksForClusters := slices.ContainsFunc(r.deployer.applicationSet().Generators, func(top generator) bool {
+		return slices.ContainsFunc(top.all(), func(each generator) bool { return each.Clusters != nil })
+	})
+	if !asksForClusters {
+		return
+	}
+	r.side.buildSetAside(label)
+	for _, named := range r.side.settings {
+		for _, secret := range named {
+			if secret.kind.Kind != secretKind || !bytes.Contains(secret.YAML, []byte(label)) {
+				continue
+			}
+			if (&unstructured.Unstructured{Object: secret.content()}).GetLabels()[label] == "cluster" {
+				// Its credentials have no say in what is generated.
+				input := secret.dataAsInput(func(name string) bool { return name != "config" })
+				input.Content["metadata"] = secret.content()["metadata"]
+				r.set[secret.String()] = input
+			}
+		}
+	}
+}
+
+// addArgoAssumptions adds what decides which files Argo CD gets. armguard takes them to be those of the repository.
+func (r *reader) addArgoAssumptions() {
+	var decoded struct{ Spec argoSpec }
+	r.deployer.decode(&decoded)
+	written := map[string]sets.Set[string]{"repoURL": {}, "targetRevision": {}}
+	for _, source := range decoded.Spec.sources() {
+		written["repoURL"].Insert(source.RepoURL)
+		if source.TargetRevision != "HEAD" {
+			written["targetRevision"].Insert(source.TargetRevision)
+		}
+	}
+	source := map[string]any{}
+	for name, values := range written {
+		if values.Delete("").Len() > 0 {
+			source[name] = strings.Join(sets.List(values), ", ")
+		}
+	}
+	r.set[inputs.Own] = inputs.Input{Object: r.object, Content: map[string]any{"spec": map[string]any{"source": source}}, IsPublic: inputs.IsSetting}
+}
+
+// withParsedValues returns a copy in which the text of each "values" is a mapping, so that each value can be named.
+func withParsedValues(value any) any {
+	switch value := value.(type) {
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = withParsedValues(item)
+		}
+		return items
+	case map[string]any:
+		fields := maps.Clone(value)
+		for name, inner := range value {
+			if name != "valuesObject" {
+				fields[name] = withParsedValues(inner)
+			}
+		}
+		if text, isText := value["values"].(string); isText && mappingIn([]byte(text)) != nil {
+			fields["values"] = mappingIn([]byte(text))
+		}
+		return fields
+	}
+	return value
+}
+
+var parameterName = regexp.MustCompile(`\{\{-? *\.?([\w.]+)`)
+
+// isSettingOrName also shows those values of a list's elements that become a part of an Application's name.
+func (o *Object) isSettingOrName() func(*fieldpath.Path) bool {
+	names := sets.New[string]()
+	for _, match := range parameterName.FindAllStringSubmatch(o.applicationSet().Template.Metadata.Name, -1) {
+		names.Insert(match[1])
+	}
+	return func(at *fieldpath.Path) bool {
+		return inputs.IsSetting(at) || names.Has(at.Last().Name) && strings.HasSuffix(at.Unindexed(), "list.elements[]."+at.Last().Name)
+	}
+}

@@ -1,0 +1,295 @@
+package render
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capz-armguard/armguard/internal/files/inputs"
+	"github.com/capz-armguard/armguard/internal/files/kustomize"
+	"github.com/capz-armguard/armguard/internal/files/manifest"
+)
+
+// side lists the producers of one revision.
+type side struct {
+	ctx       context.Context
+	producers []*producer
+	surveys   []*survey
+	// isOfCopies is set if the revisions are two folders, each of which may be taken for a repository.
+	isOfCopies bool
+	isIgnored  map[*survey]func(name string) bool
+
+	// files are those that are applied as they are written, by keyOf.
+	files map[string]manifest.File
+	// settings are the objects that a deployer may read, by their name, and treeOf says which tree has rendered a root.
+	settings map[string][]*Object
+	treeOf   map[*Root]*tree
+	// setAside are the kustomizations that have not been built, since they have nothing to do with Azure.
+	setAside []*Root
+	// searched are the names that setAside has been searched for.
+	searched sets.Set[string]
+	isBuilt  sets.Set[*Root]
+	contents map[*survey]map[string]inputs.Input
+}
+
+func newSides(ctx context.Context, old, current Input) (before, after *side, err error) {
+	if before, err = newSide(ctx, old); err != nil {
+		return nil, nil, err
+	}
+	if after, err = newSide(ctx, current); err != nil {
+		return nil, nil, err
+	}
+	before.isOfCopies = slices.ContainsFunc(before.surveys, func(s *survey) bool { return s.IsCopy })
+	after.isOfCopies = before.isOfCopies
+
+	oldFiles, currentFiles := before.unreadFiles(old.Unreadable), after.unreadFiles(current.Unreadable)
+	keys := sets.List(sets.KeySet(oldFiles).Union(sets.KeySet(currentFiles)))
+	before.addFiles(keys, oldFiles)
+	after.addFiles(keys, currentFiles)
+	return before, after, nil
+}
+
+func newSide(ctx context.Context, input Input) (*side, error) {
+	d := &side{
+		ctx:       ctx,
+		isIgnored: map[*survey]func(string) bool{},
+		files:     map[string]manifest.File{},
+		settings:  map[string][]*Object{},
+		treeOf:    map[*Root]*tree{},
+		searched:  sets.New[string](),
+		isBuilt:   sets.New[*Root](),
+		contents:  map[*survey]map[string]inputs.Input{},
+	}
+	for _, result := range input.Results {
+		d.surveys = append(d.surveys, result.surveys...)
+	}
+	for _, s := range d.surveys {
+		if err := d.addSurvey(s); err != nil {
+			return nil, err
+		}
+	}
+	for _, result := range input.Results {
+		for _, root := range result.Roots {
+			for _, file := range root.Files {
+				d.files[d.keyOf(file)] = file
+			}
+		}
+		for _, file := range result.Loose {
+			d.files[d.keyOf(file)] = file
+			if s, _ := d.surveyOf(file); s == nil {
+				d.addUnfollowed(file)
+			}
+		}
+	}
+	return d, nil
+}
+
+// surveyOf returns the survey of the repository that has a file, or nil, and the file's name there.
+func (d *side) surveyOf(file manifest.File) (*survey, string) {
+	for _, s := range d.surveys {
+		if name, err := filepath.Rel(s.repository.Root, file.Path); err == nil && filepath.IsLocal(name) {
+			return s, filepath.ToSlash(name)
+		}
+	}
+	return nil, ""
+}
+
+// keyOf names a file alike in both revisions.
+func (d *side) keyOf(file manifest.File) string {
+	if s, name := d.surveyOf(file); s != nil {
+		return s.relative(name)
+	}
+	return file.Name
+}
+
+func (d *side) addSurvey(s *survey) error {
+	// Without rendering, this still finds the tools and what each would read.
+	if s.NoRender {
+		if err := s.run(d.ctx); err != nil {
+			return err
+		}
+	}
+	for _, t := range s.trees {
+		d.addTree(t)
+	}
+	if s.found != nil {
+		d.addSettings(s.looseSettings())
+		d.addSetAside(s)
+	}
+	return d.addSubmodules(s)
+}
+
+func (d *side) addSettings(objects []*Object) {
+	for _, obj := range objects {
+		d.settings[obj.name()] = append(d.settings[obj.name()], obj)
+	}
+}
+
+func (d *side) addTree(t *tree) {
+	d.addSettings(t.settings)
+	for _, root := range t.roots {
+		d.treeOf[root] = t
+		if root.deployer == nil && !root.isLoose {
+			d.addUndeployed(root)
+		}
+	}
+	for _, each := range t.deployed {
+		p := d.addDeployer(each.place.deployer)
+		p.survey = t.survey
+		p.group, p.branch = each.place.Group.Key, each.place.Branch.Key
+		p.via = each.place.deployer.root.Name
+		p.roots = each.roots
+		d.treeOf[p.deployer.root] = t
+		if each.gap != nil {
+			p.leftOut = each.gap.problem
+		}
+		for _, root := range p.roots {
+			p.leftOut = cmp.Or(p.leftOut, root.leftOut)
+			if len(root.skippedFiles()) > 0 {
+				p.leftOut = cmp.Or(p.leftOut, "armguard does not read its Jsonnet, its .argocd-source files, or names that start with a dot")
+			}
+		}
+	}
+}
+
+func (d *side) addDeployer(deployer *Object) *producer {
+	p := &producer{object: deployer.meta(), key: deployer.String(), side: d, deployer: deployer}
+	d.producers = append(d.producers, p)
+	return p
+}
+
+// addUndeployed is for a kustomization or a chart.
+func (d *side) addUndeployed(root *Root) {
+	kind := "Kustomization"
+	if _, isChart := root.recipe.(chartRecipe); isChart {
+		kind = "Chart"
+	}
+	d.producers = append(d.producers, &producer{
+		object:  inputs.StandIn(kind, root.survey.publicName(path.Dir(root.entry))),
+		key:     kind + " in " + root.Group.Key,
+		group:   root.Group.Key,
+		leftOut: root.leftOut,
+		side:    d,
+		survey:  root.survey,
+		roots:   []*Root{root},
+	})
+}
+
+// publicName is what a plan calls a file or a folder. That of a copy is the one that it has in the repository.
+func (s *survey) publicName(name string) string {
+	if s.IsCopy && name != s.Input {
+		return s.relative(name)
+	}
+	return name
+}
+
+// addUnfollowed is for a file outside any repository, such as standard input.
+func (d *side) addUnfollowed(file manifest.File) {
+	if !mayHaveDeployers(file.Text) && !isSettingsFile(file.Text) {
+		return
+	}
+	root := &Root{isLoose: true, entry: file.Name}
+	root.objects = objectsIn(file)
+	for _, obj := range root.objects {
+		obj.root = root
+	}
+	d.addSettings(root.settings())
+	for _, deployer := range root.deployers() {
+		d.addDeployer(deployer).leftOut = notFollowed
+	}
+}
+
+// addSetAside adds the kustomizations that no tree has started from or reached. A remote base in one may hold anything.
+func (d *side) addSetAside(s *survey) {
+	used := usedBy(s.trees)
+	var roots []*Root
+	for _, name := range slices.Sorted(maps.Keys(s.input)) {
+		if !kustomize.IsFile(name) || !s.found.parts.Has(name) || used.Has(name) {
+			continue
+		}
+		dir, view := path.Dir(name), s.repository.View()
+		plan := kustomize.NewPlan(view, dir, kustomize.Edits{})
+		used.Insert(plan.Included...)
+		if !plan.IsComponent() {
+			root := &Root{Name: s.repository.Show(dir), survey: s, entry: name, recipe: kustomizeRecipe{dir: dir}, read: view.Read()}
+			root.Group = Group{Name: dir, Key: s.relative(dir)}
+			root.leftOut = leftOutOf(plan)
+			roots = append(roots, root)
+		}
+	}
+	for _, root := range roots {
+		if !used.Has(root.entry) {
+			d.setAside = append(d.setAside, root)
+			d.addUndeployed(root)
+		}
+	}
+}
+
+// addSubmodules adds those that lie in the input or around it, or that a tool has looked into.
+func (d *side) addSubmodules(s *survey) error {
+	modules, err := s.repository.Submodules(d.ctx)
+	for _, module := range modules {
+		isInInput := s.Input == "." || strings.HasPrefix(module.Name+"/", s.Input+"/")
+		if !isInInput && !s.repository.HasListed(module.Name) || s.IsExcluded(module.Name) {
+			continue
+		}
+		p := &producer{object: inputs.StandIn("Submodule", s.publicName(module.Name)), side: d}
+		p.key = "Submodule " + s.relative(module.Name)
+		p.folder = s.repository.Show(module.Name) + string(filepath.Separator)
+		p.fixed = inputs.Set{inputs.Own: {Object: p.object, Content: map[string]any{"commit": module.Commit}, IsPublic: inputs.IsSetting}}
+		if !module.IsRead {
+			p.leftOut = "its commit is not checked out or not fetched"
+		}
+		d.producers = append(d.producers, p)
+	}
+	return err
+}
+
+// find returns the objects that a deployer may mean by a name: those of its own tree, or else all that there are.
+func (d *side) find(deployer *Object, kind, namespace, name string) []*Object {
+	named := func() []*Object {
+		return slices.DeleteFunc(slices.Clone(d.settings[name]), func(o *Object) bool { return !o.isNamed(kind, namespace, name) })
+	}
+	own := d.treeOf[deployer.root]
+	inTree := slices.DeleteFunc(named(), func(o *Object) bool { return own == nil || d.treeOf[o.root] != own })
+	if len(inTree) > 0 {
+		return inTree
+	}
+	d.buildSetAside(name)
+	return named()
+}
+
+// buildSetAside builds the kustomizations that may make an object of some name.
+func (d *side) buildSetAside(name string) {
+	if name == "" || d.searched.Has(name) {
+		return
+	}
+	d.searched.Insert(name)
+	for _, root := range d.setAside {
+		hasName := func(text []byte) bool { return bytes.Contains(text, []byte(name)) }
+		if !d.isBuilt.Has(root) && anyFile(root.survey.repository, root.read, hasName) {
+			d.isBuilt.Insert(root)
+			built := *root
+			built.run(d.ctx)
+			d.addSettings(built.settings())
+		}
+	}
+}
+
+// ignores reports whether git ignores a file, which is then in no revision.
+func (d *side) ignores(s *survey, name string) bool {
+	if d.isOfCopies {
+		return false
+	}
+	if d.isIgnored[s] == nil {
+		d.isIgnored[s] = s.repository.Ignored(d.ctx)
+	}
+	return d.isIgnored[s](name)
+}

@@ -1,0 +1,81 @@
+package repo
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// Submodule is another repository inside this one.
+type Submodule struct {
+	Name, Commit string
+	// IsRead is set if its files are at hand. Otherwise it is an empty folder.
+	IsRead bool
+}
+
+// gitlinkMode is the mode that git gives a submodule.
+const gitlinkMode = "160000"
+
+// Submodules returns those of the revision, at any depth.
+func (r *Repository) Submodules(ctx context.Context) ([]Submodule, error) {
+	return r.store.submodules(ctx)
+}
+
+// HasListed reports whether anything has looked into a folder.
+func (r *Repository) HasListed(dir string) bool {
+	_, isListed := r.listings.values.Load(dir)
+	return isListed
+}
+
+func (s *gitStore) submodules(context.Context) ([]Submodule, error) { return s.modules, nil }
+
+func (d disk) submodules(ctx context.Context) ([]Submodule, error) {
+	if !isCheckout(string(d)) {
+		return nil, nil
+	}
+	listing, err := git(ctx, string(d), "ls-files", "--stage", "-z").Output()
+	if err != nil {
+		if _, statErr := os.Lstat(filepath.Join(string(d), ".gitmodules")); statErr != nil {
+			return nil, nil // Files can be compared without git.
+		}
+		return nil, fmt.Errorf("listing the submodules of %s: %w", string(d), withStderr(err))
+	}
+	var modules []Submodule
+	// Each entry has the form "MODE HASH STAGE\tNAME".
+	for entry := range strings.SplitSeq(string(listing), "\x00") {
+		rest, isModule := strings.CutPrefix(entry, gitlinkMode+" ")
+		if !isModule {
+			continue
+		}
+		var module Submodule
+		module.Commit, _, _ = strings.Cut(rest, " ")
+		_, module.Name, _ = strings.Cut(rest, "\t")
+		dir := filepath.Join(string(d), filepath.FromSlash(module.Name))
+		if _, err := os.Lstat(dir); err != nil {
+			continue // It is removed, though that is not staged.
+		}
+		if module.IsRead = isCheckout(dir); module.IsRead {
+			if head, err := git(ctx, dir, "rev-parse", "HEAD").Output(); err == nil {
+				module.Commit = strings.TrimSpace(string(head))
+			}
+		}
+		inner, err := disk(dir).submodules(ctx)
+		if err != nil {
+			return nil, err
+		}
+		modules = append(modules, module)
+		for _, each := range inner {
+			each.Name = path.Join(module.Name, each.Name)
+			modules = append(modules, each)
+		}
+	}
+	return modules, nil
+}
+
+func isCheckout(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil
+}
