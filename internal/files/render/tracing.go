@@ -5,80 +5,172 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
+	"github.com/capz-armguard/armguard/internal/base/progress"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
 	"github.com/capz-armguard/armguard/internal/files/trace"
 )
 
-// Question asks where a field of one of a root's objects is written.
+// Question asks where a field of a rendered object is written.
 type Question struct {
 	Object *Object
 	trace.Question
 }
 
-// Trace answers questions about the root's objects.
-func (r *Root) Trace(ctx context.Context, questions []Question) []trace.Answer {
-	above := r.filesAbove()
-	rendering := trace.Rendering{Files: unique(r.read, above), Settings: r.settingsFiles}
-	if r.fillsVariables {
-		rendering.Settings = unique(r.settingsFiles, above)
-	}
-	rendering.Again = func(edits map[string][]byte) []map[string]any {
-		again := &repetition{ctx: ctx, edits: edits, done: map[*Root]map[objectPlace]*Object{}}
-		contents := make([]map[string]any, len(questions))
-		for i, q := range questions {
-			contents[i] = again.of(q.Object).content()
-		}
-		return contents
-	}
-	asked := make([]trace.Question, len(questions))
+// Trace answers questions about the objects of any roots. It fails only if ctx ends.
+func Trace(ctx context.Context, questions []Question, meter *progress.Meter) ([]trace.Answer, error) {
+	tracings := map[*survey]*tracing{}
 	for i, q := range questions {
-		asked[i] = q.Question
-		asked[i].Content = q.Object.content()
+		s := q.Object.root.survey
+		if tracings[s] == nil {
+			tracings[s] = &tracing{ctx: ctx, questions: questions, asked: map[*Root][]int{}, repeats: map[*Root]int{}}
+		}
+		tracings[s].add(q.Object.root, i)
 	}
-	answers := r.survey.tracer.Trace(rendering, asked)
-	for i := range answers {
-		if answers[i].Spot.File == "" {
-			answers[i].Spot = manifest.Spot{File: r.survey.repository.Show(r.entry), Line: 1, Column: 1, Marked: "…"}
+	answers := make([]trace.Answer, len(questions))
+	for s, t := range tracings {
+		renderings := make([]trace.Rendering, len(t.roots))
+		for i, root := range t.roots {
+			renderings[i] = t.renderingOf(root)
+		}
+		ofRoots, err := s.tracer.Trace(ctx, renderings, t.repeat, meter)
+		if err != nil {
+			return nil, err
+		}
+		for i, root := range t.roots {
+			for j, answer := range ofRoots[i] {
+				if answer.Spot.File == "" {
+					answer.Spot = manifest.Spot{File: s.repository.Show(root.entry), Line: 1, Column: 1, Marked: "…"}
+				}
+				answers[t.asked[root][j]] = answer
+			}
 		}
 	}
-	return answers
+	return answers, nil
 }
 
-// repetition renders again, with some files edited.
+// tracing is the work on the roots of one repository.
+type tracing struct {
+	ctx       context.Context
+	questions []Question
+	roots     []*Root
+	// asked holds the indexes of the questions about each root.
+	asked map[*Root][]int
+
+	lock sync.Mutex
+	// repeats counts how often each root has been rendered again for the sake of those below it.
+	repeats map[*Root]int
+}
+
+func (t *tracing) add(root *Root, question int) {
+	if t.asked[root] == nil {
+		t.roots = append(t.roots, root)
+	}
+	t.asked[root] = append(t.asked[root], question)
+}
+
+func (t *tracing) renderingOf(root *Root) trace.Rendering {
+	rendering := trace.Rendering{
+		Files:          root.read,
+		Settings:       root.settingsFiles,
+		FilesAbove:     root.filesAbove,
+		FillsVariables: root.fillsVariables,
+	}
+	for _, obj := range root.above() {
+		rendering.Inputs = append(rendering.Inputs, string(obj.YAML))
+	}
+	for _, i := range t.asked[root] {
+		obj, q := t.questions[i].Object, t.questions[i].Question
+		q.Object = fmt.Sprint(obj.kind.Kind, " ", obj.ordinal)
+		q.Content = obj.content()
+		rendering.Questions = append(rendering.Questions, q)
+	}
+	return rendering
+}
+
+func (t *tracing) repeat(above trace.Edits) trace.Repetition {
+	return &repetition{tracing: t, edits: above, done: map[*Root]func() map[objectPlace]*Object{}}
+}
+
+func (t *tracing) mayRepeat(root *Root) bool {
+	t.lock.Lock()
+	defer t.lock.Unlock()
+	t.repeats[root]++
+	return t.repeats[root] <= trace.MaxRenderings
+}
+
+// repetition renders again, with some files of the roots above edited.
 type repetition struct {
-	ctx   context.Context
-	edits map[string][]byte
-	// done is nil for a root that the edits do not reach.
-	done map[*Root]map[objectPlace]*Object
+	*tracing
+	edits trace.Edits
+	// done gives the objects of each root above, or nil if the edits do not reach it. The tracing's lock guards it.
+	done map[*Root]func() map[objectPlace]*Object
 }
 
-// of returns what becomes of an object, or nil.
+func (p *repetition) Inputs(rendering int) (inputs []string, areWhole bool) {
+	for _, obj := range p.roots[rendering].above() {
+		again := p.of(obj)
+		if again == nil {
+			return nil, false
+		}
+		inputs = append(inputs, string(again.YAML))
+	}
+	return inputs, true
+}
+
+func (p *repetition) Render(rendering int, own trace.Edits) trace.Output {
+	root := p.roots[rendering]
+	objects := p.produce(root, own)
+	var output trace.Output
+	for _, i := range p.asked[root] {
+		output.Contents = append(output.Contents, objects[p.questions[i].Object.place()].content())
+	}
+	for _, obj := range objects {
+		output.Texts = append(output.Texts, obj.YAML)
+	}
+	return output
+}
+
+// of returns what becomes of an object above, or nil.
 func (p *repetition) of(obj *Object) *Object {
-	if obj == nil {
-		return nil
-	}
-	objects, isDone := p.done[obj.root]
-	if !isDone {
-		objects = p.repeat(obj.root)
-		p.done[obj.root] = objects
-	}
-	if objects == nil {
+	if obj == nil || len(p.edits) == 0 {
 		return obj
 	}
-	return objects[obj.place()]
+	p.lock.Lock()
+	if p.done[obj.root] == nil {
+		p.done[obj.root] = sync.OnceValue(func() map[objectPlace]*Object { return p.repeatAbove(obj.root) })
+	}
+	done := p.done[obj.root]
+	p.lock.Unlock()
+	if objects := done(); objects != nil {
+		return objects[obj.place()]
+	}
+	return obj
 }
 
-func (p *repetition) repeat(root *Root) map[objectPlace]*Object {
+func (p *repetition) repeatAbove(root *Root) map[objectPlace]*Object {
 	isEdited := slices.ContainsFunc(root.read, func(name string) bool { return p.edits[name] != nil })
-	if !isEdited && !slices.ContainsFunc(root.above(), func(obj *Object) bool { return p.of(obj) != obj }) {
+	switch {
+	case !isEdited && !slices.ContainsFunc(root.above(), p.changes):
 		return nil
+	case !p.mayRepeat(root):
+		return map[objectPlace]*Object{}
 	}
+	return p.produce(root, p.edits)
+}
+
+func (p *repetition) changes(obj *Object) bool {
+	again := p.of(obj)
+	return again == nil || !slices.Equal(again.YAML, obj.YAML)
+}
+
+func (p *repetition) produce(root *Root, edits trace.Edits) map[objectPlace]*Object {
 	how, err := p.recipeOf(root)
 	if err != nil {
 		return map[objectPlace]*Object{} // All its objects are gone.
 	}
-	return byPlace(root.produce(p.ctx, how, root.survey.repository.Edited(p.edits)).objects)
+	return byPlace(root.produce(p.ctx, how, root.survey.repository.Edited(edits)).objects)
 }
 
 // recipeOf gives the deployer its inputs by their order, since their names may have been edited too.
@@ -124,5 +216,5 @@ func (r *Root) filesAbove() []string {
 		}
 	}
 	visit(r)
-	return names
+	return unique(names)
 }

@@ -3,6 +3,7 @@ package trace
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,11 +20,19 @@ type search struct {
 	// leaf is the scalar that is traced: that field, or one inside it. It is nil if there is none.
 	leaf       *fieldpath.Path
 	key, value string
+	// folded is the value in lower case.
+	folded string
 	// candidates come likeliest first, and sources are those that are known to reach the leaf.
 	candidates, sources []*site
+	// mentions are the lines of the inputs that have the value, and so may be what sets it.
+	mentions string
+	// marked holds the key of each set of sites that has been marked for it.
+	marked []attemptKey
+	// wasAlone is set once its candidates have been marked without those of other searches.
+	wasAlone bool
 }
 
-func newSearch(index int, q Question, files, settings []*file) *search {
+func newSearch(index int, q Question) *search {
 	s := &search{Question: q, index: index, written: writtenPart(q.Content, q.Path)}
 	s.leaf = s.written
 	if _, isScalar := scalarText(s.written.ValueIn(q.Content)); !isScalar {
@@ -35,12 +44,62 @@ func newSearch(index int, q Question, files, settings []*file) *search {
 	}
 	s.key = s.leaf.Last().Name
 	s.value, _ = scalarText(s.leaf.ValueIn(q.Content))
-	s.findCandidates(files, settings)
-	// The only candidate, with the same key and text, needs no rendering to confirm it.
-	if len(s.candidates) == 1 && s.candidates[0].key == s.key && s.candidates[0].text == s.value {
-		s.sources = s.candidates
-	}
+	s.folded = strings.ToLower(s.value)
 	return s
+}
+
+// noteMentions leaves the value itself out of each line, so that searches for different values can be compared.
+func (s *search) noteMentions(inputs []string) {
+	if s.OfKey {
+		return // Whatever sets the value, the key is still where it was found.
+	}
+	var mentions strings.Builder
+	for _, input := range inputs {
+		if !strings.Contains(input, s.value) {
+			continue
+		}
+		for line := range strings.Lines(input) {
+			if around := strings.Split(line, s.value); isCutBetweenWords(around) {
+				mentions.WriteString(strings.Join(around, "\x00"))
+			}
+		}
+	}
+	s.mentions = mentions.String()
+}
+
+var (
+	wordAtEnd   = regexp.MustCompile(`\w$`)
+	wordAtStart = regexp.MustCompile(`^\w`)
+)
+
+// isCutBetweenWords reports whether one of the cuts that gave the pieces has no letter or digit on either side.
+func isCutBetweenWords(pieces []string) bool {
+	for i := 1; i < len(pieces); i++ {
+		if !wordAtEnd.MatchString(pieces[i-1]) && !wordAtStart.MatchString(pieces[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// suffices reports whether a site, if it is a source, is the whole answer.
+func (s *search) suffices(candidate *site) bool {
+	if s.OfKey && s.key != "" {
+		return candidate.key == s.key
+	}
+	return candidate.text == s.value
+}
+
+// isWhole is true once there is nothing left to look for.
+func (s *search) isWhole() bool { return slices.ContainsFunc(s.sources, s.suffices) }
+
+// hasRoomFor reports whether a site's text is in the part of the value that the sources so far do not account for.
+func (s *search) hasRoomFor(candidate *site) bool {
+	rest := s.folded
+	for _, source := range s.sources {
+		rest = strings.Replace(rest, source.folded, "\x00", 1)
+	}
+	return s.sources == nil || strings.Contains(rest, candidate.folded)
 }
 
 // writtenPart returns as much of a path as the content has.
@@ -79,6 +138,10 @@ const (
 )
 
 func (s *search) findCandidates(files, settings []*file) {
+	if s.leaf == nil {
+		return
+	}
+	s.candidates = nil
 	rank := map[*site]likelihood{}
 	add := func(candidate *site, how likelihood) {
 		steersRendering := candidate.key != s.key && slices.Contains(steering, candidate.key)
@@ -95,7 +158,7 @@ func (s *search) findCandidates(files, settings []*file) {
 		for _, equal := range f.byText[s.value] {
 			if equal.key == s.key || equal.key == "value" {
 				add(equal, sameTextAndKey)
-			} else if equal.key != "name" && equal.key != "namespace" {
+			} else if !equal.isName() {
 				add(equal, sameText)
 			}
 		}
@@ -107,14 +170,20 @@ func (s *search) findCandidates(files, settings []*file) {
 	}
 	for _, f := range slices.Backward(settings) {
 		for _, setting := range f.sites {
-			if s.isPart(setting) && strings.EqualFold(setting.key, s.key) {
+			switch {
+			case !s.isPart(setting):
+			case strings.EqualFold(setting.key, s.key):
 				add(setting, partInSettingWithSameKey)
-			} else if s.isPart(setting) {
+			default:
 				add(setting, partInSetting)
 			}
 		}
 	}
 	slices.SortStableFunc(s.candidates, func(a, b *site) int { return cmp.Compare(rank[b], rank[a]) })
+	// The only candidate, with the same key and text, needs no rendering to confirm it.
+	if len(s.candidates) == 1 && s.candidates[0].key == s.key && s.candidates[0].text == s.value && s.mentions == "" {
+		s.sources = s.candidates
+	}
 }
 
 // mayWrite is true of a template, and of a text under the same key that the value may be made from.
@@ -130,8 +199,7 @@ func isControl(text string) bool { return strings.HasPrefix(text, "{{") }
 
 // isPart reports whether the value may be made from a site's text, or from most of it.
 func (s *search) isPart(candidate *site) bool {
-	text := strings.ToLower(candidate.text)
-	value := strings.ToLower(s.value)
+	text, value := candidate.folded, s.folded
 	if len(text) < 2 || len(value) < 2 {
 		return text == value
 	}
@@ -139,7 +207,7 @@ func (s *search) isPart(candidate *site) bool {
 }
 
 func (s *search) valueIn(contents []map[string]any) (value string, isThere bool) {
-	if contents == nil || contents[s.index] == nil || !writtenPart(contents[s.index], s.leaf).Equal(s.leaf) {
+	if contents[s.index] == nil || !writtenPart(contents[s.index], s.leaf).Equal(s.leaf) {
 		return "", false
 	}
 	return scalarText(s.leaf.ValueIn(contents[s.index]))

@@ -16,9 +16,13 @@ type site struct {
 	// text starts at start. It is empty if the key has a mapping or a list, and start is then -1.
 	text  string
 	start int
+	// folded is the text in lower case.
+	folded string
 }
 
 func (s *site) hasValue() bool { return s.start >= 0 }
+
+func (s *site) isName() bool { return s.key == "name" || s.key == "namespace" }
 
 func (s *site) isTemplated() bool {
 	return strings.Contains(s.text, "{{") || strings.Contains(s.text, "${") || strings.Contains(s.text, "$(")
@@ -56,6 +60,7 @@ func newFile(name string, content []byte) *file {
 
 func (f *file) add(s site) {
 	s.file = f
+	s.folded = strings.ToLower(s.text)
 	f.sites = append(f.sites, &s)
 	f.byKey[s.key] = append(f.byKey[s.key], &s)
 	if s.hasValue() {

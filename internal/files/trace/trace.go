@@ -3,13 +3,22 @@
 // Neither kustomize nor Helm can say. So each value that may be the source gets a mark of its own, everything is
 // rendered again, and the marks that arrive in the field name its sources. That holds for patches, replacements, values
 // and variables alike, through any number of tools, and needs no model of what they do.
+//
+// A mistake in a base is asked about once for each of its overlays. So all renderings are traced together, in rounds:
+// what lies above them is rendered once in a round, and of those that are alike only two are.
 package trace
 
 import (
+	"context"
+
 	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/base/progress"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
 	"github.com/capz-armguard/armguard/internal/files/repo"
 )
+
+// MaxRenderings bounds how often one thing is rendered again. Past it, the likeliest site is taken.
+const MaxRenderings = 48
 
 // Tracer answers for one repository. It is safe for concurrent use.
 type Tracer struct {
@@ -17,16 +26,43 @@ type Tracer struct {
 	files      repo.Cache[*file]
 }
 
-// Rendering is one set of objects that are rendered together.
+// Rendering is one set of objects that are rendered together, and the questions about them.
 type Rendering struct {
 	// Files are all that it reads, in that order. Settings are those whose values may become a part of a field.
 	Files, Settings []string
-	// Again renders with some files edited, and returns the content of the questions' objects, or nil where it has none.
-	Again func(edits map[string][]byte) []map[string]any
+	// Inputs are the objects that it takes from the renderings above it, such as its deployer.
+	Inputs []string
+	// FilesAbove returns the files that those come from.
+	FilesAbove func() []string
+	// FillsVariables is set if the values of its inputs may become a part of a field.
+	FillsVariables bool
+	Questions      []Question
+}
+
+// Edits holds the new texts of some files, by their names.
+type Edits map[string][]byte
+
+// Repetition renders again, with some of the files above the renderings edited. It takes a rendering by its index, and
+// must be safe for concurrent use.
+type Repetition interface {
+	// Inputs returns what becomes of a rendering's inputs, unless one of them is lost.
+	Inputs(rendering int) (inputs []string, areWhole bool)
+	// Render renders from those inputs, with some of the rendering's own files edited.
+	Render(rendering int, own Edits) Output
+}
+
+// Output is what a rendering gives when it is repeated.
+type Output struct {
+	// Contents has the object of each question, or nil where that is lost.
+	Contents []map[string]any
+	// Texts has all its objects.
+	Texts [][]byte
 }
 
 // Question asks where a field is written.
 type Question struct {
+	// Object tells the object from the others of its rendering, and is the same for its like in another.
+	Object  string
 	Content map[string]any
 	Path    *fieldpath.Path
 	// OfKey asks for the key, where the value comes from elsewhere.
@@ -44,35 +80,17 @@ type Answer struct {
 	Others []manifest.Spot
 }
 
-// maxRenderings bounds the work for one Rendering. Past it, the likeliest site is taken.
-const maxRenderings = 48
-
-// Trace answers questions about one rendering.
-func (t *Tracer) Trace(rendering Rendering, questions []Question) []Answer {
-	j := &job{Rendering: rendering, left: maxRenderings, alone: map[*site][]map[string]any{}}
-	files := t.open(rendering.Files)
-	settings := t.open(rendering.Settings)
-	var open []*search
-	searches := make([]*search, len(questions))
-	for i, q := range questions {
-		searches[i] = newSearch(i, q, files, settings)
-		if searches[i].sources == nil && len(searches[i].candidates) > 0 {
-			open = append(open, searches[i])
-		}
+// Trace answers the questions of each rendering. It fails only if ctx ends.
+func (t *Tracer) Trace(ctx context.Context, renderings []Rendering, repeat func(above Edits) Repetition, meter *progress.Meter) ([][]Answer, error) {
+	r := &rounds{ctx: ctx, meter: meter, repeat: repeat, jobs: make([]*job, len(renderings))}
+	r.each(len(renderings), func(i int) { r.jobs[i] = newJob(t, i, renderings[i]) })
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
-
-	j.mark(open)
-	answers := make([]Answer, len(questions))
-	for i, s := range searches {
-		if s.sources == nil && len(open) > 1 && len(s.candidates) > 0 {
-			j.mark([]*search{s}) // Another question's marks may have broken the rendering.
-		}
-		if s.sources == nil {
-			j.tryEach(s)
-		}
-		answers[i] = s.answer(t.Repository, files)
-	}
-	return answers
+	r.run()
+	answers := make([][]Answer, len(renderings))
+	r.each(len(renderings), func(i int) { answers[i] = r.jobs[i].answers() })
+	return answers, ctx.Err()
 }
 
 func (t *Tracer) open(names []string) []*file {

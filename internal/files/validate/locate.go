@@ -28,12 +28,12 @@ type question struct {
 
 // locate places each entry's findings and their related fields, and sorts the findings of an entry by their place.
 func locate(ctx context.Context, entries []*load.Entry, findings [][]Finding, meter *progress.Meter) error {
-	// Each chunk is parsed once, and each root traced once, for all the questions about it.
+	// Each chunk is parsed once for all the questions about it, and all that is rendered is traced together.
 	ofChunk := map[*manifest.Chunk][]question{}
-	ofRoot := map[*render.Root][]question{}
+	var rendered []question
 	ask := func(q question) {
 		if q.entry.Rendered != nil {
-			ofRoot[q.entry.Rendered.Root()] = append(ofRoot[q.entry.Rendered.Root()], q)
+			rendered = append(rendered, q)
 		} else {
 			ofChunk[q.entry.Origin.Chunk] = append(ofChunk[q.entry.Origin.Chunk], q)
 		}
@@ -52,10 +52,7 @@ func locate(ctx context.Context, entries []*load.Entry, findings [][]Finding, me
 		}
 	}
 
-	err := errors.Join(
-		answerEach(ctx, meter, "Placing findings", ofChunk, answerInChunk),
-		answerEach(ctx, meter, "Tracing findings", ofRoot, func(questions []question) { answerInRoot(ctx, questions) }),
-	)
+	err := errors.Join(answerInChunks(ctx, slices.Collect(maps.Values(ofChunk)), meter), answerRendered(ctx, rendered, meter))
 	for f, spots := range others {
 		for _, spot := range *spots {
 			related := rule.Related{Object: f.Object, Path: f.Path, Note: "this has a part in the value"}
@@ -68,32 +65,29 @@ func locate(ctx context.Context, entries []*load.Entry, findings [][]Finding, me
 	return err
 }
 
-func answerEach[K comparable](ctx context.Context, meter *progress.Meter, stage string, questions map[K][]question, answer func([]question)) error {
-	lists := slices.Collect(maps.Values(questions))
-	return meter.Each(ctx, stage, len(lists), func(i int) error {
-		answer(lists[i])
+func answerInChunks(ctx context.Context, ofChunk [][]question, meter *progress.Meter) error {
+	return meter.Each(ctx, "Placing findings", len(ofChunk), func(i int) error {
+		var locator manifest.Locator
+		for _, q := range ofChunk[i] {
+			*q.spot = locator.Locate(q.entry.Origin, q.Path, q.Conceal)
+		}
 		return nil
 	})
 }
 
-func answerInChunk(questions []question) {
-	var locator manifest.Locator
-	for _, q := range questions {
-		*q.spot = locator.Locate(q.entry.Origin, q.Path, q.Conceal)
-	}
-}
-
-func answerInRoot(ctx context.Context, questions []question) {
+func answerRendered(ctx context.Context, questions []question, meter *progress.Meter) error {
 	asked := make([]render.Question, len(questions))
 	for i, q := range questions {
 		asked[i] = render.Question{Object: q.entry.Rendered, Question: q.Question}
 	}
-	for i, answer := range asked[0].Object.Root().Trace(ctx, asked) {
+	answers, err := render.Trace(ctx, asked, meter)
+	for i, answer := range answers {
 		*questions[i].spot = answer.Spot
 		if questions[i].others != nil {
 			*questions[i].others = answer.Others
 		}
 	}
+	return err
 }
 
 func byPlace(a, b Finding) int {
