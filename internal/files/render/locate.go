@@ -49,7 +49,7 @@ func (s *survey) locate(written, from string) (name string, kind repo.Kind) {
 		dir = path.Dir(dir)
 		bases = append(bases, dir)
 	}
-	if !s.IsCopy {
+	if !s.IsCopy || s.Input == "." {
 		slices.Reverse(bases)
 	}
 	for _, base := range bases {
