@@ -9,7 +9,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strconv"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
@@ -38,18 +37,14 @@ type Output struct {
 	File string
 }
 
-// Failure is a template that does not render.
-type Failure struct {
-	File string
-	Line int
-}
-
 // Result is what a chart gives.
 type Result struct {
 	// Outputs are sorted by template.
 	Outputs  []Output
 	Failures []Failure
 	Missing  []Dependency
+	// Templates are the texts of all its templates, also of those in archives.
+	Templates [][]byte
 	// LooksUp is set if the chart may ask the cluster, which answers nothing here.
 	LooksUp bool
 }
@@ -76,8 +71,12 @@ func Render(view *repo.View, release Release) (Result, error) {
 	}
 
 	result := Result{Missing: l.missing, LooksUp: r.mentions(lookUp)}
+	for template := range r.files {
+		result.Templates = append(result.Templates, template.Data)
+	}
 	texts, failures, err := r.renderWithoutFailing()
-	result.Failures = failures
+	maps.DeleteFunc(texts, func(name, _ string) bool { return path.Base(name) == "NOTES.txt" })
+	result.Failures = slices.Concat(l.unseen, r.dropMisencoded(texts, len(failures) > 0), failures)
 	if err != nil {
 		return result, errors.New("its templates fail")
 	}
@@ -87,12 +86,7 @@ func Render(view *repo.View, release Release) (Result, error) {
 		again, _ = r.render() // Without a second text, nothing counts as random.
 	}
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
-		if path.Base(name) != "NOTES.txt" {
-			result.Outputs = append(result.Outputs, Output{
-				File: r.fileOf(name),
-				Text: withoutRandom(texts[name], again[name]),
-			})
-		}
+		result.Outputs = append(result.Outputs, Output{File: r.fileOf(name), Text: withoutRandom(texts[name], again[name])})
 	}
 	return result, nil
 }
@@ -184,26 +178,4 @@ func (r rendering) fileOf(wanted string) (file string) {
 		}
 	})
 	return file
-}
-
-// position finds the template and the line in one of Helm's errors, which have them only as text.
-var position = regexp.MustCompile(`([^\s():"]+/templates/[^():"]+):(\d+)`)
-
-// dropFailed takes from the chart the template that an error is about.
-func (r rendering) dropFailed(err error) (failure Failure, isDropped bool) {
-	match := position.FindStringSubmatch(err.Error())
-	if match == nil {
-		return failure, false
-	}
-	failure.File = r.fileOf(match[1])
-	if path.Base(failure.File) != ChartFile {
-		failure.Line, _ = strconv.Atoi(match[2]) // It has only digits.
-	}
-	r.eachTemplate(func(c *chart.Chart, index int, name string) {
-		if name == match[1] && len(c.Templates[index].Data) > 0 {
-			c.Templates[index].Data = nil
-			isDropped = true
-		}
-	})
-	return failure, isDropped
 }

@@ -31,6 +31,7 @@ type loading struct {
 	// dirs are the folders of the charts that are not packed.
 	dirs    map[*chart.Metadata]string
 	missing []Dependency
+	unseen  []Failure
 }
 
 // Dependency is a chart that another one declares, and that the repository does not have.
@@ -66,9 +67,17 @@ func (l *loading) load(dir string, nesting int) (*chart.Chart, error) {
 			return nil, err
 		}
 		packed, err := loader.LoadArchive(bytes.NewReader(archive))
-		return packed, notLoaded(err)
+		if err != nil {
+			return nil, ErrArchive
+		}
+		return packed, nil
 	}
+	unseen := Unseen(l.view.Repository, dir)
+	l.unseen = append(l.unseen, unseen...)
 	for _, name := range Files(l.view.Repository, dir) {
+		if slices.ContainsFunc(unseen, func(failure Failure) bool { return failure.File == name }) {
+			continue
+		}
 		read := l.view.Repository.Bytes // A file that the view has not recorded is validated as a plain one.
 		if IsPart(dir, name) {
 			read = l.view.Bytes
@@ -85,16 +94,24 @@ func (l *loading) load(dir string, nesting int) (*chart.Chart, error) {
 	}
 	loaded, err := loader.LoadFiles(files)
 	if err != nil {
-		return nil, notLoaded(err)
+		return nil, whyNotLoaded(files)
 	}
 	l.dirs[loaded.Metadata] = dir
 	return loaded, l.addDependencies(loaded, dir, nesting)
 }
 
-// notLoaded drops the library's message, which may quote a value.
-func notLoaded(err error) error {
-	if err == nil {
-		return nil
+// ErrArchive is for a packed chart that is damaged, or past Helm's limits on size.
+var ErrArchive = errors.New("Helm cannot load an archive that it is made of") //nolint:staticcheck // It starts with a name.
+
+// whyNotLoaded stands for the library's message, which may quote a value.
+func whyNotLoaded(files []*loader.BufferedFile) error {
+	for _, file := range files {
+		if path.Base(path.Dir(file.Name)) != "charts" || path.Ext(file.Name) != ".tgz" {
+			continue
+		}
+		if _, err := loader.LoadArchive(bytes.NewReader(file.Data)); err != nil {
+			return ErrArchive
+		}
 	}
 	return errors.New("Helm cannot load its Chart.yaml, its values or a chart inside it") //nolint:staticcheck // It starts with a name.
 }

@@ -25,7 +25,9 @@ type file struct {
 	// root is nil for a loose file. isFollowed is set if what its deployers apply has been rendered.
 	root       *render.Root
 	isFollowed bool
-	mayBePatch bool
+	// These are for a loose file, which may be a patch that is not in use. patchTargets is nil if there is nothing to patch.
+	isBesideKustomization bool
+	patchTargets          *render.PatchTargets
 }
 
 // part is one chunk of a file, and what reading it has given.
@@ -54,13 +56,21 @@ func (p *part) readChunk() {
 		p.readIgnored()
 		return
 	}
+	// One look at the text saves a walk through most documents.
+	mayHaveVariables := !p.options.Stored && variables.MayBeIn(p.chunk.Text())
+	if mayHaveVariables && p.rendered == nil && p.chunk.HasSwitches() {
+		if on := p.chunk.SwitchedOn(); on != nil {
+			p.chunk = on
+		} else if render.IsTemplate(p.chunk) {
+			p.skipTemplate()
+			return
+		}
+	}
 	documents, err := p.chunk.Parse()
 	if err != nil {
 		p.readBroken(err)
 		return
 	}
-	// One look at the text saves a walk through most documents.
-	mayHaveVariables := !p.options.Stored && variables.MayBeIn(p.chunk.Text())
 	mentionsAzure := sync.OnceValue(func() bool { return mentions.AzureObject(p.chunk.Text()) })
 	for _, document := range documents {
 		// Whatever applies a file of SOPS takes this key out as it decrypts the values.
@@ -89,22 +99,11 @@ func (p *part) readChunk() {
 				p.refuse(document, huge[0], huge[0].String()+": "+intake.HugeQuantityProblem)
 			}
 		}
-		if p.file.mayBePatch {
-			entry.Written.Doubt = doubtOfPatch(document)
-		}
 		if mayHaveVariables {
 			entry.Written.Variables = variables.Find(document.Content, entry.Violations)
 		}
+		entry.Written.Doubt = p.doubtOf(entry)
 		p.Entries = append(p.Entries, entry)
-	}
-}
-
-func doubtOfPatch(document manifest.Document) func(*fieldpath.Path) string {
-	return func(path *fieldpath.Path) string {
-		if path.ValueIn(document.Content) != nil {
-			return ""
-		}
-		return "the kustomization beside this file does not list it, and it may be a patch"
 	}
 }
 
@@ -193,15 +192,19 @@ func (p *part) readBroken(err *manifest.Error) {
 	case p.file.Named || p.options.Stored:
 		p.Unreadable = append(p.Unreadable, err)
 	case render.IsTemplate(p.chunk):
-		p.SkippedOther++
-		p.Sources++
-		if mentions.AzureObject(p.chunk.Text()) {
-			p.addSources(nil, render.Template(p.chunk))
-		}
+		p.skipTemplate()
 	case p.file.namesOurGroups():
 		p.Unreadable = append(p.Unreadable, err)
 	default:
 		p.SkippedOther++
+	}
+}
+
+func (p *part) skipTemplate() {
+	p.SkippedOther++
+	p.Sources++
+	if mentions.AzureObject(p.chunk.Text()) {
+		p.addSources(nil, render.Template(p.chunk))
 	}
 }
 

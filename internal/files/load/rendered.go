@@ -1,10 +1,13 @@
 package load
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
 	"github.com/capz-armguard/armguard/internal/engine/rule"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
 	"github.com/capz-armguard/armguard/internal/files/mentions"
@@ -33,13 +36,20 @@ func (r *reading) addFiles(files []manifest.File, root *render.Root) {
 		r.addSources(root, templates...)
 		files = finished
 	}
+	var patchTargets *render.PatchTargets
+	if root == nil {
+		patchTargets = render.NewPatchTargets(r.input.Roots)
+	}
 	for _, written := range files {
 		filled, isFilled := r.substitute(written)
 		if !isFilled {
 			continue
 		}
 		shared := &file{File: filled, root: root, isFollowed: root != nil || r.input.Followed.Has(written.Path)}
-		shared.mayBePatch = root == nil && r.input.Unlisted.Has(written.Path)
+		if root == nil && written.Path != "" {
+			shared.isBesideKustomization = r.input.Unlisted.Has(written.Path)
+			shared.patchTargets = patchTargets
+		}
 		shared.namesOurGroups = sync.OnceValue(func() bool { return mentions.GroupThatIsRead(filled.Text) })
 		for _, chunk := range manifest.Split(filled) {
 			r.parts = append(r.parts, &part{file: shared, chunk: chunk, options: r.options})
@@ -90,6 +100,10 @@ func (s *Set) addSources(root *render.Root, sources ...*render.Source) {
 		entry := s.addUnread(meta, source.Origin, &rule.Unread{Source: &source.Source})
 		entry.Rendered = source.Object
 		entry.setRoot(root)
+		// All releases of a chart have its broken template.
+		if err := source.Origin.Unreadable(); err != nil && !slices.ContainsFunc(s.Unreadable, func(other *manifest.Error) bool { return *other == *err }) {
+			s.Unreadable = append(s.Unreadable, err)
+		}
 	}
 }
 
@@ -99,8 +113,11 @@ func (e *Entry) setRoot(root *render.Root) {
 	}
 	e.Root = root
 	e.Written.Group = root.Group.Name + root.Branch.Name
-	if e.IsObject() {
-		e.Written.Doubt = root.Doubt(e.Rendered)
+	if ofRoot, own := root.Doubt(e.Rendered), e.Written.Doubt; ofRoot != nil && e.IsObject() {
+		e.Written.Doubt = ofRoot
+		if own != nil {
+			e.Written.Doubt = func(path *fieldpath.Path) string { return cmp.Or(ofRoot(path), own(path)) }
+		}
 	}
 	if e.Rendered != nil {
 		// Each tool applies its objects in an order of its own, so no two count as being in one file.

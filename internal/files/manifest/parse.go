@@ -16,6 +16,8 @@ type Origin struct {
 	item *fieldpath.Path
 	// isText is set if the chunk is not to be parsed.
 	isText bool
+	// unreadable is set if such a text is broken for the tool that reads it.
+	unreadable *Error
 }
 
 // StartOrigin is for a chunk that is not read as YAML. All its fields are located at its first character.
@@ -39,6 +41,16 @@ type Document struct {
 
 // Parse returns the chunk's document, the items of a list, or nothing if it is empty.
 func (c *Chunk) Parse() ([]Document, *Error) {
+	documents, err := c.parse()
+	if c.switches != nil {
+		for i := range documents {
+			c.markSwitched(&documents[i])
+		}
+	}
+	return documents, err
+}
+
+func (c *Chunk) parse() ([]Document, *Error) {
 	switch {
 	case c.Ignored:
 		return nil, nil

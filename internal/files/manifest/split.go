@@ -23,6 +23,8 @@ type Chunk struct {
 	// list is set if the text was cut from a large list. In YAML it is then a sequence, and in JSON one item.
 	list           *listType
 	masksVariables bool
+	// switches holds the variable that has been taken from the start of each line that is switched on.
+	switches map[int]string
 	// aliasedBytes is the size of all the chunks that share a limit on aliases with this one.
 	aliasedBytes int
 	// err is set if the text is known not to parse.

@@ -49,3 +49,13 @@ func (f File) LineOrigin(line int) Origin {
 	chunk.line = max(line, 1)
 	return chunk.StartOrigin()
 }
+
+// UnreadableOrigin is LineOrigin for a line at which another reader has had to give the file up.
+func (f File) UnreadableOrigin(line int, cause string) Origin {
+	origin := f.LineOrigin(line)
+	origin.unreadable = &Error{File: f.Name, Line: line, Cause: cause}
+	return origin
+}
+
+// Unreadable returns the error of an UnreadableOrigin, and nil for any other.
+func (o Origin) Unreadable() *Error { return o.unreadable }

@@ -24,13 +24,13 @@ var (
 
 // GroupThatIsRead reports whether a text names an API group of Cluster API, ASO or armguard.
 func GroupThatIsRead(text []byte) bool {
-	// UTF-16 without a byte-order mark has a zero beside each letter.
-	text = bytes.ReplaceAll(text, []byte{0}, nil)
+	text = withoutZeros(text)
 	return bytes.Contains(text, capiGroup) || asoVersion(text)
 }
 
 // AzureObject reports whether a text names a kind of CAPZ, ASO or armguard, or one of their API versions.
 func AzureObject(text []byte) bool {
+	text = withoutZeros(text)
 	if asoVersion(text) || bytes.Contains(text, []byte(v1alpha1.Group+"/v")) {
 		return true
 	}
@@ -41,6 +41,14 @@ func AzureObject(text []byte) bool {
 		kind := schema.GroupKind{Group: object.CAPZGroup, Kind: string(match[1])}
 		return object.HasCAPZType(kind) || strings.HasPrefix(kind.Kind, "AzureASO")
 	})
+}
+
+// withoutZeros is for UTF-16 and UTF-32 that have not been decoded, which have zeros beside each letter.
+func withoutZeros(text []byte) []byte {
+	if bytes.IndexByte(text, 0) < 0 {
+		return text
+	}
+	return bytes.ReplaceAll(text, []byte{0}, nil)
 }
 
 func asoVersion(text []byte) bool {

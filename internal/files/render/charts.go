@@ -106,10 +106,10 @@ func (r chartRecipe) render(ctx context.Context, root *Root, view *repo.View) pr
 		made.leftOut = "armguard does not apply its apiVersions and kubeVersion"
 	}
 	made.doubtOf = r.doubts(root, release, result)
-	if r.mayConcernAzure(root.deployer, view) {
+	if r.mayConcernAzure(root.deployer, view) || hasAzureTemplate(result) {
 		r.addGaps(&made, root, result, notYAML)
 	} else {
-		result.Failures = nil
+		result.Failures = slices.DeleteFunc(result.Failures, func(failure helm.Failure) bool { return !failure.IsUnseen() })
 		result.Missing = slices.DeleteFunc(result.Missing, func(d helm.Dependency) bool { return !namesAzure(d.Name) })
 		r.addGaps(&made, root, result, nil)
 	}
@@ -121,7 +121,7 @@ func objectsOf(result helm.Result) (objects []*Object, notYAML []helm.Failure) {
 		for _, chunk := range manifest.Split(manifest.File{Text: output.Text}) {
 			documents, err := chunk.Parse()
 			if err != nil && mentions.GroupThatIsRead(chunk.Text()) {
-				notYAML = append(notYAML, helm.Failure{File: output.File})
+				notYAML = append(notYAML, helm.Failure{File: output.File, Cause: "does not give valid YAML"})
 			}
 			for _, document := range documents {
 				objects = append(objects, newObject(document, len(documents) == 1))
@@ -162,19 +162,8 @@ func (r chartRecipe) sourceOf(root *Root, g *gap) *Source {
 
 func (r chartRecipe) addGaps(made *product, root *Root, result helm.Result, notYAML []helm.Failure) {
 	s := root.survey
-	inTemplate := func(failure helm.Failure, problem string) {
-		source := r.sourceOf(root, &gap{problem: problem, remedy: r.seeWhy(s)})
-		source.Origin = manifest.File{Name: s.repository.Show(failure.File)}.LineOrigin(failure.Line)
-		source.Object = nil
-		source.Path = nil
-		source.Detail = failure.File
-		made.Sources = append(made.Sources, source)
-	}
-	for _, failure := range result.Failures {
-		inTemplate(failure, "this template fails")
-	}
-	for _, failure := range notYAML {
-		inTemplate(failure, "this template does not give valid YAML")
+	for _, failure := range slices.Concat(result.Failures, notYAML) {
+		made.Sources = append(made.Sources, r.sourceOfFailure(root, failure))
 	}
 	for _, missing := range result.Missing {
 		g := &gap{
@@ -196,8 +185,11 @@ func (r chartRecipe) failed(root *Root, view *repo.View, cause error) product {
 		}
 	}
 	made := product{leftOut: cause.Error()}
-	if r.mayConcernAzure(root.deployer, view) {
+	if r.mayConcernAzure(root.deployer, view) || r.failedForAzure(view, cause) {
 		made.Sources = []*Source{r.sourceOf(root, &gap{problem: cause.Error(), remedy: r.seeWhy(root.survey)})}
+	}
+	for _, failure := range helm.Unseen(view.Repository, r.release.Chart) {
+		made.Sources = append(made.Sources, r.sourceOfFailure(root, failure))
 	}
 	return made
 }

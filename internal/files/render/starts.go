@@ -117,7 +117,7 @@ func (s *survey) addChart(found *starts, file string) {
 	dependsOnOthers := bytes.Contains(s.input[file].Text, []byte("dependencies"))
 	documents := documentsOf(s.input[file])
 	isLibrary := len(documents) == 1 && documents[0].Content["type"] == "library"
-	if !isLibrary && (hasArchive || dependsOnOthers || anyFile(s.repository, own, mayMatter)) {
+	if !isLibrary && (hasArchive || dependsOnOthers || anyFile(s.repository, own, mayMatter) || len(helm.Unseen(s.repository, dir)) > 0) {
 		recipe := chartRecipe{release: s.ownRelease(dir), isAlone: true}
 		found.tools = append(found.tools, &start{files: []string{file}, turn: s.earliest(own), recipe: recipe})
 	}

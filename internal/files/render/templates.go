@@ -77,19 +77,43 @@ var (
 	placeholder = regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}|\$\{[^}\n]*\}`)
 	// aloneOnItsLine matches placeholders that have been replaced by "x". They stand for a block, or for none.
 	aloneOnItsLine = regexp.MustCompile(`(?m)^[ \t]*x[x \t]*\r?$`)
+	// openLine starts with a placeholder or a variable, which may indent it, comment it out, or add other lines.
+	openLine = regexp.MustCompile(`(?m)^[ \t]*(?:\{\{.*\}\}|\{%.*%\}|\$\{.*\}|\$\(?[A-Za-z_]).*$`)
 )
 
-// IsTemplate tells a template from a broken manifest, for a chunk that does not parse. A ClusterClass holds
+// IsTemplate tells a template from a broken manifest, for a chunk that cannot be read as it is. A ClusterClass holds
 // templates as text, so it is not enough that there are any: without them, the chunk must parse.
 func IsTemplate(chunk *manifest.Chunk) bool {
 	text := chunk.Text()
-	if helmObject.Match(text) {
+	parsesMasked := func(text []byte) bool {
+		masked := aloneOnItsLine.ReplaceAll(placeholder.ReplaceAll(text, []byte("x")), nil)
+		_, err := manifest.File{Text: masked}.Whole().Parse()
+		return err == nil
+	}
+	switch {
+	case helmObject.Match(text), placeholder.Match(text) && parsesMasked(text):
 		return true
+	case openLine.Match(text):
+		return parsesMasked(withoutOpenLines(text))
 	}
-	if !placeholder.Match(text) {
-		return false
+	return false
+}
+
+// withoutOpenLines also drops the lines after each that are indented further than the one before it, as its children are.
+func withoutOpenLines(text []byte) []byte {
+	var kept []byte
+	// depth is the indentation of the last line that is kept.
+	depth, isBelowOpen := 0, false
+	for line := range bytes.Lines(text) {
+		indent := len(line) - len(bytes.TrimLeft(line, " "))
+		switch {
+		case openLine.Match(line):
+			isBelowOpen = true
+		case len(bytes.TrimSpace(line)) == 0, isBelowOpen && indent > depth:
+		default:
+			depth, isBelowOpen = indent, false
+			kept = append(kept, line...)
+		}
 	}
-	masked := aloneOnItsLine.ReplaceAll(placeholder.ReplaceAll(text, []byte("x")), nil)
-	_, err := manifest.File{Text: masked}.Whole().Parse()
-	return err == nil
+	return kept
 }

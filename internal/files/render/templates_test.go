@@ -17,7 +17,8 @@ func FuzzIsTemplate(f *testing.F) {
 	f.Fuzz(func(t *testing.T, before, after string) {
 		filled := []byte(before + "x" + after)
 		hasOwnPlaceholder := strings.ContainsAny(before+after, "{}$%")
-		if hasOwnPlaceholder || aloneOnItsLine.Match(filled) {
+		startsLine := strings.Trim(before[strings.LastIndexByte(before, '\n')+1:], " \t") == ""
+		if hasOwnPlaceholder || startsLine || aloneOnItsLine.Match(filled) {
 			t.Skip()
 		}
 		_, err := manifest.File{Text: filled}.Whole().Parse()
