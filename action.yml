@@ -14,7 +14,9 @@ inputs:
     description: The file with the findings that do not fail the run.
     default: ""
   base:
-    description: The revision to validate the files as a change of, or "" for none. It is fetched if need be.
+    description: >-
+      The revision to validate the files as a change of, or "" for none. It is fetched if need be. By default it is the
+      commit of the pull request's target that the checkout is built on.
     default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
   trusted:
     description: Files and folders, apart by spaces, to take from the base revision, so that a change cannot loosen its own check.
@@ -27,6 +29,9 @@ inputs:
     default: "true"
   fail-on:
     description: Actions of the plan that fail the run, apart by commas, such as delete,replace,roll.
+    default: ""
+  allow:
+    description: Changes that are approved in spite of fail-on, as patterns for their IDs, one on each line.
     default: ""
 runs:
   using: composite
@@ -61,4 +66,7 @@ runs:
       TRUSTED: ${{ inputs.trusted }}
       PLAN: ${{ inputs.plan }}
       FAIL_ON: ${{ inputs.fail-on }}
+      ALLOW: ${{ inputs.allow }}
+      PULL_REQUEST_BASE: ${{ github.event.pull_request.base.sha }}
+      PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
     run: ARMGUARD="$RUNNER_TEMP/armguard" bash "$GITHUB_ACTION_PATH/hack/action.sh"

@@ -15,6 +15,7 @@ import (
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/app/output"
 	"github.com/capz-armguard/armguard/internal/base/feature"
+	"github.com/capz-armguard/armguard/internal/base/printable"
 	"github.com/capz-armguard/armguard/internal/engine/rule"
 	"github.com/capz-armguard/armguard/internal/model/object"
 	"github.com/capz-armguard/armguard/internal/rules/policy"
@@ -100,11 +101,9 @@ func writeDrafts(cmd *cobra.Command, passes map[string][]rule.Pass) error {
 		}
 		spec.NamespaceSelector.MatchLabels = map[string]string{corev1.LabelMetadataName: namespace}
 		kind := metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: object.PolicyKind.Kind}
-		text, err := yaml.Marshal(draftedPolicy{TypeMeta: kind, Metadata: map[string]string{"name": namespace}, Spec: spec})
-		if err != nil {
+		if err := writeDraft(&out, draftedPolicy{TypeMeta: kind, Metadata: map[string]string{"name": namespace}, Spec: spec}); err != nil {
 			return err
 		}
-		fmt.Fprintf(&out, "---\n%s", text)
 	}
 	if out.Len() == 0 {
 		complain(cmd, "no namespace of the input has anything in Azure")
@@ -113,4 +112,18 @@ func writeDrafts(cmd *cobra.Command, passes map[string][]rule.Pass) error {
 		return err
 	}
 	return verdict
+}
+
+// writeDraft falls back on JSON for a policy that has a CI system's command in it, which YAML escapes only in double quotes.
+func writeDraft(out *strings.Builder, draft draftedPolicy) error {
+	text, err := yaml.Marshal(draft)
+	if err != nil {
+		return err
+	}
+	out.WriteString("---\n")
+	if printable.WithoutCommands(string(text)) != string(text) {
+		return output.WriteJSON(out, draft)
+	}
+	out.Write(text)
+	return nil
 }

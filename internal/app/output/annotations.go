@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"path/filepath"
 	"strings"
 
 	"github.com/capz-armguard/armguard/internal/base/printable"
@@ -61,8 +60,8 @@ func (f Finding) inOneLine() string {
 // manifest cannot start a command of its own.
 func (r *Report) writeAnnotations(w io.Writer, format func(annotation) string) error {
 	out := bufio.NewWriter(w)
-	for _, a := range r.annotations() {
-		a.file = printable.Text(filepath.ToSlash(a.file))
+	for _, a := range r.fromRoot().annotations() {
+		a.file = printable.Text(a.file)
 		a.message = printable.Text(a.message)
 		fmt.Fprintln(out, format(a))
 	}

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
-	"path/filepath"
 
 	"github.com/capz-armguard/armguard/internal/base/printable"
 	"github.com/capz-armguard/armguard/internal/engine/rule"
@@ -26,10 +25,11 @@ type gitLabIssue struct {
 
 // WriteGitLab writes a Code Quality report. It has the old findings too, since GitLab takes one that is missing for fixed.
 func (r *Report) WriteGitLab(w io.Writer) error {
+	r = r.fromRoot()
 	issues := []gitLabIssue{}
 	add := func(issue gitLabIssue, file string, line int) {
 		issue.Description = printable.Text(issue.Description)
-		issue.Location.Path = filepath.ToSlash(filepath.Clean(file))
+		issue.Location.Path = file
 		issue.Location.Lines.Begin = max(line, 1)
 		issues = append(issues, issue)
 	}
@@ -41,7 +41,7 @@ func (r *Report) WriteGitLab(w io.Writer) error {
 		issue := gitLabIssue{Description: f.Subject() + ": " + f.Message, CheckName: f.Rule, Fingerprint: f.Fingerprint, Severity: "minor"}
 		if f.Severity == rule.Error {
 			issue.Severity = "critical"
-		} else if isExcused(f.Leniency) {
+		} else if f.Leniency.IsExcused() {
 			issue.Severity = "info"
 		}
 		add(issue, f.File, f.Line)

@@ -36,6 +36,7 @@ type junitOutcome struct {
 
 // WriteJUnit writes a test case for each finding. One that fails the run is a failure, and any other is skipped.
 func (r *Report) WriteJUnit(w io.Writer, isStrict bool) error {
+	r = r.fromRoot()
 	// Some tools refuse a report without any case.
 	suite := junitSuite{Name: "armguard", Cases: []junitCase{{Name: "summary", Class: "armguard", Output: r.Summary.String()}}}
 	for _, err := range r.Unreadable {
@@ -53,7 +54,7 @@ func (r *Report) WriteJUnit(w io.Writer, isStrict bool) error {
 			Message: printable.Text(f.Message),
 			Text:    printable.Text(fmt.Sprintf("%s: %s: %s", f.position(), f.Severity, f.inOneLine())),
 		}
-		if f.Severity == rule.Error || isStrict && !isExcused(f.Leniency) {
+		if f.Severity == rule.Error || isStrict && !f.Leniency.IsExcused() {
 			c.Failure = outcome
 			suite.Failures++
 		} else {

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/base/printable"
 	"github.com/capz-armguard/armguard/internal/engine/rule"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
 	"github.com/capz-armguard/armguard/internal/files/validate"
@@ -104,8 +105,6 @@ type Finding struct {
 	spot          manifest.Spot
 }
 
-func isExcused(leniency rule.Leniency) bool { return leniency == rule.Waived || leniency.IsOld() }
-
 // Rendered is the field that a variable, patch or template has become.
 type Rendered struct {
 	Kind  string `json:"kind"`
@@ -181,7 +180,7 @@ func (r *Report) count(f *rule.Finding) {
 	} else {
 		r.Summary.Warnings++
 	}
-	if !isExcused(f.Leniency) {
+	if !f.Leniency.IsExcused() {
 		r.Unexcused++
 	}
 	if f.Leniency.IsOld() {
@@ -191,8 +190,13 @@ func (r *Report) count(f *rule.Finding) {
 
 // WriteJSON writes any output of armguard as indented JSON.
 func WriteJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, printable.WithoutCommands(encoded.String()))
+	return err
 }

@@ -78,6 +78,7 @@ type sarifLocation struct {
 
 // WriteSARIF writes a SARIF 2.1.0 log for code scanning.
 func (r *Report) WriteSARIF(w io.Writer, rules []rule.Rule, version string) error {
+	r = r.fromRoot()
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
 	run.Tool.Driver = sarifDriver{Name: "armguard", Version: version}
 	for _, source := range rules {
@@ -135,11 +136,12 @@ func worst(findings []Finding, limit int) []Finding {
 
 func sarifResultOf(f Finding) sarifResult {
 	result := sarifResult{
-		RuleID:       f.Rule,
-		Level:        f.Severity,
-		Message:      sarifMessage(f.Subject() + ": " + f.Message),
-		Locations:    sarifPlace(f.File, f.Line, f.Column),
-		Fingerprints: map[string]string{"armguard/v1": f.Fingerprint},
+		RuleID:    f.Rule,
+		Level:     f.Severity,
+		Message:   sarifMessage(f.Subject() + ": " + f.Message),
+		Locations: sarifPlace(f.File, f.Line, f.Column),
+		// GitHub matches alerts by the second key alone.
+		Fingerprints: map[string]string{"armguard/v1": f.Fingerprint, "primaryLocationLineHash": f.Fingerprint},
 	}
 	for i, related := range f.Related {
 		location := sarifPlace(related.File, related.Line, related.Column)[0]
@@ -158,7 +160,7 @@ func sarifMessage(text string) sarifText {
 }
 
 func sarifPlace(file string, line, column int) []sarifLocation {
-	uri := url.URL{Path: filepath.ToSlash(filepath.Clean(file))}
+	uri := url.URL{Path: file}
 	if filepath.IsAbs(file) {
 		uri.Scheme = "file"
 		uri.Path = "/" + strings.TrimPrefix(uri.Path, "/")

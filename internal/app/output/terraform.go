@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/base/printable"
 )
 
 var (
@@ -63,7 +64,8 @@ func (inv *Inventory) WriteTerraform(w io.Writer) error {
 			address = base + "_" + strconv.Itoa(lastNumber[base]+1)
 		}
 		taken[address] = true
-		fmt.Fprintf(out, "# %s\nimport {\n  provider = azapi\n\n  to = azapi_resource.%s\n  id = %s\n}\n\n", r.source(), address, hclTemplate.Replace(strconv.Quote(r.ID)))
+		id := printable.WithoutCommands(hclTemplate.Replace(strconv.Quote(r.ID)))
+		fmt.Fprintf(out, "# %s\nimport {\n  provider = azapi\n\n  to = azapi_resource.%s\n  id = %s\n}\n\n", r.source(), address, id)
 	}
 	return out.Flush()
 }
