@@ -16,41 +16,41 @@ import (
 
 // This file finds the fields that a document lacks, and that the object may still have once it is applied.
 
-// doubtOf returns the function that says why an error in one of an entry's fields is only a warning, or nil.
-func (p *part) doubtOf(entry *Entry) func(*fieldpath.Path) string {
+// addDoubts lets an entry say why an error in one of its fields is only a warning.
+func (f *file) addDoubts(entry *Entry) {
 	hasVariableKey := entry.Written.Variables != nil && slices.ContainsFunc(entry.Written.Variables.Uses, func(use variables.Use) bool {
 		return variableKey.MatchString(use.Path.Last().Name)
 	})
-	if !hasVariableKey && !p.file.isBesideKustomization && p.file.patchTargets == nil {
-		return nil
+	if !hasVariableKey && !f.isBesideKustomization && f.patchTargets == nil {
+		return
 	}
-	file, origin := p.file, entry.Origin
 	// Few documents have an error, so none is kept for that.
-	written := sync.OnceValue(func() map[string]any { return contentAt(origin) })
-	return func(path *fieldpath.Path) string {
-		content := written()
-		isAbsent := path.ValueIn(content) == nil
+	written := sync.OnceValue(func() map[string]any { return contentAt(entry.Origin) })
+	if f.patchTargets != nil {
+		entry.isUnusedPatch = sync.OnceValue(func() bool {
+			return isFragment(entry) && (f.patchTargets.SharesFolder(f.Path) || len(f.patchTargets.Named(written())) > 0 || written()["$patch"] != nil)
+		})
+	}
+	entry.Written.Doubt = func(path *fieldpath.Path) string {
+		isAbsent := path.ValueIn(written()) == nil
 		switch {
-		case isAbsent && hasVariableKey && isBesideVariableKey(content, path):
+		case !isAbsent && !isDirective(path):
+			return ""
+		case hasVariableKey && isBesideVariableKey(written(), path):
 			return "a key with a variable in it may stand for this field"
-		case (isAbsent || isDirective(path)) && file.isBesideKustomization:
+		case f.isBesideKustomization:
 			return "the kustomization beside this file does not list it, and it may be a patch"
-		case (isAbsent || isDirective(path)) && file.patchTargets != nil && file.isPatch(content, isFragment(entry), path):
+		case f.patchTargets != nil && (isDirective(path) || entry.isUnusedPatch() || f.leavesToTarget(written(), path)):
 			return "no kustomization lists this file, and it looks like a patch"
 		}
 		return ""
 	}
 }
 
-// isPatch reports whether a document is a patch that leaves a field to its target. One that is a whole object by its
-// schema counts only if an object of its name has that field, and a fragment also by the company that it keeps.
-func (f *file) isPatch(content map[string]any, isFragment bool, path *fieldpath.Path) bool {
-	if isDirective(path) || content["$patch"] != nil || isFragment && f.patchTargets.SharesFolder(f.Path) {
-		return true
-	}
-	return slices.ContainsFunc(f.patchTargets.Named(content), func(target map[string]any) bool {
-		return isFragment || path.ValueIn(target) != nil
-	})
+// leavesToTarget is for a document that is a whole object by its schema. It may still be a patch, if an object of its
+// name has a field that it lacks.
+func (f *file) leavesToTarget(content map[string]any, path *fieldpath.Path) bool {
+	return slices.ContainsFunc(f.patchTargets.Named(content), func(target map[string]any) bool { return path.ValueIn(target) != nil })
 }
 
 // isFragment reports whether an object lacks a field that its schema requires.

@@ -23,6 +23,8 @@ type Entry struct {
 	// Root is what applies it, unless it is in a loose file. Rendered is set if its text is not that of any file.
 	Root     *render.Root
 	Rendered *render.Object
+	// isUnusedPatch is nil if it cannot be one.
+	isUnusedPatch func() bool
 }
 
 // IsObject is false for an entry that stands for a source or another kind, and is there only for its finding.
@@ -77,6 +79,12 @@ func (s *Set) Without(isLeftOut func(*Entry) bool) *Set {
 	rest := *s
 	rest.Entries = slices.DeleteFunc(slices.Clone(s.Entries), isLeftOut)
 	return &rest
+}
+
+// WithoutUnusedPatches returns the set without the patches that nothing lists. They cannot be applied by themselves, so
+// they stand for nothing in Azure.
+func (s *Set) WithoutUnusedPatches() *Set {
+	return s.Without(func(entry *Entry) bool { return entry.isUnusedPatch != nil && entry.isUnusedPatch() })
 }
 
 // Join returns the content of some sets, in order.

@@ -102,7 +102,7 @@ func (p *part) readChunk() {
 		if mayHaveVariables {
 			entry.Written.Variables = variables.Find(document.Content, entry.Violations)
 		}
-		entry.Written.Doubt = p.doubtOf(entry)
+		p.file.addDoubts(entry)
 		p.Entries = append(p.Entries, entry)
 	}
 }
