@@ -30,11 +30,11 @@ func Trace(ctx context.Context, questions []Question, meter *progress.Meter) ([]
 	}
 	answers := make([]trace.Answer, len(questions))
 	for s, t := range tracings {
-		renderings := make([]trace.Rendering, len(t.roots))
-		for i, root := range t.roots {
-			renderings[i] = t.renderingOf(root)
+		request := trace.Request{Readers: s.countReaders(), Repeat: t.repeat, Progress: meter}
+		for _, root := range t.roots {
+			request.Renderings = append(request.Renderings, t.renderingOf(root))
 		}
-		ofRoots, err := s.tracer.Trace(ctx, renderings, t.repeat, meter)
+		ofRoots, err := s.tracer.Trace(ctx, request)
 		if err != nil {
 			return nil, err
 		}
@@ -48,6 +48,19 @@ func Trace(ctx context.Context, questions []Question, meter *progress.Meter) ([]
 		}
 	}
 	return answers, nil
+}
+
+// countReaders counts the roots that read each file.
+func (s *survey) countReaders() map[string]int {
+	readers := map[string]int{}
+	for _, t := range s.trees {
+		for _, root := range t.roots {
+			for _, name := range root.read {
+				readers[name]++
+			}
+		}
+	}
+	return readers
 }
 
 // tracing is the work on the roots of one repository.

@@ -22,6 +22,8 @@ func (s *search) best() *site {
 			return 6
 		case s.OfKey && source.key == s.key:
 			return 5
+		case source == s.commonCause:
+			return 5
 		case source.isTemplated():
 			return 2
 		case 2*len(source.text) >= len(s.value):
@@ -34,6 +36,21 @@ func (s *search) best() *site {
 	return slices.MaxFunc(s.sources, func(a, b *site) int {
 		return cmp.Or(worth(a)-worth(b), len(a.text)-len(b.text))
 	})
+}
+
+// inOwnDocument returns the candidate under the field's key whose document is most like the object, or nil. A base
+// comes before its patches.
+func (s *search) inOwnDocument(files []*file) *site {
+	var found *site
+	most := 0
+	for _, f := range files {
+		for _, candidate := range f.byKey[s.key] {
+			if likeness := candidate.document.likeness(s.Content); likeness > most && slices.Contains(s.candidates, candidate) {
+				found, most = candidate, likeness
+			}
+		}
+	}
+	return found
 }
 
 // guess prefers the files that name the object's kind.
@@ -76,7 +93,7 @@ func (s *search) answer(repository *repo.Repository, files []*file) Answer {
 	if s.sources != nil {
 		found = s.best()
 	} else {
-		found = s.guess(files)
+		found = cmp.Or(s.inOwnDocument(files), s.guess(files))
 	}
 	if found == nil {
 		return Answer{}

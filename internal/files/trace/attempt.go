@@ -107,7 +107,12 @@ func (a *attempt) renderMarked(again Repetition, above marks) outcome {
 // renderChanged takes the one site for the source of each value that changes with it.
 func (a *attempt) renderChanged(again Repetition) outcome {
 	output := again.Render(a.job.index, changes(a.ownSites()))
-	found := outcome{sources: make([][]int, len(a.searches)), idle: func(s *site) bool { return s != a.sites[0] }}
+	changed := a.sites[0]
+	found := outcome{sources: make([][]int, len(a.searches))}
+	// The others have not been tried, but one that is written for an object of another name serves that.
+	found.idle = func(s *site) bool {
+		return s != changed && (s.document.name == "" || changed.document.name == "" || s.document.name == changed.document.name)
+	}
 	for i, s := range a.searches {
 		if value, isThere := s.valueIn(output.Contents); isThere && value != s.value {
 			found.sources[i] = []int{0}

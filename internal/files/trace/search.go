@@ -24,6 +24,8 @@ type search struct {
 	folded string
 	// candidates come likeliest first, and sources are those that are known to reach the leaf.
 	candidates, sources []*site
+	// commonCause is a source that is wrong whatever the others are.
+	commonCause *site
 	// mentions are the lines of the inputs that have the value, and so may be what sets it.
 	mentions string
 	// marked holds the key of each set of sites that has been marked for it.

@@ -18,6 +18,8 @@ type site struct {
 	start int
 	// folded is the text in lower case.
 	folded string
+	// document is the one that it stands in.
+	document *document
 }
 
 func (s *site) hasValue() bool { return s.start >= 0 }
@@ -35,6 +37,8 @@ type file struct {
 	sites   []*site
 	byKey   map[string][]*site
 	byText  map[string][]*site
+	// last is the document that is being read.
+	last *document
 }
 
 var (
@@ -49,9 +53,12 @@ var (
 )
 
 func newFile(name string, content []byte) *file {
-	f := &file{name: name, content: content, byKey: map[string][]*site{}, byText: map[string][]*site{}}
+	f := &file{name: name, content: content, byKey: map[string][]*site{}, byText: map[string][]*site{}, last: &document{}}
 	offset := 0
 	for line := range bytes.Lines(content) {
+		if bytes.HasPrefix(line, []byte("---")) {
+			f.last = &document{}
+		}
 		f.readLine(strings.TrimRight(string(line), " \t\r\n"), offset)
 		offset += len(line)
 	}
@@ -61,6 +68,8 @@ func newFile(name string, content []byte) *file {
 func (f *file) add(s site) {
 	s.file = f
 	s.folded = strings.ToLower(s.text)
+	s.document = f.last
+	f.last.note(&s)
 	f.sites = append(f.sites, &s)
 	f.byKey[s.key] = append(f.byKey[s.key], &s)
 	if s.hasValue() {

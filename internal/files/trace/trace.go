@@ -80,14 +80,25 @@ type Answer struct {
 	Others []manifest.Spot
 }
 
+// Request is all that is to be traced in a repository.
+type Request struct {
+	Renderings []Rendering
+	// Readers counts the renderings that read each file, also those that nothing is asked about.
+	Readers  map[string]int
+	Repeat   func(above Edits) Repetition
+	Progress *progress.Meter
+}
+
 // Trace answers the questions of each rendering. It fails only if ctx ends.
-func (t *Tracer) Trace(ctx context.Context, renderings []Rendering, repeat func(above Edits) Repetition, meter *progress.Meter) ([][]Answer, error) {
-	r := &rounds{ctx: ctx, meter: meter, repeat: repeat, jobs: make([]*job, len(renderings))}
+func (t *Tracer) Trace(ctx context.Context, request Request) ([][]Answer, error) {
+	renderings := request.Renderings
+	r := &rounds{ctx: ctx, meter: request.Progress, repeat: request.Repeat, jobs: make([]*job, len(renderings))}
 	r.each(len(renderings), func(i int) { r.jobs[i] = newJob(t, i, renderings[i]) })
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	r.run()
+	findCommonCauses(r.jobs, request.Readers)
 	answers := make([][]Answer, len(renderings))
 	r.each(len(renderings), func(i int) { answers[i] = r.jobs[i].answers() })
 	return answers, ctx.Err()

@@ -241,8 +241,12 @@ func TestAValueThatEachDeployerFillsInIsTracedInOneGo(t *testing.T) {
 			files := fleet.with(sharedFile, "}xdata", "}-data")
 			count, errors := allocationsFor(t, files)
 			t.Logf("%.2f times the allocations", count/clean)
-			g.Expect(errors).To(Equal(eachWith(files.placesOf("cluster/teams.yaml", at), 1)))
+			g.Expect(errors).To(Equal(eachWith(files.placesOf(sharedFile, "-data"), fleetSize)))
 			g.Expect(count / clean).To(BeNumerically("<", 2.2))
+
+			// Where the template works for some, the mistakes are those of the others.
+			files = fleets[name](12).with("cluster/teams.yaml", at+"1", at+"_1")
+			g.Expect(errorsIn(t, files.write(t))).To(And(HaveLen(3), Equal(eachWith(files.placesOf("cluster/teams.yaml", "team_"), 3))))
 		})
 	}
 }
@@ -293,6 +297,18 @@ func TestARootDoesNotInheritTheLineOfOthers(t *testing.T) {
 			NewWithT(t).Expect(errorsIn(t, c.files.write(t))).To(And(HaveLen(2), Equal(want)))
 		})
 	}
+}
+
+// A mark on the version or the name keeps each overlay's patch from finding its object.
+func TestAMistakeThatPatchesRepeatIsInTheObjectsOwnDocument(t *testing.T) {
+	const teams = 4
+	files := overlays(teams).with(sharedFile, "v1api20230101", "v1beta20210401")
+	for i := range teams {
+		dir := fmt.Sprintf("teams/%03d/", i)
+		files[dir+"kustomization.yaml"] = fmt.Sprintf("{namePrefix: team%d-, resources: [../../base], patches: [{path: patch.yaml}]}", i)
+		files[dir+"patch.yaml"] = "apiVersion: storage.azure.com/v1beta20210401\nkind: StorageAccount\nmetadata: {name: data}\nspec: {accessTier: Hot}\n"
+	}
+	NewWithT(t).Expect(errorsIn(t, files.write(t))).To(Equal(eachWith(files.placesOf(sharedFile, "apiVersion"), teams)))
 }
 
 // No mark gets through the template, so each release's value is changed instead.
