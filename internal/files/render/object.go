@@ -44,9 +44,6 @@ func byPlace(objects []*Object) map[objectPlace]*Object {
 	return indexed
 }
 
-// Root returns the root that applies it.
-func (o *Object) Root() *Root { return o.root }
-
 // content is nil for nil, and for an object that a variable has broken.
 func (o *Object) content() map[string]any {
 	if o == nil {
