@@ -100,7 +100,8 @@ func (e *earlier) revisionOf(path string) (*repo.Repository, string, error) {
 			if err != nil {
 				return nil, "", fmt.Errorf("--base: %w", err)
 			}
-			if _, kind := revision.Resolve(name); kind != repo.Missing || !n.repository.Ignored(e.cmd.Context())(name) {
+			isUntracked := revision.Is(name, repo.Missing) && !n.repository.Is(name, repo.Missing)
+			if !isUntracked || !n.repository.Ignored(e.cmd.Context())(name) {
 				return revision, name, nil
 			}
 		}

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"bytes"
 	"maps"
 	"path"
 	"regexp"
@@ -146,35 +145,42 @@ func (r *reader) addMatchingFiles(written string, known parameters) {
 }
 
 func (r *reader) addSources(spec argoSpec, known parameters) {
-	for _, source := range spec.sources() {
+	sources := spec.sources()
+	for _, source := range sources {
 		isOwn := source.Chart == "" && source.Path != "" && r.mayBeOwn(source.RepoURL, source.Path)
 		if isOwn {
-			for _, dir := range r.match(source.Path, known, repo.Folder) {
-				if source.Plugin != nil {
-					r.addFolder(dir)
-				} else {
-					r.addDeployedFolder(dir)
-				}
-			}
+			r.addSourceFolders(source, known)
 		}
 		for _, written := range source.namedFiles() {
 			ref, rest, _ := strings.Cut(written, "/")
-			i := slices.IndexFunc(spec.sources(), func(other *argoSource) bool { return other.Ref != "" && ref == "$"+other.Ref })
+			i := slices.IndexFunc(sources, func(other *argoSource) bool { return other.Ref != "" && ref == "$"+other.Ref })
 			switch {
-			case i >= 0 && r.mayBeOwn(spec.sources()[i].RepoURL, rest):
+			case i >= 0 && r.mayBeOwn(sources[i].RepoURL, rest):
 				r.addMatchingFiles(rest, known)
-			case i < 0 && isOwn && path.IsAbs(written):
+			case i >= 0 || !isOwn:
+			case path.IsAbs(written):
 				r.addMatchingFiles(written, known)
-			case i < 0 && isOwn:
+			default:
 				r.addMatchingFiles(path.Join(source.Path, written), known)
 			}
 		}
-		if isOwn && source.Kustomize != nil {
-			for _, component := range source.Kustomize.Components {
-				for _, dir := range r.match(path.Join(source.Path, component), known, repo.Folder) {
-					r.addFolder(dir)
-				}
-			}
+	}
+}
+
+func (r *reader) addSourceFolders(source *argoSource, known parameters) {
+	for _, dir := range r.match(source.Path, known, repo.Folder) {
+		if source.Plugin != nil {
+			r.addFolder(dir)
+		} else {
+			r.addDeployedFolder(dir)
+		}
+	}
+	if source.Kustomize == nil {
+		return
+	}
+	for _, component := range source.Kustomize.Components {
+		for _, dir := range r.match(path.Join(source.Path, component), known, repo.Folder) {
+			r.addFolder(dir)
 		}
 	}
 }
@@ -200,18 +206,12 @@ func (r *reader) addClusters() {
 	if !asksForClusters {
 		return
 	}
-	r.side.buildSetAside(label)
-	for _, named := range r.side.settings {
-		for _, secret := range named {
-			if secret.kind.Kind != secretKind || !bytes.Contains(secret.YAML, []byte(label)) {
-				continue
-			}
-			if (&unstructured.Unstructured{Object: secret.content()}).GetLabels()[label] == "cluster" {
-				// Its credentials have no say in what is generated.
-				input := secret.dataAsInput(func(name string) bool { return name != "config" })
-				input.Content["metadata"] = secret.content()["metadata"]
-				r.set[secret.String()] = input
-			}
+	for _, secret := range r.side.secrets(r.side.ctx, label) {
+		if (&unstructured.Unstructured{Object: secret.content()}).GetLabels()[label] == "cluster" {
+			// Its credentials have no say in what is generated.
+			input := secret.dataAsInput(func(name string) bool { return name != "config" })
+			input.Content["metadata"] = secret.content()["metadata"]
+			r.set[secret.String()+" of "+secret.root.Group.Key] = input
 		}
 	}
 }

@@ -18,8 +18,11 @@ import (
 
 // Input is all that was read of one revision.
 type Input struct {
+	// Results is empty for what a cluster holds.
 	Results    []Result
 	Unreadable []*manifest.Error
+	// Namespaces holds, for the name of each Namespace, the roots that apply it. That is nil for a loose file.
+	Namespaces map[string][]*Root
 }
 
 // Comparison is what Compare has found.
@@ -29,7 +32,9 @@ type Comparison struct {
 
 	// hiding are the producers whose objects the other revision may have too, though it does not show them.
 	hiding sets.Set[*producer]
-	byRoot map[*Root]*producer
+	// doubted are those of the old revision that the current one has only in part.
+	doubted sets.Set[*producer]
+	byRoot  map[*Root]*producer
 	// hiddenFolders start the names of the files of such submodules.
 	hiddenFolders []string
 }
@@ -40,7 +45,7 @@ func Compare(ctx context.Context, old, current Input, unrelated []string) (*Comp
 	if err != nil {
 		return nil, err
 	}
-	c := &Comparison{hiding: sets.New[*producer](), byRoot: map[*Root]*producer{}}
+	c := &Comparison{hiding: sets.New[*producer](), doubted: sets.New[*producer](), byRoot: map[*Root]*producer{}}
 	for _, p := range slices.Concat(before.producers, after.producers) {
 		for _, root := range p.roots {
 			c.byRoot[root] = p
@@ -63,12 +68,20 @@ func Compare(ctx context.Context, old, current Input, unrelated []string) (*Comp
 // MayHide reports whether an object that only one revision shows may be in the other too, in a part that was not
 // rendered. root is what applies it, and nil for one in a loose file.
 func (c *Comparison) MayHide(root *Root, file string) bool {
+	return c.isBelow(root, c.hiding) || slices.ContainsFunc(c.hiddenFolders, func(folder string) bool { return strings.HasPrefix(file, folder) })
+}
+
+// MayKeep reports whether an object that a root of the old revision applied, and that seems removed, may be in the part
+// of the current one that was not rendered.
+func (c *Comparison) MayKeep(root *Root) bool { return c.isBelow(root, c.doubted) }
+
+func (c *Comparison) isBelow(root *Root, producers sets.Set[*producer]) bool {
 	for ; root != nil; root = root.parent() {
-		if c.hiding.Has(c.byRoot[root]) {
+		if producers.Has(c.byRoot[root]) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(c.hiddenFolders, func(folder string) bool { return strings.HasPrefix(file, folder) })
+	return false
 }
 
 func (c *Comparison) add(both producerPair) {
@@ -78,7 +91,13 @@ func (c *Comparison) add(both producerPair) {
 		return
 	}
 	c.Unseen = append(c.Unseen, unseen)
-	if both.old == nil || both.current == nil || both.old.leftOut == both.current.leftOut {
+	if both.old == nil || both.current == nil {
+		return
+	}
+	if both.current.leftOut != "" && unseen.IsTouched() {
+		c.doubted.Insert(both.old)
+	}
+	if both.old.leftOut == both.current.leftOut {
 		return
 	}
 	// If the input differs and some objects were rendered, the others may well be gone, and a plan must show that.
@@ -105,6 +124,8 @@ func (both producerPair) compare() (fields []plan.Field, reason string) {
 	switch {
 	case (old == nil || current == nil) && both.latest().leftOut == "":
 		return nil, ""
+	case old == nil && current.side.other.isStored:
+		return inputs.Diff(nil, current.own()), "its earlier input is not known, and it was not fully rendered: " + current.leftOut
 	case old == nil:
 		return inputs.Diff(nil, current.own()), "it is new, and was not fully rendered: " + current.leftOut
 	case current == nil:
@@ -121,7 +142,13 @@ func (both producerPair) compare() (fields []plan.Field, reason string) {
 		problem = "its earlier revision was not fully rendered: " + old.leftOut
 	}
 	onlyOverGaps := old.lacksOnlyResources() && current.lacksOnlyResources()
-	if fields = inputs.Diff(old.inputs(onlyOverGaps), current.inputs(onlyOverGaps)); len(fields) == 0 {
+	before, after := old.read(onlyOverGaps), current.read(onlyOverGaps)
+	if !onlyOverGaps {
+		before.addFilesOf(after)
+		after.addFilesOf(before)
+	}
+	fields = inputs.Diff(before.set, after.set)
+	if fields = append(fields, inputs.Diff(old.lostNamespaces(), nil)...); len(fields) == 0 {
 		return nil, "its input is unchanged, and " + problem
 	}
 	return fields, "its input changes, and " + problem

@@ -39,7 +39,7 @@ func (f fluxReferences) source() reference {
 
 // each visits the objects that from may mean by a reference, each with a key that is the same in both revisions.
 func (r *reader) each(from *Object, ref reference, visit func(key string, found *Object)) {
-	for i, found := range r.side.find(from, ref.Kind, cmp.Or(ref.Namespace, from.namespace()), ref.Name) {
+	for i, found := range r.side.find(r.side.ctx, from, ref.Kind, cmp.Or(ref.Namespace, from.namespace()), ref.Name) {
 		visit(fmt.Sprint(ref.Kind, " ", ref.Name, " ", i), found)
 	}
 }

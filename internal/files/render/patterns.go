@@ -48,9 +48,8 @@ func folderExpression(written string) string {
 
 // match returns the files or the folders that a path of the deployer may stand for.
 func (r *reader) match(written string, known parameters, kind repo.Kind) []string {
-	s := r.survey
 	if !openPart.MatchString(written) {
-		if name, found := s.locate(written, r.deployer.root.entry); found == kind && !s.IsExcluded(name) {
+		if name, found := r.survey.locate(written, r.deployer.root.entry); found == kind && !r.survey.IsExcluded(name) {
 			return []string{name}
 		}
 		return nil
@@ -61,32 +60,30 @@ func (r *reader) match(written string, known parameters, kind repo.Kind) []strin
 	}
 	fixed, _ := expression.LiteralPrefix()
 	for _, base := range r.bases() {
-		var names []string
-		top := path.Join(base, path.Dir(fixed+"x"))
-		add := func(name string) {
-			if relative := strings.TrimPrefix(name, base+"/"); expression.MatchString(relative) {
-				names = append(names, name)
-			}
-		}
-		files := s.repository.Below(top, func(folder string) bool {
-			if kind == repo.Folder && r.isSearched(folder) {
-				add(folder)
-			}
-			return r.isSearched(folder)
+		names := slices.DeleteFunc(r.allBelow(path.Join(base, path.Dir(strings.TrimSuffix(fixed, "/"))), kind), func(name string) bool {
+			return !expression.MatchString(strings.TrimPrefix(name, base+"/"))
 		})
-		for _, name := range files {
-			if kind == repo.File && !s.IsExcluded(name) {
-				add(name)
-			}
-		}
-		if kind == repo.Folder && top != base && s.repository.Is(top, repo.Folder) {
-			add(top)
-		}
 		if len(names) > 0 {
 			return names
 		}
 	}
 	return nil
+}
+
+// allBelow returns the files or the folders below one.
+func (r *reader) allBelow(top string, kind repo.Kind) []string {
+	var folders []string
+	files := r.survey.repository.Below(top, func(folder string) bool {
+		isSearched := r.isSearched(folder)
+		if isSearched {
+			folders = append(folders, folder)
+		}
+		return isSearched
+	})
+	if kind == repo.Folder {
+		return folders
+	}
+	return slices.DeleteFunc(files, r.survey.IsExcluded)
 }
 
 // bases returns the folders that the deployer's paths may start at, the likeliest first.

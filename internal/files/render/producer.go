@@ -8,6 +8,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/files/inputs"
 	"github.com/capz-armguard/armguard/internal/files/kustomize"
+	"github.com/capz-armguard/armguard/internal/files/manifest"
 	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
@@ -34,7 +35,8 @@ type producer struct {
 }
 
 func (p *producer) isEmpty() bool {
-	return !slices.ContainsFunc(p.roots, func(root *Root) bool { return len(root.objects)+len(root.Files) > 0 })
+	parses := func(file manifest.File) bool { return documentsOf(file) != nil }
+	return !slices.ContainsFunc(p.roots, func(root *Root) bool { return len(root.Objects()) > 0 || slices.ContainsFunc(root.Files, parses) })
 }
 
 // own returns the input that says what it is.
@@ -76,8 +78,8 @@ func (r *Root) plan() *kustomize.Plan {
 	return kustomize.NewPlan(r.survey.repository.View(), recipe.dir, recipe.edits)
 }
 
-// inputs returns all that may have a say in its objects. With onlyOverGaps, that is in those which were left out.
-func (p *producer) inputs(onlyOverGaps bool) inputs.Set {
+// read gathers all that may have a say in its objects. With onlyOverGaps, that is in those which were left out.
+func (p *producer) read(onlyOverGaps bool) *reader {
 	r := p.newReader()
 	maps.Copy(r.set, p.besides)
 	maps.Copy(r.set, p.fixed)
@@ -87,7 +89,7 @@ func (p *producer) inputs(onlyOverGaps bool) inputs.Set {
 	}
 	if onlyOverGaps {
 		r.addFilesOverGaps(p.roots[0].plan())
-		return r.set
+		return r
 	}
 	for _, root := range p.roots {
 		r.addRoot(root)
@@ -95,7 +97,33 @@ func (p *producer) inputs(onlyOverGaps bool) inputs.Set {
 	if p.deployer != nil && p.survey != nil {
 		r.addDeployedFiles()
 	}
-	return r.set
+	return r
+}
+
+// lostNamespaces returns those of a deployer of the old revision that the change removes. They take it, or what it has
+// applied, with them.
+func (p *producer) lostNamespaces() inputs.Set {
+	if p.deployer == nil {
+		return nil
+	}
+	var decoded struct {
+		Spec struct {
+			fluxSpec
+			argoSpec
+			Template argoTemplate
+		}
+	}
+	p.deployer.decode(&decoded)
+	spec := &decoded.Spec
+	isNear := func(root *Root) bool { return root == nil || root.Group.Key == p.group }
+	lost := inputs.Set{}
+	for _, name := range []string{p.deployer.namespace(), spec.TargetNamespace, spec.Destination.Namespace, spec.Template.Spec.Destination.Namespace} {
+		old, current := p.side.namespaces[name], p.side.other.namespaces[name]
+		if len(current) < len(old) && (len(current) == 0 || slices.ContainsFunc(old, isNear) && !slices.ContainsFunc(current, isNear)) {
+			lost[name] = inputs.Input{Object: inputs.StandIn(object.NamespaceKind.Kind, name)}
+		}
+	}
+	return lost
 }
 
 func (o *Object) meta() *object.Meta {
@@ -111,6 +139,9 @@ var timing = []string{"interval", "retryInterval", "timeout"}
 // asInput is for a deployer or a source of Flux.
 func (o *Object) asInput() inputs.Input {
 	content := map[string]any{"kind": o.kind.Kind}
+	if o.content() == nil {
+		content = inputs.Text(o.YAML)
+	}
 	if spec, isMapping := o.content()["spec"].(map[string]any); isMapping {
 		spec = maps.Clone(spec)
 		maps.DeleteFunc(spec, func(name string, _ any) bool { return slices.Contains(timing, name) })

@@ -18,30 +18,44 @@ import (
 // reader gathers the inputs of one producer. Where it cannot tell whether something is read, it takes it in.
 type reader struct {
 	*producer
-	set inputs.Set
+	set   inputs.Set
+	files sets.Set[string]
 	// entered are the folders and files whose paths have been followed.
 	entered sets.Set[string]
 }
 
 func (p *producer) newReader() *reader {
-	return &reader{producer: p, set: inputs.Set{}, entered: sets.New[string]()}
+	return &reader{producer: p, set: inputs.Set{}, files: sets.New[string](), entered: sets.New[string]()}
 }
 
 func (r *reader) fileKey(name string) string { return "File " + r.survey.relative(name) }
 
 func (r *reader) addFile(name string) {
-	if r.side.ignores(r.survey, name) {
+	if r.files.Has(name) || r.side.ignores(r.survey, name) {
 		return
 	}
-	known := r.side.contents[r.survey]
-	if known == nil {
-		known = map[string]inputs.Input{}
-		r.side.contents[r.survey] = known
+	r.files.Insert(name)
+	key := nameIn{survey: r.survey, name: name}
+	if _, isKnown := r.side.contents[key]; !isKnown {
+		r.side.contents[key] = r.survey.fileAsInput(name)
 	}
-	if _, isKnown := known[name]; !isKnown {
-		known[name] = r.survey.fileAsInput(name)
+	r.set[r.fileKey(name)] = r.side.contents[key]
+}
+
+// addFilesOf adds the files that only the other revision reads. One that is still the same is no difference: some other
+// input says that it is no longer read.
+func (r *reader) addFilesOf(other *reader) {
+	for name := range other.files {
+		if _, isRead := r.set[other.fileKey(name)]; isRead || r.survey == nil {
+			continue
+		}
+		if relative := other.survey.relative(name); relative != name || other.survey.Input == "." {
+			name = path.Join(r.survey.Input, relative)
+		}
+		if r.survey.repository.Is(name, repo.File) {
+			r.addFile(name)
+		}
 	}
-	r.set[r.fileKey(name)] = known[name]
 }
 
 // fileAsInput has fields if the file is a kustomization, or describes a chart or its values.
@@ -125,10 +139,14 @@ func (r *reader) isSearched(folder string) bool {
 
 // filesBelow leaves out documentation, and the settings of git and armguard.
 func (r *reader) filesBelow(dir string) []string {
-	return slices.DeleteFunc(r.survey.repository.Below(dir, r.isSearched), func(name string) bool {
-		base := strings.ToLower(path.Base(name))
-		return path.Ext(base) == ".md" || strings.HasPrefix(base, ".git") || strings.HasPrefix(base, ".armguard") || r.survey.IsExcluded(name)
-	})
+	key := nameIn{survey: r.survey, name: dir}
+	if _, isKnown := r.side.folders[key]; !isKnown {
+		r.side.folders[key] = slices.DeleteFunc(r.survey.repository.Below(dir, r.isSearched), func(name string) bool {
+			base := strings.ToLower(path.Base(name))
+			return path.Ext(base) == ".md" || strings.HasPrefix(base, ".git") || strings.HasPrefix(base, ".armguard") || r.survey.IsExcluded(name)
+		})
+	}
+	return r.side.folders[key]
 }
 
 // addFolder adds all files below a folder, or one file, with what their kustomizations and charts name outside it.

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"maps"
@@ -22,21 +21,29 @@ type side struct {
 	ctx       context.Context
 	producers []*producer
 	surveys   []*survey
+	// other is the other revision.
+	other *side
+	// isStored is set for what a cluster holds, which is without its deployers.
+	isStored   bool
+	namespaces map[string][]*Root
 	// isOfCopies is set if the revisions are two folders, each of which may be taken for a repository.
 	isOfCopies bool
 	isIgnored  map[*survey]func(name string) bool
 
 	// files are those that are applied as they are written, by keyOf.
 	files map[string]manifest.File
-	// settings are the objects that a deployer may read, by their name, and treeOf says which tree has rendered a root.
-	settings map[string][]*Object
-	treeOf   map[*Root]*tree
-	// setAside are the kustomizations that have not been built, since they have nothing to do with Azure.
-	setAside []*Root
-	// searched are the names that setAside has been searched for.
-	searched sets.Set[string]
-	isBuilt  sets.Set[*Root]
-	contents map[*survey]map[string]inputs.Input
+	// covered holds the Name of each file that is an input of a root which was not wholly rendered.
+	covered sets.Set[string]
+	*settingsIndex
+	// contents and folders spare reading again what several producers may read.
+	contents map[nameIn]inputs.Input
+	folders  map[nameIn][]string
+}
+
+// nameIn is a name in one repository.
+type nameIn struct {
+	survey *survey
+	name   string
 }
 
 func newSides(ctx context.Context, old, current Input) (before, after *side, err error) {
@@ -46,6 +53,7 @@ func newSides(ctx context.Context, old, current Input) (before, after *side, err
 	if after, err = newSide(ctx, current); err != nil {
 		return nil, nil, err
 	}
+	before.other, after.other = after, before
 	before.isOfCopies = slices.ContainsFunc(before.surveys, func(s *survey) bool { return s.IsCopy })
 	after.isOfCopies = before.isOfCopies
 
@@ -58,14 +66,15 @@ func newSides(ctx context.Context, old, current Input) (before, after *side, err
 
 func newSide(ctx context.Context, input Input) (*side, error) {
 	d := &side{
-		ctx:       ctx,
-		isIgnored: map[*survey]func(string) bool{},
-		files:     map[string]manifest.File{},
-		settings:  map[string][]*Object{},
-		treeOf:    map[*Root]*tree{},
-		searched:  sets.New[string](),
-		isBuilt:   sets.New[*Root](),
-		contents:  map[*survey]map[string]inputs.Input{},
+		ctx:           ctx,
+		isStored:      len(input.Results) == 0,
+		namespaces:    input.Namespaces,
+		isIgnored:     map[*survey]func(string) bool{},
+		files:         map[string]manifest.File{},
+		covered:       sets.New[string](),
+		settingsIndex: newSettingsIndex(),
+		contents:      map[nameIn]inputs.Input{},
+		folders:       map[nameIn][]string{},
 	}
 	for _, result := range input.Results {
 		d.surveys = append(d.surveys, result.surveys...)
@@ -79,6 +88,9 @@ func newSide(ctx context.Context, input Input) (*side, error) {
 		for _, root := range result.Roots {
 			for _, file := range root.Files {
 				d.files[d.keyOf(file)] = file
+				if root.leftOut != "" {
+					d.covered.Insert(file.Name)
+				}
 			}
 		}
 		for _, file := range result.Loose {
@@ -124,12 +136,6 @@ func (d *side) addSurvey(s *survey) error {
 		d.addSetAside(s)
 	}
 	return d.addSubmodules(s)
-}
-
-func (d *side) addSettings(objects []*Object) {
-	for _, obj := range objects {
-		d.settings[obj.name()] = append(d.settings[obj.name()], obj)
-	}
 }
 
 func (d *side) addTree(t *tree) {
@@ -226,7 +232,7 @@ func (d *side) addSetAside(s *survey) {
 	}
 	for _, root := range roots {
 		if !used.Has(root.entry) {
-			d.setAside = append(d.setAside, root)
+			d.addUnbuilt(root)
 			d.addUndeployed(root)
 		}
 	}
@@ -250,37 +256,6 @@ func (d *side) addSubmodules(s *survey) error {
 		d.producers = append(d.producers, p)
 	}
 	return err
-}
-
-// find returns the objects that a deployer may mean by a name: those of its own tree, or else all that there are.
-func (d *side) find(deployer *Object, kind, namespace, name string) []*Object {
-	named := func() []*Object {
-		return slices.DeleteFunc(slices.Clone(d.settings[name]), func(o *Object) bool { return !o.isNamed(kind, namespace, name) })
-	}
-	own := d.treeOf[deployer.root]
-	inTree := slices.DeleteFunc(named(), func(o *Object) bool { return own == nil || d.treeOf[o.root] != own })
-	if len(inTree) > 0 {
-		return inTree
-	}
-	d.buildSetAside(name)
-	return named()
-}
-
-// buildSetAside builds the kustomizations that may make an object of some name.
-func (d *side) buildSetAside(name string) {
-	if name == "" || d.searched.Has(name) {
-		return
-	}
-	d.searched.Insert(name)
-	for _, root := range d.setAside {
-		hasName := func(text []byte) bool { return bytes.Contains(text, []byte(name)) }
-		if !d.isBuilt.Has(root) && anyFile(root.survey.repository, root.read, hasName) {
-			d.isBuilt.Insert(root)
-			built := *root
-			built.run(d.ctx)
-			d.addSettings(built.settings())
-		}
-	}
 }
 
 // ignores reports whether git ignores a file, which is then in no revision.

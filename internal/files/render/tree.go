@@ -218,15 +218,15 @@ func (t *tree) takeReady() []*Object {
 // finder returns an object that a deployer names, or nil.
 type finder func(kind, namespace, name string) *Object
 
-// isNamed takes a namespace that is not known to be any.
-func (o *Object) isNamed(kind, namespace, name string) bool {
-	return o.kind.Kind == kind && o.name() == name && (namespace == "" || o.namespace() == "" || o.namespace() == namespace)
-}
-
 // finderFor looks in the tree, and then for the one such object in plain files, or the one beside the deployer.
 func (t *tree) finderFor(deployer *Object) finder {
 	return func(kind, namespace, name string) *Object {
-		matches := func(o *Object) bool { return o.isNamed(kind, namespace, name) }
+		matches := func(o *Object) bool {
+			if o.kind.Kind != kind || o.name() != name {
+				return false
+			}
+			return namespace == "" || o.namespace() == "" || o.namespace() == namespace
+		}
 		if i := slices.IndexFunc(t.settings, matches); i >= 0 {
 			return t.settings[i]
 		}

@@ -27,7 +27,7 @@ func (d *side) unreadFiles(unreadable []*manifest.Error) map[string]string {
 	for key, file := range d.files {
 		keyByName[file.Name] = key
 		isUnread := !isFinished[file.Name] || isBrokenUnnoticed(file)
-		if isUnread && (mentions.GroupThatIsRead(file.Text) || mayHaveDeployers(file.Text) || kustomize.IsFile(key)) {
+		if isUnread && !d.covered.Has(file.Name) && (mentions.GroupThatIsRead(file.Text) || mayHaveDeployers(file.Text) || kustomize.IsFile(key)) {
 			problems[key] = "it is a template, or does not parse"
 		}
 	}
@@ -36,7 +36,9 @@ func (d *side) unreadFiles(unreadable []*manifest.Error) map[string]string {
 		if !isFile {
 			key = err.File
 		}
-		problems[key] = "it cannot be read: " + err.Error()
+		if !d.covered.Has(err.File) {
+			problems[key] = "it cannot be read: " + err.Error()
+		}
 	}
 	return problems
 }
@@ -69,6 +71,13 @@ func (d *side) addFiles(keys []string, problems map[string]string) {
 				valuesIn[path.Dir(key)] = inputs.Set{}
 			}
 			valuesIn[path.Dir(key)][key] = d.asInput(file)
+		}
+	}
+	for _, s := range d.surveys {
+		for name, file := range s.input {
+			if _, isApplied := d.files[s.relative(name)]; !isApplied {
+				d.files[s.relative(name)] = file // In this revision a tool reads it.
+			}
 		}
 	}
 	for _, key := range keys {

@@ -165,6 +165,8 @@ func (s *sides) settle(old, current []*member, pairs map[*member]*member, unrend
 		}
 		if file := s.leftBehind[m.entry]; file != "" {
 			m.GoesIf = "unless something else applies " + file
+		} else if unrendered.MayKeep(m.entry.Root) {
+			m.GoesIf = "unless it is in the part that was not rendered"
 		}
 	}
 }

@@ -60,11 +60,11 @@ func (m *member) isSource() bool { return m.isUnread() && m.revision.File.Unread
 
 // Plan says what going from Options.Old to the set does to Azure. Files that either set could not read are unknown.
 func Plan(ctx context.Context, rules *engine.Engine, set *load.Set, options Options) (*Planned, error) {
-	unrendered, err := render.Compare(ctx, inputOf(options.Old), inputOf(set), options.Unrelated)
+	sides := newSides(options.Old, set)
+	unrendered, err := render.Compare(ctx, inputOf(sides.old), inputOf(sides.current), options.Unrelated)
 	if err != nil {
 		return nil, err
 	}
-	sides := newSides(options.Old, set)
 	if options.Stored {
 		options.names = sides.renderAnew(ctx)
 	}
@@ -116,7 +116,13 @@ func Plan(ctx context.Context, rules *engine.Engine, set *load.Set, options Opti
 }
 
 func inputOf(set *load.Set) render.Input {
-	return render.Input{Results: set.Renderings, Unreadable: set.Unreadable}
+	input := render.Input{Results: set.Renderings, Unreadable: set.Unreadable, Namespaces: map[string][]*render.Root{}}
+	for _, entry := range set.Entries {
+		if key := object.KeyOf(entry.Object); key.Kind == object.NamespaceKind {
+			input.Namespaces[key.Name] = append(input.Namespaces[key.Name], entry.Root)
+		}
+	}
+	return input
 }
 
 // plannable leaves out what a controller has made from another object, which speaks for it unless it has a label of its own.

@@ -56,9 +56,13 @@ func (m *member) unseen(reason string, fields []plan.Field) plan.Unseen {
 	return plan.Unseen{Object: m.revision.Object, Root: m.Root, Reason: reason, Fields: fields}
 }
 
-// undecoded compares the objects of each name that is unknown in either revision. Several clusters may each have one.
+// namesakes are the objects of one name that differ between the revisions. Several clusters may each have one.
+type namesakes struct {
+	old, current []*member
+}
+
+// undecoded compares the objects of each name that is unknown in either revision.
 func undecoded(old, current []*member, unknown map[*member]bool) []plan.Unseen {
-	type namesakes struct{ old, current []*member }
 	byName := map[string]*namesakes{}
 	for m := range unknown {
 		if m.isUnread() {
@@ -85,18 +89,27 @@ func undecoded(old, current []*member, unknown map[*member]bool) []plan.Unseen {
 
 	var unseen []plan.Unseen
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		old, current := byName[name].old, byName[name].current
-		for i := range max(len(old), len(current)) {
-			switch {
-			case i < len(old) && i < len(current):
-				if unknown[old[i]] || unknown[current[i]] {
-					unseen = append(unseen, current[i].unseen("it changes, and could not be decoded", inputs.Diff(old[i].text(), current[i].text())))
-				}
-			case i < len(old) && unknown[old[i]]:
-				unseen = append(unseen, old[i].unseen("it is removed, and could not be decoded", inputs.Diff(old[i].text(), nil)))
-			case i < len(current) && unknown[current[i]]:
-				unseen = append(unseen, current[i].unseen("it is new, and could not be decoded", inputs.Diff(nil, current[i].text())))
-			}
+		unseen = append(unseen, byName[name].compare(unknown)...)
+	}
+	return unseen
+}
+
+func (n *namesakes) compare(unknown map[*member]bool) []plan.Unseen {
+	var unseen []plan.Unseen
+	paired := min(len(n.old), len(n.current))
+	for i, m := range n.current[:paired] {
+		if was := n.old[i]; unknown[was] || unknown[m] {
+			unseen = append(unseen, m.unseen("it changes, and could not be decoded", inputs.Diff(was.text(), m.text())))
+		}
+	}
+	for _, was := range n.old[paired:] {
+		if unknown[was] {
+			unseen = append(unseen, was.unseen("it is removed, and could not be decoded", inputs.Diff(was.text(), nil)))
+		}
+	}
+	for _, m := range n.current[paired:] {
+		if unknown[m] {
+			unseen = append(unseen, m.unseen("it is new, and could not be decoded", inputs.Diff(nil, m.text())))
 		}
 	}
 	return unseen

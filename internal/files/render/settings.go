@@ -1,0 +1,107 @@
+package render
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+)
+
+// settingsIndex finds the ConfigMaps, Secrets and sources of a whole revision. Rendering sees only those that come
+// before a deployer in its own tree, but in a cluster it reads any.
+type settingsIndex struct {
+	// byName has the objects by their name, and then by their namespace.
+	byName map[string]map[string][]*Object
+	treeOf map[*Root]*tree
+	// unbuilt are the kustomizations that have nothing to do with Azure, and may still make such an object.
+	unbuilt  []unbuiltRoot
+	searched sets.Set[string]
+}
+
+type unbuiltRoot struct {
+	*Root
+	// text is that of all its files.
+	text []byte
+}
+
+func newSettingsIndex() *settingsIndex {
+	return &settingsIndex{byName: map[string]map[string][]*Object{}, treeOf: map[*Root]*tree{}, searched: sets.New("")}
+}
+
+func (x *settingsIndex) addSettings(objects []*Object) {
+	for _, obj := range objects {
+		if x.byName[obj.name()] == nil {
+			x.byName[obj.name()] = map[string][]*Object{}
+		}
+		x.byName[obj.name()][obj.namespace()] = append(x.byName[obj.name()][obj.namespace()], obj)
+	}
+}
+
+func (x *settingsIndex) addUnbuilt(root *Root) {
+	var text []byte
+	for _, name := range root.read {
+		content, _ := root.survey.repository.Bytes(name) // It has been read before.
+		text = append(text, content...)
+	}
+	if isSettingsFile(text) || bytes.Contains(text, []byte("Generator")) {
+		x.unbuilt = append(x.unbuilt, unbuiltRoot{Root: root, text: text})
+	}
+}
+
+// find returns the objects that a deployer may mean by a name: those of its own tree, or else all that there are.
+func (x *settingsIndex) find(ctx context.Context, deployer *Object, kind, namespace, name string) []*Object {
+	own := x.treeOf[deployer.root]
+	inTree := slices.DeleteFunc(x.named(kind, namespace, name), func(o *Object) bool { return own == nil || x.treeOf[o.root] != own })
+	if len(inTree) > 0 {
+		return inTree
+	}
+	x.build(ctx, name)
+	return x.named(kind, namespace, name)
+}
+
+// named takes a namespace that is not known to be any.
+func (x *settingsIndex) named(kind, namespace, name string) []*Object {
+	namespaces := []string{namespace, ""}
+	if namespace == "" {
+		namespaces = sets.List(sets.KeySet(x.byName[name]))
+	}
+	var found []*Object
+	for _, each := range namespaces {
+		found = append(found, x.byName[name][each]...)
+	}
+	return slices.DeleteFunc(found, func(o *Object) bool { return o.kind.Kind != kind })
+}
+
+// build adds the objects of each kustomization whose files have some text.
+func (x *settingsIndex) build(ctx context.Context, text string) {
+	if x.searched.Has(text) {
+		return
+	}
+	x.searched.Insert(text)
+	x.unbuilt = slices.DeleteFunc(x.unbuilt, func(root unbuiltRoot) bool {
+		if !bytes.Contains(root.text, []byte(text)) {
+			return false
+		}
+		built := *root.Root
+		built.run(ctx)
+		x.addSettings(built.settings())
+		return true
+	})
+}
+
+// secrets returns all that have some text.
+func (x *settingsIndex) secrets(ctx context.Context, text string) []*Object {
+	x.build(ctx, text)
+	var found []*Object
+	for _, byNamespace := range x.byName {
+		for _, objects := range byNamespace {
+			for _, obj := range objects {
+				if obj.kind.Kind == secretKind && bytes.Contains(obj.YAML, []byte(text)) {
+					found = append(found, obj)
+				}
+			}
+		}
+	}
+	return found
+}
