@@ -161,7 +161,7 @@ func (r *reader) addSources(spec argoSpec, known parameters) {
 			case path.IsAbs(written):
 				r.addMatchingFiles(written, known)
 			default:
-				r.addMatchingFiles(path.Join(source.Path, written), known)
+				r.addMatchingFiles(joinOpen(source.Path, written), known)
 			}
 		}
 	}
@@ -179,7 +179,7 @@ func (r *reader) addSourceFolders(source *argoSource, known parameters) {
 		return
 	}
 	for _, component := range source.Kustomize.Components {
-		for _, dir := range r.match(path.Join(source.Path, component), known, repo.Folder) {
+		for _, dir := range r.match(joinOpen(source.Path, component), known, repo.Folder) {
 			r.addFolder(dir)
 		}
 	}

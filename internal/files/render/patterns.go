@@ -18,6 +18,7 @@ var (
 	openPart = regexp.MustCompile(`\{\{.*?\}\}|\$\{[^}]*\}|\$\w+|\*\*/|\*+|\?|\[[^\]]*\]`)
 	// blockEnd shows a condition or a loop, in which even the text between templates may be left out.
 	blockEnd       = regexp.MustCompile(`\{\{-? *end\b`)
+	anyPath        = regexp.MustCompile(`.`)
 	plainParameter = regexp.MustCompile(`^\{\{-? *\.?([\w.]+) *-?\}\}$`)
 )
 
@@ -46,6 +47,14 @@ func folderExpression(written string) string {
 	return strings.ReplaceAll(expressionOf(written, nil), ".*", "[^/]*")
 }
 
+// joinOpen joins two paths. If the first has a template, it is not known where ".." leads from there.
+func joinOpen(dir, written string) string {
+	if i := strings.LastIndex(written, "../"); i >= 0 && openPart.MatchString(dir) {
+		return "**/" + written[i+len("../"):]
+	}
+	return path.Join(dir, written)
+}
+
 // match returns the files or the folders that a path of the deployer may stand for.
 func (r *reader) match(written string, known parameters, kind repo.Kind) []string {
 	if !openPart.MatchString(written) {
@@ -54,13 +63,15 @@ func (r *reader) match(written string, known parameters, kind repo.Kind) []strin
 		}
 		return nil
 	}
-	expression, err := regexp.Compile("^" + expressionOf(written, known) + "$")
-	if err != nil || blockEnd.MatchString(written) {
-		expression = regexp.MustCompile("")
+	source := expressionOf(written, known)
+	expression, err := regexp.Compile("^" + source + "$")
+	top := path.Dir(written[:openPart.FindStringIndex(written)[0]])
+	leadsUpwards := strings.Contains(source, regexp.QuoteMeta("../"))
+	if err != nil || leadsUpwards || blockEnd.MatchString(written) {
+		expression, top = anyPath, "."
 	}
-	fixed, _ := expression.LiteralPrefix()
 	for _, base := range r.bases() {
-		names := slices.DeleteFunc(r.allBelow(path.Join(base, path.Dir(strings.TrimSuffix(fixed, "/"))), kind), func(name string) bool {
+		names := slices.DeleteFunc(r.allBelow(path.Join(base, top), kind), func(name string) bool {
 			return !expression.MatchString(strings.TrimPrefix(name, base+"/"))
 		})
 		if len(names) > 0 {
