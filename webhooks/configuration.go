@@ -2,13 +2,10 @@ package webhooks
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
@@ -18,8 +15,6 @@ import (
 )
 
 const timeoutSeconds = 5
-
-var writes = []admissionregistrationv1.OperationType{admissionregistrationv1.Create, admissionregistrationv1.Update}
 
 // ValidatingConfiguration registers Validate. Its names get their "armguard-" prefix from config/default.
 func ValidatingConfiguration(kinds kindfilter.Kinds) *admissionregistrationv1.ValidatingWebhookConfiguration {
@@ -34,6 +29,12 @@ func ValidatingConfiguration(kinds kindfilter.Kinds) *admissionregistrationv1.Va
 			deleting("protected", admissionregistrationv1.Fail, metav1.LabelSelectorOpIn, protectableRules(kinds)),
 			// What has no label may still take something protected with it, but must never depend on armguard being up.
 			deleting("deletion", admissionregistrationv1.Ignore, metav1.LabelSelectorOpNotIn, append(protectableRules(kinds), rules("v1", object.NamespaceKind)...)),
+			deletingCRDs(kinds),
+			writingCredentials(),
+			relaxingNamespaces(),
+			ofTenants("labels", namespaceRules(), "object.metadata.?labels != oldObject.metadata.?labels &&\n!"+mayUpdatePolicies),
+			ofTenants("status", statusRules(kinds), "!['update', 'patch'].exists(verb,\n"+
+				"authorizer.group(request.resource.group).resource(request.resource.resource).subresource('status').check(verb).allowed())"),
 		},
 	}
 }
@@ -53,10 +54,7 @@ func validatingCAPI() admissionregistrationv1.ValidatingWebhook {
 
 // deleting is for the deletions of the objects that have the protect label, or of those that have not.
 func deleting(name string, onFailure admissionregistrationv1.FailurePolicyType, operator metav1.LabelSelectorOperator, matches []admissionregistrationv1.RuleWithOperations) admissionregistrationv1.ValidatingWebhook {
-	for i := range matches {
-		matches[i].Operations = []admissionregistrationv1.OperationType{admissionregistrationv1.Delete}
-	}
-	webhook := validating(name, onFailure, matches)
+	webhook := validating(name, onFailure, only(admissionregistrationv1.Delete, matches))
 	webhook.ObjectSelector = &metav1.LabelSelector{
 		MatchExpressions: []metav1.LabelSelectorRequirement{{Key: v1alpha1.ProtectLabel, Operator: operator, Values: []string{"true"}}},
 	}
@@ -68,23 +66,65 @@ func deleting(name string, onFailure admissionregistrationv1.FailurePolicyType, 
 	return webhook
 }
 
-func protectableRules(kinds kindfilter.Kinds) []admissionregistrationv1.RuleWithOperations {
-	ofCAPZ := slices.DeleteFunc(slices.Clone(object.ProtectableKinds), func(kind schema.GroupKind) bool { return kind.Group != object.CAPZGroup })
-	return slices.Concat(
-		rules("v1beta2", object.ClusterKind, object.MachineDeploymentKind, object.MachinePoolKind),
-		rules("v1beta2", object.KubeadmControlPlaneKind),
-		rules("v1beta1", kinds.Among(ofCAPZ...)...),
-		asoRules(kinds),
-	)
+// deletingCRDs fails closed, since the objects then go without a request of their own. No controller deletes these CRDs.
+func deletingCRDs(kinds kindfilter.Kinds) admissionregistrationv1.ValidatingWebhook {
+	var groups, names []string
+	for _, match := range protectableRules(kinds) {
+		for _, resource := range match.Resources {
+			if resource == "*" {
+				groups = append(groups, match.APIGroups...)
+			} else {
+				names = append(names, resource+"."+match.APIGroups[0])
+			}
+		}
+	}
+	webhook := validating("crd", admissionregistrationv1.Fail, only(admissionregistrationv1.Delete, rules("v1", crdKind)))
+	webhook.MatchConditions = []admissionregistrationv1.MatchCondition{{
+		Name:       "may-have-protected-objects",
+		Expression: fmt.Sprintf("oldObject.metadata.name in %s ||\noldObject.spec.group in %s", celList(names...), celList(groups...)),
+	}}
+	return webhook
+}
+
+// writingCredentials is sent no Secret but one that gets a new subscription. It fails open, since programs that have
+// nothing to do with ASO use that key too.
+func writingCredentials() admissionregistrationv1.ValidatingWebhook {
+	webhook := validating("credential", admissionregistrationv1.Ignore, rules("v1", object.SecretKind))
+	webhook.MatchConditions = []admissionregistrationv1.MatchCondition{{
+		Name: "sets-a-subscription",
+		Expression: fmt.Sprintf("object.?data.?%[1]s.hasValue() &&\n(oldObject == null || object.?data.?%[1]s != oldObject.?data.?%[1]s)",
+			object.SubscriptionKey),
+	}}
+	return webhook
+}
+
+// relaxingNamespaces is for the one edit of a Namespace that lets ASO do more.
+func relaxingNamespaces() admissionregistrationv1.ValidatingWebhook {
+	policyOf := func(obj string) string {
+		return fmt.Sprintf("%s.metadata.?annotations[?'%s'].orValue('')", obj, object.ReconcilePolicyAnnotation)
+	}
+	webhook := validating("namespace", admissionregistrationv1.Fail, namespaceRules())
+	webhook.MatchConditions = []admissionregistrationv1.MatchCondition{{
+		Name: "relaxes-the-reconcile-policy",
+		Expression: fmt.Sprintf("%[1]s in %[3]s &&\n%[2]s != %[1]s &&\n%[2]s != '%[4]s'",
+			policyOf("oldObject"), policyOf("object"), celList(object.SkipPolicy, object.DetachPolicy), object.SkipPolicy),
+	}}
+	return webhook
+}
+
+// ofTenants registers ValidateTenant. It fails open, so that no outage holds up a controller, or a Namespace that has
+// nothing to do with Azure.
+func ofTenants(name string, matches []admissionregistrationv1.RuleWithOperations, isOfTenant string) admissionregistrationv1.ValidatingWebhook {
+	webhook := validating(name, admissionregistrationv1.Ignore, matches)
+	webhook.ClientConfig = service(TenantPath)
+	webhook.MatchConditions = []admissionregistrationv1.MatchCondition{{Name: "is-of-a-tenant", Expression: isOfTenant}}
+	return webhook
 }
 
 // MutatingConfiguration registers Default. Mutating webhooks run in the order of their configurations' names, and
 // "armguard-" comes before "capz-".
 func MutatingConfiguration(kinds kindfilter.Kinds) *admissionregistrationv1.MutatingWebhookConfiguration {
-	owned := rules("v1beta1", kinds.Among(object.AzureClusterKind, object.AKSControlPlaneKind)...)
-	for i := range owned {
-		owned[i].Operations = []admissionregistrationv1.OperationType{admissionregistrationv1.Create}
-	}
+	owned := only(admissionregistrationv1.Create, rules("v1beta1", kinds.Among(object.AzureClusterKind, object.AKSControlPlaneKind)...))
 	return &admissionregistrationv1.MutatingWebhookConfiguration{
 		TypeMeta:   typeMeta("MutatingWebhookConfiguration"),
 		ObjectMeta: metav1.ObjectMeta{Name: "mutating-webhook-configuration"},
@@ -125,6 +165,9 @@ func changesWhatRulesRead() admissionregistrationv1.MatchCondition {
 	}
 }
 
+// mayUpdatePolicies is true of those who could lift any policy anyway.
+const mayUpdatePolicies = "authorizer.group('" + v1alpha1.Group + "').resource('armpolicies').check('update').allowed()"
+
 // isNoDeletionForMove lets `clusterctl move` delete what it has copied. It first replaces all annotations, and so takes
 // away credentials and reconcile policies, which a policy must refuse. Only those who could lift the policy get past.
 func isNoDeletionForMove() admissionregistrationv1.MatchCondition {
@@ -134,7 +177,7 @@ func isNoDeletionForMove() admissionregistrationv1.MatchCondition {
 			"oldObject == null",
 			"object.?spec != oldObject.?spec",
 			fmt.Sprintf("object.metadata.?annotations.orValue({}) != {'%s': ''}", object.DeleteForMoveAnnotation),
-			fmt.Sprintf("!authorizer.group('%s').resource('armpolicies').check('update').allowed()", v1alpha1.Group),
+			"!" + mayUpdatePolicies,
 		}, " ||\n"),
 	}
 }
@@ -167,35 +210,6 @@ func mutating(name string, matches []admissionregistrationv1.RuleWithOperations,
 		TimeoutSeconds:          ptr.To[int32](timeoutSeconds),
 		AdmissionReviewVersions: []string{"v1"},
 	}
-}
-
-// rules matches creates and updates of kinds of one group.
-func rules(version string, kinds ...schema.GroupKind) []admissionregistrationv1.RuleWithOperations {
-	if len(kinds) == 0 {
-		return nil
-	}
-	var resources []string
-	for _, kind := range kinds {
-		plural, _ := meta.UnsafeGuessKindToResource(kind.WithVersion(version))
-		resources = append(resources, plural.Resource)
-	}
-	slices.Sort(resources)
-	return []admissionregistrationv1.RuleWithOperations{{
-		Operations: writes,
-		Rule:       admissionregistrationv1.Rule{APIGroups: []string{kinds[0].Group}, APIVersions: []string{version}, Resources: resources},
-	}}
-}
-
-// asoRules matches every version of the guarded ASO kinds, installed or not.
-func asoRules(kinds kindfilter.Kinds) []admissionregistrationv1.RuleWithOperations {
-	var matches []admissionregistrationv1.RuleWithOperations
-	for _, group := range kinds.ASO() {
-		matches = append(matches, admissionregistrationv1.RuleWithOperations{
-			Operations: writes,
-			Rule:       admissionregistrationv1.Rule{APIGroups: []string{group.Name}, APIVersions: []string{"*"}, Resources: group.Resources},
-		})
-	}
-	return matches
 }
 
 func service(path string) admissionregistrationv1.WebhookClientConfig {

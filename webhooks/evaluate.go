@@ -2,6 +2,7 @@ package webhooks
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	kerrors "k8s.io/apimachinery/pkg/util/errors"
@@ -20,6 +21,8 @@ type evaluation struct {
 	engine.Verdict
 	// mayLag is set if an object was not found, and its arrival could refuse the request.
 	mayLag bool
+	// isUnderPolicy is set if a policy is enforced on the object. It then passes only if all that it names could be read.
+	isUnderPolicy bool
 	// isOverBudget is set if some Secrets have counted as not known.
 	isOverBudget bool
 	// lookupErr is about objects that have then counted as not known.
@@ -41,14 +44,15 @@ func (g *Guard) evaluate(ctx context.Context, source resolve.Source, deadline ti
 	lookups, budget := store.WithBudget(lookups, readBudget)
 	resolver := g.resolver(resolve.Remembering(source))
 	resolver.FindDependents = true
-	request := engine.Request{WarnOnly: g.WarnOnly || w.isRepair}
+	request := engine.Request{WarnOnly: g.WarnOnly || w.isRepair, DryRun: w.isDryRun}
 	var newErr, oldErr, policiesErr error
 	request.New.Subject, newErr = resolver.Resolve(lookups, w.object)
 	if w.old != nil {
 		request.Old.Subject, oldErr = resolver.Resolve(lookups, w.old)
 	}
 	// No policy applies to Cluster API's own kinds. What a topology becomes is checked again when it is made.
-	if object.KindOf(w.object).Group != object.CAPIGroup {
+	takesPolicies := object.KindOf(w.object).Group != object.CAPIGroup
+	if takesPolicies {
 		policiesErr = request.New.PoliciesErr
 	}
 
@@ -66,10 +70,11 @@ func (g *Guard) evaluate(ctx context.Context, source resolve.Source, deadline ti
 
 	verdict, err := g.evaluateAll(ctx, request, rendered)
 	return evaluation{
-		Verdict:      verdict,
-		mayLag:       change.mayLag() || request.New.Incomplete && (w.old == nil || len(request.New.Policies) > 0),
-		isOverBudget: budget.IsExceeded(),
-		lookupErr:    kerrors.NewAggregate([]error{newErr, oldErr, renderErr, storedErr}),
-		blockingErr:  kerrors.NewAggregate([]error{policiesErr, err}),
+		Verdict:       verdict,
+		mayLag:        change.mayLag() || request.New.Incomplete && (w.old == nil || len(request.New.Policies) > 0),
+		isUnderPolicy: takesPolicies && slices.ContainsFunc(request.New.Policies, (*object.Policy).Enforces),
+		isOverBudget:  budget.IsExceeded(),
+		lookupErr:     kerrors.NewAggregate([]error{newErr, oldErr, renderErr, storedErr}),
+		blockingErr:   kerrors.NewAggregate([]error{policiesErr, err}),
 	}
 }

@@ -1,6 +1,7 @@
 package webhooks
 
 import (
+	"context"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
@@ -16,6 +17,7 @@ import (
 const (
 	ValidatePath = "/validate"
 	DefaultPath  = "/default"
+	TenantPath   = "/validate-tenant"
 )
 
 const (
@@ -25,14 +27,24 @@ const (
 	lookupTimeout = (timeoutSeconds - 2) * time.Second
 )
 
+// Stored lists the objects in the cluster. It fails rather than leave one out.
+type Stored interface {
+	// Ready fails until the policies and the clusters are known.
+	Ready() error
+	// Protected returns those that have the protect label, or embed one that has, of a namespace or of all for "".
+	Protected(ctx context.Context, namespace string) ([]object.Object, error)
+	// WithResources returns those of a namespace that have Azure resources, or take others with them.
+	WithResources(ctx context.Context, namespace string) ([]object.Object, error)
+}
+
 // Guard answers admission requests.
 type Guard struct {
 	Engine *engine.Engine
 	// Cache answers first. Live confirms each denial, since the cache may lag behind the same kubectl apply.
 	Cache resolve.Source
 	Live  resolve.Source
-	// Protected, if set, returns the objects of a namespace that have the protect label, or embed one that has.
-	Protected func(namespace string) []object.Object
+	// Stored may be nil where only the creates and updates of Azure's objects are asked about, and nothing is protected.
+	Stored Stored
 	// Auditor finds the stored objects that a new policy would not allow.
 	Auditor *audit.Auditor
 	// WarnOnly turns every denial into warnings, except a policy's.
@@ -42,8 +54,23 @@ type Guard struct {
 
 // Register adds the webhooks to a server.
 func (g *Guard) Register(server webhook.Server) {
-	server.Register(ValidatePath, &admission.Webhook{Handler: admission.HandlerFunc(g.Validate)})
-	server.Register(DefaultPath, &admission.Webhook{Handler: admission.HandlerFunc(g.Default)})
+	server.Register(ValidatePath, g.onceReady(g.Validate))
+	server.Register(DefaultPath, g.onceReady(g.Default))
+	server.Register(TenantPath, g.onceReady(g.ValidateTenant))
+}
+
+// onceReady postpones every request until the caches are filled. The readiness probe is not enough: a container that has
+// restarted keeps its pod's address, and gets requests at once.
+func (g *Guard) onceReady(handle admission.HandlerFunc) *admission.Webhook {
+	return &admission.Webhook{Handler: admission.HandlerFunc(func(ctx context.Context, request admission.Request) admission.Response {
+		err := g.Stored.Ready()
+		if err == nil {
+			return handle(ctx, request)
+		}
+		response := postpone(admission.Allowed(""), err)
+		g.Metrics.observe(request, response, nil)
+		return response
+	})}
 }
 
 func (g *Guard) resolver(source resolve.Source) resolve.Resolver {

@@ -1,6 +1,7 @@
 package webhooks
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -17,7 +18,8 @@ type neighbourhood struct {
 	resolver resolve.Resolver
 	objects  []*plan.Object
 	byKey    map[object.Key]*plan.Object
-	errs     []error
+	// err is that of the first look-up that failed.
+	err error
 }
 
 func (n *neighbourhood) get(ctx context.Context, key object.Key) object.Object {
@@ -25,8 +27,14 @@ func (n *neighbourhood) get(ctx context.Context, key object.Key) object.Object {
 		return nil
 	}
 	obj, err := n.resolver.Source.Get(ctx, key)
-	n.errs = append(n.errs, err)
+	n.err = cmp.Or(n.err, err)
 	return obj
+}
+
+func (n *neighbourhood) locate(ctx context.Context, obj object.Object) *resolve.Subject {
+	subject, err := n.resolver.Locate(ctx, obj)
+	n.err = cmp.Or(n.err, err)
+	return subject
 }
 
 func (n *neighbourhood) addKey(ctx context.Context, key object.Key) {
@@ -38,29 +46,40 @@ func (n *neighbourhood) addKey(ctx context.Context, key object.Key) {
 	}
 }
 
-// add also adds the objects that one is made of, and those that it is part of.
+// add also adds the objects that one is made of, those that it is part of, and its owners. It keeps an object of the
+// same key that is there already.
 func (n *neighbourhood) add(ctx context.Context, obj object.Object) *plan.Object {
-	subject, err := n.resolver.Resolve(ctx, obj)
-	n.errs = append(n.errs, err)
+	if known := n.byKey[object.KeyOf(obj)]; known != nil {
+		return known
+	}
+	subject := n.locate(ctx, obj)
 	added := &plan.Object{Subject: subject, Lookup: func(key object.Key) object.Object { return n.get(ctx, key) }}
 	n.objects = append(n.objects, added)
 	n.byKey[object.KeyOf(obj)] = added
-	for _, key := range audit.Parts(obj) {
+	for _, key := range slices.Concat(audit.Parts(obj), wholesOf(subject)) {
 		n.addKey(ctx, key)
 	}
-	for _, key := range wholesOf(subject) {
-		n.addKey(ctx, key)
+	for _, r := range subject.Resources {
+		if r.Parent != nil {
+			n.add(ctx, r.Parent.Home())
+		}
 	}
 	return added
 }
 
-// addWorkers adds one deployment and one pool, which is enough to show that a Cluster has machines.
-func (n *neighbourhood) addWorkers(ctx context.Context, cluster object.Key) {
-	for _, kind := range []schema.GroupKind{object.MachineDeploymentKind, object.MachinePoolKind} {
-		workers, err := n.resolver.Source.Linked(ctx, kind, cluster)
-		n.errs = append(n.errs, err)
-		if len(workers) > 0 {
-			n.addKey(ctx, object.KeyOf(workers[0]))
+// addWorkersOf adds one deployment and one pool of each protected Cluster that is removed, which is enough to show that
+// it has machines.
+func (n *neighbourhood) addWorkersOf(ctx context.Context, isRemoved func(*plan.Object) bool) {
+	for _, cluster := range slices.Clone(n.objects) {
+		if object.KindOf(cluster.Object) != object.ClusterKind || !object.IsProtected(cluster.Object) || !isRemoved(cluster) {
+			continue
+		}
+		for _, kind := range []schema.GroupKind{object.MachineDeploymentKind, object.MachinePoolKind} {
+			workers, err := n.resolver.Source.Linked(ctx, kind, object.KeyOf(cluster.Object))
+			n.err = cmp.Or(n.err, err)
+			if len(workers) > 0 {
+				n.add(ctx, workers[0])
+			}
 		}
 	}
 }

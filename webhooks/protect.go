@@ -4,15 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
-
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
-	"github.com/capz-armguard/armguard/internal/base/printable"
 	"github.com/capz-armguard/armguard/internal/engine/rule"
 	"github.com/capz-armguard/armguard/internal/live/store"
 	"github.com/capz-armguard/armguard/internal/model/object"
@@ -21,119 +13,128 @@ import (
 	"github.com/capz-armguard/armguard/internal/rules/protection"
 )
 
-// validateDeletion denies a deletion that would take a protected object's Azure resources with it.
-func (g *Guard) validateDeletion(ctx context.Context, request admission.Request) admission.Response {
-	decoded, err := decode(request, request.OldObject.Raw)
-	if err != nil {
-		return admission.Allowed("").WithWarnings(warning("the deletion was not checked: " + err.Error()))
-	}
-	findings, err := g.protection(ctx, decoded.Object, nil)
-	response := admission.Allowed("")
-	if len(findings) > 0 {
-		messages := make([]string, min(len(findings), maxCauses))
-		for i := range messages {
-			messages[i] = "[" + findings[i].Rule + "] " + findings[i].Message()
-		}
-		resource := schema.GroupResource{Group: request.Resource.Group, Resource: request.Resource.Resource}
-		status := apierrors.NewForbidden(resource, decoded.Object.GetName(), errors.New(printable.Text(strings.Join(messages, ". ")))).Status()
-		response = admission.Response{}
-		response.Result = &status
-	}
-	if err != nil {
-		ctrl.LoggerFrom(ctx).Error(err, "Cannot read some related objects")
-		if len(findings) > 0 {
-			response = postpone(response, err)
-		}
-	}
-	g.Metrics.observe(request, response, findings)
-	return response
+// removal is what a request may take away in one namespace. Only the labels of that namespace count, so that no team
+// can block another.
+type removal struct {
+	namespace string
+	// subject is the object that is deleted or updated, and next what an update makes of it. Both are nil for a CRD.
+	subject, next object.Object
+	// takes is set for the deletion of a Namespace or a CRD, and picks the objects that go with it.
+	takes func(object.Object) bool
 }
 
-// droppingKinds are those in which an update can delete a resource.
-var droppingKinds = append([]schema.GroupKind{object.AzureClusterKind, object.AKSControlPlaneKind}, object.BundleKinds...)
-
-// protectionOfUpdate is protection for an update that removes or renames an entry.
-func (g *Guard) protectionOfUpdate(ctx context.Context, w write) ([]*rule.Finding, error) {
-	if w.old == nil || !slices.Contains(droppingKinds, object.KindOf(w.object)) {
-		return nil, nil
-	}
-	findings, err := g.protection(ctx, w.old, w.object)
-	for _, f := range findings {
-		f.Path = fieldpath.New("spec")
-		if bundle, isBundle := w.object.(*object.Bundle); isBundle {
-			f.Path = bundle.ResourcesPath
-		}
-	}
-	return findings, err
-}
-
-// protection plans the update of an object, or its deletion if next is nil, and returns what the plan violates. Only the
-// labels of the object's own namespace count, so that no tenant can block another.
-func (g *Guard) protection(ctx context.Context, stored, next object.Object) ([]*rule.Finding, error) {
-	namespace := stored.GetNamespace()
+// removalOf is for the update of one object, or for its deletion if next is nil.
+func removalOf(stored, next object.Object) removal {
 	if object.KindOf(stored) == object.NamespaceKind {
-		namespace = stored.GetName()
+		return removal{namespace: stored.GetName(), takes: func(object.Object) bool { return true }}
 	}
-	var protected []object.Object
-	if g.Protected != nil {
-		protected = g.Protected(namespace)
-	}
-	_, isMoved := stored.GetAnnotations()[object.DeleteForMoveAnnotation]
-	if isMoved || stored.GetDeletionTimestamp() != nil || len(protected) == 0 && !object.HoldsProtected(stored) {
-		return nil, nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
-	defer cancel()
-	suspected, err := g.violations(ctx, g.Cache, protected, stored, next)
-	if len(suspected) == 0 {
-		return nil, err
-	}
-	// The label may have been removed a moment ago.
-	protected = nil
-	for _, violation := range suspected[:min(len(suspected), maxConfirmed)] {
-		if aso, isASO := violation.Object.(*object.ASO); isASO {
-			protected = append(protected, aso.Home())
-		} else {
-			protected = append(protected, violation.Object)
-		}
-	}
-	confirmed, err := g.violations(ctx, g.Live, protected, stored, next)
-	if err != nil {
-		confirmed = suspected
-	}
-	findings := make([]*rule.Finding, len(confirmed))
-	for i, violation := range confirmed {
-		findings[i] = violation.Finding
-	}
-	return findings, err
+	return removal{namespace: stored.GetNamespace(), subject: stored, next: next}
+}
+
+// isLetGo is true of an object whose deletion has begun, or that clusterctl has copied to another cluster.
+func isLetGo(obj object.Object) bool {
+	_, isMoved := obj.GetAnnotations()[object.DeleteForMoveAnnotation]
+	return isMoved || obj.GetDeletionTimestamp() != nil
 }
 
 // maxConfirmed is how many protected objects a denial names.
 const maxConfirmed = 10
 
-func (g *Guard) violations(ctx context.Context, source resolve.Source, protected []object.Object, stored, next object.Object) ([]protection.Violation, error) {
+// protection plans a removal, and returns what the plan violates. With an error that may not be all, so the request
+// must not be admitted.
+func (g *Guard) protection(ctx context.Context, r removal) ([]*rule.Finding, error) {
+	if g.Stored == nil || r.subject != nil && isLetGo(r.subject) {
+		return nil, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
+	defer cancel()
+	protected, err := g.Stored.Protected(ctx, r.namespace)
+	if err != nil || len(protected) == 0 && (r.subject == nil || !object.HoldsProtected(r.subject)) {
+		return nil, err
+	}
+	taken, err := g.unlabelledOf(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	suspected, err := g.violations(ctx, g.Cache, r, slices.Concat(protected, taken))
+	// The labels may have been removed a moment ago, and those of the first objects are no proof for the others.
+	for some := range slices.Chunk(suspected, maxConfirmed) {
+		current, fetchErr := g.fetchProtectors(ctx, some)
+		confirmed, confirmErr := g.violations(ctx, g.Live, r, slices.Concat(current, taken))
+		if err := errors.Join(fetchErr, confirmErr); err != nil {
+			return findingsOf(some), err
+		}
+		if len(confirmed) > 0 {
+			return findingsOf(confirmed), nil
+		}
+	}
+	return nil, err
+}
+
+// unlabelledOf returns the objects without the label that go with a Namespace or a CRD. They may hold some that have it.
+func (g *Guard) unlabelledOf(ctx context.Context, r removal) ([]object.Object, error) {
+	if r.takes == nil {
+		return nil, nil
+	}
+	all, err := g.Stored.WithResources(ctx, r.namespace)
+	return slices.DeleteFunc(all, func(obj object.Object) bool { return !r.takes(obj) || object.HoldsProtected(obj) }), err
+}
+
+// fetchProtectors returns the objects that have the labels, as the API server has them now.
+func (g *Guard) fetchProtectors(ctx context.Context, violations []protection.Violation) ([]object.Object, error) {
+	var fetched []object.Object
+	for _, violation := range violations {
+		labelled := violation.Object
+		if aso, isASO := labelled.(*object.ASO); isASO {
+			labelled = aso.Home()
+		}
+		obj, err := g.Live.Get(ctx, object.KeyOf(labelled))
+		if err != nil {
+			return nil, err
+		}
+		if obj != nil {
+			fetched = append(fetched, obj)
+		}
+	}
+	return fetched, nil
+}
+
+func findingsOf(violations []protection.Violation) []*rule.Finding {
+	findings := make([]*rule.Finding, min(len(violations), maxConfirmed))
+	for i := range findings {
+		findings[i] = violations[i].Finding
+	}
+	return findings
+}
+
+// violations plans a removal among some other objects. The work grows with their number, and no faster.
+func (g *Guard) violations(ctx context.Context, source resolve.Source, r removal, others []object.Object) ([]protection.Violation, error) {
 	ctx, _ = store.WithBudget(ctx, readBudget)
 	n := &neighbourhood{resolver: g.resolver(resolve.Remembering(source)), byKey: map[object.Key]*plan.Object{}}
-	subject := n.add(ctx, stored)
-	// A teardown that has begun is never stopped half-way.
-	if n.isTornDown(ctx, subject.Subject) {
-		return nil, errors.Join(n.errs...)
+	var subject *plan.Object
+	if r.subject != nil {
+		subject = n.add(ctx, r.subject)
+		// A teardown that has begun is never stopped half-way.
+		if n.isTornDown(ctx, subject.Subject) {
+			return nil, n.err
+		}
 	}
-	if object.KindOf(stored) == object.ClusterKind && object.IsProtected(stored) {
-		n.addWorkers(ctx, object.KeyOf(stored))
+	for _, obj := range others {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		n.add(ctx, obj)
 	}
-	for _, obj := range protected {
-		n.addKey(ctx, object.KeyOf(obj))
-	}
+	isRemoved := func(old *plan.Object) bool { return old == subject || r.takes != nil && r.takes(old.Object) }
+	n.addWorkersOf(ctx, isRemoved)
+
 	var current []*plan.Object
 	for _, old := range n.objects {
 		switch {
-		case old != subject:
+		case !isRemoved(old):
 			current = append(current, &plan.Object{Subject: old.Subject, Lookup: old.Lookup, Old: old})
-		case next != nil:
-			updated, err := n.resolver.Resolve(ctx, next)
-			n.errs = append(n.errs, err)
-			current = append(current, &plan.Object{Subject: updated, Lookup: old.Lookup, Old: old})
+		case r.next != nil:
+			current = append(current, &plan.Object{Subject: n.locate(ctx, r.next), Lookup: old.Lookup, Old: old})
 		}
 	}
 	planned, err := plan.Compare(ctx, n.objects, current)
@@ -142,5 +143,5 @@ func (g *Guard) violations(ctx context.Context, source resolve.Source, protected
 	}
 	// What is itself being deleted has been let go.
 	violations := slices.DeleteFunc(protection.Findings(planned.Changes), func(v protection.Violation) bool { return v.Object.GetDeletionTimestamp() != nil })
-	return violations, errors.Join(n.errs...)
+	return violations, n.err
 }

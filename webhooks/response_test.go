@@ -17,7 +17,7 @@ func TestNoTextOfAnObjectMakesADeployerDeleteIt(t *testing.T) {
 		"it is immutable":            "it is unchangeable",
 		"an immutable field":         "an unchangeable field",
 		"it is immutable field work": "it is unchangeable field work",
-		"immutable":                  "immutable",
+		"[immutable]":                "[immutable]",
 	} {
 		request := creation(t, SelfManaged().SetText(Pool, OwnerName, text), Pool)
 		denial := newGuard(t, source, source).Validate(t.Context(), request).Result

@@ -13,6 +13,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
+	"github.com/capz-armguard/armguard/internal/arm/asokinds"
 	"github.com/capz-armguard/armguard/internal/model/object"
 	"github.com/capz-armguard/armguard/internal/model/resolve"
 )
@@ -20,21 +21,31 @@ import (
 // Validate denies a create or an update with all the errors that it introduces, and passes on the warnings. It denies
 // a deletion only for what is protected.
 func (g *Guard) Validate(ctx context.Context, request admission.Request) admission.Response {
-	isUpdate := request.Operation == admissionv1.Update
-	if request.Operation == admissionv1.Connect || request.SubResource != "" || !object.Reads(schema.GroupVersionKind(request.Kind)) {
-		return admission.Allowed("")
-	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	if request.Operation == admissionv1.Delete {
+	kind := kindOf(request)
+	switch {
+	case request.Operation == admissionv1.Connect, kind != crdKind && !object.Reads(schema.GroupVersionKind(request.Kind)):
+		return admission.Allowed("")
+	case asokinds.MayHave(kind) && !g.Cache.Guards(kind):
+		return admission.Allowed("").WithWarnings(warning("no rule, policy or protect label applies to this kind, which is outside armguard's --crd-pattern"))
+	case request.Operation == admissionv1.Delete:
 		return g.validateDeletion(ctx, request)
+	case kind == object.NamespaceKind:
+		return g.validateNamespace(ctx, request)
+	case request.SubResource != "", kind == crdKind:
+		return admission.Allowed("")
 	}
+	return g.validateWrite(ctx, request)
+}
+
+func (g *Guard) validateWrite(ctx context.Context, request admission.Request) admission.Response {
 	deadline := time.Now().Add(lookupTimeout)
 	w, err := decodeWrite(request)
 	if err != nil {
 		return g.undecodable(request, err)
 	}
-	if isUpdate && topology.IsDryRunRequest(request, w.object) {
+	if request.Operation == admissionv1.Update && topology.IsDryRunRequest(request, w.object) {
 		return admission.Allowed("")
 	}
 	if len(w.hugeQuantities) > 0 && !g.WarnOnly {
@@ -59,7 +70,8 @@ func (g *Guard) Validate(ctx context.Context, request admission.Request) admissi
 	}
 
 	violations, protectionErr := g.protectionOfUpdate(ctx, w)
-	result.Findings = append(result.Findings, violations...)
+	effects, effectErr := g.effectOfMachinePool(ctx, w)
+	result.Findings = slices.Concat(result.Findings, violations, effects)
 	response := respond(w.object, result.Findings)
 	if lacksSecrets {
 		response.Warnings = append(response.Warnings, warning(fmt.Sprintf("only the first %d Secrets that the object names were read", readBudget)))
@@ -67,9 +79,9 @@ func (g *Guard) Validate(ctx context.Context, request admission.Request) admissi
 	if len(w.hugeQuantities) > 0 {
 		response.Warnings = append(response.Warnings, warning(w.quantityError().Error()))
 	}
-	if err := kerrors.Flatten(kerrors.NewAggregate([]error{unconfirmed, result.allErrors(), protectionErr})); err != nil {
+	if err := kerrors.Flatten(kerrors.NewAggregate([]error{unconfirmed, result.allErrors(), protectionErr, effectErr})); err != nil {
 		ctrl.LoggerFrom(ctx).Error(err, "Cannot read some related objects")
-		if result.mayRefuse() {
+		if result.mayRefuse() || result.isUnderPolicy || protectionErr != nil {
 			// Neither verdict is safe, so the client is asked to come again.
 			response = postpone(response, err)
 			g.Metrics.observe(request, response, nil)

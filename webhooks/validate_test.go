@@ -56,11 +56,13 @@ func (unreachable) Definition(context.Context, schema.GroupKind) (*crdschema.Def
 	return nil, errors.New("connection refused")
 }
 
+func (unreachable) Guards(schema.GroupKind) bool { return true }
+
 func newGuard(tb testing.TB, cache, live resolve.Source) *webhooks.Guard {
 	tb.Helper()
 	rules, err := engine.New(catalog.Rules(), feature.Defaults())
 	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
-	return &webhooks.Guard{Engine: rules, Cache: cache, Live: live, Metrics: webhooks.NewMetrics(prometheus.NewRegistry())}
+	return &webhooks.Guard{Engine: rules, Cache: cache, Live: live, Stored: &stored{}, Metrics: webhooks.NewMetrics(prometheus.NewRegistry())}
 }
 
 func creation(tb testing.TB, m Manifest, kind string) admission.Request {

@@ -24,7 +24,7 @@ func (g *Guard) unguardedKinds() []string {
 	if len(kinds) > 1 {
 		named += fmt.Sprintf(" and %d more", len(kinds)-1)
 	}
-	return []string{warning("no policy applies to the installed ASO kinds outside armguard's --crd-pattern: " + named)}
+	return []string{warning("no policy applies to the installed ASO kinds that armguard does not know, or that are outside its --crd-pattern: " + named)}
 }
 
 // violators warns about the first stored objects that policy does not allow, and that stored, if any, did.

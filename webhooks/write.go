@@ -7,6 +7,7 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/capz-armguard/armguard/internal/base/fieldpath"
@@ -21,6 +22,7 @@ type write struct {
 	object, old object.Object
 	// isRepair is set for an update of an object that cannot be decoded. Only a policy refuses that.
 	isRepair bool
+	isDryRun bool
 	// hugeQuantities are those that the write introduces. They have been left out of the object.
 	hugeQuantities []*fieldpath.Path
 }
@@ -30,7 +32,7 @@ var errStoredToo = errors.New("nor can the stored object be decoded")
 
 func decodeWrite(request admission.Request) (write, error) {
 	current, err := decode(request, request.Object.Raw)
-	w := write{object: current.Object, hugeQuantities: current.HugeQuantities}
+	w := write{object: current.Object, isDryRun: ptr.Deref(request.DryRun, false), hugeQuantities: current.HugeQuantities}
 	if request.Operation != admissionv1.Update {
 		return w, err
 	}
@@ -44,6 +46,10 @@ func decodeWrite(request admission.Request) (write, error) {
 		w.hugeQuantities = nil
 	}
 	return w, err
+}
+
+func kindOf(request admission.Request) schema.GroupKind {
+	return schema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind}
 }
 
 func decode(request admission.Request, data []byte) (intake.Decoded, error) {

@@ -6,48 +6,53 @@ metadata:
   name: aso-reader
 rules:
 - apiGroups:
+  - alertsmanagement.azure.com
+  - apimanagement.azure.com
+  - app.azure.com
+  - appconfiguration.azure.com
   - authorization.azure.com
-  resources:
-  - roleassignments
-  verbs:
-  - get
-  - list
-  - watch
-- apiGroups:
+  - batch.azure.com
+  - cache.azure.com
+  - cdn.azure.com
+  - cognitiveservices.azure.com
+  - compute.azure.com
+  - containerinstance.azure.com
+  - containerregistry.azure.com
   - containerservice.azure.com
-  resources:
-  - fleetsmembers
-  - maintenanceconfigurations
-  - managedclusters
-  - managedclustersagentpools
-  verbs:
-  - get
-  - list
-  - watch
-- apiGroups:
+  - datafactory.azure.com
+  - dataprotection.azure.com
+  - dbformariadb.azure.com
+  - dbformysql.azure.com
+  - dbforpostgresql.azure.com
+  - devices.azure.com
+  - documentdb.azure.com
+  - entra.azure.com
+  - eventgrid.azure.com
+  - eventhub.azure.com
+  - insights.azure.com
+  - keyvault.azure.com
   - kubernetesconfiguration.azure.com
-  resources:
-  - extensions
-  verbs:
-  - get
-  - list
-  - watch
-- apiGroups:
+  - kusto.azure.com
+  - machinelearningservices.azure.com
+  - managedidentity.azure.com
+  - monitor.azure.com
   - network.azure.com
-  resources:
-  - bastionhosts
-  - natgateways
-  - privateendpoints
-  - virtualnetworks
-  - virtualnetworkssubnets
-  verbs:
-  - get
-  - list
-  - watch
-- apiGroups:
+  - network.frontdoor.azure.com
+  - notificationhubs.azure.com
+  - operationalinsights.azure.com
+  - quota.azure.com
+  - redhatopenshift.azure.com
   - resources.azure.com
+  - search.azure.com
+  - servicebus.azure.com
+  - signalrservice.azure.com
+  - sql.azure.com
+  - storage.azure.com
+  - subscription.azure.com
+  - synapse.azure.com
+  - web.azure.com
   resources:
-  - resourcegroups
+  - '*'
   verbs:
   - get
   - list

@@ -141,57 +141,58 @@ webhooks:
   name: aso.validation.armguard.cluster.x-k8s.io
   rules:
   - apiGroups:
+    - alertsmanagement.azure.com
+    - apimanagement.azure.com
+    - app.azure.com
+    - appconfiguration.azure.com
     - authorization.azure.com
-    apiVersions:
-    - '*'
-    operations:
-    - CREATE
-    - UPDATE
-    resources:
-    - roleassignments
-  - apiGroups:
+    - batch.azure.com
+    - cache.azure.com
+    - cdn.azure.com
+    - cognitiveservices.azure.com
+    - compute.azure.com
+    - containerinstance.azure.com
+    - containerregistry.azure.com
     - containerservice.azure.com
-    apiVersions:
-    - '*'
-    operations:
-    - CREATE
-    - UPDATE
-    resources:
-    - fleetsmembers
-    - maintenanceconfigurations
-    - managedclusters
-    - managedclustersagentpools
-  - apiGroups:
+    - datafactory.azure.com
+    - dataprotection.azure.com
+    - dbformariadb.azure.com
+    - dbformysql.azure.com
+    - dbforpostgresql.azure.com
+    - devices.azure.com
+    - documentdb.azure.com
+    - entra.azure.com
+    - eventgrid.azure.com
+    - eventhub.azure.com
+    - insights.azure.com
+    - keyvault.azure.com
     - kubernetesconfiguration.azure.com
-    apiVersions:
-    - '*'
-    operations:
-    - CREATE
-    - UPDATE
-    resources:
-    - extensions
-  - apiGroups:
+    - kusto.azure.com
+    - machinelearningservices.azure.com
+    - managedidentity.azure.com
+    - monitor.azure.com
     - network.azure.com
-    apiVersions:
-    - '*'
-    operations:
-    - CREATE
-    - UPDATE
-    resources:
-    - bastionhosts
-    - natgateways
-    - privateendpoints
-    - virtualnetworks
-    - virtualnetworkssubnets
-  - apiGroups:
+    - network.frontdoor.azure.com
+    - notificationhubs.azure.com
+    - operationalinsights.azure.com
+    - quota.azure.com
+    - redhatopenshift.azure.com
     - resources.azure.com
+    - search.azure.com
+    - servicebus.azure.com
+    - signalrservice.azure.com
+    - sql.azure.com
+    - storage.azure.com
+    - subscription.azure.com
+    - synapse.azure.com
+    - web.azure.com
     apiVersions:
     - '*'
     operations:
     - CREATE
     - UPDATE
     resources:
-    - resourcegroups
+    - '*'
   sideEffects: None
   timeoutSeconds: 5
 - admissionReviewVersions:
@@ -327,52 +328,57 @@ webhooks:
     - azuremanagedcontrolplanes
     - azuremanagedmachinepools
   - apiGroups:
+    - alertsmanagement.azure.com
+    - apimanagement.azure.com
+    - app.azure.com
+    - appconfiguration.azure.com
     - authorization.azure.com
-    apiVersions:
-    - '*'
-    operations:
-    - DELETE
-    resources:
-    - roleassignments
-  - apiGroups:
+    - batch.azure.com
+    - cache.azure.com
+    - cdn.azure.com
+    - cognitiveservices.azure.com
+    - compute.azure.com
+    - containerinstance.azure.com
+    - containerregistry.azure.com
     - containerservice.azure.com
-    apiVersions:
-    - '*'
-    operations:
-    - DELETE
-    resources:
-    - fleetsmembers
-    - maintenanceconfigurations
-    - managedclusters
-    - managedclustersagentpools
-  - apiGroups:
+    - datafactory.azure.com
+    - dataprotection.azure.com
+    - dbformariadb.azure.com
+    - dbformysql.azure.com
+    - dbforpostgresql.azure.com
+    - devices.azure.com
+    - documentdb.azure.com
+    - entra.azure.com
+    - eventgrid.azure.com
+    - eventhub.azure.com
+    - insights.azure.com
+    - keyvault.azure.com
     - kubernetesconfiguration.azure.com
-    apiVersions:
-    - '*'
-    operations:
-    - DELETE
-    resources:
-    - extensions
-  - apiGroups:
+    - kusto.azure.com
+    - machinelearningservices.azure.com
+    - managedidentity.azure.com
+    - monitor.azure.com
     - network.azure.com
-    apiVersions:
-    - '*'
-    operations:
-    - DELETE
-    resources:
-    - bastionhosts
-    - natgateways
-    - privateendpoints
-    - virtualnetworks
-    - virtualnetworkssubnets
-  - apiGroups:
+    - network.frontdoor.azure.com
+    - notificationhubs.azure.com
+    - operationalinsights.azure.com
+    - quota.azure.com
+    - redhatopenshift.azure.com
     - resources.azure.com
+    - search.azure.com
+    - servicebus.azure.com
+    - signalrservice.azure.com
+    - sql.azure.com
+    - storage.azure.com
+    - subscription.azure.com
+    - synapse.azure.com
+    - web.azure.com
     apiVersions:
     - '*'
     operations:
     - DELETE
     resources:
-    - resourcegroups
+    - '*'
   sideEffects: None
   timeoutSeconds: 5
 - admissionReviewVersions:
@@ -430,52 +436,57 @@ webhooks:
     - azuremanagedcontrolplanes
     - azuremanagedmachinepools
   - apiGroups:
+    - alertsmanagement.azure.com
+    - apimanagement.azure.com
+    - app.azure.com
+    - appconfiguration.azure.com
     - authorization.azure.com
-    apiVersions:
-    - '*'
-    operations:
-    - DELETE
-    resources:
-    - roleassignments
-  - apiGroups:
+    - batch.azure.com
+    - cache.azure.com
+    - cdn.azure.com
+    - cognitiveservices.azure.com
+    - compute.azure.com
+    - containerinstance.azure.com
+    - containerregistry.azure.com
     - containerservice.azure.com
-    apiVersions:
-    - '*'
-    operations:
-    - DELETE
-    resources:
-    - fleetsmembers
-    - maintenanceconfigurations
-    - managedclusters
-    - managedclustersagentpools
-  - apiGroups:
+    - datafactory.azure.com
+    - dataprotection.azure.com
+    - dbformariadb.azure.com
+    - dbformysql.azure.com
+    - dbforpostgresql.azure.com
+    - devices.azure.com
+    - documentdb.azure.com
+    - entra.azure.com
+    - eventgrid.azure.com
+    - eventhub.azure.com
+    - insights.azure.com
+    - keyvault.azure.com
     - kubernetesconfiguration.azure.com
-    apiVersions:
-    - '*'
-    operations:
-    - DELETE
-    resources:
-    - extensions
-  - apiGroups:
+    - kusto.azure.com
+    - machinelearningservices.azure.com
+    - managedidentity.azure.com
+    - monitor.azure.com
     - network.azure.com
-    apiVersions:
-    - '*'
-    operations:
-    - DELETE
-    resources:
-    - bastionhosts
-    - natgateways
-    - privateendpoints
-    - virtualnetworks
-    - virtualnetworkssubnets
-  - apiGroups:
+    - network.frontdoor.azure.com
+    - notificationhubs.azure.com
+    - operationalinsights.azure.com
+    - quota.azure.com
+    - redhatopenshift.azure.com
     - resources.azure.com
+    - search.azure.com
+    - servicebus.azure.com
+    - signalrservice.azure.com
+    - sql.azure.com
+    - storage.azure.com
+    - subscription.azure.com
+    - synapse.azure.com
+    - web.azure.com
     apiVersions:
     - '*'
     operations:
     - DELETE
     resources:
-    - resourcegroups
+    - '*'
   - apiGroups:
     - ""
     apiVersions:
@@ -484,5 +495,209 @@ webhooks:
     - DELETE
     resources:
     - namespaces
+  sideEffects: None
+  timeoutSeconds: 5
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /validate
+  failurePolicy: Fail
+  matchConditions:
+  - expression: |-
+      oldObject.metadata.name in ['clusters.cluster.x-k8s.io', 'machinedeployments.cluster.x-k8s.io', 'machinepools.cluster.x-k8s.io', 'kubeadmcontrolplanes.controlplane.cluster.x-k8s.io', 'azureasomanagedclusters.infrastructure.cluster.x-k8s.io', 'azureasomanagedcontrolplanes.infrastructure.cluster.x-k8s.io', 'azureasomanagedmachinepools.infrastructure.cluster.x-k8s.io', 'azureclusters.infrastructure.cluster.x-k8s.io', 'azuremachinepools.infrastructure.cluster.x-k8s.io', 'azuremachines.infrastructure.cluster.x-k8s.io', 'azuremanagedcontrolplanes.infrastructure.cluster.x-k8s.io', 'azuremanagedmachinepools.infrastructure.cluster.x-k8s.io'] ||
+      oldObject.spec.group in ['alertsmanagement.azure.com', 'apimanagement.azure.com', 'app.azure.com', 'appconfiguration.azure.com', 'authorization.azure.com', 'batch.azure.com', 'cache.azure.com', 'cdn.azure.com', 'cognitiveservices.azure.com', 'compute.azure.com', 'containerinstance.azure.com', 'containerregistry.azure.com', 'containerservice.azure.com', 'datafactory.azure.com', 'dataprotection.azure.com', 'dbformariadb.azure.com', 'dbformysql.azure.com', 'dbforpostgresql.azure.com', 'devices.azure.com', 'documentdb.azure.com', 'entra.azure.com', 'eventgrid.azure.com', 'eventhub.azure.com', 'insights.azure.com', 'keyvault.azure.com', 'kubernetesconfiguration.azure.com', 'kusto.azure.com', 'machinelearningservices.azure.com', 'managedidentity.azure.com', 'monitor.azure.com', 'network.azure.com', 'network.frontdoor.azure.com', 'notificationhubs.azure.com', 'operationalinsights.azure.com', 'quota.azure.com', 'redhatopenshift.azure.com', 'resources.azure.com', 'search.azure.com', 'servicebus.azure.com', 'signalrservice.azure.com', 'sql.azure.com', 'storage.azure.com', 'subscription.azure.com', 'synapse.azure.com', 'web.azure.com']
+    name: may-have-protected-objects
+  matchPolicy: Equivalent
+  name: crd.validation.armguard.cluster.x-k8s.io
+  rules:
+  - apiGroups:
+    - apiextensions.k8s.io
+    apiVersions:
+    - v1
+    operations:
+    - DELETE
+    resources:
+    - customresourcedefinitions
+  sideEffects: None
+  timeoutSeconds: 5
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /validate
+  failurePolicy: Ignore
+  matchConditions:
+  - expression: |-
+      object.?data.?AZURE_SUBSCRIPTION_ID.hasValue() &&
+      (oldObject == null || object.?data.?AZURE_SUBSCRIPTION_ID != oldObject.?data.?AZURE_SUBSCRIPTION_ID)
+    name: sets-a-subscription
+  matchPolicy: Equivalent
+  name: credential.validation.armguard.cluster.x-k8s.io
+  rules:
+  - apiGroups:
+    - ""
+    apiVersions:
+    - v1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - secrets
+  sideEffects: None
+  timeoutSeconds: 5
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /validate
+  failurePolicy: Fail
+  matchConditions:
+  - expression: |-
+      oldObject.metadata.?annotations[?'serviceoperator.azure.com/reconcile-policy'].orValue('') in ['skip', 'detach-on-delete'] &&
+      object.metadata.?annotations[?'serviceoperator.azure.com/reconcile-policy'].orValue('') != oldObject.metadata.?annotations[?'serviceoperator.azure.com/reconcile-policy'].orValue('') &&
+      object.metadata.?annotations[?'serviceoperator.azure.com/reconcile-policy'].orValue('') != 'skip'
+    name: relaxes-the-reconcile-policy
+  matchPolicy: Equivalent
+  name: namespace.validation.armguard.cluster.x-k8s.io
+  rules:
+  - apiGroups:
+    - ""
+    apiVersions:
+    - v1
+    operations:
+    - UPDATE
+    resources:
+    - namespaces
+    - namespaces/finalize
+    - namespaces/status
+  sideEffects: None
+  timeoutSeconds: 5
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /validate-tenant
+  failurePolicy: Ignore
+  matchConditions:
+  - expression: |-
+      object.metadata.?labels != oldObject.metadata.?labels &&
+      !authorizer.group('armguard.cluster.x-k8s.io').resource('armpolicies').check('update').allowed()
+    name: is-of-a-tenant
+  matchPolicy: Equivalent
+  name: labels.validation.armguard.cluster.x-k8s.io
+  rules:
+  - apiGroups:
+    - ""
+    apiVersions:
+    - v1
+    operations:
+    - UPDATE
+    resources:
+    - namespaces
+    - namespaces/finalize
+    - namespaces/status
+  sideEffects: None
+  timeoutSeconds: 5
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /validate-tenant
+  failurePolicy: Ignore
+  matchConditions:
+  - expression: |-
+      !['update', 'patch'].exists(verb,
+      authorizer.group(request.resource.group).resource(request.resource.resource).subresource('status').check(verb).allowed())
+    name: is-of-a-tenant
+  matchPolicy: Equivalent
+  name: status.validation.armguard.cluster.x-k8s.io
+  rules:
+  - apiGroups:
+    - infrastructure.cluster.x-k8s.io
+    apiVersions:
+    - v1beta1
+    operations:
+    - UPDATE
+    resources:
+    - azureasomanagedclusters/status
+    - azureasomanagedclustertemplates/status
+    - azureasomanagedcontrolplanes/status
+    - azureasomanagedcontrolplanetemplates/status
+    - azureasomanagedmachinepools/status
+    - azureasomanagedmachinepooltemplates/status
+    - azureclusteridentities/status
+    - azureclusters/status
+    - azureclustertemplates/status
+    - azuremachinepoolmachines/status
+    - azuremachinepools/status
+    - azuremachines/status
+    - azuremachinetemplates/status
+    - azuremanagedcontrolplanes/status
+    - azuremanagedcontrolplanetemplates/status
+    - azuremanagedmachinepools/status
+    - azuremanagedmachinepooltemplates/status
+  - apiGroups:
+    - alertsmanagement.azure.com
+    - apimanagement.azure.com
+    - app.azure.com
+    - appconfiguration.azure.com
+    - authorization.azure.com
+    - batch.azure.com
+    - cache.azure.com
+    - cdn.azure.com
+    - cognitiveservices.azure.com
+    - compute.azure.com
+    - containerinstance.azure.com
+    - containerregistry.azure.com
+    - containerservice.azure.com
+    - datafactory.azure.com
+    - dataprotection.azure.com
+    - dbformariadb.azure.com
+    - dbformysql.azure.com
+    - dbforpostgresql.azure.com
+    - devices.azure.com
+    - documentdb.azure.com
+    - entra.azure.com
+    - eventgrid.azure.com
+    - eventhub.azure.com
+    - insights.azure.com
+    - keyvault.azure.com
+    - kubernetesconfiguration.azure.com
+    - kusto.azure.com
+    - machinelearningservices.azure.com
+    - managedidentity.azure.com
+    - monitor.azure.com
+    - network.azure.com
+    - network.frontdoor.azure.com
+    - notificationhubs.azure.com
+    - operationalinsights.azure.com
+    - quota.azure.com
+    - redhatopenshift.azure.com
+    - resources.azure.com
+    - search.azure.com
+    - servicebus.azure.com
+    - signalrservice.azure.com
+    - sql.azure.com
+    - storage.azure.com
+    - subscription.azure.com
+    - synapse.azure.com
+    - web.azure.com
+    apiVersions:
+    - '*'
+    operations:
+    - UPDATE
+    resources:
+    - '*/status'
   sideEffects: None
   timeoutSeconds: 5

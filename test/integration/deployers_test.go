@@ -5,6 +5,8 @@ import (
 
 	"github.com/fluxcd/pkg/ssa"
 	. "github.com/onsi/gomega"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/capz-armguard/armguard/internal/testkit/breach"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
@@ -43,4 +45,23 @@ func TestADenialMakesNoDeployerDelete(t *testing.T) {
 	uid = n.get(fixed, "ConfigMap").GetUID()
 	n.Expect(n.applyAsFlux(fixed.Set("ConfigMap", "data.a", "c"), forced)).To(Succeed())
 	n.Expect(n.get(fixed, "ConfigMap").GetUID()).NotTo(Equal(uid))
+}
+
+func TestFluxCanApplyAGroupWithItsCredential(t *testing.T) {
+	n := newTenant(t, enforcing).restrict(breach.Scopes...)
+	withCredential := func(azureName, subscription string) Manifest {
+		return Manifest{}.WithResourceGroup(azureName, azureName).Set(group, CredentialFrom, azureName).WithCredential(azureName, subscription).
+			AddASO("network/"+network, azureName, "{location: northeurope, owner: {name: "+azureName+"}}")
+	}
+	n.Expect(n.create(withCredential("kit", Home).Only(group))).To(MatchError(ContainSubstring("create that Secret first")))
+	n.Expect(n.applyAsFlux(withCredential("kit", Home), ssa.DefaultApplyOptions())).To(Succeed())
+	n.Expect(n.warnings).To(ContainElement(ContainSubstring("a dry run passes, but the write will be refused")))
+
+	// No credential could make this name allowed, so even the dry run says so.
+	n.Expect(n.create(withCredential("common", Home).Only(group), dryRun)).To(MatchError(ContainSubstring("[policy-scope]")))
+
+	abroad := withCredential("atlas-abroad", Away)
+	n.Expect(n.applyAsFlux(abroad, ssa.DefaultApplyOptions())).To(MatchError(And(ContainSubstring("[policy-scope]"), ContainSubstring(Away))))
+	stored := abroad.In(n.namespace).Get(group)
+	n.Expect(n.client.Get(n.ctx, client.ObjectKeyFromObject(stored), stored)).To(MatchError(apierrors.IsNotFound, "not found"))
 }

@@ -59,11 +59,18 @@ func TestObjectsCanBeDeletedWhileArmguardIsDown(t *testing.T) {
 	m := SelfManaged().Set(Pool, "metadata.finalizers", "[example.com/one]")
 	n.Expect(n.create(m)).To(Succeed())
 	guard.Kill()
+	n.guard = nil // There is no cache to wait for.
 
 	n.Expect(n.patch(m, Pool, `{"spec":{"template":{"vmSize":"Standard_B4ms"}}}`)).To(MatchError(ContainSubstring("failed calling webhook")))
 	n.Expect(n.patch(m, Pool, `{"metadata":{"labels":{"tier":"batch"}}}`)).To(Succeed())
+	n.Expect(n.client.Status().Patch(n.ctx, n.get(m, Pool), mergePatch(`{"status":{"ready":true}}`))).To(Succeed())
 	n.Expect(n.client.Delete(n.ctx, n.get(m, Pool))).To(Succeed())
 	n.Expect(n.patch(m, Pool, `{"metadata":{"finalizers":null}}`)).To(Succeed())
+
+	n.Expect(n.create(Manifest{}.WithCredential("backup-tool", Home))).To(Succeed())
+	n.Expect(n.patchNamespace(`{"metadata": {"labels": {"colour": "blue"}}}`)).To(Succeed())
+	n.Expect(n.patchNamespace(setPolicy("skip"))).To(Succeed())
+	n.Expect(n.patchNamespace(setPolicy("manage"))).To(MatchError(ContainSubstring("failed calling webhook")))
 }
 
 func TestTheManagerIsNotReadyUntilItsCachesHaveSynced(t *testing.T) {
@@ -86,6 +93,9 @@ func TestTheManagerIsNotReadyUntilItsCachesHaveSynced(t *testing.T) {
 	g.Eventually(guard.Probe).WithArguments(ctx, "/readyz/webhook").Should(Equal("ok"))
 	g.Expect(guard.Probe(ctx, "/healthz")).To(Equal("ok"))
 	_, notReady := guard.Probe(ctx, "/readyz")
+	n := newTenant(t, nil)
+	g.Expect(n.patchNamespace(`{"metadata": {"labels": {"` + cluster.GuardLabel + `": "blind"}}}`)).To(Succeed())
+	g.Eventually(n.create).WithArguments(SelfManaged().Only(Identity), dryRun).Should(MatchError(ContainSubstring("has not synced")))
 
 	role.Rules = granted
 	g.Expect(management.Admin.Update(ctx, &role)).To(Succeed())

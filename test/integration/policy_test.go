@@ -51,7 +51,7 @@ func TestAPolicyHoldsOnEveryRouteAndWayRound(t *testing.T) {
 			n := newTenant(t, enforcing).restrict(breach.Scopes...)
 			n.Expect(n.create(b.Without(b.Kind))).To(Succeed())
 			// CAPZ's own denial of a malformed value may arrive first.
-			n.Eventually(func() error { return n.create(b.Only(b.Kind), dryRun) }, "5s").
+			n.Eventually(func() error { return n.create(b.Only(b.Kind)) }, "5s").
 				Should(MatchError(And(ContainSubstring(b.Path), ContainSubstring("[policy-scope] ARMPolicy %q", n.namespace), ContainSubstring(b.Message))))
 		})
 	}
@@ -122,8 +122,8 @@ func TestStoredViolationsAreShownAndBlockNothingElse(t *testing.T) {
 	n.Expect(n.client.Delete(n.ctx, n.get(m, Pool))).To(Succeed())
 	n.Eventually(n.policyStatus).Should(HaveField("ViolationCount", int32(0)))
 
-	n.Expect(n.patch(Manifest{}.WithCredential("aso-credential", Home), "Secret", `{"stringData":{"AZURE_SUBSCRIPTION_ID":"`+Away+`"}}`)).To(Succeed())
-	n.Eventually(n.policyStatus).Should(HaveField("Violations", ConsistOf(HaveField("Message", ContainSubstring(Away)))))
+	n.Expect(n.client.Delete(n.ctx, Manifest{}.WithCredential("aso-credential", Home).In(n.namespace).Get("Secret"))).To(Succeed())
+	n.Eventually(n.policyStatus).Should(HaveField("Violations", ConsistOf(HaveField("Message", ContainSubstring(`without the Secret "aso-credential"`)))))
 }
 
 func TestOnlyThoseWhoCanEditPoliciesMayStripAnObjectForAMove(t *testing.T) {
@@ -156,5 +156,5 @@ func TestAPolicyWarnsOfTheKindsThatItCannotCheck(t *testing.T) {
 	n.Expect(n.create(n.policyFor(breach.Scopes...), dryRun)).To(Succeed())
 	n.Expect(n.warnings).To(BeEmpty())
 	n.Expect(n.create(n.policyFor(breach.Scopes...).Set(Policy, "metadata.labels["+cluster.GuardLabel+"]", guard.Name), dryRun)).To(Succeed())
-	n.Expect(n.warnings).To(ConsistOf(MatchRegexp(`outside armguard's --crd-pattern: authorization.azure.com/RoleAssignment and \d+ more$`)))
+	n.Expect(n.warnings).To(ConsistOf(MatchRegexp(`outside its --crd-pattern: authorization.azure.com/RoleAssignment and \d+ more$`)))
 }

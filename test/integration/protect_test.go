@@ -9,15 +9,17 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
-	corev1 "k8s.io/api/core/v1"
+	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/app/output"
 	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/testkit/breach"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
+	"github.com/capz-armguard/armguard/test/internal/cluster"
 )
 
 const (
@@ -42,8 +44,7 @@ func TestAProtectedPoolCannotBeDeletedByAnyRoute(t *testing.T) {
 		n.expectProtected(m, kind, Pool)
 	}
 	n.Expect(n.client.DeleteAllOf(n.ctx, m.Get(Cluster), client.InNamespace(n.namespace))).To(MatchError(ContainSubstring("[protected]")))
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: n.namespace}}
-	n.Expect(n.client.Delete(n.ctx, namespace)).To(MatchError(ContainSubstring("[protected]")))
+	n.Expect(n.client.Delete(n.ctx, n.ownNamespace())).To(MatchError(ContainSubstring("[protected]")))
 	n.Expect(n.get(m, Cluster).GetDeletionTimestamp()).To(BeNil())
 	n.Expect(n.tryToDelete(m, Template)).To(Succeed())
 
@@ -85,11 +86,7 @@ func TestAProtectedEntryCannotBeRemovedOrRenamed(t *testing.T) {
 }
 
 func TestAnOwnerOfAProtectedObjectCannotBeDeleted(t *testing.T) {
-	const group, network, subnet = "ResourceGroup", "VirtualNetwork", "VirtualNetworksSubnet"
-	n, other := newTenant(t, enforcing), newTenant(t, enforcing)
-	m := Manifest{}.WithCredential("aso-credential", Home).WithResourceGroup("shared", "shared").
-		AddASO("network/"+network, "hub", "{location: northeurope, owner: {name: shared}, addressSpace: {addressPrefixes: [10.0.0.0/16]}}").
-		AddASO("network/"+subnet, "one", "{owner: {name: hub}, addressPrefix: 10.0.0.0/24}").Protected(subnet)
+	n, other, m := newTenant(t, enforcing), newTenant(t, enforcing), ProtectedSubnets(1)
 	n.Expect(n.create(m)).To(Succeed())
 	for _, kind := range []string{subnet, network, group} {
 		n.expectProtected(m, kind, subnet)
@@ -103,6 +100,51 @@ func TestAnOwnerOfAProtectedObjectCannotBeDeleted(t *testing.T) {
 	n.Expect(n.patch(m, subnet, `{"metadata": {"annotations": {"`+object.ReconcilePolicyAnnotation+`": "detach-on-delete"}}}`)).To(Succeed())
 	n.Expect(n.tryToDelete(m, subnet)).To(Succeed())
 	n.expectProtected(m, network, subnet)
+	n.Expect(n.client.Delete(n.ctx, n.ownNamespace(), dryRun)).To(MatchError(ContainSubstring("[protected]")))
+}
+
+func TestAGroupWithManyProtectedSubnetsCannotBeDeleted(t *testing.T) {
+	n, m := newTenant(t, nil), ProtectedSubnets(1500)
+	var writers errgroup.Group
+	writers.SetLimit(8)
+	for _, obj := range m.In(n.namespace).Objects {
+		writers.Go(func() error { return management.Admin.Create(n.ctx, obj) })
+	}
+	n.Expect(writers.Wait()).To(Succeed())
+	// The later tests start managers, which would each read them all.
+	defer func() {
+		n.Expect(n.patchNamespace(`{"metadata": {"labels": {"` + cluster.GuardLabel + `": null}}}`)).To(Succeed())
+		n.Eventually(n.client.DeleteAllOf).WithArguments(n.ctx, m.Get(subnet), client.InNamespace(n.namespace)).Should(Succeed())
+	}()
+	n.guardWith(enforcing)
+	n.expectProtected(m, group, subnet)
+	for range 5 {
+		n.Expect(n.tryToDelete(m, group)).To(MatchError(ContainSubstring("[protected]")))
+	}
+}
+
+func TestAProtectedIDAtTheTenantsLevelHoldsUpNoDeletion(t *testing.T) {
+	n := newTenant(t, enforcing)
+	m := breach.Group("kit").Join(breach.Assignment("/providers/Microsoft.Management/managementGroups/platform").Only(assignment)).
+		Set(assignment, "spec.azureName", Away).Protected(assignment)
+	n.Expect(n.create(m)).To(Succeed())
+	n.expectProtected(m, assignment, assignment)
+	n.Expect(n.create(ProtectedSubnets(1).Without("Secret"))).To(Succeed())
+	n.expectProtected(ProtectedSubnets(1), group, subnet)
+	n.Expect(n.tryToDelete(m, group)).To(Succeed())
+}
+
+func TestAProtectedWorkerCannotBeTakenOutOfATopology(t *testing.T) {
+	n := newTenant(t, enforcing)
+	m := SelfManaged().Without(ControlPlane).Protected(Pool).SetText(MachinePool, "metadata.labels["+clusterv1.ClusterTopologyMachinePoolNameLabel+"]", "batch").
+		Set(Cluster, "spec.topology", "{classRef: {name: azure}, version: v1.32.4, workers: {machinePools: [{class: a, name: batch}, {class: a, name: spare}]}}")
+	n.Expect(n.create(m)).To(Succeed())
+	// Cluster API refuses to update a Cluster whose class is missing, and either answer may come first.
+	remove := func(i int) error {
+		return n.client.Patch(n.ctx, n.get(m, Cluster), jsonPatch(fmt.Sprintf(`[{"op": "remove", "path": "/spec/topology/workers/machinePools/%d"}]`, i)), dryRun)
+	}
+	n.Eventually(remove).WithArguments(0).Should(MatchError(And(ContainSubstring("spec.topology.workers"), ContainSubstring("[protected] AzureMachinePool"))))
+	n.Expect(remove(1)).NotTo(MatchError(ContainSubstring("[protected]")))
 }
 
 func TestATeardownThatHasBegunIsNotStoppedHalfWay(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 const (
 	group      = "ResourceGroup"
 	network    = "VirtualNetwork"
+	subnet     = "VirtualNetworksSubnet"
 	assignment = "RoleAssignment"
 )
 

@@ -17,7 +17,7 @@ func main() {
 		Namespace:  install.DefaultNamespace,
 		Image:      "${ARMGUARD_IMAGE:=" + os.Args[1] + "}",
 		Mode:       "${ARMGUARD_MODE:=enforce}",
-		CRDPattern: kindfilter.DefaultPattern(),
+		CRDPattern: kindfilter.DefaultPattern,
 		FeatureGates: "MachinePool=${EXP_MACHINE_POOL:=true},ARMOwner=${ARMGUARD_ARM_OWNER:=true}," +
 			"AzureLookup=${ARMGUARD_AZURE_LOOKUP:=true},RuntimeHooks=${ARMGUARD_RUNTIME_HOOKS:=false}",
 	})

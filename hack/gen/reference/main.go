@@ -21,7 +21,7 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: reference ROOT")
 	}
-	kinds := kindfilter.Parse(kindfilter.DefaultPattern())
+	kinds := kindfilter.Parse(kindfilter.DefaultPattern)
 	for name, content := range map[string][]byte{
 		"docs/rules.md":                 rulesPage(os.Args[1]),
 		"docs/changes.md":               changesPage(),

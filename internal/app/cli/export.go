@@ -67,7 +67,7 @@ func templateCommand() *cobra.Command {
 	flags.StringVarP(&o.Namespace, "namespace", "n", install.DefaultNamespace, "namespace to install into")
 	flags.StringVar(&o.Image, "image", releasedImage, "the manager's image")
 	flags.StringVar(&o.FeatureGates, "feature-gates", "", "the manager's feature gates, such as AzureLookup=false,RuntimeHooks=true")
-	flags.StringVar(&o.CRDPattern, "crd-pattern", kindfilter.DefaultPattern(), "the kinds that the webhooks guard and that RBAC covers")
+	flags.StringVar(&o.CRDPattern, "crd-pattern", kindfilter.DefaultPattern, "narrow the kinds that the webhooks guard and that RBAC covers")
 	mode, check := addMode(cmd), addPatternCheck(cmd)
 	noValidate := flags.Bool("no-validate", false, "do not check --crd-pattern")
 

@@ -48,6 +48,7 @@ func Render(o Options) ([]byte, error) {
 			document, err = edit(document, func(c *admissionregistrationv1.ValidatingWebhookConfiguration) {
 				for i, webhook := range webhooks.ValidatingConfiguration(kinds).Webhooks {
 					c.Webhooks[i].Rules = webhook.Rules
+					c.Webhooks[i].MatchConditions = webhook.MatchConditions
 				}
 			})
 		case head.Kind == "MutatingWebhookConfiguration":
@@ -72,7 +73,7 @@ func (o Options) configure(deployment *appsv1.Deployment) {
 	if o.FeatureGates != "" {
 		manager.Args = append(manager.Args, "--feature-gates="+o.FeatureGates)
 	}
-	if o.CRDPattern != kindfilter.DefaultPattern() {
+	if o.CRDPattern != kindfilter.DefaultPattern {
 		manager.Args = append(manager.Args, "--crd-pattern="+o.CRDPattern)
 	}
 }

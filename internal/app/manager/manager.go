@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -71,7 +72,7 @@ func Run(ctx context.Context, o *Options, validator *engine.Engine) error {
 
 	var hooks *runtimehooks.Hooks
 	if validator.Gates().RuntimeHooks {
-		hooks = &runtimehooks.Hooks{Auditor: auditor, Synced: func() error { return objects.Ready(nil) }, WarnOnly: o.WarnOnly}
+		hooks = &runtimehooks.Hooks{Auditor: auditor, Synced: objects.Ready, WarnOnly: o.WarnOnly}
 	}
 	mgr, err := newManager(ctx, config, o, hooks)
 	if err != nil {
@@ -82,20 +83,20 @@ func Run(ctx context.Context, o *Options, validator *engine.Engine) error {
 	}
 
 	guard := &webhooks.Guard{
-		Engine:    validator,
-		Cache:     objects,
-		Live:      objects.Live(),
-		Protected: objects.Protected,
-		Auditor:   auditor,
-		WarnOnly:  o.WarnOnly,
-		Metrics:   webhooks.NewMetrics(metrics.Registry),
+		Engine:   validator,
+		Cache:    objects,
+		Live:     objects.Live(),
+		Stored:   objects,
+		Auditor:  auditor,
+		WarnOnly: o.WarnOnly,
+		Metrics:  webhooks.NewMetrics(metrics.Registry),
 	}
 	guard.Register(mgr.GetWebhookServer())
 
 	if err := errors.Join(
 		mgr.AddHealthzCheck("ping", healthz.Ping),
 		mgr.AddReadyzCheck("webhook", mgr.GetWebhookServer().StartedChecker()),
-		mgr.AddReadyzCheck("caches", objects.Ready),
+		mgr.AddReadyzCheck("caches", func(*http.Request) error { return objects.Ready() }),
 	); err != nil {
 		return err
 	}

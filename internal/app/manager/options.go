@@ -57,7 +57,7 @@ func AddFlags(fs *pflag.FlagSet) *Options {
 
 	fs.StringVar(&o.namespace, "namespace", "", "cache only this namespace; all if empty")
 	fs.StringVar(&o.watchFilter, "watch-filter", "", "report only on Clusters with this value in the label cluster.x-k8s.io/watch-filter; webhooks validate all")
-	fs.StringVar(&o.crdPattern, "crd-pattern", kindfilter.DefaultPattern(), "ASO kinds to watch; the webhooks and RBAC must cover the same, as 'export template' sees to")
+	fs.StringVar(&o.crdPattern, "crd-pattern", kindfilter.DefaultPattern, "narrow the ASO kinds that are guarded; 'export template' also narrows the webhooks and RBAC")
 	fs.DurationVar(&o.syncPeriod, "sync-period", 5*time.Minute, "how often stored objects are validated again, for what is not watched: Secrets and Azure")
 	fs.StringVar(&o.healthAddress, "health-addr", ":9440", "address of /healthz and /readyz")
 	fs.StringVar(&o.profilerAddress, "profiler-address", "", "address of the pprof profiler; off if empty")

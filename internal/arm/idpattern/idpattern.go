@@ -121,6 +121,15 @@ func (set Set) ReachesInto(id Prepared) bool {
 	})
 }
 
+// CoversInSomeSubscription reports whether any scope would cover id, if that were in a subscription of the scope's choice.
+func (set Set) CoversInSomeSubscription(id armid.ID) bool {
+	segments := strings.Split(string(Prepare(id)), "/")
+	return id.Subscription != "" && slices.ContainsFunc(set, func(s Scope) bool {
+		segments[subscriptionSegment] = strings.Join(s.subscription, "")
+		return s.covers(Prepared(strings.Join(segments, "/")))
+	})
+}
+
 func (p pattern) matches(segment string) bool {
 	if len(p) == 1 {
 		return segment == p[0]

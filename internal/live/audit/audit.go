@@ -133,7 +133,7 @@ func (a *Auditor) resolver(source resolve.Source) resolve.Resolver {
 func (a *Auditor) azureObjects(namespace string) []object.Object {
 	var objects []object.Object
 	for _, kind := range a.Objects.Kinds() {
-		if kind.Group == object.CAPZGroup || slices.Contains(asokinds.Groups(), kind.Group) {
+		if kind.Group == object.CAPZGroup || asokinds.MayHave(kind) {
 			objects = append(objects, a.Objects.OfKind(kind, namespace)...)
 		}
 	}

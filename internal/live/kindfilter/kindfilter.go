@@ -17,10 +17,8 @@ import (
 	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
-// DefaultPattern is CAPZ's kinds, the ASO kinds that CAPZ installs, and ASO's RoleAssignment.
-func DefaultPattern() string {
-	return object.CAPZGroup + "/*;" + asokinds.Known().InstalledByCAPZ + ";authorization.azure.com/RoleAssignment"
-}
+// DefaultPattern is CAPZ's kinds, and all kinds of every group of ASO that armguard knows.
+const DefaultPattern = "*"
 
 // CAPZNames are CAPZ's kinds as a pattern names them.
 func CAPZNames() []string {
@@ -34,13 +32,13 @@ func CAPZNames() []string {
 // Kinds are those that a pattern matches.
 type Kinds struct {
 	pattern crdpattern.Pattern
-	aso     []Group
+	aso     []Selection
 }
 
 // Parse reads a pattern.
 func Parse(text string) Kinds {
 	pattern := crdpattern.Parse(text)
-	return Kinds{pattern: pattern, aso: asoGroups(pattern)}
+	return Kinds{pattern: pattern, aso: selectASO(pattern)}
 }
 
 // Among returns those of kinds that are guarded.
@@ -48,26 +46,39 @@ func (k Kinds) Among(kinds ...schema.GroupKind) []schema.GroupKind {
 	return slices.DeleteFunc(slices.Clone(kinds), func(kind schema.GroupKind) bool { return !k.pattern.Matches(crdpattern.NameOf(kind)) })
 }
 
-// Has reports whether a resource is among those that [Kinds.ASO] returns.
-func (k Kinds) Has(resource schema.GroupResource) bool {
-	return slices.ContainsFunc(k.aso, func(group Group) bool {
-		return group.Name == resource.Group && (group.Resources[0] == "*" || slices.Contains(group.Resources, resource.Resource))
-	})
+// Guards reports whether a kind of ASO is among those that [Kinds.ASO] returns.
+func (k Kinds) Guards(kind schema.GroupKind) bool {
+	i := slices.IndexFunc(k.aso, func(guarded Selection) bool { return slices.Contains(guarded.Groups, kind.Group) })
+	return i >= 0 && (k.aso[i].Resources[0] == "*" || slices.Contains(k.aso[i].Resources, pluralOf(kind)))
 }
 
-// Group is some resources of one API group, or "*".
-type Group struct {
-	Name      string
+func pluralOf(kind schema.GroupKind) string {
+	if known := asokinds.Lookup(kind); known != nil {
+		return known.Plural
+	}
+	plural, _ := meta.UnsafeGuessKindToResource(kind.WithVersion(""))
+	return plural.Resource
+}
+
+// Selection is some resources of one API group, or "*" of several.
+type Selection struct {
+	Groups    []string
 	Resources []string
 }
 
 // ASO returns the guarded resources of ASO, sorted. Of kinds that armguard does not know, it has those that an entry
-// names outright or by "group/*".
-func (k Kinds) ASO() []Group { return k.aso }
+// names outright, and those of a group that is matched whole. A group that it does not know must be spelled out, since
+// RBAC has no wildcard for a part of a group's name.
+func (k Kinds) ASO() []Selection { return k.aso }
 
-func asoGroups(pattern crdpattern.Pattern) []Group {
+func selectASO(pattern crdpattern.Pattern) []Selection {
 	resources := map[string]sets.Set[string]{}
 	add := func(group, resource string) { resources[group] = resources[group].Union(sets.New(resource)) }
+	for _, group := range asokinds.Groups() {
+		if pattern.Matches(group + "/*") {
+			add(group, "*")
+		}
+	}
 	known := sets.New[string]()
 	for _, kind := range asokinds.Known().Kinds {
 		name := crdpattern.NameOf(kind.GroupKind())
@@ -87,18 +98,22 @@ func asoGroups(pattern crdpattern.Pattern) []Group {
 		case kind == "*":
 			add(group, "*")
 		case kind != "" && !strings.ContainsAny(kind, "*?/ "):
-			plural, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Kind: kind})
-			add(group, plural.Resource)
+			add(group, pluralOf(schema.GroupKind{Group: group, Kind: kind}))
 		}
 	}
-	var groups []Group
-	for _, name := range slices.Sorted(maps.Keys(resources)) {
-		if resources[name].Has("*") {
-			resources[name] = sets.New("*")
+	var guarded []Selection
+	whole := Selection{Resources: []string{"*"}}
+	for _, group := range slices.Sorted(maps.Keys(resources)) {
+		if resources[group].Has("*") {
+			whole.Groups = append(whole.Groups, group)
+		} else {
+			guarded = append(guarded, Selection{Groups: []string{group}, Resources: sets.List(resources[group])})
 		}
-		groups = append(groups, Group{Name: name, Resources: sets.List(resources[name])})
 	}
-	return groups
+	if len(whole.Groups) > 0 {
+		guarded = append(guarded, whole)
+	}
+	return guarded
 }
 
 // Role lets the manager read the guarded resources of ASO.
@@ -107,10 +122,10 @@ func (k Kinds) Role() *rbacv1.ClusterRole {
 		TypeMeta:   metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole"},
 		ObjectMeta: metav1.ObjectMeta{Name: "aso-reader"},
 	}
-	for _, group := range k.ASO() {
+	for _, guarded := range k.ASO() {
 		role.Rules = append(role.Rules, rbacv1.PolicyRule{
-			APIGroups: []string{group.Name},
-			Resources: group.Resources,
+			APIGroups: guarded.Groups,
+			Resources: guarded.Resources,
 			Verbs:     []string{"get", "list", "watch"},
 		})
 	}

@@ -1,8 +1,19 @@
 package store
 
-import "github.com/capz-armguard/armguard/internal/model/object"
+import (
+	"k8s.io/client-go/tools/cache"
+
+	"github.com/capz-armguard/armguard/internal/model/object"
+)
 
 const linkIndex, clusterIndex, protectedIndex = "links", "cluster", "protected"
+
+var indexers = cache.Indexers{
+	linkIndex:            linkKeys,
+	clusterIndex:         clusterKeys,
+	protectedIndex:       protectedKeys,
+	cache.NamespaceIndex: cache.MetaNamespaceIndexFunc,
+}
 
 func linkKey(target object.Key) string {
 	return target.Kind.Group + "/" + target.Kind.Kind + "/" + target.Namespace + "/" + target.Name
@@ -26,10 +37,10 @@ func clusterKeys(item any) ([]string, error) {
 	return nil, nil
 }
 
-// protectedKeys lists the protected objects by their namespace.
+// protectedKeys lists the protected objects by their namespace, and all of them under "".
 func protectedKeys(item any) ([]string, error) {
 	if obj, ok := item.(object.Object); ok && object.HoldsProtected(obj) {
-		return []string{obj.GetNamespace()}, nil
+		return []string{obj.GetNamespace(), ""}, nil
 	}
 	return nil, nil
 }

@@ -3,9 +3,12 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"sync/atomic"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -19,6 +22,9 @@ import (
 type watch struct {
 	resource schema.GroupVersionResource
 	informer cache.SharedIndexInformer
+	stop     context.CancelFunc
+	// isGone is set while the API server no longer has the resource: its CRD or its version has been removed.
+	isGone atomic.Bool
 	// open is the stream of changes, or nil between two.
 	open      atomic.Pointer[stream]
 	wasOpened atomic.Bool
@@ -39,6 +45,10 @@ func (w *watch) isCurrent() bool {
 	return open != nil && time.Now().After(open.caughtUp)
 }
 
+func (w *watch) notSynced() error {
+	return fmt.Errorf("the cache of %s has not synced", w.resource.GroupResource())
+}
+
 type stream struct {
 	apiwatch.Interface
 	of       *watch
@@ -57,10 +67,13 @@ func (s *Store) startWatch(ctx context.Context, resource schema.GroupVersionReso
 		namespace = s.namespace
 	}
 	w := &watch{resource: resource}
+	ctx, w.stop = context.WithCancel(ctx)
 	client := s.client.Resource(resource).Namespace(namespace)
 	source := &cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
-			return listReduced(ctx, client)
+			list, err := listReduced(ctx, client)
+			w.isGone.Store(apierrors.IsNotFound(err))
+			return list, err
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
 			changes, err := client.Watch(ctx, options)
@@ -72,16 +85,12 @@ func (s *Store) startWatch(ctx context.Context, resource schema.GroupVersionReso
 				opened.caughtUp = time.Now().Add(catchUpTime)
 			}
 			w.open.Store(opened)
+			w.isGone.Store(false)
 			return opened, nil
 		},
 	}
 	w.informer = cache.NewSharedIndexInformerWithOptions(source, &unstructured.Unstructured{}, cache.SharedIndexInformerOptions{
-		Indexers: cache.Indexers{
-			linkIndex:            linkKeys,
-			clusterIndex:         clusterKeys,
-			protectedIndex:       protectedKeys,
-			cache.NamespaceIndex: cache.MetaNamespaceIndexFunc,
-		},
+		Indexers:          maps.Clone(indexers),
 		ObjectDescription: resource.String(),
 	})
 	_, err := w.informer.AddEventHandler(cache.ResourceEventHandlerFuncs{

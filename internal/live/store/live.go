@@ -26,6 +26,9 @@ type Live struct {
 // Live returns the source that confirms what the caches say.
 func (s *Store) Live() Live { return Live{store: s} }
 
+// Guards implements resolve.Source.
+func (l Live) Guards(kind schema.GroupKind) bool { return l.store.Guards(kind) }
+
 // Get implements resolve.Source.
 func (l Live) Get(ctx context.Context, key object.Key) (object.Object, error) {
 	resource, served := l.store.resource(key.Kind)
@@ -34,6 +37,9 @@ func (l Live) Get(ctx context.Context, key object.Key) (object.Object, error) {
 	}
 	// A request has one Namespace, and without its labels a policy could be missed.
 	if key.Kind != object.NamespaceKind && !spend(ctx) {
+		if w := l.store.watched()[key.Kind]; w != nil && !w.informer.HasSynced() {
+			return nil, w.notSynced()
+		}
 		return l.store.cached(key), nil
 	}
 	source, err := l.fetch(ctx, resource, key.Namespace, key.Name)
@@ -74,7 +80,7 @@ func (l Live) Linked(ctx context.Context, kind schema.GroupKind, target object.K
 
 // links spares a Bundle the listing of all its entries, once for each of them.
 func links(obj object.Object, target object.Key) bool {
-	if bundle, isBundle := obj.(*object.Bundle); isBundle {
+	if bundle, isBundle := obj.(*object.Bundle); isBundle && target.Kind != object.SecretKind {
 		return bundle.Find(target) != nil
 	}
 	return slices.Contains(object.Links(obj), target)

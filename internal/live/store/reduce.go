@@ -18,7 +18,7 @@ const pageSize = 250
 
 // listReduced lists the current state, and reduces each page before it fetches the next. An informer would ask for
 // all at once, which takes several times the memory of the cache that it fills.
-func listReduced(ctx context.Context, client dynamic.ResourceInterface) (runtime.Object, error) {
+func listReduced(ctx context.Context, client dynamic.ResourceInterface) (*metainternalversion.List, error) {
 	all := &metainternalversion.List{}
 	for options := (metav1.ListOptions{Limit: pageSize}); ; {
 		page, err := client.List(ctx, options)

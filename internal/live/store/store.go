@@ -56,21 +56,26 @@ func (s *Store) watched() map[schema.GroupKind]*watch {
 	return nil
 }
 
+// Guards implements resolve.Source.
+func (s *Store) Guards(kind schema.GroupKind) bool { return s.guarded.Guards(kind) }
+
+// unwatched are the resources that can be fetched without a watch. A policy rests on all three.
+var unwatched = map[schema.GroupKind]schema.GroupVersionResource{
+	object.SecretKind: Secrets, object.NamespaceKind: namespaces, object.PolicyKind: policies,
+}
+
 func (s *Store) resource(kind schema.GroupKind) (schema.GroupVersionResource, bool) {
-	switch w := s.watched()[kind]; {
-	case w != nil:
+	if w := s.watched()[kind]; w != nil {
 		return w.resource, true
-	case kind == object.SecretKind:
-		return Secrets, true
-	default:
-		return namespaces, kind == object.NamespaceKind
 	}
+	resource, isKnown := unwatched[kind]
+	return resource, isKnown
 }
 
 // Get implements resolve.Source. A namespace's labels select policies, so it is fetched unless a current cache has it.
 func (s *Store) Get(ctx context.Context, key object.Key) (object.Object, error) {
 	w := s.watched()[key.Kind]
-	if w != nil && key.Kind != object.NamespaceKind {
+	if w != nil && key.Kind != object.NamespaceKind && w.informer.HasSynced() {
 		return s.cached(key), nil
 	}
 	if obj := s.cached(key); obj != nil && w.isCurrent() {
@@ -101,17 +106,48 @@ func (s *Store) Policies(ctx context.Context, namespace string) ([]object.Object
 }
 
 // Linked implements resolve.Source.
-func (s *Store) Linked(_ context.Context, kind schema.GroupKind, target object.Key) ([]object.Object, error) {
-	linked := s.watched()[watchedAs(kind)].linkedTo(target)
-	if kind == object.AnyASOKind {
-		for kind, w := range s.watched() {
-			if asokinds.MayHave(kind) {
-				linked = append(linked, w.linkedTo(target)...)
-			}
+func (s *Store) Linked(ctx context.Context, kind schema.GroupKind, target object.Key) ([]object.Object, error) {
+	var linked []object.Object
+	for _, w := range s.mayLink(kind, target) {
+		if w.informer.HasSynced() {
+			linked = append(linked, w.linkedTo(target)...)
+			continue
 		}
+		if !spend(ctx) {
+			return nil, w.notSynced()
+		}
+		listed, err := s.listIndexed(ctx, w, query{namespace: target.Namespace, index: linkIndex, key: linkKey(target)})
+		if err != nil {
+			return nil, err
+		}
+		linked = append(linked, listed...)
 	}
 	slices.SortFunc(linked, object.Compare)
 	return linked, nil
+}
+
+// mayLink returns the watches in which a search by links must look.
+func (s *Store) mayLink(kind schema.GroupKind, target object.Key) []*watch {
+	if kind == object.AnyASOKind {
+		if !object.IsKinLink(target) {
+			return s.watchesOf(asokinds.MayHave)
+		}
+		kind = target.Kind
+	}
+	if w := s.watched()[watchedAs(kind)]; w != nil {
+		return []*watch{w}
+	}
+	return nil
+}
+
+func (s *Store) watchesOf(isWanted func(schema.GroupKind) bool) []*watch {
+	var watches []*watch
+	for kind, w := range s.watched() {
+		if isWanted(kind) {
+			watches = append(watches, w)
+		}
+	}
+	return watches
 }
 
 // watchedAs narrows all control planes to kubeadm's, the only ones that the manager may read.
@@ -135,15 +171,6 @@ func (w *watch) indexed(index, key string) []object.Object {
 	return asObjects(items)
 }
 
-// indexed is [watch.indexed] for all kinds.
-func (s *Store) indexed(index, key string) []object.Object {
-	var objects []object.Object
-	for _, w := range s.watched() {
-		objects = append(objects, w.indexed(index, key)...)
-	}
-	return objects
-}
-
 // OfKind returns the cached objects of one kind in a namespace, or in all for "".
 func (s *Store) OfKind(kind schema.GroupKind, namespace string) []object.Object {
 	w := s.watched()[kind]
@@ -158,13 +185,10 @@ func (s *Store) OfKind(kind schema.GroupKind, namespace string) []object.Object 
 
 // Labelled returns the cached objects of every kind that carry a Cluster's name in their label.
 func (s *Store) Labelled(cluster object.Key) []object.Object {
-	return s.indexed(clusterIndex, linkKey(cluster))
-}
-
-// Protected returns the cached objects of a namespace that have the protect label, or embed one that has.
-func (s *Store) Protected(namespace string) []object.Object {
-	objects := s.indexed(protectedIndex, namespace)
-	slices.SortFunc(objects, object.Compare)
+	var objects []object.Object
+	for _, w := range s.watched() {
+		objects = append(objects, w.indexed(clusterIndex, linkKey(cluster))...)
+	}
 	return objects
 }
 

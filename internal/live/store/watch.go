@@ -3,9 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
-	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -55,11 +52,12 @@ func (*Store) NeedLeaderElection() bool { return false }
 
 // Start fills the caches and keeps them current until ctx ends.
 func (s *Store) Start(ctx context.Context) error {
-	wait.UntilWithContext(ctx, s.watchNewKinds, discoveryInterval)
+	wait.UntilWithContext(ctx, s.followKinds, discoveryInterval)
 	return nil
 }
 
-func (s *Store) watchNewKinds(ctx context.Context) {
+// followKinds watches the guarded kinds that have been installed, and stops watching those that are gone.
+func (s *Store) followKinds(ctx context.Context) {
 	served, err := Discover(s.discovery)
 	if err != nil {
 		ctrl.Log.Error(err, "Cannot find out which kinds are served")
@@ -67,12 +65,20 @@ func (s *Store) watchNewKinds(ctx context.Context) {
 	}
 	s.served.Store(&served)
 	watches := map[schema.GroupKind]*watch{}
-	maps.Copy(watches, s.watched())
+	for kind, w := range s.watched() {
+		// Discovery may fail for one group, so it does not show that a kind is gone.
+		if w.isGone.Load() {
+			w.stop()
+			ctrl.Log.Info("Stopped watching a resource that is no longer served", "resource", w.resource.GroupResource().String())
+		} else {
+			watches[kind] = w
+		}
+	}
 	var unguarded []string
 	for kind, resource := range served {
 		switch {
 		case watches[kind] != nil:
-		case slices.Contains(watchedKinds, kind), s.guarded.Has(resource.GroupResource()):
+		case slices.Contains(watchedKinds, kind), s.Guards(kind):
 			watches[kind] = s.startWatch(ctx, resource, !object.ClusterScoped(kind))
 		default:
 			unguarded = append(unguarded, crdpattern.NameOf(kind))
@@ -81,7 +87,7 @@ func (s *Store) watchNewKinds(ctx context.Context) {
 	slices.Sort(unguarded)
 	if !slices.Equal(unguarded, s.Unguarded()) {
 		s.unguarded.Store(&unguarded)
-		ctrl.Log.Info("No rule or policy applies to the ASO kinds that are installed but outside --crd-pattern", "kinds", unguarded)
+		ctrl.Log.Info("No rule, policy or protect label applies to the installed ASO kinds whose group is not known, or that are outside --crd-pattern", "kinds", unguarded)
 	}
 	s.watches.Store(&watches)
 }
@@ -133,12 +139,12 @@ func isBetter(kind schema.GroupVersionKind, than string) bool {
 }
 
 func isWatched(kind schema.GroupVersionKind) bool {
-	return slices.Contains(watchedKinds, kind.GroupKind()) || slices.Contains(asokinds.Groups(), kind.Group)
+	return slices.Contains(watchedKinds, kind.GroupKind()) || asokinds.IsASO(kind)
 }
 
 // Ready fails until the caches that admission needs have synced. ASO's are not among them: they are served through
-// ASO's conversion webhook, and armguard must start while that is down.
-func (s *Store) Ready(*http.Request) error {
+// ASO's conversion webhook, and armguard must start while that is down. The API server answers in their place.
+func (s *Store) Ready() error {
 	return s.synced(func(kind schema.GroupKind) bool { return slices.Contains(watchedKinds, kind) })
 }
 
@@ -151,7 +157,7 @@ func (s *Store) synced(counts func(schema.GroupKind) bool) error {
 	}
 	for kind, w := range s.watched() {
 		if counts(kind) && !w.informer.HasSynced() {
-			return fmt.Errorf("the cache of %s has not synced", kind)
+			return w.notSynced()
 		}
 	}
 	return nil

@@ -64,7 +64,9 @@ type Bundle struct {
 	Meta
 	// Resources leaves out embedded objects that are not ASO's.
 	Resources []*ASO
-	// Others are the paths of those, Kubernetes' own kinds apart.
+	// Credentials are the embedded Secrets that have a subscription. CAPZ applies them like any other entry.
+	Credentials []*Credential
+	// Others are the paths of the embedded objects that are neither ASO's nor Kubernetes' own.
 	Others []*fieldpath.Path
 	// Untyped are the paths of the entries' apiVersion and kind fields that are missing.
 	Untyped []*fieldpath.Path
@@ -91,8 +93,13 @@ func ASOIn(obj Object) []*ASO {
 	return nil
 }
 
-// Find returns the embedded object with the key, or nil.
-func (b *Bundle) Find(key Key) *ASO { return b.byKey[key] }
+// Find returns the embedded object with the key. It is nil if there is none, and for a nil Bundle.
+func (b *Bundle) Find(key Key) *ASO {
+	if b == nil {
+		return nil
+	}
+	return b.byKey[key]
+}
 
 // MainKind is the kind that CAPZ needs in a control plane or a pool. It is empty for any other Bundle.
 func (b *Bundle) MainKind() schema.GroupKind {
@@ -229,6 +236,11 @@ func reduceBundle(meta Meta, content map[string]any) Object {
 		} else if asokinds.IsASO(resource.GroupVersionKind()) {
 			bundle.Resources = append(bundle.Resources, resource)
 			bundle.byKey[KeyOf(resource)] = resource
+		} else if KindOf(resource) == SecretKind {
+			if credential := reduceSecretAt(resource.Path, resource.Meta, embedded); credential.HasSubscription {
+				credential.Holder = bundle
+				bundle.Credentials = append(bundle.Credentials, credential)
+			}
 		} else if embedded != nil && resource.APIVersion != "v1" {
 			bundle.Others = append(bundle.Others, resource.Path)
 		}

@@ -4,6 +4,7 @@ import "k8s.io/apimachinery/pkg/runtime/schema"
 
 // ASO's kinds that have rules of their own, beside those that CAPZ makes for a cluster.
 var (
+	AliasKind               = aso("subscription", "Alias")
 	AgentPoolKind           = aso("containerservice", "ManagedClustersAgentPool")
 	SecurityRuleKind        = aso("network", "NetworkSecurityGroupsSecurityRule")
 	RouteKind               = aso("network", "RouteTablesRoute")

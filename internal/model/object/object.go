@@ -80,7 +80,7 @@ func Links(obj Object) []Key {
 	case *Bundle:
 		var keys []Key
 		for _, resource := range obj.Resources {
-			keys = append(keys, KeyOf(resource))
+			keys = append(keys, KeyOf(resource), resource.PlacedBy())
 		}
 		return slices.AppendSeq(keys, maps.Keys(obj.byKinLink))
 	case *Policy:
@@ -88,7 +88,8 @@ func Links(obj Object) []Key {
 	case *ClusterClass:
 		return obj.templateKeys()
 	case *ASO:
-		keys := append(obj.PossibleOwners(), KinLinks(obj)...)
+		keys := append(obj.PossibleOwners(), obj.PlacedBy())
+		keys = append(keys, KinLinks(obj)...)
 		for _, ref := range obj.References() {
 			keys = append(keys, Key{Kind: ref.GroupKind(), Namespace: obj.Namespace, Name: ref.Name})
 		}

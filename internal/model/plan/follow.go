@@ -52,32 +52,41 @@ func (c *comparison) followContents() {
 	}
 	c.old.eachResource(follow)
 
-	nodeGroups := c.deleteNodeGroups()
-	for _, group := range nodeGroups {
-		containers[group.resource.place()] = append(containers[group.resource.place()], group)
-	}
-	if len(nodeGroups) > 0 {
-		c.old.eachResource(follow)
+	// A subscription may hold clusters, whose node groups hold more.
+	for _, deleteOthers := range []func() []*Change{c.cancelSubscriptions, c.deleteNodeGroups} {
+		others := deleteOthers()
+		for _, other := range others {
+			containers[other.resource.place()] = append(containers[other.resource.place()], other)
+		}
+		if len(others) > 0 {
+			c.old.eachResource(follow)
+		}
 	}
 	c.dropUpdatesOfDeleted(listed)
 }
 
+// cancelSubscriptions adds the subscription of each alias that is deleted, and returns those changes.
+func (c *comparison) cancelSubscriptions() []*Change {
+	return c.deleteBeside(armid.Subscription, func(res *resource) string { return res.aliasOf },
+		"ASO cancels the subscription before it deletes its alias, and Azure later deletes all that is in it")
+}
+
 // deleteNodeGroups adds the node resource group of each AKS cluster that is deleted, and returns those changes.
 func (c *comparison) deleteNodeGroups() []*Change {
+	return c.deleteBeside(armid.ResourceGroup, func(res *resource) string { return res.nodeGroup },
+		"AKS deletes the group of its nodes, with the disks of the volumes there")
+}
+
+// deleteBeside adds what goes with a deleted resource without being inside it. idOf is empty where nothing does.
+func (c *comparison) deleteBeside(kind armid.Type, idOf func(*resource) string, reason string) []*Change {
 	var added []*Change
 	for _, change := range slices.Clone(c.changes) {
 		res := change.resource
-		if change.Action != Delete || res.nodeGroup == "" {
+		if change.Action != Delete || idOf(res) == "" {
 			continue
 		}
-		group := &resource{
-			id:     res.holder.withoutRandom(res.nodeGroup),
-			kind:   armid.ResourceGroup,
-			holder: res.holder,
-			aso:    res.aso,
-			path:   res.path,
-		}
-		deleted := c.add(Delete, group, "AKS deletes the group of its nodes, with the disks of the volumes there")
+		other := &resource{id: res.holder.withoutRandom(idOf(res)), kind: kind, holder: res.holder, aso: res.aso, path: res.path}
+		deleted := c.add(Delete, other, reason)
 		deleted.Condition = change.Condition
 		deleted.cause = change
 		added = append(added, deleted)
@@ -87,7 +96,12 @@ func (c *comparison) deleteNodeGroups() []*Change {
 
 // containerOf returns the deletion that takes a resource with it, and of several the most certain one.
 func containerOf(res *resource, containers map[string][]*Change) (found *Change) {
-	for place := res.place(); strings.Contains(place, "/"); place = path.Dir(place) {
+	for _, container := range containers[placeOfSubscription] {
+		if container.resource != res && container.resource.subscription() == res.subscription() {
+			found = container
+		}
+	}
+	for place := range res.placeAndAbove() {
 		candidates := containers[place]
 		if _, known, isOfNamespace := strings.Cut(place, ":"); isOfNamespace && !strings.Contains(known, "{") {
 			candidates = containers[known]
@@ -111,7 +125,10 @@ func conditionOf(res *resource, container *Change) string {
 }
 
 func describe(res *resource) string {
-	if res.kind == armid.ResourceGroup {
+	switch res.kind {
+	case armid.Subscription:
+		return "the subscription " + path.Base(res.id)
+	case armid.ResourceGroup:
 		return "the group " + path.Base(res.id)
 	}
 	return path.Base(path.Dir(res.id)) + "/" + path.Base(res.id)

@@ -7,6 +7,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/arm/asokinds"
 	"github.com/capz-armguard/armguard/internal/model/inventory"
+	"github.com/capz-armguard/armguard/internal/model/object"
 	"github.com/capz-armguard/armguard/internal/model/resolve"
 )
 
@@ -56,6 +57,14 @@ func idOfASO(aso *resolve.Resource) string {
 	return under(idOfOwner(aso), aso.Table.Type, name)
 }
 
+// subscriptionOfAlias is the ID of the subscription that an alias adopts, or that Azure has made for it.
+func subscriptionOfAlias(alias *resolve.Resource) string {
+	properties, _ := alias.Spec["properties"].(map[string]any)
+	adopted, _ := properties["subscriptionId"].(string)
+	made, _ := armid.Parse(alias.Annotations[object.ChildIDOverrideAnnotation]) // It is missing until ASO has made it.
+	return "/subscriptions/" + cmp.Or(made.Subscription, adopted, "{of Alias "+alias.Name+"}")
+}
+
 func idOfOwner(aso *resolve.Resource) string {
 	subscription := cmp.Or(aso.CredentialSubscription, unknownSubscription)
 	chain, _ := aso.Chain()
@@ -67,6 +76,8 @@ func idOfOwner(aso *resolve.Resource) string {
 	switch {
 	case aso.Owner.ARMID != "":
 		return strings.TrimSuffix(armid.TidySlashes(aso.Owner.ARMID), "/")
+	case aso.Parent != nil && object.KindOf(aso.Parent) == object.AliasKind:
+		return subscriptionOfAlias(aso.Parent)
 	case aso.Parent != nil && chain[len(chain)-1].Parent == nil:
 		return idOfASO(aso.Parent)
 	case aso.OwnerState == resolve.OwnerNotExpected:

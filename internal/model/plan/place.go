@@ -1,6 +1,9 @@
 package plan
 
-import "strings"
+import (
+	"iter"
+	"strings"
+)
 
 // This file decides whether two resources are the same in Azure, when parts of their IDs are not known.
 
@@ -25,6 +28,19 @@ func (r *resource) place() string {
 		return r.holder.Object.GetNamespace() + ":" + place
 	}
 	return place
+}
+
+// placeOfSubscription is what place leaves of a subscription's own ID.
+const placeOfSubscription = ""
+
+// placeAndAbove yields the place, and each that it lies in below the subscription or the tenant.
+func (r *resource) placeAndAbove() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		place := r.place()
+		for end := strings.LastIndex(place, "/"); end > 0 && yield(place); end = strings.LastIndex(place, "/") {
+			place = place[:end]
+		}
+	}
 }
 
 func (r *resource) mayShareSubscription(other *resource) bool {

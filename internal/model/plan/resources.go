@@ -28,6 +28,8 @@ type resource struct {
 	isForeign bool
 	// nodeGroup is the ID of the group that AKS deletes with a cluster.
 	nodeGroup string
+	// aliasOf is the ID of the subscription that ASO cancels with an alias.
+	aliasOf string
 	// machines counts those that it is, or holds. It is 0 if that is not known.
 	machines int64
 	// grant is set for a role assignment.
@@ -174,6 +176,8 @@ func resourceOfASO(aso *resolve.Resource) *resource {
 		}
 	case object.RoleAssignmentKind:
 		res.grant = grantOfASO(aso)
+	case object.AliasKind:
+		res.aliasOf = subscriptionOfAlias(aso)
 	}
 	return res
 }

@@ -34,8 +34,9 @@ type Resource struct {
 	// PossibleParents stand in for an owner of unknown kind. They are found only under a policy, or with
 	// Resolver.FollowReferences.
 	PossibleParents []*Resource
-	// IsReadOnly is set if ASO only reads the resource, by the reconcile policy of the object or else of its Namespace.
-	IsReadOnly bool
+	// ReconcilePolicy is that of the object, or else of its Namespace. IsReadOnly is set if ASO then only reads the resource.
+	ReconcilePolicy string
+	IsReadOnly      bool
 	// Memo keeps what is worked out from the object.
 	Memo Memo
 
@@ -43,6 +44,8 @@ type Resource struct {
 
 	// Targets are the objects that references name.
 	Targets map[v1alpha1.ResourceReference]*Resource
+	// Unguarded is found only under a policy, or with Resolver.FollowReferences.
+	Unguarded []Unguarded
 	// Definition is the kind's CRD. It is nil if none is known, or if the API server has checked the object already.
 	Definition *crdschema.Definition
 	// Siblings are the objects of the same kind and owner, this one included. It is nil for kinds where they cannot conflict.
@@ -143,9 +146,15 @@ func (l *lookup) resolveResources(ctx context.Context, subject *Subject) {
 		if l.followReferences || len(subject.Policies) > 0 {
 			l.resolveTargets(ctx, resource)
 			l.resolvePossibleParents(ctx, resource)
+			resource.Unguarded = l.unguardedBy(resource)
 		}
-		if obj.Written != nil {
-			resource.Definition = l.definition(ctx, object.KindOf(obj))
+	}
+}
+
+func (l *lookup) resolveDefinitions(ctx context.Context, subject *Subject) {
+	for _, r := range subject.Resources {
+		if r.Written != nil {
+			r.Definition = l.definition(ctx, object.KindOf(r))
 		}
 	}
 }
@@ -194,20 +203,18 @@ func (l *lookup) resource(ctx context.Context, key object.Key, depth int) *Resou
 	}
 	obj := l.ownObject(key)
 	if obj == nil && l.prefersEntries {
-		if bundle := l.bundleWith(ctx, key); bundle != nil {
-			obj = bundle.Find(key)
-		}
+		obj = l.bundleWith(ctx, key).Find(key)
 	}
 	if obj == nil && asokinds.MayHave(key.Kind) {
 		obj = get[*object.ASO](ctx, l, key)
 	}
-	if obj != nil {
-		return l.link(ctx, obj, depth)
+	if obj == nil {
+		obj = l.bundleWith(ctx, key).Find(key)
 	}
-	if bundle := l.bundleWith(ctx, key); bundle != nil {
-		return l.link(ctx, bundle.Find(key), depth)
+	if obj == nil {
+		return nil
 	}
-	return nil
+	return l.link(ctx, obj, depth)
 }
 
 func (l *lookup) bundleWith(ctx context.Context, key object.Key) *object.Bundle {
@@ -236,12 +243,12 @@ func (l *lookup) link(ctx context.Context, obj *object.ASO, depth int) *Resource
 	}
 	l.resources[object.KeyOf(obj)] = r
 
-	secret := object.Key{Kind: object.SecretKind, Namespace: obj.Namespace, Name: obj.CredentialName()}
-	r.Credential = get[*object.Credential](ctx, l, secret)
+	r.Credential = l.credentialOf(ctx, obj)
 	if r.Credential != nil {
 		r.CredentialSubscription = r.Credential.SubscriptionID
 	}
-	r.IsReadOnly = l.reconcilePolicy(ctx, obj) == object.SkipPolicy
+	r.ReconcilePolicy = l.reconcilePolicy(ctx, obj)
+	r.IsReadOnly = r.ReconcilePolicy == object.SkipPolicy
 	if r.OwnerState != OwnerMissing || depth >= maxOwnerDepth {
 		return r
 	}

@@ -41,17 +41,3 @@ func (r Resolver) resolveDependents(ctx context.Context, subject *Subject) error
 	return nil
 }
 
-// With returns a Source in which Get finds one object as if it had been written.
-func With(source Source, obj object.Object) Source { return withObject{Source: source, obj: obj} }
-
-type withObject struct {
-	Source
-	obj object.Object
-}
-
-func (w withObject) Get(ctx context.Context, key object.Key) (object.Object, error) {
-	if key == object.KeyOf(w.obj) {
-		return w.obj, nil
-	}
-	return w.Source.Get(ctx, key)
-}

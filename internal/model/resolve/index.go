@@ -136,6 +136,9 @@ func (i *Index) Definition(_ context.Context, kind schema.GroupKind) (*crdschema
 	return crdschema.OfASO(kind), nil
 }
 
+// Guards implements Source. In files, objects of every kind are checked.
+func (*Index) Guards(schema.GroupKind) bool { return true }
+
 // FirstKin returns an ASO object, embedded or not, that has a key among its object.KinLinks, or nil.
 func (i *Index) FirstKin(key object.Key) *object.ASO {
 	for _, kind := range object.BundleKinds {

@@ -64,6 +64,8 @@ func (r *remembering) Definition(ctx context.Context, kind schema.GroupKind) (*c
 	return recall(r.definitions, kind, func() (*crdschema.Definition, error) { return r.source.Definition(ctx, kind) })
 }
 
+func (r *remembering) Guards(kind schema.GroupKind) bool { return r.source.Guards(kind) }
+
 // Memo keeps what many objects or rules would each work out. It is safe for concurrent use.
 type Memo struct {
 	answers sync.Map

@@ -45,7 +45,9 @@ type Subject struct {
 	AgentPools []AgentPool
 	// Dependents are found only with Resolver.FindDependents. They are the ASO objects below a stand-in.
 	Dependents []*Subject
-	Lineage    Lineage
+	// Credentials are those that the object writes. They are found only under a policy, or with Resolver.FollowReferences.
+	Credentials []Credential
+	Lineage     Lineage
 	// Required are the ASO objects that an ARMReport's requirements name.
 	Required map[v1alpha1.ResourceReference]*Resource
 	// Policies select the object's namespace, and are in no order. With PoliciesErr there may be more.
@@ -105,7 +107,8 @@ func (s *Subject) Paused() bool {
 type Resolver struct {
 	Source Source
 	Gates  feature.Gates
-	// FollowReferences also finds the possible owners of ASO objects of unknown kinds, which only policies need otherwise.
+	// FollowReferences also finds what only a policy needs, for one that is applied later: possible and unguarded owners,
+	// and what an embedded Secret places.
 	FollowReferences bool
 	// FindDependents is for a write of one object. In files, every object is checked in the light of the others anyway.
 	FindDependents bool
@@ -116,10 +119,35 @@ type Resolver struct {
 // Resolve finds what surrounds obj. With an error the Subject is still usable: what could not be read is not known.
 func (r Resolver) Resolve(ctx context.Context, obj object.Object) (*Subject, error) {
 	l := r.lookup()
-	l.setSubject(obj)
-	subject := &Subject{Object: obj, Owner: l.owner(ctx, obj)}
+	subject := &Subject{Object: obj}
 	l.resolvePolicies(ctx, subject)
+	l.locate(ctx, subject)
+	l.resolveDefinitions(ctx, subject)
+	subject.PoliciesErr = errors.Join(subject.PoliciesErr, r.resolveCredentials(ctx, subject))
+	if r.FindDependents {
+		subject.PoliciesErr = errors.Join(subject.PoliciesErr, r.resolveDependents(ctx, subject))
+	}
+	// These come last, since a request may read only so many objects, and policies need the others more.
+	if !subject.IsCopy() {
+		l.resolveBodies(ctx, subject)
+		l.resolveAKS(ctx, subject)
+	}
+	return subject, l.err()
+}
 
+// Locate is the part of Resolve that says where in Azure an object's resources are, and what it is part of. That is all
+// that a deletion rests on, and it costs the same however many siblings the object has.
+func (r Resolver) Locate(ctx context.Context, obj object.Object) (*Subject, error) {
+	l := r.lookup()
+	subject := &Subject{Object: obj}
+	l.locate(ctx, subject)
+	return subject, l.err()
+}
+
+func (l *lookup) locate(ctx context.Context, subject *Subject) {
+	obj := subject.Object
+	l.setSubject(obj)
+	subject.Owner = l.owner(ctx, obj)
 	switch obj := obj.(type) {
 	case *infrav1.AzureCluster:
 		subject.Clusters = []Cluster{{CAPI: l.clusterPointingAt(ctx, obj), SelfManaged: obj, Owner: subject.Owner}}
@@ -164,17 +192,8 @@ func (r Resolver) Resolve(ctx context.Context, obj object.Object) (*Subject, err
 		subject.UsedBy = slices.Collect(linked[*object.ClusterClass](ctx, l, object.ClusterClassKind, object.KeyOf(obj)))
 	}
 	subject.Lineage = l.lineage(ctx, subject)
-	if r.FindDependents {
-		subject.PoliciesErr = errors.Join(subject.PoliciesErr, r.resolveDependents(ctx, subject))
-	}
-	// These come last, since a request may read only so many objects, and policies need the others more.
-	if !subject.IsCopy() {
-		l.resolveBodies(ctx, subject)
-		l.resolveAKS(ctx, subject)
-	}
 	subject.Incomplete = subject.Incomplete || subject.Owner.State == OwnerMissing ||
 		slices.ContainsFunc(subject.Clusters, Cluster.incomplete)
-	return subject, l.err()
 }
 
 func (r Resolver) lookup() *lookup {

@@ -26,6 +26,8 @@ type Source interface {
 	Policies(ctx context.Context, namespace string) ([]object.Object, error)
 	// Definition returns the CRD of one of ASO's kinds, or nil if none is known.
 	Definition(ctx context.Context, kind schema.GroupKind) (*crdschema.Definition, error)
+	// Guards reports whether the objects of one of ASO's kinds are checked when they are written.
+	Guards(kind schema.GroupKind) bool
 }
 
 // lookup carries on after a failed look-up as if the object were not known, and keeps the error.

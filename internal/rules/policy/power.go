@@ -23,10 +23,12 @@ const (
 	deletes
 )
 
-// powerOf is what ASO may do for an object. Its Namespace does not count, since no webhook sees that change.
-func powerOf(obj *object.ASO) power {
+// powerOf is what ASO may do for an object. Its Namespace does not count, so that a skip there admits nothing.
+func powerOf(obj *object.ASO) power { return powerUnder(obj.OwnPolicy(), obj) }
+
+func powerUnder(policy string, obj *object.ASO) power {
 	operator, _ := obj.Spec["operatorSpec"].(map[string]any)
-	switch policy := obj.OwnPolicy(); {
+	switch {
 	case policy == object.DetachPolicy:
 		return writes
 	case policy != object.SkipPolicy:
@@ -67,9 +69,13 @@ func gainsOf(p *rule.Pass) gains {
 			continue
 		}
 		had := max(powerOf(old.ASO), powerOfEntry(p.Lineage.Embedded(r), r))
+		gainsByNamespace := old.OwnPolicy() == "" && powerUnder(r.ReconcilePolicy, r.ASO) > powerUnder(old.ReconcilePolicy, old.ASO)
 		switch {
-		case powerOf(r.ASO) > had:
+		case powerOf(r.ASO) > had, gainsByNamespace:
 			gained[r] = "the update would let ASO do more there than it may now"
+		case old.PlacedBy().Name != "" && claimedSubscription(old.ASO) != "" && claimedSubscription(r.ASO) != claimedSubscription(old.ASO):
+			// Only that annotation keeps ASO from following a credential that has changed, or from using its global one.
+			gained[r] = "the update would let ASO move it to another subscription"
 		case had < writes && !reflect.DeepEqual(old.Spec, r.Spec) && !followsCluster(p.Subject, r):
 			// ASO would send it as soon as anyone let it.
 			gained[r] = "the update changes the spec of a resource that is only read"

@@ -24,7 +24,8 @@ func Rules() []rule.Rule {
 			Summary: "All that an object creates, refers to or grants a role on lies inside every policy of its namespace.",
 			Doc: "The resources are those that `armguard ids` lists. A subscription or target that cannot be determined is " +
 				"outside. What follows from another object in the " +
-				"namespace is checked through that object, so it need not have arrived.",
+				"namespace is checked through that object, so it need not have arrived, unless armguard does not guard its kind. " +
+				"A Secret, also in `spec.resources`, is checked by where its subscription puts the objects that sign in with it.",
 		},
 		{
 			ID: "policy-role", Severity: rule.Error, Check: checkRoles,

@@ -18,6 +18,8 @@ func checkScopes(p *rule.Pass) {
 	list := targetsOf(p.Subject, p.IDs())
 	for _, e := range all {
 		e.checkTargets(list)
+		e.checkUnguarded()
+		e.checkCredentials()
 	}
 }
 

@@ -3,6 +3,7 @@ package policy
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/base/fieldpath"
@@ -35,9 +36,33 @@ func (e enforcement) reportUndetermined(t *target) {
 		}
 	}
 	finding := e.violation(path, t.cause()+t.grant, "cannot tell whether this is inside its scopes: %v", t.Err).Fix("%s", remedy)
-	finding.IsUndetermined = noCredential != nil || e.Cluster().Owner.State == resolve.OwnerMissing
+	finding.IsUndetermined = noCredential != nil && e.someCredentialFits(t) || e.Cluster().Owner.State == resolve.OwnerMissing
 	e.gains.mark(finding, t.ASO)
 	e.pointAtCause(finding, t.Err)
+}
+
+// someCredentialFits is false for a group whose name the policy allows in no subscription.
+func (e enforcement) someCredentialFits(t *target) bool {
+	if !t.IsSelf || t.ASO.MayBeStandIn() {
+		return true
+	}
+	const anySubscription = "00000000-0000-0000-0000-000000000000"
+	id, err := inventory.DeclaredID(t.ASO, anySubscription)
+	return err != nil || !id.Type.Is(armid.ResourceGroup) || e.policy.Owners.CoversInSomeSubscription(id)
+}
+
+// checkUnguarded refuses what would be checked through an object that no policy has checked, or ever will.
+func (e enforcement) checkUnguarded() {
+	for _, r := range e.Resources {
+		for _, through := range r.Unguarded {
+			if through.Field == inventory.RoleDefinitionField {
+				continue // A role is no scope, and policy-role refuses one that is given by name.
+			}
+			finding := e.violation(through.Path, through.Key.Kind.String()+"/"+through.Key.Name,
+				"cannot tell where this leads, since armguard does not guard the kind of the %.100s %.100q", through.Key.Kind, through.Key.Name)
+			e.gains.mark(finding.Fix("name that resource by its armId"), r)
+		}
+	}
 }
 
 // pointAtCause relates a finding to the field, if any, that keeps an ID from being known.
@@ -51,14 +76,45 @@ func (e enforcement) pointAtCause(finding *rule.Finding, err error) {
 	switch {
 	case errors.As(err, &invalidOwner):
 		finding.See(invalidOwner.Of.ASO, invalidOwner.Of.OwnerPath(), "the owner that is not valid")
-	case errors.As(err, &noCredential) && noCredential.Found != nil:
-		finding.See(noCredential.Found, nil, "the credential")
-	case noCredential != nil && e.File != nil && e.File.Input.UnnamedCredential != nil:
-		finding.See(e.File.Input.UnnamedCredential, nil, "this may be the credential")
+	case errors.As(err, &noCredential):
+		e.pointAtCredential(finding, noCredential.Found)
 	case !lacksSubscription || holder == nil:
 	case cluster.Owner.Annotation != "":
 		finding.See(holder, fieldpath.Annotation(cluster.Owner.Annotation), "the cluster's owner")
 	case holder != e.Object:
 		finding.See(holder, cluster.SubscriptionPath(), "the cluster's subscription")
 	}
+}
+
+// pointAtCredential relates a finding to the Secret that has no subscription, or else to what a variable may make one of.
+func (e enforcement) pointAtCredential(finding *rule.Finding, found *object.Credential) {
+	const mayBe = "this may be the credential"
+	switch {
+	case found != nil && found.Holder != nil:
+		finding.See(found.Holder, found.Path, "the credential")
+	case found != nil:
+		finding.See(found, nil, "the credential")
+	case e.File == nil:
+	case e.File.Input.UnnamedCredential != nil:
+		finding.See(e.File.Input.UnnamedCredential, nil, mayBe)
+	default:
+		if entry := e.unfilledEntry(); entry != nil {
+			finding.See(e.Object, entry, mayBe)
+		}
+	}
+}
+
+// unfilledEntry returns an entry of the subject's spec.resources that has a variable and is not known to be ASO's, or nil.
+func (e enforcement) unfilledEntry() *fieldpath.Path {
+	bundle, isBundle := e.Object.(*object.Bundle)
+	if !isBundle || e.File.Variables == nil {
+		return nil
+	}
+	for _, use := range e.File.Variables.Uses {
+		isInASO := slices.ContainsFunc(bundle.Resources, func(entry *object.ASO) bool { return use.Path.Within(entry.Path) })
+		if use.Path.Within(bundle.ResourcesPath) && !isInASO {
+			return use.Path
+		}
+	}
+	return nil
 }

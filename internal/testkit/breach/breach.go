@@ -55,6 +55,12 @@ func Group(azureName string) f.Manifest {
 	return f.Manifest{}.WithCredential("aso-credential", f.Home).WithCredential("away", f.Away).WithResourceGroup("atlas-object", azureName)
 }
 
+// WithEmbeddedCredential is a cluster whose only entry overwrites the namespace's credential.
+func WithEmbeddedCredential(subscription string) f.Manifest {
+	secret := fmt.Sprintf("{apiVersion: v1, kind: Secret, metadata: {name: aso-credential}, stringData: {AZURE_SUBSCRIPTION_ID: %s}}", subscription)
+	return f.ASOManaged().Only(f.ASOCluster).Set(f.ASOCluster, "spec.resources", "["+secret+"]")
+}
+
 // Routes returns a breach for each route by which a manifest reaches Azure.
 func Routes() []Breach {
 	const network, embedded, common = "spec.networkSpec.", "spec.resources[0].", `/resourceGroups/common`
@@ -92,6 +98,7 @@ func Routes() []Breach {
 		{"embedded owner", at(f.ASOManaged().Set(f.ASOPool, embedded+"spec.owner", "{armId: "+f.ID(f.Home, armid.AKSCluster)+"}"), embedded+"spec.owner.armId"), common},
 		{"embedded reference", f.ASOManaged().SetText(f.ASOPool, embedded+"spec.vnetSubnetReference.armId", f.ID(f.Home, armid.Subnet)), common},
 		{"no credential", at(Group("kit").Without("Secret"), "spec.azureName"), "create that Secret first"},
+		{"embedded credential", at(WithEmbeddedCredential(f.Away), embedded+"stringData.AZURE_SUBSCRIPTION_ID"), "moves the namespace's credential"},
 		{"cluster patch", aks.SetText(f.AKSControlPlane, "spec.asoManagedClusterPatches[0]", patch("nodeResourceGroup", `"common"`)), common},
 		{"pool patch", f.AKS().SetText(f.AKSPool, "spec.asoManagedClustersAgentPoolPatches[0]", patch("podSubnetReference", subnet)), common},
 	}
@@ -132,6 +139,7 @@ func WaysRound() []Breach {
 			SetText("AzureMachinePoolMachine", "spec.providerID", "azure://"+armid.Format(f.Home, "MC_cygnus-rg_cygnus-aks_northeurope", armid.VirtualMachine, "vm")), "MC_cygnus"},
 		{"a template's marks", at(f.SelfManaged().WithClone().SetText(f.Machine, "spec.image.id", f.ID(f.Home, armid.Image)), "spec.image.id"), common},
 		{"externally managed", f.SelfManaged().Without(f.Pool).Set(f.AzureCluster, "metadata.annotations[cluster.x-k8s.io/managed-by]", "me").Set(f.AzureCluster, "spec.resourceGroup", "common"), common},
+		{"an owner of an unknown group", Assignment("").Set("RoleAssignment", "spec.owner", f.Named("future/Thing", "anywhere")), "does not guard the kind"},
 		{"ASO's resource-id", Group("kit").SetText("ResourceGroup", "metadata.annotations[serviceoperator.azure.com/resource-id]", f.GroupID(f.Home, "common")), common},
 	}
 }

@@ -18,7 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// GuardLabel on a namespace or an ARMPolicy names the armguard installation that guards it. A namespace without it has stock CAPZ.
+// GuardLabel on a namespace, an ARMPolicy or a CRD names the armguard installation that guards it. A namespace without it has stock CAPZ.
 const GuardLabel = "test.example.com/guard"
 
 // Guard is one armguard installation. Several can run side by side, each for its own namespaces.
@@ -57,8 +57,8 @@ func (c *Cluster) applyGuard(ctx context.Context, name string, connect func(webh
 			for _, webhook := range webhooks {
 				connect(webhook)
 				selector := "namespaceSelector"
-				if strings.HasPrefix(webhook["name"].(string), "policy.") {
-					selector = "objectSelector" // An ARMPolicy has no namespace.
+				if subject, _, _ := strings.Cut(webhook["name"].(string), "."); subject == "policy" || subject == "crd" {
+					selector = "objectSelector" // These have no namespace.
 				}
 				webhook[selector] = map[string]any{"matchLabels": map[string]any{GuardLabel: name}}
 			}

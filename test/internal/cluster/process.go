@@ -140,6 +140,12 @@ func (p *Process) Kill() {
 	<-p.exited
 }
 
+// Restart kills the process and starts it again at the same addresses, as the kubelet does with a container.
+func (c *Cluster) Restart(p *Process) error {
+	p.Kill()
+	return c.launch(p)
+}
+
 // Terminate asks the process to end, as the kubelet does, and returns its exit status.
 func (p *Process) Terminate() (int, error) {
 	if err := p.cmd.Process.Signal(syscall.SIGTERM); err != nil {

@@ -1,0 +1,134 @@
+package webhooks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/engine"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/live/store"
+	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
+)
+
+// This file has the writes that name nothing in Azure themselves, but let a stored object do more than a policy allows.
+
+// effect is the stored objects that a write acts on, and how a refusal is put to whoever writes.
+type effect struct {
+	on     []object.Object
+	path   *fieldpath.Path
+	remedy string
+}
+
+// validateNamespace denies a new reconcile policy under which ASO would do more for a stored violation than it may now.
+func (g *Guard) validateNamespace(ctx context.Context, request admission.Request) admission.Response {
+	w, err := decodeWrite(request)
+	if err != nil {
+		return g.undecodable(request, err)
+	}
+	findings, err := g.effectOfNamespace(ctx, w)
+	response := respond(w.object, findings)
+	if err != nil {
+		ctrl.LoggerFrom(ctx).Error(err, "Cannot tell what a Namespace's reconcile policy lets ASO do")
+		response = postpone(response, err)
+	}
+	g.Metrics.observe(request, response, findings)
+	return response
+}
+
+func (g *Guard) effectOfNamespace(ctx context.Context, w write) ([]*rule.Finding, error) {
+	namespace, _ := w.object.(*object.Meta)
+	if w.old == nil || namespace == nil {
+		return nil, nil
+	}
+	labels := object.NamespaceLabels(namespace.Name, namespace)
+	if policy, err := g.enforcingPolicy(ctx, namespace.Name, func(p *object.Policy) bool { return p.Selects(labels) }); policy == nil {
+		return nil, err
+	}
+	stored, err := g.Stored.WithResources(ctx, namespace.Name)
+	if err != nil {
+		return nil, err
+	}
+	return g.violationsBy(ctx, w, effect{
+		on: slices.DeleteFunc(stored, func(obj object.Object) bool {
+			aso, isASO := obj.(*object.ASO)
+			return !isASO || aso.OwnPolicy() != ""
+		}),
+		path:   fieldpath.Annotation(object.ReconcilePolicyAnnotation),
+		remedy: "first give that object the Namespace's present reconcile policy, or delete it",
+	})
+}
+
+// effectOfMachinePool is for a pool that was admitted before it had a cluster, and now joins one from before the policy.
+func (g *Guard) effectOfMachinePool(ctx context.Context, w write) ([]*rule.Finding, error) {
+	parent, _ := w.object.(*object.MachineGroup)
+	old, _ := w.old.(*object.MachineGroup)
+	if parent == nil || old != nil && old.Infrastructure == parent.Infrastructure && old.ClusterName == parent.ClusterName {
+		return nil, nil
+	}
+	if policies, err := g.Cache.Policies(ctx, parent.Namespace); len(policies) == 0 {
+		return nil, err
+	}
+	pool, err := catchingUp{Source: g.Cache, live: g.Live}.Get(ctx, parent.Infrastructure)
+	if pool == nil {
+		return nil, err
+	}
+	return g.violationsBy(ctx, w, effect{on: []object.Object{pool}, path: parent.InfrastructurePath, remedy: "put the pool in a cluster that the policy allows"})
+}
+
+// violationsBy returns the first few violations that a write introduces in other objects. Each has been confirmed.
+func (g *Guard) violationsBy(ctx context.Context, w write, e effect) ([]*rule.Finding, error) {
+	var findings []*rule.Finding
+	suspect := g.evaluatorUnder(g.Cache, w)
+	for _, cached := range e.on {
+		introduced, err := suspect(ctx, cached)
+		if len(introduced) > 0 {
+			confirmation, _ := store.WithBudget(ctx, readBudget)
+			current, getErr := g.Live.Get(confirmation, object.KeyOf(cached))
+			introduced, err = g.evaluatorUnder(confirm(g.Live, engine.Verdict{Findings: introduced}), w)(confirmation, current)
+			err = errors.Join(getErr, err)
+		}
+		if err != nil {
+			return findings, err
+		}
+		for _, f := range introduced {
+			f.Problem = fmt.Sprintf("for %s, %s: %s", object.KeyOf(cached), f.Path, f.Problem)
+			f.Path, f.Remedy = e.path, e.remedy
+		}
+		if findings = append(findings, introduced...); len(findings) >= maxViolators {
+			break
+		}
+	}
+	return findings, nil
+}
+
+// evaluatorUnder returns a function that gives the policies' errors on a stored object, as if the write were an update
+// of its own. There are none for nil.
+func (g *Guard) evaluatorUnder(source resolve.Source, w write) func(context.Context, object.Object) ([]*rule.Finding, error) {
+	source = resolve.Remembering(source)
+	now, before := g.resolver(resolve.With(source, w.object)), g.resolver(source)
+	if w.old != nil {
+		before.Source = resolve.With(source, w.old)
+	}
+	now.Memo, before.Memo = &resolve.Memo{}, &resolve.Memo{}
+	return func(ctx context.Context, obj object.Object) ([]*rule.Finding, error) {
+		if obj == nil {
+			return nil, nil
+		}
+		current, currentErr := now.Resolve(ctx, obj)
+		if len(current.Policies) == 0 {
+			return nil, current.PoliciesErr
+		}
+		old, oldErr := before.Resolve(ctx, obj)
+		old.Policies = current.Policies
+		verdict, err := g.Engine.Evaluate(ctx, engine.Request{New: engine.Revision{Subject: current}, Old: engine.Revision{Subject: old}})
+		violations := slices.DeleteFunc(verdict.Findings, func(f *rule.Finding) bool { return f.Policy == "" || f.Severity != rule.Error })
+		return violations, errors.Join(currentErr, current.PoliciesErr, oldErr, err)
+	}
+}
