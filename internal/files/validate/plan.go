@@ -60,7 +60,7 @@ func (m *member) isSource() bool { return m.isUnread() && m.revision.File.Unread
 
 // Plan says what going from Options.Old to the set does to Azure. Files that either set could not read are unknown.
 func Plan(ctx context.Context, rules *engine.Engine, set *load.Set, options Options) (*Planned, error) {
-	sides := newSides(options.Old, set)
+	sides := newSides(options.Old.WithoutUnusedPatches(), set.WithoutUnusedPatches())
 	unrendered, err := render.Compare(ctx, inputOf(sides.old), inputOf(sides.current), options.Unrelated)
 	if err != nil {
 		return nil, err
