@@ -45,7 +45,7 @@ spec:
         readinessProbe:
           httpGet: {path: /readyz, port: healthz}
         resources:
-          requests: {cpu: 50m, memory: 128Mi}
+          requests: {cpu: 50m, memory: 256Mi}
         securityContext:
           allowPrivilegeEscalation: false
           readOnlyRootFilesystem: true

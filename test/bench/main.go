@@ -11,10 +11,11 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"slices"
 )
 
 func main() {
-	only := flag.String("only", "", `measure only "files" or "manager"`)
+	only := flag.String("only", "", `measure only "files", "manager" or "protection"`)
 	fleet := flag.String("fleet", "", "a folder of manifests to measure beside the peer, in place of the generated fleet")
 	profiles := flag.String("profiles", "", "a folder to write CPU profiles of admission to")
 	input := flag.String("write-input", "", "a new folder to write the generated manifests to, for profiling; nothing is measured")
@@ -25,8 +26,8 @@ func main() {
 		}
 		return
 	}
-	if *only != "" && *only != "files" && *only != "manager" {
-		log.Fatalf(`-only is %q, but must be "files" or "manager"`, *only)
+	if !slices.Contains([]string{"", "files", "manager", "protection"}, *only) {
+		log.Fatalf(`-only is %q, but must be "files", "manager" or "protection"`, *only)
 	}
 	if err := run(*only, *fleet, *profiles); err != nil {
 		log.Fatal(err)
@@ -38,14 +39,18 @@ func run(only, fleet, profiles string) error {
 	defer stop()
 	var results table
 	var err error
-	if only != "manager" {
+	wants := func(part string) bool { return err == nil && (only == "" || only == part) }
+	if wants("files") {
 		err = measureFiles(ctx, &results, fleet)
 	}
-	if err == nil && only != "files" {
+	if wants("manager") {
 		err = measureManager(ctx, &results, profiles)
 	}
-	if err == nil && only != "files" {
+	if wants("manager") {
 		err = measureManagerWithClasses(ctx, &results)
+	}
+	if wants("protection") {
+		err = measureProtection(ctx, &results)
 	}
 	_, printErr := fmt.Print(results.String())
 	return errors.Join(err, printErr)

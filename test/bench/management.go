@@ -48,6 +48,10 @@ func (m *management) start(ctx context.Context) (err error) {
 	}
 	m.Azure.Answer(nodeIdentity, fakearm.In("northeurope"))
 	if m.fromClass {
+		// This is the largest set-up, by which the Deployment's request goes.
+		if err := m.installAllKinds(ctx); err != nil {
+			return err
+		}
 		class := fixture.Fleet().Without(fixture.Cluster).Set(fixture.Class, fixture.WatchLabel, cluster.CAPIWatchFilter).In("default")
 		if err := m.create(ctx, class); err != nil {
 			return err

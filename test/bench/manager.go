@@ -57,7 +57,7 @@ func measureManagerWithClasses(ctx context.Context, results *table) (err error) 
 		return err
 	}
 	peak, err := peakMebibytes(m.guard.Process)
-	results.add("manager: peak memory, with a class", "", peak, " MiB", atMost(250))
+	results.add("manager: peak memory, with a class and all ASO kinds", "", peak, " MiB", atMost(memoryRequest))
 	return err
 }
 
