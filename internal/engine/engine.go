@@ -159,6 +159,7 @@ func (e *Engine) Evaluate(ctx context.Context, request Request) (Verdict, error)
 	}
 	verdict.Findings = e.withoutDuplicates(verdict, superseders, request.New)
 	placeFindings(verdict, request.New)
+	conceal(verdict, request.New)
 	return verdict, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -11,6 +12,8 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/base/printable"
 	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/files/manifest"
+	"github.com/capz-armguard/armguard/internal/model/redact"
 )
 
 // maxExcerptPart keeps a very long line from flooding the terminal.
@@ -46,9 +49,7 @@ func (r *Report) WriteText(w io.Writer, colour bool) error {
 
 		number := strconv.Itoa(f.Line)
 		margin := strings.Repeat(" ", len(number))
-		before := excerpt(f.spot.Before)
-		marked := excerpt(f.spot.Marked)
-		after := excerpt(f.spot.After)
+		before, marked, after := sourceLine(f.spot)
 		fmt.Fprintf(out, " %s %s%s%s\n", p.paint(faint, number+" |"), before, marked, after)
 		fmt.Fprintf(out, " %s %s%s\n", p.paint(faint, margin+" |"), strings.Repeat(" ", cells(before)), p.paint(style, strings.Repeat("^", max(1, cells(marked)))))
 		fmt.Fprintf(out, " %s in:  %s\n", margin, printable.Text(f.Place.Subject()))
@@ -95,6 +96,19 @@ func Count(n int, noun string) string {
 	}
 	return strconv.Itoa(n) + " " + noun
 }
+
+// sourceLine leaves out a comment, where people keep old passwords, and what is secret only as it is written: a
+// variable's default, or a command that YAML takes for a key.
+func sourceLine(spot manifest.Spot) (before, marked, after string) {
+	after = comment.ReplaceAllString(spot.After, "")
+	isCommand := strings.HasPrefix(after, ":") && strings.ContainsAny(spot.Marked, " =")
+	if isCommand || redact.LooksSecret(clip(spot.Marked+after, 4*maxExcerptPart)) {
+		return excerpt(spot.Before), "…", ""
+	}
+	return excerpt(spot.Before), excerpt(spot.Marked), excerpt(after)
+}
+
+var comment = regexp.MustCompile(`(^|\s+)#.*`)
 
 func excerpt(text string) string {
 	return printable.Text(strings.ReplaceAll(clip(text, maxExcerptPart), "\t", " "))

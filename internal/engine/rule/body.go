@@ -68,6 +68,9 @@ func (f *Finding) Given(value body.Placed, note string) *Finding {
 	return f
 }
 
+// IsInPatch reports whether the finding is about a value inside a patch, and its Path that of the whole patch.
+func (f *Finding) IsInPatch() bool { return f.written.IsFromPatch() }
+
 // Keyed sets the Value, for a field whose own does not tell findings apart.
 func (f *Finding) Keyed(value string) *Finding {
 	f.Value = value

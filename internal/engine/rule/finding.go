@@ -31,7 +31,8 @@ type Finding struct {
 	Need Need
 	// MayBePlaceholder marks a value that a ClusterClass patch may be meant to replace.
 	MayBePlaceholder bool
-	// Concealed keeps the field's value out of source excerpts and of the fingerprint.
+	// Concealed keeps the field's value out of source excerpts and of the fingerprint. The engine sets it too, for the
+	// excerpt alone, unless the value is known to be harmless.
 	Concealed bool
 	// OfKey marks a finding about the name of a field, and not its value.
 	OfKey bool

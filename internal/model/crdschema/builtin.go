@@ -110,6 +110,11 @@ func OfASO(kind kschema.GroupKind) *Definition {
 	return nil
 }
 
+// AnyKind returns the schema that every object fits: its type, its metadata, and anything else.
+func AnyKind() *Schema { return anyKind() }
+
+var anyKind = sync.OnceValue(func() *Schema { return asRoot(&Schema{Type: "object", PreserveUnknown: true}) })
+
 func parse(data []byte) *Schema {
 	var schema Schema
 	return must(&schema, json.Unmarshal(data, &schema))

@@ -14,6 +14,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/model/defaults"
 	"github.com/capz-armguard/armguard/internal/model/inventory"
 	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/redact"
 	"github.com/capz-armguard/armguard/internal/model/resolve"
 )
 
@@ -74,9 +75,9 @@ func (c *comparison) access() []Access {
 			scope := change.Object.withoutRandom(g.scope)
 			all = append(all, Access{
 				IsGranted: isGranted,
-				Principal: g.principal,
-				Role:      g.role,
-				Scope:     scope,
+				Principal: redact.Message(g.principal),
+				Role:      redact.Message(g.role),
+				Scope:     redact.ID(scope),
 				Object:    change.Object,
 				Condition: change.Condition,
 			})

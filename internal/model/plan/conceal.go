@@ -1,73 +1,40 @@
 package plan
 
 import (
-	"regexp"
-	"slices"
-	"strings"
+	"cmp"
 
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
 	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/redact"
 )
 
 // Hidden stands for a value that may be secret.
-const Hidden = "(hidden)"
+const Hidden = redact.Hidden
 
-var (
-	// secretName matches the fields that hold secrets, and those of free text in which people put them.
-	secretName = regexp.MustCompile(`(?i)secret|passw|pwd|token|credential|connectionstring|protected|customdata|userdata|script$|scripts$|command|` +
-		`(^|access|account|primary|secondary|shared|api|private|license|storage|sas)_?key$|^content$|^value$|^values$|patches$|^env$|^args$|` +
-		`^settings$|configurationsettings|^config$|^parameters$|headers$|^variables$|^ur[il]s?$|serviceuri|webhook`)
-	// secretText matches credentials in a URL or a connection string, and what SOPS has encrypted.
-	secretText = regexp.MustCompile(`(?i)://[^/\s]*@|\b(sig|code|password|pwd|token|\w*key|\w*secret)=|^ENC\[|PRIVATE KEY`)
-)
-
-// publicControlPlaneFields are the beginnings of those fields of a control plane that hold no bootstrap data.
-var publicControlPlaneFields = []string{"version", "replicas", "machineTemplate", "infrastructure", "rollout", "remediation"}
-
-// conceal hides what may be secret. It still shows whether there is a value.
-func (f *Field) conceal() {
-	isSecret := isBootstrapData(f) || slices.ContainsFunc(f.Path.Steps(), func(step fieldpath.Step) bool { return secretName.MatchString(step.Name) })
-	f.Old = concealed(f.Old, isSecret)
-	f.New = concealed(f.New, isSecret)
-}
-
-// isBootstrapData is true of what a machine is set up with, where any text may be a secret.
-func isBootstrapData(f *Field) bool {
-	switch object.KindOf(f.Object).Group {
-	case object.BootstrapGroup:
-		return true
-	case object.ControlPlaneGroup:
-		name := edit{Field: *f}.name()
-		return !slices.ContainsFunc(publicControlPlaneFields, func(start string) bool { return strings.HasPrefix(name, start) })
+// conceal leaves in a change only what is known to be harmless. All that is under an unknown key becomes one field.
+func (c *Change) conceal() {
+	c.ID, c.Reason, c.Condition = redact.ID(c.ID), redact.Message(c.Reason), redact.Message(c.Condition)
+	if len(c.Fields) == 0 {
+		return
 	}
-	return false
-}
-
-func concealed(value any, isSecret bool) any {
-	switch value := value.(type) {
-	case nil, bool:
-		return value
-	case map[string]any:
-		if !isSecret {
-			shown := make(map[string]any, len(value))
-			for name, inner := range value {
-				shown[name] = concealed(inner, secretName.MatchString(name))
+	type place struct {
+		object object.Object
+		path   string
+	}
+	schemas := redact.SchemasOf(c.Object.Resources)
+	unknown := map[place]int{}
+	shown := make([]Field, 0, len(c.Fields))
+	for _, f := range c.Fields {
+		field := schemas.Field(f.Object, f.Path)
+		f.Path, f.Old, f.New = field.Path, field.Value(f.Old), field.Value(f.New)
+		if field.IsUnknown() {
+			at := place{object: f.Object, path: f.Path.String()}
+			if i, isListed := unknown[at]; isListed {
+				shown[i].Old, shown[i].New = cmp.Or(shown[i].Old, f.Old), cmp.Or(shown[i].New, f.New)
+				continue
 			}
-			return shown
+			unknown[at] = len(shown)
 		}
-	case []any:
-		if !isSecret {
-			shown := make([]any, len(value))
-			for i, inner := range value {
-				shown[i] = concealed(inner, false)
-			}
-			return shown
-		}
-	case string:
-		isSecret = isSecret || secretText.MatchString(value)
+		shown = append(shown, f)
 	}
-	if isSecret {
-		return Hidden
-	}
-	return value
+	c.Fields = shown
 }

@@ -150,9 +150,7 @@ func Compare(ctx context.Context, old, current []*Object) (*Plan, error) {
 		)
 	})
 	for _, change := range c.changes {
-		for i := range change.Fields {
-			change.Fields[i].conceal()
-		}
+		change.conceal()
 	}
 	return &Plan{Changes: c.changes, Access: c.access()}, ctx.Err()
 }

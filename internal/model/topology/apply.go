@@ -5,12 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 
 	"github.com/capz-armguard/armguard/internal/base/safetemplate"
+	"github.com/capz-armguard/armguard/internal/model/redact"
 )
 
 // appliedOperation is an operation with its value for one part.
@@ -90,10 +92,21 @@ func (j *job) report(part *Part, place Place, err error) {
 	kind := part.template.Key.Kind.Kind
 	switch {
 	case !errors.Is(err, safetemplate.ErrOverBudget) && !errors.Is(err, errUnfilled) && !errors.As(err, &unpredictable):
-		j.fail(Source{Place: place}, "correct the template, or the variables that it reads", "the patch fails for the %s: %.300s", kind, describe(err))
+		j.fail(Source{Place: place}, "correct the template, or the variables that it reads", "the patch fails for the %s: %.300s", kind, part.withoutValues(describe(err)))
 	case part.template.isAzure():
 		j.addGap(place, askTheCluster, "the %s was not rendered, since the template was not run: %s", kind, describe(err))
 	}
+}
+
+// withoutValues hides the Cluster's variables in the error of a template, since any of them may be a secret.
+func (p *Part) withoutValues(message string) string {
+	for _, name := range slices.Sorted(maps.Keys(p.values)) {
+		var value any
+		if name != "builtin" && json.Unmarshal(p.values[name].Raw, &value) == nil {
+			message = redact.WithoutTexts(message, value)
+		}
+	}
+	return message
 }
 
 // describe leaves out the position and the arguments that text/template adds, and joined errors after the first.

@@ -1,0 +1,58 @@
+package redact
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// part matches a quotation, which a limit on length may have left open, or else a word.
+var part = regexp.MustCompile(`"(?:[^"\\]|\\.)*"?|[^\s"]+`)
+
+// Message hides whatever looks like a credential in a text for people.
+func Message(message string) string { return Without(message, "") }
+
+// Without is Message that also hides the quotations of one value, whole or cut short.
+func Without(message, value string) string {
+	// A shorter beginning is too often that of something else.
+	const distinct = 16
+	quoted := strconv.Quote(value)
+	return part.ReplaceAllStringFunc(message, func(written string) string {
+		text, err := strconv.Unquote(written)
+		if err != nil {
+			text = written
+		}
+		isCut := len(written) > distinct && strings.HasPrefix(quoted, strings.TrimSuffix(written, `"`))
+		if value != "" && (written == quoted || isCut) || LooksSecret(text) {
+			return Hidden
+		}
+		return written
+	})
+}
+
+// WithoutTexts hides each text of some decoded JSON in a library's message, which may have it with or without quotes.
+func WithoutTexts(message string, content any) string {
+	// A shorter text is too often a part of a word.
+	const distinct = 6
+	switch content := content.(type) {
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(content)) {
+			message = WithoutTexts(message, content[name])
+		}
+	case []any:
+		for _, item := range content {
+			message = WithoutTexts(message, item)
+		}
+	case string:
+		if len(content) >= distinct {
+			firstLine, _, _ := strings.Cut(strings.TrimSpace(content), "\n")
+			quoted := strconv.Quote(content)
+			message = strings.ReplaceAll(message, quoted[1:len(quoted)-1], Hidden)
+			message = strings.ReplaceAll(message, cmp.Or(firstLine, content), Hidden)
+		}
+	}
+	return message
+}
