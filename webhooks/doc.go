@@ -34,6 +34,7 @@
 //   - url-format: A field that takes a URL holds one.
 //
 // From internal/rules/immutable:
+//   - capz-cannot-change: An update asks for no change that CAPZ admits and then cannot make.
 //   - immutable: An update changes no field that CAPZ holds fixed.
 //
 // From internal/rules/names:
@@ -113,6 +114,7 @@
 //   - url-format: A field that takes a URL holds one.
 //
 // From internal/rules/immutable:
+//   - capz-cannot-change: An update asks for no change that CAPZ admits and then cannot make.
 //   - immutable: An update changes no field that CAPZ holds fixed.
 //
 // From internal/rules/machine:

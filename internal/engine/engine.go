@@ -148,6 +148,7 @@ func (e *Engine) Evaluate(ctx context.Context, request Request) (Verdict, error)
 		}
 		mistakes := e.mistakesAmong(stored, request)
 		downgradeStored(verdict.Findings, e.atLevels(stored), isInFiles)
+		verdict.Findings = withoutCorrections(verdict.Findings, mistakes)
 		downgradeUncreated(verdict.Findings, mistakes)
 		e.downgradeUnmade(verdict.Findings, mistakes, request)
 	}

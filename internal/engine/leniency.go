@@ -163,6 +163,19 @@ func (e *Engine) mistakesAmong(stored []*rule.Finding, request Request) []rule.F
 	return mistakes
 }
 
+// withoutCorrections drops a mere doubt about a change, if the change is to a field that had an error.
+func withoutCorrections(findings []*rule.Finding, mistakes []rule.Finding) []*rule.Finding {
+	var wrong fieldpath.Tree[struct{}]
+	for _, f := range mistakes {
+		if f.Severity == rule.Error && f.Policy == "" && f.Path != nil {
+			wrong.Add(f.Path, struct{}{})
+		}
+	}
+	return slices.DeleteFunc(findings, func(f *rule.Finding) bool {
+		return f.IfCreated && f.Severity == rule.Warning && wrong.Overlaps(f.Path)
+	})
+}
+
 // downgradeUncreated lets a resource be corrected whose earlier revision Azure has probably refused: one with an error,
 // or with any finding in the field that changes.
 func downgradeUncreated(findings []*rule.Finding, mistakes []rule.Finding) {

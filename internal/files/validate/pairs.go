@@ -119,7 +119,7 @@ func unpaired(old []*member, pairs map[*member]*member) []*member {
 	return slices.DeleteFunc(slices.Clone(old), func(m *member) bool { return isPaired[m] })
 }
 
-// pairMoved pairs the objects whose files have moved to another variant: those that are equal, or alone with their name.
+// pairMoved pairs the objects that have moved to another variant unchanged, where several have one name.
 func pairMoved(old, current []*member, pairs map[*member]*member) {
 	leaving := map[object.Key][]*member{}
 	arriving := map[object.Key][]*member{}
@@ -138,9 +138,6 @@ func pairMoved(old, current []*member, pairs map[*member]*member) {
 			i := slices.IndexFunc(arriving[key], func(m *member) bool {
 				return pairs[m] == nil && reflect.DeepEqual(m.revision.Object, was.revision.Object)
 			})
-			if i < 0 && len(candidates) == 1 && len(arriving[key]) == 1 {
-				i = 0
-			}
 			if i >= 0 {
 				pairs[arriving[key][i]] = was
 			}

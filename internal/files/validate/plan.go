@@ -82,8 +82,10 @@ func Plan(ctx context.Context, rules *engine.Engine, set *load.Set, options Opti
 		}
 	}
 	pairs := map[*member]*member{}
-	for _, scope := range sides.current.Scopes() {
-		r := relation{scope: scope, options: options, resolver: resolve.Resolver{Gates: rules.Gates()}, earlier: past.of(scope)}
+	scopes := sides.current.Scopes()
+	pasts := past.ofEach(scopes)
+	for _, scope := range scopes {
+		r := relation{scope: scope, options: options, resolver: resolve.Resolver{Gates: rules.Gates()}, earlier: pasts[scope.Key]}
 		revisions, err := r.relateAndFindShared(ctx)
 		if err != nil {
 			return nil, err
@@ -138,7 +140,7 @@ func plannable(members []*member) []*plan.Object {
 
 // validateChanges gives each edited object its refusals, and returns the gaps of both revisions.
 func validateChanges(ctx context.Context, rules *engine.Engine, old, current []*member, pairs map[*member]*member, options Options) ([]Gap, error) {
-	checked := slices.DeleteFunc(slices.Clone(current), func(m *member) bool { return !m.hasGap() && !m.IsEdited() })
+	checked := slices.DeleteFunc(slices.Clone(current), func(m *member) bool { return !m.hasGap() && !m.MayBeRefused() })
 	firstOld := len(checked)
 	for _, m := range unpaired(old, pairs) {
 		if m.hasGap() {

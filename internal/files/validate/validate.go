@@ -50,6 +50,10 @@ type Position struct {
 
 // Validate checks every object of the set in the light of the others that go to its cluster. It does not change the set.
 func Validate(ctx context.Context, rules *engine.Engine, set *load.Set, options Options) (*Result, error) {
+	if options.Old != nil {
+		// As in a plan, an object that nothing applied before is new, even if its file is not.
+		options.Old = newSides(options.Old, set).old
+	}
 	old, err := relateOld(ctx, rules.Gates(), options)
 	if err != nil {
 		return nil, err
@@ -60,8 +64,10 @@ func Validate(ctx context.Context, rules *engine.Engine, set *load.Set, options 
 		unchecked: sets.New[*load.Entry](),
 	}
 	resolver := resolve.Resolver{Gates: rules.Gates(), FollowReferences: options.LookUp != nil}
-	for _, scope := range set.Scopes() {
-		r := relation{scope: scope, options: options, resolver: resolver, earlier: old.of(scope)}
+	scopes := set.Scopes()
+	pasts := old.ofEach(scopes)
+	for _, scope := range scopes {
+		r := relation{scope: scope, options: options, resolver: resolver, earlier: pasts[scope.Key]}
 		revisions, verdicts, err := r.evaluate(ctx, rules)
 		if err != nil {
 			return nil, err

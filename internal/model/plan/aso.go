@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/base/fieldpath"
 	"github.com/capz-armguard/armguard/internal/model/aks"
 	"github.com/capz-armguard/armguard/internal/model/body"
@@ -112,11 +111,8 @@ func (c *comparison) editMetadata(was, is, res *resource) {
 	if was.aso.APIVersion != is.aso.APIVersion {
 		c.edit(res, Update, "ASO sends it in another version of Azure's API", field(fieldpath.New("apiVersion"), was.aso.APIVersion, is.aso.APIVersion))
 	}
-	old := was.aso.CredentialSubscription
-	current := is.aso.CredentialSubscription
-	if armid.Conflict(old, current) && armid.SameName(old, was.subscription()) {
-		reason := fmt.Sprintf("its credential is now for the subscription %s, and ASO does not move a resource", current)
-		c.edit(res, Refused, reason, field(fieldpath.Annotation(object.CredentialFromAnnotation), was.aso.CredentialName(), is.aso.CredentialName()))
+	if is.aso.LeavesSubscriptionOf(was.aso) {
+		c.editFixed(res, field(fieldpath.Annotation(object.CredentialFromAnnotation), was.aso.CredentialName(), is.aso.CredentialName()))
 	}
 }
 

@@ -107,6 +107,8 @@ type Change struct {
 	resource *resource
 	// isScaling marks machines that are deleted because fewer are wanted.
 	isScaling bool
+	// isFixed marks an update that is expected to fail. It is refused only if a rule says so.
+	isFixed bool
 	// cause is the deletion of the owner or container that takes this resource with it.
 	cause *Change
 }

@@ -4,9 +4,17 @@ import (
 	"slices"
 
 	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
 )
 
-// refuse takes back the changes that will not happen, and says why.
+// MayBeRefused reports whether a change can give the object a refusal: if it is edited, or its credential is.
+func (o *Object) MayBeRefused() bool {
+	return o.IsEdited() || !slices.EqualFunc(o.Resources, o.Old.Resources, func(is, was *resolve.Resource) bool {
+		return !is.LeavesSubscriptionOf(was)
+	})
+}
+
+// refuse takes back the changes that will not happen, and says why. Nothing else calls a change refused.
 func (c *comparison) refuse() {
 	var byCause map[*Object][]*Change
 	dropped := map[*Change]bool{}
@@ -106,7 +114,10 @@ func (c *comparison) refusePart(o *Object, caused []*Change, refusal Refusal, dr
 	caused = slices.DeleteFunc(slices.Clone(caused), func(change *Change) bool {
 		return dropped[change] || change.Action == Delete || change.Action == Detach
 	})
-	i := slices.IndexFunc(caused, func(change *Change) bool { return change.hasField(o, refusal) })
+	i := slices.IndexFunc(caused, func(change *Change) bool { return change.isFixed && change.hasField(o, refusal) })
+	if i < 0 {
+		i = slices.IndexFunc(caused, func(change *Change) bool { return change.hasField(o, refusal) })
+	}
 	if i < 0 {
 		i = slices.IndexFunc(caused, func(change *Change) bool { return refusal.concerns(change.resource) })
 	}
@@ -124,7 +135,7 @@ func (c *comparison) refusePart(o *Object, caused []*Change, refusal Refusal, dr
 		refused.Action = Refused
 		refused.Reason = ""
 		refused.Machines = 0
-		if refusal.IsDoubtful {
+		if refusal.IsDoubtful && !refused.isFixed {
 			refused.Condition = "unless Azure allows more than its clients do"
 		}
 	}

@@ -42,7 +42,7 @@ func holdWhilePaused(changes []*Change) {
 		// A deletion stays in the plan, since it happens as soon as the Cluster is resumed.
 		if paused.Action == Delete {
 			paused.Condition = cmp.Or(paused.Condition, "if the Cluster is resumed")
-		} else if paused.Action != Refused {
+		} else {
 			paused.Action, paused.Reason = Ignored, pausedReason
 		}
 	}
@@ -118,10 +118,24 @@ func (c *comparison) apply(o *Object, outcome change.Outcome, e edit) {
 	case e.IsUnknown:
 		outcome.Reason = unknownReason
 	}
-	edited := c.edit(res, ActionOf(outcome.Effect), outcome.Reason, e.Field)
+	var edited *Change
+	if outcome.Effect == change.Fixed {
+		edited = c.editFixed(res, e.Field)
+	} else {
+		edited = c.edit(res, ActionOf(outcome.Effect), outcome.Reason, e.Field)
+	}
 	if edited.Action != Ignored {
 		edited.Condition = res.ifOwn
 	}
+}
+
+// editFixed adds an edit that is expected to fail. Only a rule's finding refuses it, so that a plan and a validation
+// agree. If that rule is waived, nothing is known of what happens.
+func (c *comparison) editFixed(res *resource, field Field) *Change {
+	field.IsUnknown = true
+	edited := c.edit(res, Update, unknownReason, field)
+	edited.isFixed = true
+	return edited
 }
 
 // edit adds a field to the change that a resource has for an action. An object's changes are the last in the list.

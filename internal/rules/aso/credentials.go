@@ -57,6 +57,25 @@ func isReportedOnOwner(r *resolve.Resource) bool {
 	return parent.CredentialSubscription == r.CredentialSubscription && parent.OwnerState != resolve.OwnerNotExpected
 }
 
+func checkSubscriptionsUnchanged(p *rule.Pass) {
+	for old, r := range withEarlier(p) {
+		// The owner of a resource that exists may be applied from elsewhere.
+		mayExist := p.File != nil && old.OwnerState == resolve.OwnerMissing
+		if !r.LeavesSubscriptionOf(old) || p.IsCopy() || !wasCreated(p, old) && !mayExist {
+			continue
+		}
+		was, is := old.CredentialSubscription, r.CredentialSubscription
+		finding := report(p, r, annotationPath(r, object.CredentialFromAnnotation), is,
+			"the credential %q is now for the subscription %s, and ASO does not move a resource", r.CredentialName(), is).
+			Fix("restore a credential for %s, or give the object a new name to create another resource", was).
+			See(r.Credential, nil, "the credential").WarnIf(!wasCreated(p, old))
+		finding.IfCreated = old.AssignedID() == ""
+		if old.CredentialName() == r.CredentialName() {
+			finding.OncePer(object.KeyOf(r.Credential).String() + " " + was)
+		}
+	}
+}
+
 func checkCredentialName(p *rule.Pass, r *resolve.Resource) {
 	if name := r.CredentialName(); strings.Contains(name, "/") {
 		report(p, r, annotationPath(r, object.CredentialFromAnnotation), name, "%.200q is not the name of a Secret in this namespace", name).

@@ -52,6 +52,13 @@ func Rules() []rule.Rule {
 				"`reconcile-policy: skip` on the object or its Namespace, an `armId` may be in any subscription.",
 		},
 		{
+			ID: "aso-subscription-changed", Severity: rule.Error, Reads: rule.TheChange, Check: checkSubscriptionsUnchanged,
+			Summary: "The credential of a resource that has been created stays in its subscription.",
+			Doc: "ASO does not move a resource, and stops working on one that its credential does not fit. That happens if the object " +
+				"names another Secret, and in files also if the Secret itself changes. A resource counts as created as it does for `aso-owner-changed`. " +
+				"It is a warning if the owner is not among the files.",
+		},
+		{
 			ID: "aso-credential", Severity: rule.Error, Check: each(checkCredentialName),
 			Summary: "`credential-from` names a Secret in the object's own namespace.",
 			Doc:     "ASO refuses `namespace/name`.",

@@ -28,7 +28,27 @@ func alone(kind, path, value string) Manifest {
 func byID(id string) string { return "{armId: " + id + "}" }
 
 func TestRules(t *testing.T) {
-	Run(t, aso.Rules(), Merge(ownerCases(), schemaCases(), identityCases(), changeCases()))
+	Run(t, aso.Rules(), Merge(ownerCases(), schemaCases(), identityCases(), changeCases(), credentialCases()))
+}
+
+func credentialCases() Table {
+	const group, moves = "ResourceGroup", "is now for the subscription " + Away + ", and ASO does not move a resource; restore a credential for " + Home
+	secrets := Manifest{}.WithCredential("away", Away).WithCredential("second", Home).WithCredential("aso-credential", Home)
+	m := secrets.WithResourceGroup("shop", "shop")
+	created := m.SetText(group, "metadata.annotations[serviceoperator.azure.com/resource-id]", GroupID(Home, "shop"))
+	edited := func(m Manifest) Manifest { return m.SetText("Secret", "stringData.AZURE_SUBSCRIPTION_ID", Away) }
+	two, orphan := m.WithResourceGroup("web", "web"), secrets.AddASO("keyvault/Vault", "shop-keys", "{owner: {name: elsewhere}}")
+	skipped := m.Set(group, ReconcilePolicy, "skip")
+	return Table{"aso-subscription-changed": {
+		Error(m.Set(group, CredentialFrom, "away"), moves).Since(m),
+		Error(created.Set(group, CredentialFrom, "away"), moves).Since(created),
+		Error(edited(two), "does not move a resource, here and in 1 more").On(group, CredentialFrom).Since(two),
+		Warning(edited(orphan), moves).On("Vault", CredentialFrom).Since(orphan).Despite("aso-owner-missing"),
+		Clean(m.Set(group, CredentialFrom, "second")).Since(m),
+		Clean(created).Since(created.Set(group, CredentialFrom, "away")),
+		Clean(edited(skipped)).Since(skipped),
+		Clean(m).Since(m.Without("Secret")),
+	}}
 }
 
 func ownerCases() Table {

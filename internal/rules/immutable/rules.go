@@ -1,4 +1,4 @@
-// Package immutable checks that an update leaves alone what CAPZ does not let change.
+// Package immutable checks that an update leaves alone what CAPZ does not let change, or cannot change.
 package immutable
 
 import (
@@ -17,7 +17,7 @@ import (
 
 var specPath = fieldpath.New("spec")
 
-// Rules returns the rule on immutable fields.
+// Rules returns the rules on what cannot change.
 func Rules() []rule.Rule {
 	return []rule.Rule{{
 		ID: "immutable", Severity: rule.Error, Reads: rule.TheChange, Check: check,
@@ -29,7 +29,7 @@ func Rules() []rule.Rule {
 		Doc: "Among them are a cluster's subscription, groups and region, most of a machine, and all of a machine's or " +
 			"AzureCluster's template. Values are compared after defaulting, so writing a default out is no change. From files this " +
 			"needs `--old`.",
-	}}
+	}, sentRule}
 }
 
 // when says under which condition a field is fixed.

@@ -22,13 +22,13 @@ func TestRules(t *testing.T) {
 		return AKS().Set(AKSControlPlane, "spec.extensions", "[{name: flux, extensionType: microsoft.flux}]").Set(AKSControlPlane, "spec.extensions[0]."+name, value)
 	}
 
-	Run(t, immutable.Rules(), Table{"immutable": {
+	Run(t, immutable.Rules(), Table{"capz-cannot-change": sentCases(), "immutable": {
 		Clean(azure("subscriptionID", Away)),
 		Clean(azure("azureEnvironment", "AzurePublicCloud")).Since(base),
 		Clean(azure("controlPlaneEndpoint", "{host: api.example.com, port: 6443}")).Since(base),
 		Clean(azure("networkSpec", "null").Set(AzureCluster, "spec.controlPlaneEnabled", "false")).Since(azure("networkSpec", "null")),
 		Clean(azure(zones, `["2", "1"]`)).Since(azure(zones, `["1", "2"]`)),
-		Clean(azure("networkSpec.subnets[1].cidrBlocks", "[10.0.2.0/24]")).Since(base),
+		Clean(azure("networkSpec.subnets[1].cidrBlocks", "[10.0.2.0/24]")).Since(base).Despite("capz-cannot-change"),
 		Clean(base.Set(Pool, bootstrap, "true").Set(Pool, "spec.template.vmSize", "Standard_B4ms")).Since(base),
 		Clean(base.Set(Machine, "spec.networkInterfaces", "[{subnetName: agents, privateIPConfigs: 1}]")).Since(base),
 		Clean(base.Set(Template, disks, "[{nameSuffix: a, diskSizeGB: 8, lun: 0, cachingType: ReadWrite}]")).Since(base.Set(Template, disks, "[{nameSuffix: a, diskSizeGB: 8}]")),
@@ -57,4 +57,27 @@ func TestRules(t *testing.T) {
 		Error(Templates().Set(AKSControlPlaneTemplate, inTemplate+"networkPlugin", "kubenet"), `restore "azure"`).Since(Templates()),
 		Error(Templates().Set(AKSPoolTemplate, inTemplate+"name", "other"), `restore "core"`).Since(Templates()),
 	}})
+}
+
+func sentCases() []Case {
+	const network, role = "spec.networkSpec.", "spec.systemAssignedIdentityRole."
+	const ranges, web = network + "subnets[1].cidrBlocks", network + "subnets[1].securityGroup.securityRules[0]"
+	const reader = "/subscriptions/" + Home + "/providers/Microsoft.Authorization/roleDefinitions/acdd72a7-3385-48ef-bd42-f606fba81ae7"
+	base := SelfManaged()
+	found := base.SetText(AzureCluster, network+"vnet.id", GroupID(Home, "atlas-rg")+"/providers/Microsoft.Network/virtualNetworks/atlas-net")
+	created := found.Set(AzureCluster, network+"vnet.tags[sigs.k8s.io_cluster-api-provider-azure_cluster_atlas]", "owned")
+	ruled := created.Set(AzureCluster, web, "{name: web, description: web, protocol: Tcp, direction: Inbound, priority: 300, destinationPorts: '80'}").
+		Spec("networkSpec.subnets[1].securityGroup.securityRules[0].source", "'*'")
+	identified := base.Set(Pool, "spec.identity", "SystemAssigned").SetText(Pool, role+"scope", GroupID(Home, "atlas-rg"))
+	return []Case{
+		Error(base.Set(AzureCluster, network+"vnet.resourceGroup", "other"), `another owner; restore "atlas-rg", or create a new cluster`).Since(base),
+		Clean(base.Set(AzureCluster, network+"vnet.resourceGroup", "atlas-rg")).Since(base),
+		Warning(created.Set(AzureCluster, ranges, "[10.0.2.0/24]"), "will probably refuse new ranges").Since(created),
+		Clean(base).Since(base.Set(AzureCluster, ranges, "[10.9.0.0/24]")),
+		Clean(found.Set(AzureCluster, ranges, "[10.0.2.0/24]")).Since(found),
+		Warning(ruled.SetText(AzureCluster, web+".destinationPorts", "81"), "rename the rule").Since(ruled),
+		Clean(ruled.SetText(AzureCluster, web+".destinationPorts", "81").Set(AzureCluster, web+".name", "other")).Since(ruled),
+		Warning(identified.Set(Pool, role+"definitionID", reader), "under the same name, which Azure refuses; restore it").Since(identified),
+		Clean(identified.Set(Pool, role+"definitionID", reader).SetText(Pool, role+"scope", GroupID(Home, "common"))).Since(identified),
+	}
 }

@@ -216,6 +216,25 @@ aso-subscription:
         spec:
           owner:
             armId: /subscriptions/0b0b0b0b-0000-4000-8000-00000000000b/resourceGroups/common
+aso-subscription-changed:
+  before: |
+    kind: Secret
+    ---
+    kind: ResourceGroup
+    metadata:
+      name: shop
+  finding: 'error: metadata.annotations[serviceoperator.azure.com/credential-from]:
+    the credential "away" is now for the subscription 0b0b0b0b-0000-4000-8000-00000000000b,
+    and ASO does not move a resource; restore a credential for 0a0a0a0a-0000-4000-8000-00000000000a,
+    or give the object a new name to create another resource'
+  input: |
+    kind: Secret
+    ---
+    kind: ResourceGroup
+    metadata:
+      annotations:
+        serviceoperator.azure.com/credential-from: away
+      name: shop
 aso-unknown-field:
   finding: 'error: spec.resources[0].spec.vmsize: there is no field "vmsize" here;
     did you mean "vmSize"?'
