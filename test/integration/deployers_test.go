@@ -22,11 +22,12 @@ func (n *tenant) applyAsFlux(m Manifest, options ssa.ApplyOptions) error {
 func TestADenialMakesNoDeployerDelete(t *testing.T) {
 	forced := ssa.DefaultApplyOptions()
 	forced.Force = true
-	m := breach.Group("kit").Set(group, "metadata.annotations[serviceoperator.azure.com/resource-id]", GroupID(Home, "kit"))
+	m := breach.Group("kit")
 	n := newTenant(t, enforcing).restrict(breach.Scopes...)
 	n.Expect(n.create(m.Without(group))).To(Succeed())
 	n.Expect(n.applyAsFlux(m, forced)).To(Succeed())
 	uid := n.get(m, group).GetUID()
+	n.Expect(management.Admin.Status().Patch(n.ctx, n.get(m, group), mergePatch(`{"status": {"id": "`+GroupID(Home, "kit")+`"}}`))).To(Succeed())
 
 	for id, edited := range map[string]Manifest{
 		"fixed-in-azure": m.Set(group, "spec.location", "westus2"),

@@ -8,25 +8,23 @@ import (
 	"unicode"
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/base/wildcard"
 )
 
 // Scope is an ARM ID whose names may hold "*". It covers itself and all below it.
 type Scope struct {
 	// head is the folded text of the segments before the first that has a wildcard. It ends with a slash.
 	head string
-	// tail has the other segments.
-	tail []pattern
+	// tail has the other segments, folded too.
+	tail []wildcard.Pattern
 	// subscription is nil for a scope that is too short to name one.
-	subscription pattern
+	subscription wildcard.Pattern
 }
-
-// pattern is one segment, as the folded pieces between its wildcards.
-type pattern []string
 
 // subscriptionSegment is where an ID that is split at its slashes has the subscription.
 const subscriptionSegment = 2
 
-func scopeOf(segments []pattern) Scope {
+func scopeOf(segments []wildcard.Pattern) Scope {
 	var s Scope
 	if len(segments) > subscriptionSegment {
 		s.subscription = segments[subscriptionSegment]
@@ -46,10 +44,10 @@ func Parse(text string) (Scope, error) {
 		return Scope{}, errors.New("it is too long")
 	}
 	// With stand-ins for the wildcards, it must be an ID.
-	var segments []pattern
+	var segments []wildcard.Pattern
 	sample := strings.Split(text, "/")
 	for i, segment := range sample {
-		segments = append(segments, strings.Split(Fold(segment), "*"))
+		segments = append(segments, wildcard.Parse(Fold(segment)))
 		switch {
 		case !strings.Contains(segment, "*"):
 		case i == subscriptionSegment && strings.EqualFold(sample[1], "subscriptions"):
@@ -68,9 +66,9 @@ func Parse(text string) (Scope, error) {
 
 // Exactly is the scope of one ID. Nothing in it is a wildcard.
 func Exactly(id armid.ID) Scope {
-	var segments []pattern
+	var segments []wildcard.Pattern
 	for segment := range strings.SplitSeq(Fold(id.String()), "/") {
-		segments = append(segments, pattern{segment})
+		segments = append(segments, wildcard.Pattern{segment})
 	}
 	return scopeOf(segments)
 }
@@ -102,7 +100,7 @@ func (s Scope) covers(id Prepared) bool {
 	}
 	for _, wanted := range s.tail {
 		segment, below, hasSegment := strings.Cut(rest, "/")
-		if !hasSegment || !wanted.matches(segment) {
+		if !hasSegment || !wanted.Matches(segment) {
 			return false
 		}
 		rest = below
@@ -117,7 +115,7 @@ func (set Set) ReachesInto(id Prepared) bool {
 		return false
 	}
 	return slices.ContainsFunc(set, func(s Scope) bool {
-		return s.subscription != nil && s.subscription.matches(segments[subscriptionSegment])
+		return s.subscription != nil && s.subscription.Matches(segments[subscriptionSegment])
 	})
 }
 
@@ -128,19 +126,6 @@ func (set Set) CoversInSomeSubscription(id armid.ID) bool {
 		segments[subscriptionSegment] = strings.Join(s.subscription, "")
 		return s.covers(Prepared(strings.Join(segments, "/")))
 	})
-}
-
-func (p pattern) matches(segment string) bool {
-	if len(p) == 1 {
-		return segment == p[0]
-	}
-	rest, found := strings.CutPrefix(segment, p[0])
-	for _, piece := range p[1 : len(p)-1] {
-		if found {
-			_, rest, found = strings.Cut(rest, piece)
-		}
-	}
-	return found && strings.HasSuffix(rest, p[len(p)-1])
 }
 
 // Fold ignores letter case, but never makes an ASCII letter of another: the Kelvin sign is no "k".

@@ -86,3 +86,20 @@ func FuzzScope(f *testing.F) {
 		}
 	})
 }
+
+func TestCoversInSomeSubscription(t *testing.T) {
+	const elsewhere = "/subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/"
+	for scope, want := range map[string]bool{
+		"/subscriptions/5ab5c819-0000-4000-8000-000000000001/resourceGroups/team-*": true,
+		"/subscriptions/5ab5*/resourceGroups/TEAM-a":                                true,
+		"/subscriptions/*":                                   true,
+		"/subscriptions/*/resourceGroups/other":              false,
+		"/providers/Microsoft.Management/managementGroups/a": false,
+	} {
+		parsed, scopeErr := idpattern.Parse(scope)
+		id, idErr := armid.Parse(elsewhere + "team-a")
+		if got := (idpattern.Set{parsed}).CoversInSomeSubscription(id); got != want || scopeErr != nil || idErr != nil {
+			t.Errorf("%s: got %t, %v and %v; want %t", scope, got, scopeErr, idErr, want)
+		}
+	}
+}

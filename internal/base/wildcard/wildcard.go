@@ -6,19 +6,29 @@ import (
 	"strings"
 )
 
-// Match reports whether a pattern covers all of a text. Letter case is ignored, and only "*" is special.
-func Match(pattern, text string) bool {
-	pieces := strings.Split(strings.ToLower(pattern), "*")
-	rest, found := strings.CutPrefix(strings.ToLower(text), pieces[0])
-	if len(pieces) == 1 {
-		return found && rest == ""
+// Pattern is the pieces between a pattern's wildcards. There is at least one.
+type Pattern []string
+
+// Parse takes only "*" to be special.
+func Parse(text string) Pattern { return strings.Split(text, "*") }
+
+// Matches reports whether the pattern covers all of a text, in the same letter case.
+func (p Pattern) Matches(text string) bool {
+	if len(p) == 1 {
+		return text == p[0]
 	}
-	for _, piece := range pieces[1 : len(pieces)-1] {
+	rest, found := strings.CutPrefix(text, p[0])
+	for _, piece := range p[1 : len(p)-1] {
 		if found {
 			_, rest, found = strings.Cut(rest, piece)
 		}
 	}
-	return found && strings.HasSuffix(rest, pieces[len(pieces)-1])
+	return found && strings.HasSuffix(rest, p[len(p)-1])
+}
+
+// Match reports whether a pattern covers all of a text. Letter case is ignored.
+func Match(pattern, text string) bool {
+	return Parse(strings.ToLower(pattern)).Matches(strings.ToLower(text))
 }
 
 // MatchAny reports whether one of the patterns covers a text.
