@@ -10,6 +10,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/base/fieldpath"
 	"github.com/capz-armguard/armguard/internal/model/plan"
+	"github.com/capz-armguard/armguard/internal/model/redact"
 )
 
 // AppliedBy is the field of a Content that says what applies the object.
@@ -58,6 +59,9 @@ func withoutCredentials(text string) string {
 	place, query, _ := strings.Cut(userInfo.ReplaceAllString(text, "$1"), "?")
 	if scheme, rest, isURL := strings.Cut(place, "://"); isURL {
 		place = scheme + "://" + token.ReplaceAllString(rest, "/"+plan.Hidden)
+	}
+	if redact.LooksSecret(place) {
+		return plan.Hidden
 	}
 	parameters, _ := url.ParseQuery(query) // What does not parse is left out.
 	for _, name := range []string{"ref", "version"} {

@@ -183,8 +183,6 @@ func printed(t *testing.T, old, current Manifest) string {
 	commented := regexp.MustCompile(`(?m)^( *[\w-]+:( \w+)?)$`).ReplaceAllString(current.YAML(), "$1 # was "+mark)
 	report := ruletest.Validate(t, commented, old.YAML(), feature.Defaults())
 	planned := ruletest.Plan(t, old, current)
-	// What is not rendered has its own list of public fields.
-	planned.Changes = slices.DeleteFunc(planned.Changes, func(c output.Change) bool { return c.Action == "unknown" })
 	for _, err := range []error{
 		report.WriteText(&out, false), output.WriteJSON(&out, report),
 		planned.WriteText(&out, false), planned.WriteMarkdown(&out), output.WriteJSON(&out, planned),
