@@ -78,7 +78,7 @@ func TestASettingForOneRuleNeverHidesAnothersError(t *testing.T) {
 			{kind, spec + "vmSize", []string{"D4", "Standard_D8s_v5"}},
 			{kind, spec + "nodeTaints", []string{"[wrong]", "7"}},
 			{kind, spec + "azureName", []string{"Not-A-Pool", "other"}},
-			{kind, spec + "owner", []string{"{armId: wrong}", "{nmae: a}", "{name: other}"}},
+			{kind, spec + "owner", []string{"{armId: wrong}", "{namme: a}", "{name: other}"}},
 			{kind, spec + "vnetSubnetReference", []string{"{armId: wrong}", "{armId: " + vault + "}"}},
 		}
 	}

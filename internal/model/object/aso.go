@@ -231,17 +231,18 @@ func reduceBundle(meta Meta, content map[string]any) Object {
 		resource.Path = bundle.ResourcesPath.Index(i)
 		resource.Holder = bundle
 		resource.Written = embedded
-		if missing := missingType(embedded); missing != "" {
+		switch missing := missingType(embedded); {
+		case missing != "":
 			bundle.Untyped = append(bundle.Untyped, resource.Path.Child(missing))
-		} else if asokinds.IsASO(resource.GroupVersionKind()) {
+		case asokinds.IsASO(resource.GroupVersionKind()):
 			bundle.Resources = append(bundle.Resources, resource)
 			bundle.byKey[KeyOf(resource)] = resource
-		} else if KindOf(resource) == SecretKind {
+		case KindOf(resource) == SecretKind:
 			if credential := reduceSecretAt(resource.Path, resource.Meta, embedded); credential.HasSubscription {
 				credential.Holder = bundle
 				bundle.Credentials = append(bundle.Credentials, credential)
 			}
-		} else if embedded != nil && resource.APIVersion != "v1" {
+		case embedded != nil && resource.APIVersion != "v1":
 			bundle.Others = append(bundle.Others, resource.Path)
 		}
 	}

@@ -40,4 +40,3 @@ func (r Resolver) resolveDependents(ctx context.Context, subject *Subject) error
 	}
 	return nil
 }
-
