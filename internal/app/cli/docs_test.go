@@ -24,7 +24,7 @@ func pagesOfTheManual(g *WithT) map[string]string {
 	pages, err := filepath.Glob(filepath.Join(root, "docs", "*.md"))
 	g.Expect(err).NotTo(HaveOccurred())
 	texts := map[string]string{}
-	for _, page := range append(pages, filepath.Join(root, "README.md")) {
+	for _, page := range append(pages, filepath.Join(root, "README.md"), filepath.Join(root, "CHANGELOG.md")) {
 		text, err := os.ReadFile(page)
 		g.Expect(err).NotTo(HaveOccurred())
 		texts[page] = string(text)
