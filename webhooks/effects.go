@@ -1,11 +1,13 @@
 package webhooks
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
@@ -18,6 +20,9 @@ import (
 )
 
 // This file has the writes that name nothing in Azure themselves, but let a stored object do more than a policy allows.
+
+// machineKinds have their resources wherever their Cluster's infrastructure says.
+var machineKinds = []schema.GroupKind{object.AzureMachineKind, object.AzureMachinePoolKind, object.AKSPoolKind}
 
 // effect is the stored objects that a write acts on, and how a refusal is put to whoever writes.
 type effect struct {
@@ -65,11 +70,21 @@ func (g *Guard) effectOfNamespace(ctx context.Context, w write) ([]*rule.Finding
 	})
 }
 
-// effectOfMachinePool is for a pool that was admitted before it had a cluster, and now joins one from before the policy.
-func (g *Guard) effectOfMachinePool(ctx context.Context, w write) ([]*rule.Finding, error) {
-	parent, _ := w.object.(*object.MachineGroup)
+// effectOnMachines is for the machines and pools that were admitted before they had a place in Azure, and now get one
+// from before the policy.
+func (g *Guard) effectOnMachines(ctx context.Context, w write) ([]*rule.Finding, error) {
+	switch written := w.object.(type) {
+	case *object.MachineGroup:
+		return g.effectOfMachinePool(ctx, w, written)
+	case *object.Cluster:
+		return g.effectOfCluster(ctx, w, written)
+	}
+	return nil, nil
+}
+
+func (g *Guard) effectOfMachinePool(ctx context.Context, w write, parent *object.MachineGroup) ([]*rule.Finding, error) {
 	old, _ := w.old.(*object.MachineGroup)
-	if parent == nil || old != nil && old.Infrastructure == parent.Infrastructure && old.ClusterName == parent.ClusterName {
+	if old != nil && old.Infrastructure == parent.Infrastructure && old.ClusterName == parent.ClusterName {
 		return nil, nil
 	}
 	if policies, err := g.Cache.Policies(ctx, parent.Namespace); len(policies) == 0 {
@@ -80,6 +95,40 @@ func (g *Guard) effectOfMachinePool(ctx context.Context, w write) ([]*rule.Findi
 		return nil, err
 	}
 	return g.violationsBy(ctx, w, effect{on: []object.Object{pool}, path: parent.InfrastructurePath, remedy: "put the pool in a cluster that the policy allows"})
+}
+
+func (g *Guard) effectOfCluster(ctx context.Context, w write, cluster *object.Cluster) ([]*rule.Finding, error) {
+	old, _ := w.old.(*object.Cluster)
+	old = cmp.Or(old, &object.Cluster{})
+	if old.Infrastructure == cluster.Infrastructure && old.ControlPlane == cluster.ControlPlane {
+		return nil, nil
+	}
+	if policies, err := g.Cache.Policies(ctx, cluster.Namespace); len(policies) == 0 {
+		return nil, err
+	}
+	stored, err := g.Stored.WithResources(ctx, cluster.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	resolver := g.resolver(resolve.With(g.Cache, cluster))
+	var members []object.Object
+	for _, obj := range stored {
+		if !slices.Contains(machineKinds, object.KindOf(obj)) {
+			continue
+		}
+		subject, err := resolver.Locate(ctx, obj)
+		if err != nil {
+			return nil, err
+		}
+		if of := subject.Cluster().CAPI; of != nil && of.Name == cluster.Name {
+			members = append(members, obj)
+		}
+	}
+	path := fieldpath.New("spec", "controlPlaneRef")
+	if cluster.Infrastructure.Kind == object.AzureClusterKind {
+		path = fieldpath.New("spec", "infrastructureRef")
+	}
+	return g.violationsBy(ctx, w, effect{on: members, path: path, remedy: "delete that object, or name infrastructure that the policy allows"})
 }
 
 // violationsBy returns the first few violations that a write introduces in other objects. Each has been confirmed.

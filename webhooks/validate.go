@@ -70,7 +70,7 @@ func (g *Guard) validateWrite(ctx context.Context, request admission.Request) ad
 	}
 
 	violations, protectionErr := g.protectionOfUpdate(ctx, w)
-	effects, effectErr := g.effectOfMachinePool(ctx, w)
+	effects, effectErr := g.effectOnMachines(ctx, w)
 	result.Findings = slices.Concat(result.Findings, violations, effects)
 	response := respond(w.object, result.Findings)
 	if lacksSecrets {

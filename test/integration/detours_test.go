@@ -111,3 +111,37 @@ func TestAPoolCannotJoinAClusterFromBeforeThePolicy(t *testing.T) {
 		n.Expect(n.create(m.Only(MachinePool))).To(want)
 	}
 }
+
+func TestANewClusterCannotLeadAPoolToInfrastructureFromBeforeThePolicy(t *testing.T) {
+	n, m := newTenant(t, enforcing), SelfManaged().Set(AzureCluster, "spec.resourceGroup", "common")
+	n.Expect(n.create(m.Only(AzureCluster))).To(Succeed())
+	n.restrict(breach.Scopes...)
+	n.Expect(n.create(m.Only(Cluster), client.DryRunAll)).To(Succeed())
+	n.Expect(n.create(m.Only(Pool, MachinePool))).To(Succeed())
+	n.Eventually(func() error { return n.create(m.Only(Cluster), client.DryRunAll) }).Should(MatchError(ContainSubstring("[policy-scope] for AzureMachinePool")))
+	n.Expect(n.create(m.Only(Cluster).Set(Cluster, "metadata.name", "other"))).To(Succeed())
+}
+
+func TestAClusterCannotTakeItsMachinesToInfrastructureFromBeforeThePolicy(t *testing.T) {
+	for _, c := range []struct {
+		manifest                              Manifest
+		member, holder, groupField, reference string
+	}{
+		{SelfManaged(), Pool, AzureCluster, "spec.resourceGroup", "infrastructureRef"},
+		{SelfManaged().WithMachine().Without(Pool, MachinePool), Machine, AzureCluster, "spec.resourceGroup", "infrastructureRef"},
+		{AKS(), AKSPool, AKSControlPlane, "spec.resourceGroupName", "controlPlaneRef"},
+	} {
+		n, m := newTenant(t, enforcing), c.manifest
+		n.Expect(n.create(m)).To(Succeed())
+		for _, name := range []string{"common", "atlas-spare"} {
+			n.Expect(n.create(m.Only(c.holder).Set(c.holder, "metadata.name", name).Set(c.holder, c.groupField, name))).To(Succeed())
+		}
+		n.restrict(breach.Scopes...)
+		pointAt := func(name string) error {
+			return n.patch(m, Cluster, `{"spec": {"`+c.reference+`": {"name": "`+name+`"}}}`, client.DryRunAll)
+		}
+		n.Expect(pointAt("common")).To(MatchError(And(
+			ContainSubstring("spec."+c.reference), ContainSubstring("[policy-scope] for "+c.member), ContainSubstring("resourceGroups/common"))))
+		n.Expect(pointAt("atlas-spare")).To(Succeed())
+	}
+}
