@@ -43,7 +43,7 @@ type Guard struct {
 	// Cache answers first. Live confirms each denial, since the cache may lag behind the same kubectl apply.
 	Cache resolve.Source
 	Live  resolve.Source
-	// Stored may be nil where only the creates and updates of Azure's objects are asked about, and nothing is protected.
+	// Stored finds the objects that a request acts on without naming them.
 	Stored Stored
 	// Auditor finds the stored objects that a new policy would not allow.
 	Auditor *audit.Auditor

@@ -43,7 +43,7 @@ const maxConfirmed = 10
 // protection plans a removal, and returns what the plan violates. With an error that may not be all, so the request
 // must not be admitted.
 func (g *Guard) protection(ctx context.Context, r removal) ([]*rule.Finding, error) {
-	if g.Stored == nil || r.subject != nil && isLetGo(r.subject) {
+	if r.subject != nil && isLetGo(r.subject) {
 		return nil, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)

@@ -31,6 +31,9 @@ func measureProtection(ctx context.Context, results *table) (err error) {
 	if m.Cluster, err = cluster.Start(ctx); err != nil {
 		return err
 	}
+	if err := m.startGuard(ctx); err != nil {
+		return err
+	}
 	if err := m.addIdlePeak(ctx, results, "manager: peak memory, no objects, CAPZ's ASO kinds"); err != nil {
 		return err
 	}
@@ -42,7 +45,7 @@ func measureProtection(ctx context.Context, results *table) (err error) {
 	}
 
 	const few, many = 1000, 10000
-	if err := errors.Join(m.storeSubnets(ctx, few), m.storeSubnets(ctx, many), m.startGuard(ctx)); err != nil {
+	if err := errors.Join(m.storeSubnets(ctx, few), m.storeSubnets(ctx, many), m.restartGuard(ctx)); err != nil {
 		return err
 	}
 	times := map[int]time.Duration{}
@@ -69,12 +72,19 @@ func (m *management) installAllKinds(ctx context.Context) error {
 	return m.AddCRDs(ctx, crds...)
 }
 
-// addIdlePeak runs a manager for some rounds of discovery.
-func (m *management) addIdlePeak(ctx context.Context, results *table, what string) error {
-	if err := m.startGuard(ctx); err != nil {
+// restartGuard keeps the addresses that the webhooks are registered with.
+func (m *management) restartGuard(ctx context.Context) error {
+	if err := m.Restart(m.guard.Process); err != nil {
 		return err
 	}
-	defer m.guard.Kill()
+	return m.guard.WaitUntilReady(ctx)
+}
+
+// addIdlePeak runs a new manager for some rounds of discovery.
+func (m *management) addIdlePeak(ctx context.Context, results *table, what string) error {
+	if err := m.restartGuard(ctx); err != nil {
+		return err
+	}
 	time.Sleep(30 * time.Second)
 	peak, err := peakMebibytes(m.guard.Process)
 	results.add(what, "", peak, " MiB", atMost(memoryRequest))
@@ -83,7 +93,7 @@ func (m *management) addIdlePeak(ctx context.Context, results *table, what strin
 
 func namespaceWith(subnets int) string { return fmt.Sprint("subnets-", subnets) }
 
-// storeSubnets labels the namespace last, since no manager runs yet.
+// storeSubnets labels the namespace last, so that the subnets need not pass the webhooks.
 func (m *management) storeSubnets(ctx context.Context, count int) error {
 	log.Printf("manager: storing %d protected subnets", count)
 	namespace := fixture.Manifest{}.Add("{apiVersion: v1, kind: Namespace, metadata: {name: " + namespaceWith(count) + "}}")

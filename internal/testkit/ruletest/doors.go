@@ -82,6 +82,15 @@ func admitted(t *testing.T, m fixture.Manifest) fixture.Manifest {
 	return kept
 }
 
+// nothingStored keeps a request from answering for other objects, since each gets a request of its own.
+type nothingStored struct{}
+
+func (nothingStored) Ready() error { return nil }
+
+func (nothingStored) Protected(context.Context, string) ([]object.Object, error) { return nil, nil }
+
+func (nothingStored) WithResources(context.Context, string) ([]object.Object, error) { return nil, nil }
+
 func atAdmission(t *testing.T, c Case) []string {
 	t.Helper()
 	input := admitted(t, c.input)
@@ -91,6 +100,7 @@ func atAdmission(t *testing.T, c Case) []string {
 		Engine:  c.engine(t),
 		Cache:   source,
 		Live:    source,
+		Stored:  nothingStored{},
 		Metrics: webhooks.NewMetrics(prometheus.NewRegistry()),
 	}
 	asJSON := func(obj *unstructured.Unstructured) []byte {
