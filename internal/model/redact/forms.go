@@ -28,7 +28,9 @@ var (
 
 	keyWithValue = regexp.MustCompile(`(?s)^([^:= ]+[:= ]) *[^:= ]`)
 
-	// credential matches the forms that secrets are known to come in.
+	// tokenPrefixes start the tokens of GitHub, GitLab and Slack.
+	tokenPrefixes = []string{"gho_", "ghp_", "ghs_", "ghu_", "github_pat_", "glpat-", "xoxa-", "xoxb-", "xoxp-"}
+	// credential matches the forms that secrets are known to come in. Each has something that findCredential looks for.
 	credential = regexp.MustCompile(strings.Join([]string{
 		`://\S*[@?]\S`,          // A URL with a user or a query.
 		`[^\s:@]:[^\s@]+@[\w[]`, // A user and a password, without a scheme.
@@ -36,7 +38,8 @@ var (
 		`(?i:key)=[^\s:;]{8}`,
 		`(?i:\b(bearer|basic) [\w+/.-]{12,}[\d=])`,
 		`[\w+/]{20,}=(=|[^\w]|$)`,
-		`^ENC\[\w+,[^…]|PRIVATE KEY|\beyJ[\w-]{8}|\b(gh[opsu]_|github_pat_|glpat-|xox[abp]-)\w|\dQ~\S{8}`,
+		`^ENC\[\w+,[^…]|PRIVATE KEY|\beyJ[\w-]{8}|\dQ~\S{8}`,
+		`\b(` + strings.Join(tokenPrefixes, "|") + `)\w`,
 	}, "|"))
 	longRun = regexp.MustCompile(`[A-Za-z\d+]{20,}`)
 )
@@ -60,14 +63,21 @@ const maxLength = 4096
 
 // LooksSecret reports whether a text has the form of a credential, in whatever field it stands.
 func LooksSecret(text string) bool {
-	switch {
-	case len(text) > maxLength:
+	if len(text) > maxLength {
 		return true
-	case len(text) < 20 && !strings.ContainsAny(text, ":=[~_- "):
-		return false // Most texts are words, which this spares the patterns.
 	}
 	// An image's digest looks like a password before a host.
-	return credential.MatchString(strings.ReplaceAll(text, "@sha256:", " ")) || slices.ContainsFunc(longRun.FindAllString(text, -1), isRandom)
+	return findCredential(strings.ReplaceAll(text, "@sha256:", " ")) != nil || slices.ContainsFunc(longRun.FindAllString(text, -1), isRandom)
+}
+
+// findCredential returns where the first credential starts and ends, or nil. Most texts are names and IDs, which it
+// spares the slow pattern.
+func findCredential(text string) []int {
+	has := func(part string) bool { return strings.Contains(text, part) }
+	if !strings.ContainsAny(text, ":=[~ ") && !has("eyJ") && !slices.ContainsFunc(tokenPrefixes, has) {
+		return nil
+	}
+	return credential.FindStringIndex(text)
 }
 
 // isRandom tells a generated key from words in camel case, by how often it goes between upper case, lower case and
@@ -89,7 +99,7 @@ func isRandom(run string) bool {
 
 // ID cuts an ARM ID short at a name that is a credential. One that only looks random stays, since people need IDs whole.
 func ID(id string) string {
-	found := credential.FindStringIndex(id)
+	found := findCredential(id)
 	if found == nil {
 		return id
 	}
