@@ -99,7 +99,7 @@ func (r *review) send(ctx context.Context) error {
 	answer, err := io.ReadAll(response.Body)
 	r.times = append(r.times, time.Since(start))
 	isAdmitted := bytes.Contains(answer, []byte(`"allowed":true`)) && !bytes.Contains(answer, []byte(`"warnings"`))
-	isDenied := bytes.Contains(answer, []byte(`"reason":"Invalid"`))
+	isDenied := bytes.Contains(answer, []byte(`"reason":"Forbidden"`))
 	if err == nil && (r.isWrong && !isDenied || !r.isWrong && !isAdmitted) {
 		err = fmt.Errorf("%s gives another answer than expected: %s", r.url, answer)
 	}
