@@ -23,6 +23,8 @@ type Object struct {
 	ordinal int
 	// origin is set if it is applied as it is written.
 	origin manifest.Origin
+	// isInstallOnly is set if a chart has it when it is installed, and not when it is upgraded.
+	isInstallOnly bool
 
 	parsing sync.Once
 	parsed  map[string]any

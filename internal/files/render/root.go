@@ -53,6 +53,10 @@ type product struct {
 	objects []*Object
 	// leftOut says why not all was rendered, even if nothing shows that the rest concerns Azure.
 	leftOut string
+	// isFailure is set if the deployer fails for that cause too, and so changes nothing.
+	isFailure bool
+	// chart is the one that was rendered, if any.
+	chart chartID
 	// doubt says why any value may be another once it is applied, and doubtOf why one of them may.
 	doubt   string
 	doubtOf func(obj *Object, path *fieldpath.Path) string
@@ -61,6 +65,9 @@ type product struct {
 	// fillsVariables is set if values of the deployer and its inputs may become a part of a field too.
 	fillsVariables bool
 }
+
+// chartID is what a Chart.yaml says of its chart.
+type chartID struct{ name, version string }
 
 // Objects returns those that a tool has made, without those in Files.
 func (r *Root) Objects() []*Object {

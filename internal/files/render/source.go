@@ -38,6 +38,8 @@ type gap struct {
 	changedPrefixes []string
 	// isQuiet is set if nothing shows that it concerns Azure. It then gets no warning, and counts only for a plan.
 	isQuiet bool
+	// isFailure is set if the deployer fails for the same cause, and so changes nothing.
+	isFailure bool
 }
 
 const defaultRemedy = "render it yourself, and pipe the objects to `armguard validate -`"
