@@ -83,21 +83,18 @@ func (s *survey) argoApplication(deployer *Object) deployment {
 		if source.Path == "" && source.Chart == "" {
 			continue // It only has values for another.
 		}
-		dir, kind := s.locate(source.Path, deployer.root.entry)
+		at, g := s.locateArgoSource(deployer, source)
+		dir := at.name
 		switch {
-		case source.Chart != "":
-			d.leaveOut(notInRepository(deployer, ""))
-		case kind != repo.Folder || !s.isOwn(source.RepoURL, "", source.Path):
-			d.leaveOut(notInRepository(deployer, source.Path))
-		case s.IsExcluded(dir):
-			d.leaveOut(excluded())
+		case g != nil:
+			d.leaveOut(g)
 		case source.Plugin != nil:
 			d.gap = cmp.Or(d.gap, &gap{problem: needsPlugin, isQuiet: true})
 			if s.hasAzureIn(dir) {
 				d.gap = &gap{problem: needsPlugin, changedPrefixes: []string{dir + "/"}}
 			}
 		default:
-			d.recipes = append(d.recipes, a.recipeFor(source, dir))
+			d.recipes = append(d.recipes, a.recipeFor(source, at))
 		}
 	}
 	return d
@@ -117,11 +114,12 @@ func (a *argoSpec) destination() string {
 }
 
 // recipeFor takes the tool that the source names, or else the one that the folder is for.
-func (a application) recipeFor(source *argoSource, dir string) recipe {
+func (a application) recipeFor(source *argoSource, at location) recipe {
+	dir := at.name
 	isNamed := source.Helm != nil || source.Kustomize != nil || source.Directory != nil
 	switch {
 	case source.Helm != nil || !isNamed && a.repository.Is(path.Join(dir, helm.ChartFile), repo.File):
-		return a.chart(cmp.Or(source.Helm, &argoHelm{}), dir)
+		return a.chart(cmp.Or(source.Helm, &argoHelm{}), at)
 	case source.Kustomize != nil || !isNamed && kustomize.FileIn(a.repository, dir) != "":
 		k := cmp.Or(source.Kustomize, &argoKustomize{})
 		return kustomizeRecipe{dir: dir, namespace: a.Destination.Namespace, edits: kustomize.Edits{
@@ -156,7 +154,8 @@ func skipsRendering(text []byte) bool {
 	return bytes.Contains(text, []byte("+argocd:skip-file-rendering"))
 }
 
-func (a application) chart(options *argoHelm, dir string) recipe {
+func (a application) chart(options *argoHelm, at location) recipe {
+	dir := at.name
 	r := chartRecipe{certain: map[string]any{"inline": options.ValuesObject}, hasUnknownValues: len(options.FileParameters) > 0}
 	r.hasOwnCapabilities = len(options.APIVersions) > 0 || options.KubeVersion != ""
 	r.release = helm.Release{
@@ -165,7 +164,7 @@ func (a application) chart(options *argoHelm, dir string) recipe {
 		Namespace: cmp.Or(options.Namespace, a.Destination.Namespace, "default"),
 	}
 	for _, written := range options.ValueFiles {
-		if file := a.valueFile(written, dir); file != "" {
+		if file := a.valueFile(written, at); file != "" {
 			r.values = append(r.values, layer{file: file})
 		} else if !options.IgnoreMissingValueFiles || strings.ContainsAny(written, "$:*?[") {
 			r.hasUnknownValues = true
@@ -196,15 +195,15 @@ func (a application) chart(options *argoHelm, dir string) recipe {
 }
 
 // valueFile finds a path that starts at the chart, at the repository's root, or at "$NAME" of another source.
-func (a application) valueFile(written, dir string) string {
-	name, kind := a.repository.Resolve(path.Join(dir, written))
+func (a application) valueFile(written string, chart location) string {
+	name, kind := a.repository.Resolve(path.Join(chart.name, written))
 	if path.IsAbs(written) {
-		name, kind = a.locate(written, a.deployer.root.entry)
+		name, kind = chart.find(written)
 	}
 	for _, source := range a.sources() {
-		rest, isRef := strings.CutPrefix(written, "$"+source.Ref+"/")
-		if isRef && a.isOwn(source.RepoURL, "", rest) {
-			name, kind = a.locate(rest, a.deployer.root.entry)
+		if rest, isRef := strings.CutPrefix(written, "$"+source.Ref+"/"); isRef {
+			at, _ := a.locateInArgoRepository(a.deployer, source.RepoURL, source.TargetRevision, rest) // With a gap it is missing.
+			name, kind = at.name, at.kind
 		}
 	}
 	if kind != repo.File {

@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/kustomize/api/types"
 
@@ -57,26 +56,12 @@ func (s *survey) fluxKustomization(deployer *Object, find finder) deployment {
 	deployer.decode(&decoded)
 	spec := &decoded.Spec
 	d := deployment{destination: spec.destination()}
-	isOwn := s.isOwnSource(deployer, spec.SourceRef, spec.Path, find)
-	prefix, hasVariable := fixedPrefix(spec.Path)
-	if hasVariable && isOwn && s.hasAzureBelow(prefix) {
-		d.gap = &gap{
-			path:            specPath.Child("path"),
-			problem:         "its path has a variable that is not filled in",
-			remedy:          "set it under `variables` in .armguard.yaml",
-			changedPrefixes: []string{prefix},
-		}
+	at, g := s.locateFluxPath(deployer, spec.SourceRef, spec.Path, find)
+	if g != nil {
+		d.gap = g
 		return d
 	}
-	dir, kind := s.locate(spec.Path, deployer.root.entry)
-	if !isOwn || kind != repo.Folder {
-		d.gap = notInRepository(deployer, spec.Path)
-		return d
-	}
-	if s.IsExcluded(dir) {
-		d.gap = excluded()
-		return d
-	}
+	dir := at.name
 
 	edits := kustomize.Edits{
 		Namespace:   spec.TargetNamespace,
@@ -94,24 +79,6 @@ func (s *survey) fluxKustomization(deployer *Object, find finder) deployment {
 	}
 	d.recipes = []recipe{kustomizeRecipe{dir: dir, edits: edits, filling: s.fluxFilling(deployer, spec, find)}}
 	return d
-}
-
-// isOwnSource takes a GitRepository that the input does not define for this one, as is the one that bootstraps Flux.
-func (s *survey) isOwnSource(deployer *Object, ref reference, written string, find finder) bool {
-	const gitKind, bootstrap = "GitRepository", "flux-system"
-	if ref.Kind != gitKind {
-		return ref.Kind != "HelmRepository" && path.Join(".", written) != "."
-	}
-	urlOf := func(source *Object) string {
-		url, _, _ := unstructured.NestedString(source.content(), "spec", "url")
-		return url
-	}
-	url := urlOf(find(gitKind, cmp.Or(ref.Namespace, deployer.namespace()), ref.Name))
-	ownName := ""
-	if own := find(gitKind, "", bootstrap); own != nil {
-		ownName = repo.Name(urlOf(own))
-	}
-	return url == "" || s.isOwn(url, ownName, written)
 }
 
 // dataOf returns the entries of a ConfigMap, or the keys of a Secret.
@@ -169,7 +136,7 @@ func (s *survey) fluxFilling(deployer *Object, spec *fluxKustomizationSpec, find
 }
 
 type fluxChartSpec struct {
-	Chart                    string
+	Chart, Version           string
 	SourceRef                reference
 	ValuesFiles              []string
 	IgnoreMissingValuesFiles bool
@@ -193,20 +160,15 @@ func (s *survey) fluxRelease(deployer *Object, find finder) deployment {
 	spec := &decoded.Spec
 	d := deployment{destination: spec.destination()}
 	chart := spec.Chart
-	if spec.ChartRef.Kind == "HelmChart" {
+	if spec.ChartRef.Kind == helmChartKind {
 		find(spec.ChartRef.Kind, cmp.Or(spec.ChartRef.Namespace, deployer.namespace()), spec.ChartRef.Name).decode(&chart)
 	}
-	name, kind := s.locate(chart.Spec.Chart, deployer.root.entry)
-	isChart := kind == repo.File || s.repository.Is(path.Join(name, helm.ChartFile), repo.File)
-	isInRepository := chart.Spec.Chart != "" && kind != repo.Missing && isChart
-	if !isInRepository || !s.isOwnSource(deployer, chart.Spec.SourceRef, chart.Spec.Chart, find) {
-		d.gap = notInRepository(deployer, chart.Spec.Chart)
+	at, g := s.locateFluxChart(deployer, spec.ChartRef, chart.Spec, find)
+	if g != nil {
+		d.gap = g
 		return d
 	}
-	if s.IsExcluded(name) {
-		d.gap = excluded()
-		return d
-	}
+	name := at.name
 
 	r := chartRecipe{certain: spec.Values}
 	r.release = helm.Release{Chart: name, Name: spec.ReleaseName, Namespace: cmp.Or(spec.TargetNamespace, deployer.namespace(), "default")}
@@ -214,7 +176,7 @@ func (s *survey) fluxRelease(deployer *Object, find finder) deployment {
 		r.release.Name = strings.TrimPrefix(spec.TargetNamespace+"-"+deployer.name(), "-")
 	}
 	for _, written := range chart.Spec.ValuesFiles {
-		if file, kind := s.locate(written, deployer.root.entry); kind == repo.File {
+		if file, kind := at.find(written); kind == repo.File {
 			r.defaults = append(r.defaults, layer{file: file})
 		} else if !chart.Spec.IgnoreMissingValuesFiles {
 			r.hasUnknownValues = true

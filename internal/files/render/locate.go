@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -29,21 +30,89 @@ func (s *survey) findOwnNames() sets.Set[string] {
 	return named.Intersection(sets.New(s.repository.RemoteNames()...))
 }
 
-// isOwn guesses whether a URL is this repository's, which files alone do not say. ownName is its name, if the deployer's
-// surroundings show that. Otherwise any URL may be, for a path other than the root, which every repository has.
-func (s *survey) isOwn(url, ownName, written string) bool {
-	switch {
-	case len(s.ownNames) > 0:
-		return s.ownNames.Has(repo.Name(url))
-	case ownName != "":
-		return repo.Name(url) == ownName
+// ownership says whether a source is this repository.
+type ownership int
+
+const (
+	foreign ownership = iota
+	guessed
+	known
+)
+
+// ownershipOf goes by a URL. ownName is this repository's name, if the deployer's surroundings show that.
+func (s *survey) ownershipOf(url, ownName, written string) ownership {
+	switch name := repo.Name(url); {
+	case s.ownNames.Has(name), len(s.ownNames) == 0 && ownName != "" && name == ownName:
+		return known
+	case len(s.ownNames) > 0, ownName != "":
+		return foreign
 	}
-	return path.Join(".", written) != "."
+	return guessFrom(written)
+}
+
+// guessFrom takes any source for this one, for a path other than the root, which every repository has.
+func guessFrom(written string) ownership {
+	if path.Join(".", written) == "." {
+		return foreign
+	}
+	return guessed
+}
+
+// isOwn reports whether a URL may be this repository's, which files alone do not say.
+func (s *survey) isOwn(url, ownName, written string) bool {
+	return s.ownershipOf(url, ownName, written) != foreign
+}
+
+// hasOtherPaths reports whether another deployer in the input takes a path that exists here from a source, which shows
+// that the source is this repository. source is a fluxSourceKey, or a URL of Argo CD.
+func (s *survey) hasOtherPaths(deployer *Object, source string) bool {
+	users, _ := s.sourceUsers.Get("", func() (map[string]sets.Set[string], error) { return s.findSourceUsers(), nil }) // It has no error.
+	return len(users[source]) > 1 || len(users[source]) == 1 && !users[source].Has(deployer.name())
+}
+
+// findSourceUsers returns, for each source, the names of the deployers whose path exists here.
+func (s *survey) findSourceUsers() map[string]sets.Set[string] {
+	users := map[string]sets.Set[string]{}
+	for name, file := range s.input {
+		if !mayHaveDeployers(file.Text) {
+			continue
+		}
+		for _, obj := range objectsIn(file) {
+			add := func(source, written string) {
+				if _, kind := s.locate(written, name); kind == repo.Folder && guessFrom(written) == guessed {
+					if users[source] == nil {
+						users[source] = sets.New[string]()
+					}
+					users[source].Insert(obj.name())
+				}
+			}
+			var decoded struct {
+				Spec struct {
+					fluxReferences
+					Source  argoSource
+					Sources []argoSource
+				}
+			}
+			obj.decode(&decoded)
+			spec := &decoded.Spec
+			add(fluxSourceKey(spec.source()), cmp.Or(spec.Path, spec.Chart.Spec.Chart))
+			for _, source := range append(spec.Sources, spec.Source) {
+				add(source.RepoURL, source.Path)
+			}
+		}
+	}
+	return users
 }
 
 // locate finds a path of Flux or Argo CD, which starts at the root of a source. That is the repository's root, or in a
 // repository that holds several, a folder above the file that everything started from.
 func (s *survey) locate(written, from string) (name string, kind repo.Kind) {
+	_, name, kind = s.locateWithTop(written, from)
+	return name, kind
+}
+
+// locateWithTop also returns the folder that the path starts at, or would.
+func (s *survey) locateWithTop(written, from string) (top, name string, kind repo.Kind) {
 	var bases []string
 	for dir := from; dir != "."; {
 		dir = path.Dir(dir)
@@ -57,10 +126,10 @@ func (s *survey) locate(written, from string) (name string, kind repo.Kind) {
 			continue
 		}
 		if name, kind := s.repository.Resolve(path.Join(base, written)); kind != repo.Missing {
-			return name, kind
+			return base, name, kind
 		}
 	}
-	return "", repo.Missing
+	return ".", "", repo.Missing
 }
 
 // fixedPrefix returns a path up to its first variable, template or wildcard, and whether it has one.

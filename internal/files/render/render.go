@@ -78,6 +78,8 @@ type survey struct {
 	input map[string]manifest.File
 	// ownNames are the names by which the input's objects call this repository, if that is known.
 	ownNames sets.Set[string]
+	// sourceUsers holds what findSourceUsers returns.
+	sourceUsers repo.Cache[map[string]sets.Set[string]]
 	// looseSettings are the ConfigMaps, Secrets and sources in plain files.
 	looseSettings func() []*Object
 	// azureFiles are those of the input that mention an Azure object, sorted.

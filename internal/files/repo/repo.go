@@ -43,6 +43,7 @@ type Repository struct {
 	show     func(name string) string
 	listings Cache[map[string]Kind]
 	contents Cache[[]byte]
+	absent   Cache[[]string]
 }
 
 // Show returns a name as the user would write it.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -78,4 +79,33 @@ func (d disk) submodules(ctx context.Context) ([]Submodule, error) {
 func isCheckout(dir string) bool {
 	_, err := os.Lstat(filepath.Join(dir, ".git"))
 	return err == nil
+}
+
+// MayLack reports whether a name that is missing here may exist in a whole checkout: it lies in a submodule whose files
+// are not at hand, or a sparse checkout leaves it out.
+func (r *Repository) MayLack(name string) bool {
+	absent, _ := r.absent.Get("", func() ([]string, error) { return r.findAbsent(), nil }) // It has no error.
+	return slices.ContainsFunc(absent, func(other string) bool {
+		return strings.HasPrefix(name+"/", other+"/") || strings.HasPrefix(other, name+"/")
+	})
+}
+
+func (r *Repository) findAbsent() []string {
+	ctx := context.Background() // These ask only the local index.
+	var absent []string
+	modules, _ := r.Submodules(ctx) // A plan reports the error.
+	for _, module := range modules {
+		if !module.IsRead {
+			absent = append(absent, module.Name)
+		}
+	}
+	if _, isOnDisk := r.store.(disk); isOnDisk && isCheckout(r.Root) {
+		listing, _ := git(ctx, r.Root, "ls-files", "-t", "-z").Output() // If git cannot tell, nothing is left out.
+		for entry := range strings.SplitSeq(string(listing), "\x00") {
+			if name, isSkipped := strings.CutPrefix(entry, "S "); isSkipped {
+				absent = append(absent, name)
+			}
+		}
+	}
+	return absent
 }
