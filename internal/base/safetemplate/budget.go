@@ -14,11 +14,18 @@ type Budget struct {
 	ctx  context.Context
 	left float64
 	err  error
+	// whole is the budget that this is a part of, if any.
+	whole *Budget
 }
 
 // NewBudget returns a budget that also ends with ctx.
 func NewBudget(ctx context.Context, size int) *Budget {
 	return &Budget{ctx: ctx, left: float64(size)}
+}
+
+// Part returns a smaller budget, whose costs this one pays too.
+func (b *Budget) Part(size int) *Budget {
+	return &Budget{ctx: b.ctx, left: float64(size), whole: b}
 }
 
 // Spend takes a cost off the budget. Once it has failed, it always does.
@@ -30,7 +37,9 @@ func (b *Budget) spend(cost float64) error {
 	if b.err == nil && b.left < 0 {
 		b.err = ErrOverBudget
 	}
-	if b.err == nil {
+	if b.err == nil && b.whole != nil {
+		b.err = b.whole.spend(cost)
+	} else if b.err == nil {
 		b.err = b.ctx.Err()
 	}
 	return b.err

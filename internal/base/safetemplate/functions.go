@@ -9,7 +9,6 @@ import (
 	"text/template"
 
 	"github.com/Masterminds/sprig/v3"
-	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // UnpredictableError is for a function whose result is random or depends on the time. None of these is ever called.
@@ -44,15 +43,18 @@ func isUnpredictable(name string) bool {
 	return strings.HasPrefix(name, "gen") || slices.Contains([]string{"ago", "bcrypt", "encryptAES", "htpasswd", "randInt", "shuffle"}, name)
 }
 
-// functions returns the named functions, each paying from the budget.
-func (b *Budget) functions(names sets.Set[string], dialect Dialect) template.FuncMap {
+// functions returns those that a template calls, each paying from the budget.
+func (b *Budget) functions(t *Template) template.FuncMap {
 	functions := template.FuncMap{
 		spendFunction: func(cost int) (string, error) { return "", b.Spend(cost) },
 		weighFunction: func(value any) (any, error) { return value, b.Weigh(value) },
 	}
-	for name := range names {
+	for name := range t.functions {
 		function := printers[name]
-		if function == nil && dialect == Sprig {
+		if function == nil {
+			function = t.extension.Functions[name]
+		}
+		if function == nil && t.dialect == Sprig {
 			function = sprigFunctions()[name]
 		}
 		if function != nil {

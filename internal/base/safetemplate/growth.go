@@ -37,7 +37,7 @@ func growthOf(name string, arguments []reflect.Value, sizes []float64) float64 {
 		return sizes[0] * sizes[0] / 1024
 	case "without", "mustWithout", "trimAll", "trimall", "contains", "semverCompare":
 		return sizes[0] * sizes[1] / 64
-	case "fromJson", "mustFromJson":
+	case "fromJson", "mustFromJson", "fromYaml", "fromYamlArray":
 		return sizes[0] * valueCost
 	case "addf", "add1f", "subf", "mulf", "divf":
 		// These work in decimals of any length, which grow with each argument.

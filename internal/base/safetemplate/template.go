@@ -27,8 +27,9 @@ const (
 
 // Template is a parsed template. It is safe for concurrent use.
 type Template struct {
-	dialect Dialect
-	trees   map[string]*parse.Tree
+	dialect   Dialect
+	extension Extension
+	trees     map[string]*parse.Tree
 	// functions and words are what the template calls, and the fields and texts that it has.
 	functions, words sets.Set[string]
 	hasLogic         bool
@@ -36,9 +37,24 @@ type Template struct {
 
 const rootName = "template"
 
+// Extension is what a program adds to the dialect Sprig.
+type Extension struct {
+	// Functions pay for their arguments and their result, so their work must be in proportion to those.
+	Functions map[string]any
+	// Options must be ones that text/template knows.
+	Options []string
+}
+
 // Parse reads a template.
 func Parse(text string, dialect Dialect) (*Template, error) {
-	known := []map[string]any{builtinNames}
+	return parseIn(text, dialect, Extension{})
+}
+
+// Parse reads a template that may use the extension.
+func (e Extension) Parse(text string) (*Template, error) { return parseIn(text, Sprig, e) }
+
+func parseIn(text string, dialect Dialect, extension Extension) (*Template, error) {
+	known := []map[string]any{builtinNames, extension.Functions}
 	if dialect == Sprig {
 		known = append(known, sprigFunctions())
 	}
@@ -46,7 +62,7 @@ func Parse(text string, dialect Dialect) (*Template, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Template{dialect: dialect, trees: trees, functions: sets.New[string](), words: sets.New[string]()}
+	t := &Template{dialect: dialect, extension: extension, trees: trees, functions: sets.New[string](), words: sets.New[string]()}
 	for _, tree := range trees {
 		t.instrumentTree(tree)
 	}
@@ -65,7 +81,7 @@ func (t *Template) ChangesData() bool { return t.functions.HasAny(mutators...) }
 // Execute returns the template's output. Its error is ErrOverBudget, an *UnpredictableError, that of the budget's
 // context, or the template's own.
 func (t *Template) Execute(budget *Budget, data map[string]any) (string, error) {
-	runner := template.New(rootName).Funcs(budget.functions(t.functions, t.dialect))
+	runner := template.New(rootName).Funcs(budget.functions(t)).Option(t.extension.Options...)
 	if t.dialect == Strict {
 		runner.Option("missingkey=error")
 	}
