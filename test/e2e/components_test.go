@@ -12,9 +12,10 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
-	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
+	"helm.sh/helm/v4/pkg/chart/common"
+	"helm.sh/helm/v4/pkg/chart/common/util"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/engine"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/capz-armguard/armguard/internal/arm/asokinds"
@@ -46,23 +47,23 @@ ARMGUARD_RUNTIME_HOOKS: "true"`, manifest, module.Version))
 // renderCertManager puts the chart together as cert-manager's own release does.
 func (l *lab) renderCertManager(module moddir.Module) string {
 	dir := filepath.Join(module.Dir, "deploy", "charts", "cert-manager")
-	values, err := chartutil.ReadValuesFile(filepath.Join(dir, "values.yaml"))
+	values, err := common.ReadValuesFile(filepath.Join(dir, "values.yaml"))
 	l.Expect(err).NotTo(HaveOccurred())
 	c := &chart.Chart{Metadata: &chart.Metadata{Name: "cert-manager", Version: module.Version, AppVersion: module.Version}, Values: values}
 	for _, pattern := range []string{filepath.Join(dir, "templates", "*.[ty]*l"), filepath.Join(module.Dir, "deploy", "crds", "*.yaml")} {
 		files, _ := filepath.Glob(pattern) // The patterns are well-formed.
 		for _, file := range files {
-			c.Templates = append(c.Templates, &chart.File{Name: "templates/" + filepath.Base(file), Data: []byte(l.read(file))})
+			c.Templates = append(c.Templates, &common.File{Name: "templates/" + filepath.Base(file), Data: []byte(l.read(file))})
 		}
 	}
-	own, err := chartutil.ReadValues([]byte(`
+	own, err := common.ReadValues([]byte(`
 image: {repository: example.com/cert-manager-controller, tag: e2e}
 extraArgs: [--leader-elect=false]
 webhook: {image: {repository: example.com/cert-manager-webhook, tag: e2e}}
 cainjector: {image: {repository: example.com/cert-manager-cainjector, tag: e2e}, extraArgs: [--leader-elect=false]}
 startupapicheck: {enabled: false}`))
 	l.Expect(err).NotTo(HaveOccurred())
-	input, err := chartutil.ToRenderValues(c, own, chartutil.ReleaseOptions{Name: "cert-manager", Namespace: "cert-manager", IsInstall: true}, nil)
+	input, err := util.ToRenderValues(c, own, common.ReleaseOptions{Name: "cert-manager", Namespace: "cert-manager", IsInstall: true}, nil)
 	l.Expect(err).NotTo(HaveOccurred())
 	rendered, err := engine.Render(c, input)
 	l.Expect(err).NotTo(HaveOccurred())

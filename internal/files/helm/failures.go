@@ -12,7 +12,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"helm.sh/helm/v3/pkg/chart"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
 
 	"github.com/capz-armguard/armguard/internal/files/repo"
 )
@@ -30,8 +30,10 @@ type Failure struct {
 type FailureKind int
 
 const (
-	// Fails may depend on the values, or on the release of Helm.
+	// Fails may depend on the values.
 	Fails FailureKind = iota
+	// UnknownFunction calls one that another release of Helm may have.
+	UnknownFunction
 	// Malformed is a text that no Helm can read.
 	Malformed
 	// Inaccessible is a file or folder that cannot be opened, or is too large.
@@ -97,8 +99,9 @@ func (r rendering) dropFailed(err error) (failure Failure, isDropped bool) {
 		return failure, false
 	}
 	failure = Failure{File: r.fileOf(match[1]), Cause: "fails"}
-	// Another release of Helm may have a function that this one lacks.
-	if strings.HasPrefix(err.Error(), "parse error") && !unknownFunction.MatchString(err.Error()) {
+	if unknownFunction.MatchString(err.Error()) {
+		failure.Kind = UnknownFunction
+	} else if strings.HasPrefix(err.Error(), "parse error") {
 		failure.Kind, failure.Cause = Malformed, "has a syntax error"
 	}
 	if path.Base(failure.File) != ChartFile {
@@ -113,7 +116,7 @@ func (r rendering) dropFailed(err error) (failure Failure, isDropped bool) {
 	return failure, isDropped
 }
 
-var unknownFunction = regexp.MustCompile(`function ".*" not defined$`)
+var unknownFunction = regexp.MustCompile(`function ".*" not defined`)
 
 // dropMisencoded takes from the texts those of the templates that are not in UTF-8. Helm passes their bytes on as they
 // are, and then fails to read the result. Where that does no harm, as in a comment of the template, it is no failure.

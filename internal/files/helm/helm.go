@@ -1,18 +1,20 @@
 // Package helm renders a chart with Helm's own library, from one repository and nothing else.
-//
-// A chart's values.schema.json is not applied, since the library would fetch whatever it refers to.
 package helm
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"maps"
 	"path"
 	"regexp"
 	"slices"
 
-	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
+	"helm.sh/helm/v4/pkg/chart/common"
+	"helm.sh/helm/v4/pkg/chart/common/util"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/engine"
 
 	"github.com/capz-armguard/armguard/internal/files/repo"
 )
@@ -24,6 +26,11 @@ type Release struct {
 	Name, Namespace string
 	// Defaults take the place of the chart's own values, if they are not nil. Values go on top.
 	Defaults, Values map[string]any
+	// APIVersions and KubeVersion, if set, are as for `helm template`, and take the place of a management cluster's.
+	APIVersions []string
+	KubeVersion string
+	// IsUpgrade renders it as for a release that exists.
+	IsUpgrade bool
 	// IsLenient lets `required` and `fail` pass.
 	IsLenient bool
 	// Blank, if set, is written for every empty text among the values.
@@ -32,13 +39,16 @@ type Release struct {
 
 // Output is the text of one template.
 type Output struct {
-	Text []byte
+	// Manifests are its documents, cut where Helm cuts them.
+	Manifests [][]byte
 	// File is its name in the repository, or that of the Chart.yaml for a template in an archive.
 	File string
 }
 
 // Result is what a chart gives.
 type Result struct {
+	// Name and Version are those of its Chart.yaml.
+	Name, Version string
 	// Outputs are sorted by template.
 	Outputs  []Output
 	Failures []Failure
@@ -47,10 +57,17 @@ type Result struct {
 	Templates [][]byte
 	// LooksUp is set if the chart may ask the cluster, which answers nothing here.
 	LooksUp bool
+	// AsksCapabilities is set if it may depend on the cluster's APIs or version, and the release does not give both.
+	AsksCapabilities bool
+	// AsksRevision is set if an upgrade may give other objects than the first installation.
+	AsksRevision bool
 }
 
 // maxFailures is how many templates are left out before the chart is given up.
 const maxFailures = 20
+
+// ErrTemplates is for a chart of which not even a part can be rendered. The result still has its failures.
+var ErrTemplates = errors.New("its templates fail")
 
 // Render renders every template that it can. It cannot be interrupted. Its errors quote nothing from the files.
 func Render(view *repo.View, release Release) (Result, error) {
@@ -66,11 +83,19 @@ func Render(view *repo.View, release Release) (Result, error) {
 		loaded.Values = release.Defaults
 	}
 	r := rendering{chart: loaded, release: release, files: l.filesOf(loaded, release.Chart)}
-	if err := chartutil.ProcessDependenciesWithMerge(loaded, release.Values); err != nil {
-		return Result{}, errors.New("its dependencies do not fit its values")
+	result := Result{Name: loaded.Name(), Version: loaded.Metadata.Version, Missing: l.missing}
+	if r.capabilities, err = capabilitiesFor(release, loaded); err != nil {
+		return result, err
 	}
+	if err := chartutil.ProcessDependencies(loaded, release.Values); err != nil {
+		return result, errors.New("its dependencies do not fit its values")
+	}
+	dropNullDefaults(loaded, release.Values)
 
-	result := Result{Missing: l.missing, LooksUp: r.mentions(lookUp)}
+	r.valuesText = fmt.Append(nil, release.Values, loaded.Values)
+	result.LooksUp = r.mentions(lookUp.Match)
+	result.AsksRevision = r.mentions(anyOf("IsInstall", "IsUpgrade", ".Revision", `"Revision"`))
+	result.AsksCapabilities = (len(release.APIVersions) == 0 || release.KubeVersion == "") && r.mentions(anyOf("Capabilities"))
 	for template := range r.files {
 		result.Templates = append(result.Templates, template.Data)
 	}
@@ -78,50 +103,63 @@ func Render(view *repo.View, release Release) (Result, error) {
 	maps.DeleteFunc(texts, func(name, _ string) bool { return path.Base(name) == "NOTES.txt" })
 	result.Failures = slices.Concat(l.unseen, r.dropMisencoded(texts, len(failures) > 0), failures)
 	if err != nil {
-		return result, errors.New("its templates fail")
+		return result, ErrTemplates
 	}
 
 	var again map[string]string
-	if r.mentions(random) {
+	if r.mentions(random.Match) {
 		again, _ = r.render() // Without a second text, nothing counts as random.
 	}
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
-		result.Outputs = append(result.Outputs, Output{File: r.fileOf(name), Text: withoutRandom(texts[name], again[name])})
+		result.Outputs = append(result.Outputs, Output{File: r.fileOf(name), Manifests: split(withoutRandom(texts[name], again[name]))})
 	}
 	return result, nil
 }
 
 type rendering struct {
-	chart   *chart.Chart
-	release Release
-	files   map[*chart.File]string
+	chart        *chart.Chart
+	release      Release
+	files        map[*common.File]string
+	capabilities *common.Capabilities
+	// valuesText is searched too, since a chart may pass a value to `tpl`.
+	valuesText []byte
 }
 
 var (
-	lookUp = regexp.MustCompile(`\blookup\s+"`)
+	lookUp = regexp.MustCompile(`\blookup\s+["$(.]`)
 	random = regexp.MustCompile(`\b(rand[A-Z]\w+|uuidv4|now|shuffle)\b`)
 )
 
-func (r rendering) mentions(function *regexp.Regexp) bool {
+func anyOf(words ...string) func([]byte) bool {
+	return func(text []byte) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
+	}
+}
+
+func (r rendering) mentions(test func(text []byte) bool) bool {
 	for template := range r.files {
-		if function.Match(template.Data) {
+		if test(template.Data) {
 			return true
 		}
 	}
-	return false
+	return test(r.valuesText)
 }
 
 func (r rendering) render() (map[string]string, error) {
-	options := chartutil.ReleaseOptions{Name: r.release.Name, Namespace: r.release.Namespace, Revision: 1, IsInstall: true}
-	values, err := chartutil.ToRenderValuesWithSchemaValidation(r.chart, r.release.Values, options, capabilities(), true)
+	options := common.ReleaseOptions{Name: r.release.Name, Namespace: r.release.Namespace, Revision: 1, IsInstall: true}
+	if r.release.IsUpgrade {
+		options.Revision, options.IsInstall, options.IsUpgrade = 2, false, true
+	}
+	// The library's own check of the schema would fetch whatever that refers to.
+	values, err := util.ToRenderValuesWithSchemaValidation(r.chart, r.release.Values, options, r.capabilities, true)
 	if err != nil {
 		return nil, err
 	}
 	if r.release.Blank != "" {
-		merged := values["Values"].(chartutil.Values).AsMap()
-		values["Values"] = chartutil.Values(filled(merged, r.release.Blank).(map[string]any))
+		merged := values["Values"].(common.Values).AsMap()
+		values["Values"] = common.Values(filled(merged, r.release.Blank).(map[string]any))
 	}
-	return engine.Engine{LintMode: r.release.IsLenient}.Render(r.chart, values)
+	return engine.Engine{LintMode: r.release.IsLenient, CustomTemplateFuncs: newerFunctions}.Render(r.chart, values)
 }
 
 // renderWithoutFailing drops each template that fails, since Helm stops at the first.

@@ -6,7 +6,7 @@ import (
 	"path"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/ignore"
+	"helm.sh/helm/v4/pkg/ignore"
 
 	"github.com/capz-armguard/armguard/internal/files/repo"
 )

@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chart/loader"
+	"helm.sh/helm/v4/pkg/chart/common"
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
 	"github.com/capz-armguard/armguard/internal/files/repo"
 )
@@ -60,13 +62,13 @@ func IsPart(dir, name string) bool {
 }
 
 func (l *loading) load(dir string, nesting int) (*chart.Chart, error) {
-	var files []*loader.BufferedFile
+	var files []*archive.BufferedFile
 	if l.view.Is(dir, repo.File) {
-		archive, err := l.view.Bytes(dir)
+		content, err := l.view.Bytes(dir)
 		if err != nil {
 			return nil, err
 		}
-		packed, err := loader.LoadArchive(bytes.NewReader(archive))
+		packed, err := loader.LoadArchive(bytes.NewReader(content))
 		if err != nil {
 			return nil, ErrArchive
 		}
@@ -90,7 +92,7 @@ func (l *loading) load(dir string, nesting int) (*chart.Chart, error) {
 		if l.size > maxChartSize {
 			return nil, fmt.Errorf("it is larger than %d MiB", maxChartSize>>20)
 		}
-		files = append(files, &loader.BufferedFile{Name: strings.TrimPrefix(name, dir+"/"), Data: bytes.TrimPrefix(content, []byte("\uFEFF"))})
+		files = append(files, &archive.BufferedFile{Name: strings.TrimPrefix(name, dir+"/"), Data: bytes.TrimPrefix(content, []byte("\uFEFF"))})
 	}
 	loaded, err := loader.LoadFiles(files)
 	if err != nil {
@@ -104,7 +106,7 @@ func (l *loading) load(dir string, nesting int) (*chart.Chart, error) {
 var ErrArchive = errors.New("Helm cannot load an archive that it is made of") //nolint:staticcheck // It starts with a name.
 
 // whyNotLoaded stands for the library's message, which may quote a value.
-func whyNotLoaded(files []*loader.BufferedFile) error {
+func whyNotLoaded(files []*archive.BufferedFile) error {
 	for _, file := range files {
 		if path.Base(path.Dir(file.Name)) != "charts" || path.Ext(file.Name) != ".tgz" {
 			continue
@@ -146,8 +148,8 @@ func eachChart(c *chart.Chart, visit func(*chart.Chart)) {
 }
 
 // filesOf finds the templates in the repository. An alias copies a chart, but shares its templates.
-func (l *loading) filesOf(root *chart.Chart, rootDir string) map[*chart.File]string {
-	files := map[*chart.File]string{}
+func (l *loading) filesOf(root *chart.Chart, rootDir string) map[*common.File]string {
+	files := map[*common.File]string{}
 	eachChart(root, func(c *chart.Chart) {
 		if _, isKnown := l.dirs[c.Metadata]; !isKnown && c.Parent() != nil {
 			l.dirs[c.Metadata] = path.Join(l.dirs[c.Parent().Metadata], "charts", c.Name())

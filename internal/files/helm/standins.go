@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"regexp"
 
-	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v4/pkg/chart/common"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
 )
 
 var (
@@ -34,5 +35,5 @@ func addStandIns(c *chart.Chart) {
 			text = fmt.Appendf(text, "{{ define %q }}${%s}{{ end }}", name, notAWord.ReplaceAllString(name, "_"))
 		}
 	}
-	c.Templates = append(c.Templates, &chart.File{Name: "templates/_stand-ins.tpl", Data: text})
+	c.Templates = append(c.Templates, &common.File{Name: "templates/_stand-ins.tpl", Data: text})
 }

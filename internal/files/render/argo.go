@@ -157,11 +157,12 @@ func skipsRendering(text []byte) bool {
 func (a application) chart(options *argoHelm, at location) recipe {
 	dir := at.name
 	r := chartRecipe{certain: map[string]any{"inline": options.ValuesObject}, hasUnknownValues: len(options.FileParameters) > 0}
-	r.hasOwnCapabilities = len(options.APIVersions) > 0 || options.KubeVersion != ""
 	r.release = helm.Release{
-		Chart:     dir,
-		Name:      cmp.Or(options.ReleaseName, a.deployer.name()),
-		Namespace: cmp.Or(options.Namespace, a.Destination.Namespace, "default"),
+		Chart:       dir,
+		Name:        cmp.Or(options.ReleaseName, a.deployer.name()),
+		Namespace:   cmp.Or(options.Namespace, a.Destination.Namespace, "default"),
+		APIVersions: options.APIVersions,
+		KubeVersion: options.KubeVersion,
 	}
 	for _, written := range options.ValueFiles {
 		if file := a.valueFile(written, at); file != "" {

@@ -3,6 +3,7 @@ package render
 import (
 	"context"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -44,6 +45,23 @@ func (r chartRecipe) doubts(root *Root, release helm.Release, result helm.Result
 		}
 		return ""
 	}
+}
+
+// mayBeVariable matches what Flux or Argo CD may still fill in.
+var mayBeVariable = regexp.MustCompile(`\$(\{|ARGOCD_|KUBE_)`)
+
+// hasKnownInput reports whether the deployer gives Helm just what the release has.
+func (r chartRecipe) hasKnownInput(root *Root, release helm.Release) bool {
+	if root.deployer == nil || r.hasUnknownValues {
+		return false
+	}
+	for _, obj := range root.above() {
+		if obj.root.Doubt(obj) != nil {
+			return false
+		}
+	}
+	given := []any{release.Name, release.Namespace, release.KubeVersion, release.Defaults, release.Values}
+	return !holds(given, func(value any) bool { return mayBeVariable.MatchString(scalar.Text(value)) })
 }
 
 // isEmpty also holds for a mapping or a list with nothing but empty values.

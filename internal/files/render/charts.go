@@ -1,21 +1,16 @@
 package render
 
 import (
-	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/types"
-
 	"github.com/capz-armguard/armguard/internal/base/fieldpath"
 	"github.com/capz-armguard/armguard/internal/files/helm"
-	"github.com/capz-armguard/armguard/internal/files/kustomize"
-	"github.com/capz-armguard/armguard/internal/files/manifest"
-	"github.com/capz-armguard/armguard/internal/files/mentions"
 	"github.com/capz-armguard/armguard/internal/files/repo"
 )
 
@@ -24,14 +19,14 @@ type chartRecipe struct {
 	release helm.Release
 	// defaults replace the chart's own values, and values go on top, the weakest first.
 	defaults, values []layer
-	patches          []types.Patch
+	post             postRendering
+	// isUpgraded is set if Helm upgrades the release, as for Flux. For Argo CD it renders a first installation each time.
+	isUpgraded bool
 	// isAlone is set if nothing installs the chart, so that its user is still to fill in what it leaves empty.
 	isAlone bool
 	// hasUnknownValues is set if some values are not in the repository. certain are those that they cannot replace.
 	hasUnknownValues bool
 	certain          map[string]any
-	// hasOwnCapabilities is set if its deployer says which APIs the chart sees.
-	hasOwnCapabilities bool
 }
 
 const lacksValues = "some of its values are in a Secret, or not in the repository"
@@ -78,74 +73,76 @@ func (r chartRecipe) render(ctx context.Context, root *Root, view *repo.View) pr
 	if err := cmp.Or(valuesErr, defaultsErr); err != nil {
 		return r.failed(root, view, err)
 	}
-	result, err := helm.Render(view, release)
+	out, err := r.run(ctx, view, release)
+	isRefused := r.isRefused(root, release, out, err)
+	if err == nil && r.isUpgraded && out.AsksRevision {
+		installed := out
+		release.IsUpgrade = true
+		out, err = r.run(ctx, view, release)
+		// The files do not say whether the release exists.
+		isRefused = isRefused && r.isRefused(root, release, out, err)
+		out.objects = withInstallOnly(out.objects, installed.objects, release.Namespace)
+		out.Failures, out.unread = slices.Concat(out.Failures, installed.Failures), slices.Concat(out.unread, installed.unread)
+	}
+	chart := chartID{name: out.Name, version: out.Version}
 	if err != nil {
-		return r.failed(root, view, err)
+		made := r.failed(root, view, err)
+		made.chart, made.isFailure = chart, isRefused
+		return made
 	}
 
-	made := product{fillsVariables: true}
+	made := product{fillsVariables: true, objects: out.objects, chart: chart, isFailure: isRefused}
 	if !r.isAlone {
 		made.Namespace = release.Namespace
 	}
 	made.settingsFiles = slices.DeleteFunc(slices.Clone(view.Read()), func(name string) bool { return !isValuesFile(name) })
-	objects, notYAML := objectsOf(result)
-	if made.objects, err = r.patch(ctx, view, objects); err != nil {
-		return r.failed(root, view, err)
-	}
-	if len(result.Failures) > 0 && !r.isAlone {
+	if len(out.Failures) > 0 && !r.isAlone {
 		made.doubt = "Helm would refuse this release, so its values are still to change"
 	}
+	failures := slices.Concat(out.Failures, out.unread)
+	if isRefused {
+		failures = append(failures, out.notYAML...)
+	}
 	switch {
-	case len(result.Failures)+len(notYAML) > 0:
+	case len(failures) > 0:
 		made.leftOut = "a template fails"
-	case len(result.Missing) > 0:
+	case len(out.Missing) > 0:
 		made.leftOut = "a dependency is not in the repository"
 	case r.hasUnknownValues:
 		made.leftOut = lacksValues
-	case r.hasOwnCapabilities:
-		made.leftOut = "armguard does not apply its apiVersions and kubeVersion"
 	}
-	made.doubtOf = r.doubts(root, release, result)
-	if r.mayConcernAzure(root.deployer, view) || hasAzureTemplate(result) {
-		r.addGaps(&made, root, result, notYAML)
-	} else {
-		result.Failures = slices.DeleteFunc(result.Failures, func(failure helm.Failure) bool { return !failure.IsUnseen() })
-		result.Missing = slices.DeleteFunc(result.Missing, func(d helm.Dependency) bool { return !namesAzure(d.Name) })
-		r.addGaps(&made, root, result, nil)
+	made.doubtOf = r.doubts(root, release, out.Result)
+	if !r.mayConcernAzure(root.deployer, view) && !hasAzureTemplate(out.Result) {
+		failures = slices.DeleteFunc(failures, func(failure helm.Failure) bool { return !failure.IsUnseen() })
+		out.Missing = slices.DeleteFunc(out.Missing, func(d helm.Dependency) bool { return !namesAzure(d.Name) })
 	}
+	r.addGaps(&made, root, out.Result, failures)
 	return made
 }
 
-func objectsOf(result helm.Result) (objects []*Object, notYAML []helm.Failure) {
-	for _, output := range result.Outputs {
-		for _, chunk := range manifest.Split(manifest.File{Text: output.Text}) {
-			documents, err := chunk.Parse()
-			if err != nil && mentions.GroupThatIsRead(chunk.Text()) {
-				notYAML = append(notYAML, helm.Failure{File: output.File, Cause: "does not give valid YAML"})
-			}
-			for _, document := range documents {
-				objects = append(objects, newObject(document, len(documents) == 1))
-			}
-		}
+// run renders the release once, and passes it through the deployer's own edits.
+func (r chartRecipe) run(ctx context.Context, view *repo.View, release helm.Release) (chartOutput, error) {
+	result, err := helm.Render(view, release)
+	out := outputOf(result)
+	if err == nil {
+		out.objects, err = r.post.apply(ctx, view, out.objects)
 	}
-	return objects, slices.Compact(notYAML)
+	return out, err
 }
 
-// patch applies Flux's post renderers.
-func (r chartRecipe) patch(ctx context.Context, view *repo.View, objects []*Object) ([]*Object, error) {
-	if len(r.patches) == 0 || len(objects) == 0 {
-		return objects, nil
+// isRefused reports whether Helm certainly fails on the release. err is that of the run.
+func (r chartRecipe) isRefused(root *Root, release helm.Release, out chartOutput, err error) bool {
+	if !r.hasKnownInput(root, release) {
+		return false
 	}
-	texts := make([][]byte, len(objects))
-	for i, obj := range objects {
-		texts[i] = obj.YAML
+	if errors.Is(err, helm.ErrKubeVersion) {
+		return true
 	}
-	result, err := kustomize.PlanPatches(view, bytes.Join(texts, []byte("\n---\n")), r.patches).Build(ctx)
-	patched := make([]*Object, len(result.Objects))
-	for i, built := range result.Objects {
-		patched[i] = builtObject(built)
+	isOurs := func(failure helm.Failure) bool { return failure.IsUnseen() || failure.Kind == helm.UnknownFunction }
+	if out.LooksUp || out.AsksCapabilities || len(out.Missing) > 0 || slices.ContainsFunc(out.Failures, isOurs) {
+		return false
 	}
-	return patched, err
+	return len(out.Failures)+len(out.notYAML) > 0
 }
 
 func (r chartRecipe) seeWhy(s *survey) string {
@@ -160,10 +157,12 @@ func (r chartRecipe) sourceOf(root *Root, g *gap) *Source {
 	return g.in(root.survey, "Chart", root.entry)
 }
 
-func (r chartRecipe) addGaps(made *product, root *Root, result helm.Result, notYAML []helm.Failure) {
+func (r chartRecipe) addGaps(made *product, root *Root, result helm.Result, failures []helm.Failure) {
 	s := root.survey
-	for _, failure := range slices.Concat(result.Failures, notYAML) {
-		made.Sources = append(made.Sources, r.sourceOfFailure(root, failure))
+	for i, failure := range failures {
+		if !slices.Contains(failures[:i], failure) {
+			made.Sources = append(made.Sources, r.sourceOfFailure(root, failure))
+		}
 	}
 	for _, missing := range result.Missing {
 		g := &gap{

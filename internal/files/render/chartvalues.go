@@ -1,12 +1,14 @@
 package render
 
 import (
+	"bytes"
 	"errors"
 	"path"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/strvals"
+	"helm.sh/helm/v4/pkg/chart/common"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	"helm.sh/helm/v4/pkg/strvals"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/capz-armguard/armguard/internal/files/helm"
@@ -32,7 +34,7 @@ func mergeValues(view *repo.View, layers []layer) (map[string]any, error) {
 		if err != nil {
 			return nil, err
 		}
-		merged = chartutil.MergeTables(values, merged)
+		merged = loader.MergeMaps(merged, values)
 		if err := strvals.ParseInto(l.assignment, merged); err != nil {
 			return nil, errValues
 		}
@@ -48,14 +50,18 @@ func (l layer) read(view *repo.View) (map[string]any, error) {
 	if l.values != nil {
 		return runtime.DeepCopyJSON(l.values), nil
 	}
-	text := []byte(l.yaml)
-	if l.file != "" {
-		var err error
-		if text, err = view.Bytes(l.file); err != nil {
-			return nil, err
+	if l.file == "" {
+		values, err := common.ReadValues([]byte(l.yaml))
+		if err != nil {
+			return nil, errValues
 		}
+		return values, nil
 	}
-	values, err := chartutil.ReadValues(text)
+	text, err := view.Bytes(l.file)
+	if err != nil {
+		return nil, err
+	}
+	values, err := loader.LoadValues(bytes.NewReader(text)) // It merges the documents of a file.
 	if err != nil {
 		return nil, errValues
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -21,8 +20,9 @@ import (
 // reference names another object.
 type reference struct {
 	Kind, Namespace, Name string
-	// These two are for a chart's values.
+	// The rest is for a chart's values.
 	ValuesKey, TargetPath string
+	Literal, Optional     bool
 }
 
 // fluxSpec is what both of Flux's deployers have.
@@ -144,12 +144,13 @@ type fluxChartSpec struct {
 
 type fluxReleaseSpec struct {
 	fluxSpec
-	Chart         struct{ Spec fluxChartSpec }
-	ChartRef      reference
-	ReleaseName   string
-	Values        map[string]any
-	ValuesFrom    []reference
-	PostRenderers []struct {
+	Chart              struct{ Spec fluxChartSpec }
+	ChartRef           reference
+	ReleaseName        string
+	Values             map[string]any
+	ValuesFrom         []reference
+	PostRenderStrategy string
+	PostRenderers      []struct {
 		Kustomize struct{ Patches []types.Patch }
 	}
 }
@@ -170,11 +171,8 @@ func (s *survey) fluxRelease(deployer *Object, find finder) deployment {
 	}
 	name := at.name
 
-	r := chartRecipe{certain: spec.Values}
-	r.release = helm.Release{Chart: name, Name: spec.ReleaseName, Namespace: cmp.Or(spec.TargetNamespace, deployer.namespace(), "default")}
-	if r.release.Name == "" {
-		r.release.Name = strings.TrimPrefix(spec.TargetNamespace+"-"+deployer.name(), "-")
-	}
+	r := chartRecipe{certain: spec.Values, isUpgraded: true}
+	r.release = helm.Release{Chart: name, Name: spec.releaseName(deployer), Namespace: cmp.Or(spec.TargetNamespace, deployer.namespace(), "default")}
 	for _, written := range chart.Spec.ValuesFiles {
 		if file, kind := at.find(written); kind == repo.File {
 			r.defaults = append(r.defaults, layer{file: file})
@@ -184,40 +182,10 @@ func (s *survey) fluxRelease(deployer *Object, find finder) deployment {
 	}
 	r.addValuesFrom(deployer, spec, find)
 	r.release.IsLenient = r.hasUnknownValues
+	r.post = postRendering{labels: spec.CommonMetadata.Labels, annotations: spec.CommonMetadata.Annotations, skipsHooks: spec.PostRenderStrategy == "nohooks"}
 	for _, renderer := range spec.PostRenderers {
-		r.patches = append(r.patches, renderer.Kustomize.Patches...)
+		r.post.patches = append(r.post.patches, renderer.Kustomize.Patches...)
 	}
 	d.recipes = []recipe{r}
 	return d
-}
-
-func (r reference) valuesKey() string { return cmp.Or(r.ValuesKey, "values.yaml") }
-
-var notAWord = regexp.MustCompile(`\W`)
-
-// variable names the one that stands for a value at the target path which is not known.
-func (r reference) variable() string { return notAWord.ReplaceAllString(r.TargetPath, "_") }
-
-// addValuesFrom puts the inline values above those of other objects, but below any that has a target path.
-func (r *chartRecipe) addValuesFrom(deployer *Object, spec *fluxReleaseSpec, find finder) {
-	var targeted []layer
-	for _, ref := range spec.ValuesFrom {
-		var known map[string]string
-		if source := find(ref.Kind, deployer.namespace(), ref.Name); source != nil {
-			known, _ = dataOf(source)
-		}
-		text, isKnown := known[ref.valuesKey()]
-		switch {
-		case isKnown && ref.TargetPath == "":
-			r.values = append(r.values, layer{yaml: text})
-		case isKnown:
-			targeted = append(targeted, layer{assignment: ref.TargetPath + "=" + text})
-		case ref.TargetPath == "":
-			r.hasUnknownValues = true
-		default:
-			targeted = append(targeted, layer{textAssignment: ref.TargetPath + "=${" + ref.variable() + "}"})
-		}
-	}
-	r.values = append(r.values, layer{values: spec.Values})
-	r.values = append(r.values, targeted...)
 }
