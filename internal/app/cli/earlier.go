@@ -148,7 +148,9 @@ func (in *input) withVariables(own, other *config.Config) (*input, error) {
 	merged.Variables = map[string]string{}
 	maps.Copy(merged.Variables, other.Variables)
 	maps.Copy(merged.Variables, own.Variables)
+	merged.Clusters = own.Clusters
 	filled := *in
+	filled.otherClusters = other.Clusters
 	filled.config = &merged
 	return &filled, filled.loadVariables()
 }

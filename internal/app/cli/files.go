@@ -174,6 +174,7 @@ func (in *input) render(ctx context.Context, files []manifest.File, repositories
 			Limiter:    in.limiter,
 			Progress:   in.progress,
 		}
+		options.Clusters, options.OtherClusters = in.config.Clusters, in.otherClusters
 		if len(n.paths) == 1 {
 			options.Input, _ = n.repository.NameOf(n.paths[0])
 		}

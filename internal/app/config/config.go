@@ -19,6 +19,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/base/suggest"
 	"github.com/capz-armguard/armguard/internal/engine"
 	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/files/appset"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
 	"github.com/capz-armguard/armguard/internal/files/repo"
 )
@@ -35,6 +36,8 @@ type Config struct {
 	Baseline   string
 	// Unrelated are patterns of KIND/NAMESPACE/NAME, for the deployers and sources that make nothing in Azure.
 	Unrelated []string
+	// Clusters are those that are registered with Argo CD. It is nil if they are not listed.
+	Clusters []appset.Cluster
 	// Warnings are about what is set and has no effect.
 	Warnings []error
 
@@ -144,13 +147,15 @@ func (r *reader) at(node *yaml.Node, format string, args ...any) error {
 	return &manifest.Error{File: r.name, Line: node.Line, Cause: fmt.Sprintf(format, args...)}
 }
 
-var keys = []string{"baseline", "crdPattern", "exclude", "policy", "rules", "unrelated", "variables"}
+var keys = []string{"baseline", "clusters", "crdPattern", "exclude", "policy", "rules", "unrelated", "variables"}
 
 func (r *reader) setting(key, value *yaml.Node) {
 	c := r.config
 	switch key.Value {
 	case "baseline":
 		c.Baseline = r.path(value)
+	case "clusters":
+		c.Clusters = r.clusters(value)
 	case "crdPattern":
 		c.CRDPattern = r.text(value)
 	case "exclude":

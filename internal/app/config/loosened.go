@@ -30,6 +30,7 @@ func (c *Config) LoosenedSince(old *Config) []string {
 	report("policy no longer has %s", without(old.Policy, c.Policy))
 	report("crdPattern now has %s", without(strings.Split(c.CRDPattern, ";"), append(strings.Split(old.CRDPattern, ";"), "")))
 	report("baseline is now %s", without([]string{c.Baseline}, []string{old.Baseline, ""}))
+	report("clusters sets, changes or drops %s", c.clustersChangedSince(old))
 	// Any value may be the one that passes, and without a value a field is not checked.
 	report("variables sets, changes or drops %s", slices.DeleteFunc(sets.List(sets.KeySet(c.Variables).Union(sets.KeySet(old.Variables))), func(name string) bool {
 		was, wasSet := old.Variables[name]

@@ -22,8 +22,6 @@ type Cluster struct {
 	Labels, Annotations   map[string]string
 	// IsListed is set if it comes from the configuration, which may say less than its Secret does.
 	IsListed bool
-	// File is its name in Origin.Files, if any.
-	File string
 }
 
 func (r *run) clusters(g generator) ([]parameters, error) {
@@ -59,7 +57,6 @@ func (r *run) clusters(g generator) ([]parameters, error) {
 	var list []map[string]any
 	for _, each := range found {
 		list = append(list, each.values)
-		flat.Files = append(flat.Files, each.Files...)
 	}
 	flat.values = map[string]any{"clusters": list}
 	return []parameters{flat}, nil
@@ -125,9 +122,5 @@ func (r *run) parametersOf(cluster Cluster, g generator) parameters {
 	}
 	r.addTexts(metadata, prefix+"labels", cluster.Labels)
 	r.addTexts(metadata, prefix+"annotations", cluster.Annotations)
-	found := parameters{values: values, Origin: Origin{Key: keyOf(g.at) + " with the cluster " + r.Plain(cluster.Name)}}
-	if cluster.File != "" {
-		found.Files = []string{cluster.File}
-	}
-	return found
+	return parameters{values: values, Origin: Origin{Key: keyOf(g.at) + " with the cluster " + r.Plain(cluster.Name)}}
 }

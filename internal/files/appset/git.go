@@ -15,7 +15,7 @@ import (
 type Repository interface {
 	// Below returns the files and the folders at any depth below a folder. The caller does not change them.
 	Below(dir string) (files, folders []string)
-	// Read returns a file's text, and the name that it has in Origin.Files, if any.
+	// Read returns a file's text, and the name that it has in Origin.Files.
 	Read(name string) (text []byte, origin string, err error)
 }
 
@@ -158,9 +158,7 @@ func (r *run) readFile(repository Repository, name string, g generator) ([]param
 		if !r.isGo || item == nil {
 			found[i].values = flattened(item)
 		}
-		if origin != "" {
-			found[i].Files = []string{origin}
-		}
+		found[i].Files = []string{origin}
 		if len(items) > 1 {
 			found[i].Key = fmt.Sprintf("[%d]", i)
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -13,6 +14,12 @@ func FixedFolder(pattern string) string {
 		pattern = pattern[:i] + "*"
 	}
 	return path.Dir(path.Join(".", pattern))
+}
+
+// MatchesAny reports whether a pattern would find one of some files or folders.
+func MatchesAny(pattern string, files, folders []string) bool {
+	matchesFile, err := fileMatcher(pattern)
+	return err == nil && slices.ContainsFunc(files, matchesFile) || slices.ContainsFunc(folders, folderMatcher(pattern))
 }
 
 // folderMatcher takes a pattern as it is written: a star stops at a slash, and neither "./a" nor "a/" matches "a".

@@ -11,6 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/capz-armguard/armguard/internal/files/appset"
 	"github.com/capz-armguard/armguard/internal/files/helm"
 	"github.com/capz-armguard/armguard/internal/files/kustomize"
 	"github.com/capz-armguard/armguard/internal/files/repo"
@@ -104,13 +105,17 @@ const needsPlugin = "it needs a plugin, and armguard runs no program"
 
 var credentialsInURL = regexp.MustCompile(`//[^/]*@`)
 
-// destination names the cluster, unless that is Argo CD's own.
-func (a *argoSpec) destination() string {
-	cluster := cmp.Or(a.Destination.Name, a.Destination.Server)
-	if cluster == "in-cluster" || strings.HasPrefix(cluster, "https://kubernetes.default.svc") {
+// destination names the cluster, unless that is Argo CD's own. It takes the address where that is known, since another
+// Application may use it in place of the name.
+func (a application) destination() string {
+	cluster := a.Destination.Server
+	if name := a.Destination.Name; name != "" {
+		cluster = cmp.Or(a.registry.serverOf(name), name)
+	}
+	if cluster == appset.LocalName || strings.HasPrefix(cluster, appset.LocalServer) {
 		return ""
 	}
-	return credentialsInURL.ReplaceAllString(cluster, "//")
+	return credentialsInURL.ReplaceAllString(strings.TrimRight(cluster, "/"), "//")
 }
 
 // recipeFor takes the tool that the source names, or else the one that the folder is for.
@@ -211,39 +216,4 @@ func (a application) valueFile(written string, chart location) string {
 		return ""
 	}
 	return name
-}
-
-// argoApplicationSet cannot be rendered: most generators ask a cluster or a server.
-func (s *survey) argoApplicationSet(deployer *Object) deployment {
-	var decoded struct {
-		Spec struct {
-			Generators []struct {
-				Git struct{ Directories []struct{ Path string } }
-			}
-			Template struct{ Spec argoSpec }
-		}
-	}
-	deployer.decode(&decoded)
-	g := &gap{problem: "armguard does not run its generators"}
-	concernsAzure := mayDeployAzure(deployer.YAML)
-	for _, source := range decoded.Spec.Template.Spec.sources() {
-		paths := []string{source.Path}
-		for _, generator := range decoded.Spec.Generators {
-			for _, directory := range generator.Git.Directories {
-				paths = append(paths, directory.Path)
-			}
-		}
-		for _, written := range paths {
-			prefix, _ := fixedPrefix(written)
-			if !s.hasAzureBelow(prefix) {
-				continue
-			}
-			concernsAzure = true
-			if source.Helm != nil || source.Kustomize != nil || source.Plugin != nil {
-				g.changedPrefixes = append(g.changedPrefixes, prefix)
-			}
-		}
-	}
-	g.isQuiet = !concernsAzure
-	return deployment{gap: g}
 }

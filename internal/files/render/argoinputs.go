@@ -1,21 +1,22 @@
 package render
 
 import (
+	"fmt"
 	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/files/appset"
 	"github.com/capz-armguard/armguard/internal/files/inputs"
 	"github.com/capz-armguard/armguard/internal/files/repo"
 )
 
-// This file gathers the inputs of Argo CD's deployers.
+// This file gathers the inputs of Argo CD's deployers, for those that were not wholly rendered.
 
 // applicationSet is the part of its spec that says which files it may read.
 type applicationSet struct {
@@ -59,6 +60,29 @@ func (g generator) all() []generator {
 		all = append(all, inner.all()...)
 	}
 	return all
+}
+
+func (s applicationSet) allGenerators() []generator {
+	var all []generator
+	for _, top := range s.Generators {
+		all = append(all, top.all()...)
+	}
+	return all
+}
+
+func (s applicationSet) asksForClusters() bool {
+	return slices.ContainsFunc(s.allGenerators(), func(g generator) bool { return g.Clusters != nil })
+}
+
+// directories returns the patterns of its git generators for folders.
+func (s applicationSet) directories() []string {
+	var patterns []string
+	for _, g := range s.allGenerators() {
+		for _, directory := range g.Git.Directories {
+			patterns = append(patterns, directory.Path)
+		}
+	}
+	return patterns
 }
 
 // parameters returns those of which every value is known.
@@ -197,23 +221,43 @@ func (s *argoSource) namedFiles() []string {
 	return names
 }
 
-// addClusters adds the Secrets that the generator of clusters reads.
+// addClusters adds what says which clusters there are, if the set asks for them.
 func (r *reader) addClusters() {
-	const label = "argocd.argoproj.io/secret-type"
-	asksForClusters := slices.ContainsFunc(r.deployer.applicationSet().Generators, func(top generator) bool {
-		return slices.ContainsFunc(top.all(), func(each generator) bool { return each.Clusters != nil })
-	})
-	if !asksForClusters {
+	if !r.deployer.applicationSet().asksForClusters() {
 		return
 	}
-	for _, secret := range r.side.secrets(r.side.ctx, label) {
-		if (&unstructured.Unstructured{Object: secret.content()}).GetLabels()[label] == "cluster" {
-			// Its credentials have no say in what is generated.
-			input := secret.dataAsInput(func(name string) bool { return name != "config" })
-			input.Content["metadata"] = secret.content()["metadata"]
-			r.set[secret.String()+" of "+secret.root.Group.Key] = input
+	clusters := registeredClusters{secrets: r.side.secrets(r.side.ctx, appset.SecretTypeLabel)}
+	if r.survey != nil {
+		own := r.survey.registry.forSet(r.deployer)
+		clusters.secrets, clusters.listed = append(clusters.secrets, own.secrets...), own.listed
+	}
+	for _, secret := range slices.DeleteFunc(clusters.secrets, func(o *Object) bool { return !o.registersCluster() }) {
+		content := withoutConfig(secret.content()).(map[string]any)
+		delete(content, "sops") // It changes with the credentials.
+		r.set[secret.String()+" of "+secret.root.Group.Key] = inputs.Input{Object: secret.meta(), Content: content}
+	}
+	if clusters.listed != nil {
+		listed := map[string]any{}
+		for _, cluster := range clusters.listed {
+			listed[cluster.Name] = fmt.Sprint(cluster)
+		}
+		r.set["clusters"] = inputs.Input{Object: inputs.StandIn(inputs.FileKind, ".armguard.yaml"), Content: map[string]any{"clusters": listed}}
+	}
+}
+
+// withoutConfig returns a copy without a cluster's credentials, which have no say in what is generated.
+func withoutConfig(value any) any {
+	fields, isMapping := value.(map[string]any)
+	if !isMapping {
+		return value
+	}
+	rest := map[string]any{}
+	for name, inner := range fields {
+		if name != "config" {
+			rest[name] = withoutConfig(inner)
 		}
 	}
+	return rest
 }
 
 // addArgoAssumptions adds what decides which files Argo CD gets. armguard takes them to be those of the repository.

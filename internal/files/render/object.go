@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/capz-armguard/armguard/internal/files/appset"
 	"github.com/capz-armguard/armguard/internal/files/kustomize"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
 )
@@ -23,6 +24,8 @@ type Object struct {
 	ordinal int
 	// origin is set if it is applied as it is written.
 	origin manifest.Origin
+	// generated is set if an ApplicationSet has made it.
+	generated *appset.Origin
 	// isInstallOnly is set if a chart has it when it is installed, and not when it is upgraded.
 	isInstallOnly bool
 
@@ -34,9 +37,16 @@ type Object struct {
 type objectPlace struct {
 	kind    string
 	ordinal int
+	// key is for a generated Application, whose ordinal changes once another one is lost.
+	key string
 }
 
-func (o *Object) place() objectPlace { return objectPlace{kind: o.kind.Kind, ordinal: o.ordinal} }
+func (o *Object) place() objectPlace {
+	if o.generated != nil {
+		return objectPlace{key: o.generated.Key}
+	}
+	return objectPlace{kind: o.kind.Kind, ordinal: o.ordinal}
+}
 
 func byPlace(objects []*Object) map[objectPlace]*Object {
 	indexed := make(map[objectPlace]*Object, len(objects))

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capz-armguard/armguard/internal/base/progress"
+	"github.com/capz-armguard/armguard/internal/files/appset"
 	"github.com/capz-armguard/armguard/internal/files/kustomize"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
 	"github.com/capz-armguard/armguard/internal/files/repo"
@@ -35,6 +36,9 @@ type Options struct {
 	Variables manifest.Variables
 	// Namespace is that of a chart that nothing installs.
 	Namespace string
+	// Clusters are those of Argo CD that the configuration lists, or nil. OtherClusters are those of the revision that
+	// this is compared with. They only say which server a name stands for, so that no Application seems to move.
+	Clusters, OtherClusters []appset.Cluster
 	// NoRender leaves every file as it is.
 	NoRender bool
 	Limiter  *Limiter
@@ -87,6 +91,11 @@ type survey struct {
 	// azureMentions spares searching a file again for each root that reads it.
 	azureMentions repo.Cache[bool]
 
+	// registry has Argo CD's clusters, and listings what its git generators see. isIgnored tells what git ignores.
+	registry  *registry
+	listings  repo.Cache[listing]
+	isIgnored func(name string) bool
+
 	// found and trees are what run has given. found is nil until then.
 	found *starts
 	trees []*tree
@@ -138,7 +147,9 @@ func (s *survey) run(ctx context.Context) (err error) {
 	s.azureFiles = sync.OnceValue(s.findAzureFiles)
 	s.found = s.findStarts()
 	s.looseSettings = sync.OnceValue(func() []*Object { return s.settingsIn(s.found.plain) })
-	s.trees, err = s.renderTrees(ctx, s.found)
+	ignored := sync.OnceValue(func() func(string) bool { return s.repository.Ignored(ctx) })
+	s.isIgnored = func(name string) bool { return ignored()(name) }
+	s.trees, err = s.renderWithClusters(ctx)
 	return err
 }
 

@@ -62,6 +62,8 @@ type product struct {
 	doubtOf func(obj *Object, path *fieldpath.Path) string
 	// settingsFiles are the files whose values may become a part of a field.
 	settingsFiles []string
+	// generatorFiles are those that an ApplicationSet has taken parameters from.
+	generatorFiles []string
 	// fillsVariables is set if values of the deployer and its inputs may become a part of a field too.
 	fillsVariables bool
 }

@@ -71,7 +71,7 @@ var namespaceKind = regexp.MustCompile(`kind"?: *["']?Namespace\b`)
 // mayMatter reports whether a file may affect an object that armguard reads.
 func mayMatter(text []byte) bool {
 	switch {
-	case mentions.GroupThatIsRead(text), mayHaveDeployers(text), bytes.Contains(text, []byte(object.SubscriptionKey)):
+	case mentions.GroupThatIsRead(text), mayHaveDeployers(text), mayRegisterCluster(text), bytes.Contains(text, []byte(object.SubscriptionKey)):
 		return true
 	default:
 		// The plain search is much faster than the expression.

@@ -88,7 +88,7 @@ func (t *tracing) renderingOf(root *Root) trace.Rendering {
 		Files:          root.read,
 		Settings:       root.settingsFiles,
 		FilesAbove:     root.filesAbove,
-		FillsVariables: root.fillsVariables,
+		FillsVariables: root.fillsVariables || root.IsDeployed() && root.deployer.generated != nil,
 	}
 	for _, obj := range root.above() {
 		rendering.Inputs = append(rendering.Inputs, string(obj.YAML))
@@ -163,7 +163,7 @@ func (p *repetition) of(obj *Object) *Object {
 }
 
 func (p *repetition) repeatAbove(root *Root) map[objectPlace]*Object {
-	isEdited := slices.ContainsFunc(root.read, func(name string) bool { return p.edits[name] != nil })
+	isEdited := slices.ContainsFunc(slices.Concat(root.read, root.generatorFiles), func(name string) bool { return p.edits[name] != nil })
 	switch {
 	case !isEdited && !slices.ContainsFunc(root.above(), p.changes):
 		return nil
@@ -195,6 +195,9 @@ func (p *repetition) recipeOf(root *Root) (recipe, error) {
 	if deployer == nil {
 		return nil, errors.New("the deployer is gone")
 	}
+	if set, isSet := root.recipe.(setRecipe); isSet {
+		return set.repeated(p.of), nil
+	}
 	d := root.survey.deploymentOf(deployer, func(string, string, string) *Object {
 		if len(inputs) == 0 {
 			return nil
@@ -211,7 +214,8 @@ func (p *repetition) recipeOf(root *Root) (recipe, error) {
 
 // above returns the objects of other roots that the root depends on.
 func (r *Root) above() []*Object {
-	return slices.DeleteFunc(append([]*Object{r.deployer}, r.inputs...), func(o *Object) bool { return o == nil })
+	set, _ := r.recipe.(setRecipe)
+	return slices.DeleteFunc(slices.Concat([]*Object{r.deployer}, r.inputs, set.clusters.secrets), func(o *Object) bool { return o == nil })
 }
 
 // filesAbove returns all files that those objects depend on.
@@ -225,6 +229,9 @@ func (r *Root) filesAbove() []string {
 				visited[obj.root] = true
 				visit(obj.root)
 				names = append(names, obj.root.read...)
+			}
+			if obj.generated != nil {
+				names = append(names, obj.generated.Files...)
 			}
 		}
 	}

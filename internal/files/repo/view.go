@@ -29,6 +29,9 @@ func (r *Repository) Edited(edits map[string][]byte) *View {
 	return &View{Repository: r, edits: edits, seen: map[string]bool{}}
 }
 
+// Aside returns a view with the same edits, and a record of its own.
+func (v *View) Aside() *View { return v.Edited(v.edits) }
+
 // Bytes returns a file as it is stored or edited.
 func (v *View) Bytes(name string) ([]byte, error) {
 	resolved, _ := v.Resolve(name)

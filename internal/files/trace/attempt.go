@@ -86,7 +86,7 @@ func (a *attempt) renderMarked(again Repetition, above marks) outcome {
 	found := outcome{sources: make([][]int, len(a.searches))}
 	for i, s := range a.searches {
 		value, isThere := s.valueIn(output.Contents)
-		unmarked := strings.Trim(markPattern.ReplaceAllString(value, ""), `"'`)
+		unmarked := strings.Trim(Unmarked(value), `"'`)
 		if !isThere || !strings.EqualFold(unmarked, s.value) {
 			continue
 		}

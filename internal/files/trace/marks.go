@@ -12,6 +12,9 @@ const markFormat = "97%05d79"
 
 var markPattern = regexp.MustCompile(`97(\d{5})79`)
 
+// Unmarked returns a text without its marks. A renderer uses it where a mark would change what is rendered.
+func Unmarked(text string) string { return markPattern.ReplaceAllString(text, "") }
+
 // marks numbers some sites. The zero value has none.
 type marks struct {
 	// outer has the numbers before first, so that all jobs of a round share those of the sites above.

@@ -1,0 +1,110 @@
+package render
+
+import (
+	"errors"
+	"path"
+	"strings"
+
+	"github.com/capz-armguard/armguard/internal/files/appset"
+	"github.com/capz-armguard/armguard/internal/files/repo"
+)
+
+// This file gives an ApplicationSet's git generators their repositories.
+
+// generatorFinder is the work for one set.
+type generatorFinder struct {
+	survey *survey
+	set    *Object
+	view   *repo.View
+}
+
+// generatorRepository is the source whose paths start at top.
+type generatorRepository struct {
+	*generatorFinder
+	top string
+}
+
+// repository goes by the folders that the patterns start in. Unless the source is known to be at hand, one must exist.
+func (f *generatorFinder) repository(url, revision string, patterns []string) (appset.Repository, error) {
+	var found location
+	problem := "the repository of its git generator is not at hand"
+	for _, pattern := range patterns {
+		at, g := f.locate(url, revision, pattern)
+		switch {
+		case g != nil && at.survey == nil && g.remedy != "":
+			problem = g.problem + "; " + g.remedy
+		case g != nil:
+		case f.survey.repository.MayLack(path.Join(at.top, appset.FixedFolder(pattern))):
+			return nil, errors.New("its git generator looks into a part of the repository that is not checked out")
+		case found.kind == repo.Missing && (at.kind != repo.Missing || at.isCertain):
+			found = at
+		}
+	}
+	if found.survey == nil {
+		return nil, errors.New(problem)
+	}
+	return generatorRepository{generatorFinder: f, top: found.top}, nil
+}
+
+// locate finds the deepest folder above a pattern's matches that exists.
+func (f *generatorFinder) locate(url, revision, pattern string) (location, *gap) {
+	s, dir := f.survey, appset.FixedFolder(pattern)
+	at, g := s.locateInArgoRepository(f.set, url, revision, dir)
+	for g == nil && at.kind == repo.Missing && path.Dir(dir) != "." {
+		dir = path.Dir(dir)
+		at, g = s.locateInArgoRepository(f.set, url, revision, dir)
+	}
+	if g == nil || dir != "." {
+		return at, g
+	}
+	// Every repository has a root, so only a match of some fixed text, or another deployer, shows that it is this one.
+	own, ownGap := s.locateInArgoRepository(f.set, url, revision, s.relative(f.set.root.entry))
+	if ownGap != nil || own.kind == repo.Missing {
+		return at, g
+	}
+	files, folders := generatorRepository{generatorFinder: f, top: own.top}.Below(".")
+	if s.hasOtherPaths(f.set, url) || strings.Trim(pattern, "*/") != "" && appset.MatchesAny(pattern, files, folders) {
+		return own, nil
+	}
+	return at, g
+}
+
+// listing is what git has below a folder.
+type listing struct{ files, folders []string }
+
+// Below lists each folder once for all sets.
+func (r generatorRepository) Below(dir string) (files, folders []string) {
+	all, _ := r.survey.listings.Get(r.top+"\x00"+dir, func() (listing, error) { // It has no error.
+		var all listing
+		r.list(dir, &all)
+		return all, nil
+	})
+	return all.files, all.folders
+}
+
+// list follows no link to a folder, and leaves out what no commit has: what git ignores, and folders without files.
+func (r generatorRepository) list(dir string, into *listing) {
+	s := r.survey
+	whole := path.Join(r.top, dir)
+	if resolved, kind := s.repository.Resolve(whole); kind != repo.Folder || resolved != whole && dir != "." {
+		return
+	}
+	for _, child := range s.repository.Children(whole) {
+		name, count := path.Join(dir, path.Base(child)), len(into.files)
+		switch {
+		case s.isIgnored(child) && !s.isIgnored(r.set.root.entry):
+		case s.repository.Is(child, repo.File):
+			into.files = append(into.files, name)
+		default:
+			if r.list(name, into); len(into.files) > count {
+				into.folders = append(into.folders, name)
+			}
+		}
+	}
+}
+
+func (r generatorRepository) Read(name string) (text []byte, origin string, err error) {
+	origin, _ = r.view.Resolve(path.Join(r.top, name))
+	text, err = r.view.Bytes(origin)
+	return text, origin, err
+}

@@ -1,0 +1,137 @@
+package render
+
+import (
+	"context"
+	"slices"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/capz-armguard/armguard/internal/files/appset"
+	"github.com/capz-armguard/armguard/internal/files/repo"
+	"github.com/capz-armguard/armguard/internal/files/trace"
+)
+
+// setRecipe generates the Applications of an ApplicationSet. They are the objects of its root.
+type setRecipe struct {
+	set *Object
+	// clusters are those that it may select.
+	clusters registeredClusters
+	// isTraced is set if values may have the tracer's marks, which must then not change what is generated or read.
+	isTraced bool
+}
+
+func (s *survey) argoApplicationSet(deployer *Object) deployment {
+	r := setRecipe{set: deployer}
+	if deployer.applicationSet().asksForClusters() {
+		r.clusters = s.registry.forSet(deployer)
+	}
+	return deployment{recipes: []recipe{r}}
+}
+
+// repeated returns the recipe for what has become of the set and its clusters' Secrets.
+func (r setRecipe) repeated(again func(*Object) *Object) setRecipe {
+	r.set, r.isTraced = again(r.set), true
+	r.clusters.secrets = slices.Clone(r.clusters.secrets)
+	for i, secret := range r.clusters.secrets {
+		r.clusters.secrets[i] = again(secret)
+	}
+	return r
+}
+
+func (r setRecipe) render(ctx context.Context, root *Root, view *repo.View) product {
+	// A generator's file is not used up by it: if that is a manifest or a chart too, it is still checked as one.
+	finder := &generatorFinder{survey: root.survey, set: root.deployer, view: view.Aside()}
+	surroundings := appset.Surroundings{Repository: finder.repository, Clusters: r.clusters.list}
+	if r.isTraced {
+		surroundings.Plain = trace.Unmarked
+	}
+	result := appset.Generate(ctx, r.set.content(), surroundings)
+
+	made := product{Namespace: root.deployer.namespace(), generatorFiles: finder.view.Read()}
+	for _, application := range result.Applications {
+		if r.isTraced {
+			unmarkPlaces(application.Content["spec"])
+		}
+		text, _ := yaml.Marshal(application.Content) // It was decoded as JSON.
+		made.objects = append(made.objects, &Object{YAML: text, kind: argoApplication.WithVersion("v1alpha1"), generated: &application.Origin})
+	}
+	for i, problem := range result.Problems {
+		if i == 0 {
+			made.leftOut, made.isFailure = problem.Text, problem.Effect == appset.Failure
+		}
+		if g := root.survey.gapOfSet(root.deployer, problem); !g.isQuiet {
+			made.Sources = append(made.Sources, g.on(root.deployer))
+		}
+	}
+	return made
+}
+
+func (r setRecipe) failed(root *Root, _ *repo.View, cause error) product {
+	made := product{leftOut: cause.Error()}
+	if g := root.survey.gapOfSet(root.deployer, &appset.Problem{Text: cause.Error()}); !g.isQuiet {
+		made.Sources = []*Source{g.on(root.deployer)}
+	}
+	return made
+}
+
+// placeFields are those of an Application that say which files it reads.
+var placeFields = []string{"repoURL", "targetRevision", "path", "chart", "valueFiles", "components", "include", "exclude"}
+
+// unmarkPlaces lets a parameter be followed into a chart's values though it is a part of a path too.
+func unmarkPlaces(value any) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			unmarkPlaces(item)
+		}
+	case map[string]any:
+		for name, inner := range value {
+			if slices.Contains(placeFields, name) {
+				value[name] = unmarked(inner)
+			} else if name != "valuesObject" {
+				unmarkPlaces(inner)
+			}
+		}
+	}
+}
+
+func unmarked(value any) any {
+	switch value := value.(type) {
+	case string:
+		return trace.Unmarked(value)
+	case []any:
+		for i, item := range value {
+			value[i] = unmarked(item)
+		}
+	}
+	return value
+}
+
+// gapOfSet warns of any mistake, and of Applications that are not known if they may concern Azure.
+func (s *survey) gapOfSet(deployer *Object, problem *appset.Problem) *gap {
+	g := &gap{path: problem.Path, problem: problem.Text}
+	switch {
+	case problem.NeedsClusters:
+		g.remedy = "list them under `clusters` in .armguard.yaml, with the labels and annotations that the set reads"
+	case problem.Effect == appset.Failure:
+		g.remedy = "correct it; until then, Argo CD creates, changes and deletes none of its Applications"
+	case problem.Effect == appset.Mistake:
+		g.remedy = "correct it; `argocd appset generate` shows what Argo CD makes of it"
+	}
+	concernsAzure := mayDeployAzure(deployer.YAML)
+	set := deployer.applicationSet()
+	for _, source := range set.Template.Spec.sources() {
+		for _, written := range append(set.directories(), source.Path) {
+			prefix, _ := fixedPrefix(written)
+			if !s.hasAzureBelow(prefix) {
+				continue
+			}
+			concernsAzure = true
+			if source.Helm != nil || source.Kustomize != nil || source.Plugin != nil {
+				g.changedPrefixes = append(g.changedPrefixes, prefix)
+			}
+		}
+	}
+	g.isQuiet = problem.Effect == appset.Unknown && !concernsAzure
+	return g
+}
