@@ -20,8 +20,10 @@ type Plan struct {
 	Errors []Note `json:"errors"`
 	Gaps   []Gap  `json:"gaps"`
 	// Loosened is what the change takes from the checks on it and on later changes.
-	Loosened []Note              `json:"loosened"`
-	Summary  map[plan.Action]int `json:"summary"`
+	Loosened []Note `json:"loosened"`
+	// Notes are what the plan has assumed of the input.
+	Notes   []string            `json:"notes"`
+	Summary map[plan.Action]int `json:"summary"`
 }
 
 // Change is what happens to one resource.
@@ -33,8 +35,10 @@ type Change struct {
 	Fields    []Field     `json:"fields"`
 	Reason    string      `json:"reason"`
 	Condition string      `json:"condition,omitempty"`
-	Machines  int64       `json:"machines,omitempty"`
-	Protected bool        `json:"protected,omitempty"`
+	// Remedy has the steps after which a rename or a move destroys nothing.
+	Remedy    string `json:"remedy,omitempty"`
+	Machines  int64  `json:"machines,omitempty"`
+	Protected bool   `json:"protected,omitempty"`
 	// Allowed is set if --allow has approved it.
 	Allowed bool `json:"allowed,omitempty"`
 	// RenderedFrom is the Cluster whose topology makes the object, and Root the kustomization, chart or deployer that has it.
@@ -104,6 +108,7 @@ func NotesOf(loosened []validate.Loosening) []Note {
 // NewPlan makes the output of a plan.
 func NewPlan(planned *validate.Planned) *Plan {
 	p := &Plan{Changes: []Change{}, Access: []Access{}, Errors: []Note{}, Gaps: []Gap{}, Loosened: []Note{}, Summary: map[plan.Action]int{}}
+	p.Notes = append([]string{}, planned.Notes...)
 	for _, action := range plan.Actions {
 		p.Summary[action] = 0
 	}
@@ -133,7 +138,7 @@ func NewPlan(planned *validate.Planned) *Plan {
 		if gap.IsOld {
 			note.Message = "in the earlier revision, " + gap.Problem
 		}
-		p.Gaps = append(p.Gaps, Gap{Note: note})
+		p.Gaps = append(p.Gaps, Gap{Note: note, Untouched: gap.IsUntouched})
 	}
 	for _, unseen := range planned.Unrendered {
 		note := Note{Rule: "not-rendered", Object: ObjectOf(unseen.Object), Message: unseen.Reason}
@@ -151,6 +156,7 @@ func newChange(change *plan.Change) Change {
 		Fields:    make([]Field, len(change.Fields)),
 		Reason:    change.Reason,
 		Condition: change.Condition,
+		Remedy:    change.Remedy,
 		Machines:  change.Machines,
 		Protected: change.ProtectedBy != nil,
 		Allowed:   change.IsAllowed,

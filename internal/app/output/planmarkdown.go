@@ -28,8 +28,13 @@ func (p *Plan) WriteMarkdown(w io.Writer) error {
 	for i, granted := range p.Access {
 		grants[i] = line(granted.Action + " " + granted.String())
 	}
+	notes := make([]line, len(p.Notes))
+	for i, note := range p.Notes {
+		notes[i] = line(note)
+	}
 	writeList(&tail, "Access", grants, maxMarkdown/4)
 	writeList(&tail, "Not planned", p.notPlanned(), maxMarkdown/8)
+	writeList(&tail, "Notes", notes, maxMarkdown/16)
 
 	const roomForEnding = 200
 	var previous plan.Action
@@ -77,6 +82,9 @@ func (c Change) markdown() string {
 			break
 		}
 		fmt.Fprintf(&item, "  - %s\n", code(field.String()))
+	}
+	if c.Remedy != "" {
+		fmt.Fprintf(&item, "  - fix: %s\n", code(c.Remedy))
 	}
 	return item.String()
 }

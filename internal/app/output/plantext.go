@@ -39,6 +39,9 @@ func (p *Plan) WriteText(w io.Writer, colour bool) error {
 			}
 			detail(field.String())
 		}
+		if change.Remedy != "" {
+			detail("fix: " + change.Remedy)
+		}
 		fmt.Fprintln(out)
 	}
 	if len(p.Access) > 0 {
@@ -61,6 +64,9 @@ func (p *Plan) WriteText(w io.Writer, colour bool) error {
 	}
 	for _, gap := range p.notPlanned() {
 		fmt.Fprintln(out, painter.paint(yellow, "not planned:"), printable.Text(gap.String()))
+	}
+	for _, note := range p.Notes {
+		fmt.Fprintln(out, painter.paint(faint, "note:"), printable.Text(note))
 	}
 	for _, note := range p.Errors {
 		fmt.Fprintln(out, painter.paint(red, "error:"), printable.Text(note.String()), painter.paint(faint, "["+note.Rule+"]"))

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capz-armguard/armguard/internal/files/validate"
 	"github.com/capz-armguard/armguard/internal/model/plan"
 )
 
@@ -40,9 +43,19 @@ func (p *Plan) gaps(keep func(Gap) bool) []Gap {
 	return slices.DeleteFunc(slices.Clone(p.Gaps), func(gap Gap) bool { return !keep(gap) })
 }
 
-// notPlanned returns a line for each gap that is not among the changes. Several clusters may have the same.
+// notPlanned returns a line for each open gap, which several clusters may share, and one for all that are untouched.
 func (p *Plan) notPlanned() []Gap {
-	return slices.Compact(p.gaps(func(gap Gap) bool { return !gap.Unknown }))
+	lines := slices.Compact(p.gaps(func(gap Gap) bool { return !gap.Unknown && !gap.Untouched }))
+	untouched := slices.Compact(p.gaps(func(gap Gap) bool { return gap.Untouched }))
+	if len(untouched) < 2 {
+		return append(lines, untouched...)
+	}
+	names := sets.New[string]()
+	for _, gap := range untouched {
+		names.Insert(gap.Object.String())
+	}
+	message := fmt.Sprintf("the change does not touch %s; --output json says what each lacks", validate.Some(sets.List(names)))
+	return append(lines, Gap{Note: Note{Message: message}})
 }
 
 // subject is the resource, or the object if that has none.

@@ -106,10 +106,15 @@ var causes = []struct{ marker, cause string }{
 	{marker: "missing metadata.name", cause: "an object has no name"},
 }
 
+// Refusal is a mistake that every release of kustomize refuses.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
 func explain(err error) error {
 	for _, c := range causes {
 		if strings.Contains(err.Error(), c.marker) {
-			return errors.New(c.cause)
+			return Refusal(c.cause)
 		}
 	}
 	return errors.New("kustomize refuses it")

@@ -23,6 +23,8 @@ type Entry struct {
 	// Root is what applies it, unless it is in a loose file. Rendered is set if its text is not that of any file.
 	Root     *render.Root
 	Rendered *render.Object
+	// Path is that of the loose file that has it, if any.
+	Path string
 	// isUnusedPatch is nil if it cannot be one.
 	isUnusedPatch func() bool
 }
@@ -68,7 +70,7 @@ func (s *Set) AsLoose() *Set {
 	loose.Entries = make([]*Entry, len(s.Entries))
 	for i, entry := range s.Entries {
 		own := *entry
-		own.Root = nil
+		own.Root, own.Path = nil, ""
 		loose.Entries[i] = &own
 	}
 	return &loose

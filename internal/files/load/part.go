@@ -46,7 +46,7 @@ type part struct {
 func (p *part) read() {
 	p.readChunk()
 	for _, entry := range p.Entries {
-		entry.Rendered = p.rendered
+		entry.Rendered, entry.Path = p.rendered, p.file.Path
 		entry.setRoot(p.file.root)
 	}
 }

@@ -44,6 +44,20 @@ func (f Filling) Fill(text []byte) []byte {
 	})
 }
 
+// Unset returns the variables of a text that are known to have no value, and have no default.
+func (f Filling) Unset(text []byte) []string {
+	var names []string
+	for _, written := range expression.FindAll(text, -1) {
+		if name := usedName.FindSubmatch(written); name != nil && f.knowsAll(written) {
+			_, isSet := f.Values(string(name[1]))
+			if _, err := envsubst.Eval(string(written), f.Values); err != nil && !isSet {
+				names = append(names, string(name[1]))
+			}
+		}
+	}
+	return names
+}
+
 func (f Filling) knowsAll(written []byte) bool {
 	for _, match := range usedName.FindAllSubmatch(written, -1) {
 		name := string(match[1])

@@ -5,15 +5,15 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/capz-armguard/armguard/internal/files/deployer"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
 )
 
-// The deployers are the kinds with which Flux and Argo CD render and apply manifests.
 var (
-	fluxKustomization  = schema.GroupKind{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"}
-	fluxRelease        = schema.GroupKind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}
-	argoApplication    = schema.GroupKind{Group: "argoproj.io", Kind: "Application"}
-	argoApplicationSet = schema.GroupKind{Group: "argoproj.io", Kind: "ApplicationSet"}
+	fluxKustomization  = deployer.Kustomization
+	fluxRelease        = deployer.HelmRelease
+	argoApplication    = deployer.Application
+	argoApplicationSet = deployer.ApplicationSet
 )
 
 // The kinds that they read.

@@ -1,10 +1,14 @@
 package render
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -27,16 +31,20 @@ type kustomizeRecipe struct {
 func (r kustomizeRecipe) render(ctx context.Context, root *Root, view *repo.View) product {
 	plan := kustomize.NewPlan(view, r.dir, r.edits)
 	result, err := plan.Build(ctx)
+	// The deployer's own patches may get their values only in the cluster.
+	isAsDeployed := root.deployer != nil && !bytes.Contains(root.deployer.YAML, []byte("${"))
 	if err != nil {
-		return r.failed(root, view, err)
+		made := r.failed(root, view, err)
+		made.isFailure = isAsDeployed && len(plan.Gaps) == 0 && errors.As(err, new(kustomize.Refusal))
+		return made
 	}
 	made := filesRecipe{names: result.Broken, namespace: r.namespace}.render(ctx, root, view)
 	made.fillsVariables = r.filling.Values != nil
 	for _, built := range result.Objects {
 		obj := builtObject(built)
-		filled := r.filling.Fill(obj.YAML)
-		if !slices.Equal(filled, obj.YAML) && !disablesSubstitution(obj.YAML) {
-			obj.YAML = filled
+		if r.filling.Values != nil && bytes.ContainsRune(obj.YAML, '$') && !disablesSubstitution(obj.YAML) {
+			made.unsetVariables = append(made.unsetVariables, r.filling.Unset(obj.YAML)...)
+			obj.YAML = r.filling.Fill(obj.YAML)
 		}
 		made.objects = append(made.objects, obj)
 	}
@@ -48,12 +56,23 @@ func (r kustomizeRecipe) render(ctx context.Context, root *Root, view *repo.View
 	}
 	if len(plan.Gaps) > 0 {
 		made.leftOut = cmp.Or(made.leftOut, leftOutOf(plan))
+		made.isFailure = isAsDeployed && made.leftOut == lacksEntry && slices.ContainsFunc(plan.Gaps, func(left kustomize.Gap) bool { return isDangling(view, left) })
 		r.addGaps(&made, root, plan, r.mayConcernAzure(root.survey, root.deployer, view, nil))
 	}
 	return made
 }
 
 const lacksEntry = "an entry of its kustomization is not in the repository"
+
+// isDangling reports whether an entry names a file or a folder that is missing among others, and no address.
+func isDangling(view *repo.View, left kustomize.Gap) bool {
+	if left.File == "" || strings.ContainsAny(left.Entry, ":@?") || path.IsAbs(left.Entry) {
+		return false
+	}
+	name := path.Join(path.Dir(left.File), left.Entry)
+	// An empty folder may be a submodule that is not checked out.
+	return view.Is(name, repo.Missing) && view.Is(path.Dir(name), repo.Folder) && len(view.Children(path.Dir(name))) > 0
+}
 
 // leftOutOf says why kustomize would not get all of a plan, or returns "".
 func leftOutOf(plan *kustomize.Plan) string {

@@ -6,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/capz-armguard/armguard/internal/files/deployer"
 	"github.com/capz-armguard/armguard/internal/files/inputs"
 	"github.com/capz-armguard/armguard/internal/files/kustomize"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
@@ -16,12 +17,20 @@ import (
 // template, or a submodule.
 type producer struct {
 	object object.Object
-	// key, group and branch are the same in both revisions, unless it has moved.
-	key, group, branch string
+	// key and branch are the same in both revisions, unless it has moved. So are home, the group that it is in, and group,
+	// that of its objects.
+	key, home, group, branch string
+	reach                    Reach
+	// isBootstrapped is set if its cluster's entry point applies itself, which shows that the folder is one cluster.
+	isBootstrapped bool
+	// destination is the cluster that a deployer names.
+	destination string
 	// via names the rendering that has it, if any.
 	via string
 	// leftOut says why it was not wholly rendered, if so.
 	leftOut string
+	// failure is that cause if the deployer fails for it too.
+	failure string
 
 	side *side
 	// survey is nil outside any repository.
@@ -32,6 +41,14 @@ type producer struct {
 	fixed, besides inputs.Set
 	// folder starts the names of a submodule's files.
 	folder string
+
+	// The rest is set by comparing it. model is nil unless it is a deployer.
+	model *deployer.Deployer
+	// movedTo is the folder of another entry point, if that gains a deployer of its name.
+	movedTo string
+	// isHidden is set if the other revision may have its objects too, though it does not show them. isDoubted is set if the
+	// current revision has it only in part.
+	isHidden, isDoubted bool
 }
 
 func (p *producer) isEmpty() bool {
@@ -100,32 +117,6 @@ func (p *producer) read(onlyOverGaps bool) *reader {
 	return r
 }
 
-// lostNamespaces returns those of a deployer of the old revision that the change removes. They take it, or what it has
-// applied, with them.
-func (p *producer) lostNamespaces() inputs.Set {
-	if p.deployer == nil {
-		return nil
-	}
-	var decoded struct {
-		Spec struct {
-			fluxSpec
-			argoSpec
-			Template argoTemplate
-		}
-	}
-	p.deployer.decode(&decoded)
-	spec := &decoded.Spec
-	isNear := func(root *Root) bool { return root == nil || root.Group.Key == p.group }
-	lost := inputs.Set{}
-	for _, name := range []string{p.deployer.namespace(), spec.TargetNamespace, spec.Destination.Namespace, spec.Template.Spec.Destination.Namespace} {
-		old, current := p.side.namespaces[name], p.side.other.namespaces[name]
-		if len(current) < len(old) && (len(current) == 0 || slices.ContainsFunc(old, isNear) && !slices.ContainsFunc(current, isNear)) {
-			lost[name] = inputs.Input{Object: inputs.StandIn(object.NamespaceKind.Kind, name)}
-		}
-	}
-	return lost
-}
-
 func (o *Object) meta() *object.Meta {
 	return &object.Meta{
 		TypeMeta:   metav1.TypeMeta{APIVersion: o.kind.GroupVersion().String(), Kind: o.kind.Kind},
@@ -148,10 +139,6 @@ func (o *Object) asInput() inputs.Input {
 		content["spec"] = spec
 	}
 	input := inputs.Input{Object: o.meta(), Content: content, IsPublic: inputs.IsSetting}
-	// One that is taken off a list is deleted, though its file stays.
-	if by := o.root.AppliedBy(); by != "" && IsDeployer(o.kind.GroupKind()) {
-		content[inputs.AppliedBy] = by
-	}
 	switch o.kind.GroupKind() {
 	case argoApplication:
 		input.Content = withParsedValues(content).(map[string]any)

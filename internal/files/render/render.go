@@ -5,11 +5,9 @@
 package render
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -85,7 +83,7 @@ type survey struct {
 	// sourceUsers holds what findSourceUsers returns.
 	sourceUsers repo.Cache[map[string]sets.Set[string]]
 	// looseSettings are the ConfigMaps, Secrets and sources in plain files.
-	looseSettings func() []*Object
+	looseSettings func() namedObjects
 	// azureFiles are those of the input that mention an Azure object, sorted.
 	azureFiles func() []string
 	// azureMentions spares searching a file again for each root that reads it.
@@ -111,9 +109,9 @@ func Render(ctx context.Context, repository *repo.Repository, files []manifest.F
 	}
 	names := make([]string, len(files))
 	for i, file := range files {
-		if name, err := filepath.Rel(repository.Root, file.Path); err == nil && filepath.IsLocal(name) {
-			names[i] = filepath.ToSlash(name)
-			s.input[names[i]] = file
+		if name, isInside := s.nameOf(file); isInside {
+			names[i] = name
+			s.input[name] = file
 		}
 	}
 	if options.NoRender || !slices.ContainsFunc(files, mayStartRoot) {
@@ -146,7 +144,7 @@ func (s *survey) run(ctx context.Context) (err error) {
 	s.ownNames = s.findOwnNames()
 	s.azureFiles = sync.OnceValue(s.findAzureFiles)
 	s.found = s.findStarts()
-	s.looseSettings = sync.OnceValue(func() []*Object { return s.settingsIn(s.found.plain) })
+	s.looseSettings = sync.OnceValue(func() namedObjects { return s.settingsIn(s.found.plain) })
 	ignored := sync.OnceValue(func() func(string) bool { return s.repository.Ignored(ctx) })
 	s.isIgnored = func(name string) bool { return ignored()(name) }
 	s.trees, err = s.renderWithClusters(ctx)
@@ -178,8 +176,7 @@ func (s *survey) renderTrees(ctx context.Context, found *starts) ([]*tree, error
 		if len(next) == 0 {
 			return trees, nil
 		}
-		first := slices.MinFunc(next, func(a, b *start) int { return cmp.Compare(a.turn, b.turn) }).turn
-		next = slices.DeleteFunc(next, func(st *start) bool { return st.turn != first })
+		next = s.firstOf(next)
 
 		results := make([]*tree, len(next))
 		err := s.Progress.Each(ctx, "Rendering", len(next), func(i int) error {

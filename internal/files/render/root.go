@@ -55,6 +55,8 @@ type product struct {
 	leftOut string
 	// isFailure is set if the deployer fails for that cause too, and so changes nothing.
 	isFailure bool
+	// unsetVariables are those that Flux is to fill in, and has neither a value nor a default for.
+	unsetVariables []string
 	// chart is the one that was rendered, if any.
 	chart chartID
 	// doubt says why any value may be another once it is applied, and doubtOf why one of them may.

@@ -8,11 +8,43 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
+// namedObjects holds objects by their name, and then by their namespace.
+type namedObjects map[string]map[string][]*Object
+
+func (n namedObjects) add(objects []*Object) {
+	for _, obj := range objects {
+		if n[obj.name()] == nil {
+			n[obj.name()] = map[string][]*Object{}
+		}
+		n[obj.name()][obj.namespace()] = append(n[obj.name()][obj.namespace()], obj)
+	}
+}
+
+func (n namedObjects) addAll(other namedObjects) {
+	for _, byNamespace := range other {
+		for _, objects := range byNamespace {
+			n.add(objects)
+		}
+	}
+}
+
+// named takes a namespace that is not known to be any.
+func (n namedObjects) named(kind, namespace, name string) []*Object {
+	namespaces := []string{namespace, ""}
+	if namespace == "" {
+		namespaces = sets.List(sets.KeySet(n[name]))
+	}
+	var found []*Object
+	for _, each := range namespaces {
+		found = append(found, n[name][each]...)
+	}
+	return slices.DeleteFunc(found, func(o *Object) bool { return o.kind.Kind != kind })
+}
+
 // settingsIndex finds the ConfigMaps, Secrets and sources of a whole revision. Rendering sees only those that come
 // before a deployer in its own tree, but in a cluster it reads any.
 type settingsIndex struct {
-	// byName has the objects by their name, and then by their namespace.
-	byName map[string]map[string][]*Object
+	byName namedObjects
 	treeOf map[*Root]*tree
 	// unbuilt are the kustomizations that have nothing to do with Azure, and may still make such an object.
 	unbuilt  []unbuiltRoot
@@ -26,16 +58,7 @@ type unbuiltRoot struct {
 }
 
 func newSettingsIndex() *settingsIndex {
-	return &settingsIndex{byName: map[string]map[string][]*Object{}, treeOf: map[*Root]*tree{}, searched: sets.New("")}
-}
-
-func (x *settingsIndex) addSettings(objects []*Object) {
-	for _, obj := range objects {
-		if x.byName[obj.name()] == nil {
-			x.byName[obj.name()] = map[string][]*Object{}
-		}
-		x.byName[obj.name()][obj.namespace()] = append(x.byName[obj.name()][obj.namespace()], obj)
-	}
+	return &settingsIndex{byName: namedObjects{}, treeOf: map[*Root]*tree{}, searched: sets.New("")}
 }
 
 func (x *settingsIndex) addUnbuilt(root *Root) {
@@ -52,25 +75,12 @@ func (x *settingsIndex) addUnbuilt(root *Root) {
 // find returns the objects that a deployer may mean by a name: those of its own tree, or else all that there are.
 func (x *settingsIndex) find(ctx context.Context, deployer *Object, kind, namespace, name string) []*Object {
 	own := x.treeOf[deployer.root]
-	inTree := slices.DeleteFunc(x.named(kind, namespace, name), func(o *Object) bool { return own == nil || x.treeOf[o.root] != own })
+	inTree := slices.DeleteFunc(x.byName.named(kind, namespace, name), func(o *Object) bool { return own == nil || x.treeOf[o.root] != own })
 	if len(inTree) > 0 {
 		return inTree
 	}
 	x.build(ctx, name)
-	return x.named(kind, namespace, name)
-}
-
-// named takes a namespace that is not known to be any.
-func (x *settingsIndex) named(kind, namespace, name string) []*Object {
-	namespaces := []string{namespace, ""}
-	if namespace == "" {
-		namespaces = sets.List(sets.KeySet(x.byName[name]))
-	}
-	var found []*Object
-	for _, each := range namespaces {
-		found = append(found, x.byName[name][each]...)
-	}
-	return slices.DeleteFunc(found, func(o *Object) bool { return o.kind.Kind != kind })
+	return x.byName.named(kind, namespace, name)
 }
 
 // build adds the objects of each kustomization whose files have some text.
@@ -85,7 +95,7 @@ func (x *settingsIndex) build(ctx context.Context, text string) {
 		}
 		built := *root.Root
 		built.run(ctx)
-		x.addSettings(built.settings())
+		x.byName.add(built.settings())
 		return true
 	})
 }

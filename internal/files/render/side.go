@@ -20,7 +20,12 @@ import (
 type side struct {
 	ctx       context.Context
 	producers []*producer
+	byRoot    map[*Root]*producer
+	revision  *Revision
 	surveys   []*survey
+	// treeIn has the tree of each group that holds deployers. renamed has the key that a group had in the old revision.
+	treeIn  map[string]*tree
+	renamed map[string]string
 	// other is the other revision.
 	other *side
 	// isStored is set for what a cluster holds, which is without its deployers.
@@ -67,6 +72,10 @@ func newSides(ctx context.Context, old, current Input) (before, after *side, err
 func newSide(ctx context.Context, input Input) (*side, error) {
 	d := &side{
 		ctx:           ctx,
+		byRoot:        map[*Root]*producer{},
+		revision:      input.Revision,
+		treeIn:        map[string]*tree{},
+		renamed:       map[string]string{},
 		isStored:      len(input.Results) == 0,
 		namespaces:    input.Namespaces,
 		isIgnored:     map[*survey]func(string) bool{},
@@ -100,14 +109,19 @@ func newSide(ctx context.Context, input Input) (*side, error) {
 			}
 		}
 	}
+	for _, p := range d.producers {
+		for _, root := range p.roots {
+			d.byRoot[root] = p
+		}
+	}
 	return d, nil
 }
 
 // surveyOf returns the survey of the repository that has a file, or nil, and the file's name there.
 func (d *side) surveyOf(file manifest.File) (*survey, string) {
 	for _, s := range d.surveys {
-		if name, err := filepath.Rel(s.repository.Root, file.Path); err == nil && filepath.IsLocal(name) {
-			return s, filepath.ToSlash(name)
+		if name, isInside := s.nameOf(file); isInside {
+			return s, name
 		}
 	}
 	return nil, ""
@@ -132,14 +146,14 @@ func (d *side) addSurvey(s *survey) error {
 		d.addTree(t)
 	}
 	if s.found != nil {
-		d.addSettings(s.looseSettings())
+		d.byName.addAll(s.looseSettings())
 		d.addSetAside(s)
 	}
 	return d.addSubmodules(s)
 }
 
 func (d *side) addTree(t *tree) {
-	d.addSettings(t.settings)
+	d.byName.addAll(t.settings)
 	for _, root := range t.roots {
 		d.treeOf[root] = t
 		if root.deployer == nil && !root.isLoose {
@@ -147,16 +161,27 @@ func (d *side) addTree(t *tree) {
 		}
 	}
 	for _, each := range t.deployed {
+		reach, _ := d.revision.ReachOf(each.place, "")
+		if reach == Unused {
+			continue
+		}
 		p := d.addDeployer(each.place.deployer)
-		p.survey = t.survey
-		p.group, p.branch = each.place.Group.Key, each.place.Branch.Key
+		p.survey, p.reach, p.isBootstrapped, p.destination = t.survey, reach, len(t.bootstraps) > 0, each.destination
+		p.home, p.group, p.branch = p.deployer.root.Group.Key, each.place.Group.Key, each.place.Branch.Key
+		d.treeIn[p.home] = t
 		p.via = each.place.deployer.root.Name
 		p.roots = each.roots
 		d.treeOf[p.deployer.root] = t
 		if each.gap != nil {
 			p.leftOut = each.gap.problem
+			if each.gap.isFailure {
+				p.failure = p.leftOut
+			}
 		}
 		for _, root := range p.roots {
+			if root.isFailure {
+				p.failure = cmp.Or(p.failure, root.leftOut)
+			}
 			p.leftOut = cmp.Or(p.leftOut, root.leftOut)
 			if len(root.skippedFiles()) > 0 {
 				p.leftOut = cmp.Or(p.leftOut, "armguard does not read its Jsonnet, its .argocd-source files, or names that start with a dot")
@@ -173,6 +198,10 @@ func (d *side) addDeployer(deployer *Object) *producer {
 
 // addUndeployed is for a kustomization or a chart.
 func (d *side) addUndeployed(root *Root) {
+	reach, _ := d.revision.ReachOf(root, "")
+	if reach == Unused {
+		return
+	}
 	kind := "Kustomization"
 	if _, isChart := root.recipe.(chartRecipe); isChart {
 		kind = "Chart"
@@ -180,7 +209,9 @@ func (d *side) addUndeployed(root *Root) {
 	d.producers = append(d.producers, &producer{
 		object:  inputs.StandIn(kind, root.survey.publicName(path.Dir(root.entry))),
 		key:     kind + " in " + root.Group.Key,
+		home:    root.Group.Key,
 		group:   root.Group.Key,
+		reach:   reach,
 		leftOut: root.leftOut,
 		side:    d,
 		survey:  root.survey,
@@ -206,7 +237,7 @@ func (d *side) addUnfollowed(file manifest.File) {
 	for _, obj := range root.objects {
 		obj.root = root
 	}
-	d.addSettings(root.settings())
+	d.byName.add(root.settings())
 	for _, deployer := range root.deployers() {
 		d.addDeployer(deployer).leftOut = notFollowed
 	}

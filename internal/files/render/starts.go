@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"maps"
 	"path"
@@ -33,6 +34,8 @@ const (
 type start struct {
 	files []string
 	turn  turn
+	// paths are those that its deployers seem to name.
+	paths []string
 	// recipe is nil for plain files.
 	recipe recipe
 }
@@ -139,7 +142,7 @@ func (s *survey) addKustomization(found *starts, file string) []string {
 	recipe := kustomizeRecipe{dir: dir, isAlone: len(s.input) == 1}
 	lacksAzurePart := slices.ContainsFunc(plan.Gaps, func(gap kustomize.Gap) bool { return namesAzure(gap.Entry) })
 	if lacksAzurePart || anyFile(s.repository, view.Read(), mayMatter) || recipe.mayConcernAzure(s, nil, view, plan.Err) {
-		found.tools = append(found.tools, &start{files: []string{file}, turn: min(s.earliest(view.Read()), deploysCharts), recipe: recipe})
+		found.tools = append(found.tools, &start{files: []string{file}, turn: min(s.earliest(view.Read()), deploysCharts), paths: s.pathsInFiles(view.Read()), recipe: recipe})
 	}
 	return plan.Included
 }
@@ -152,6 +155,57 @@ func (s *survey) earliest(names []string) turn {
 		earliest = min(earliest, turnOf(text))
 	}
 	return earliest
+}
+
+var writtenPath = regexp.MustCompile(`\b(?:path|chart)"?: *["']?([^\s"',}]+)`)
+
+// pathsIn returns what looks like the path or the chart of a deployer in a text.
+func pathsIn(text []byte) []string {
+	var paths []string
+	for _, match := range writtenPath.FindAllSubmatch(text, -1) {
+		paths = append(paths, string(match[1]))
+	}
+	return paths
+}
+
+func (s *survey) pathsInFiles(names []string) []string {
+	var paths []string
+	for _, name := range names {
+		if text, _ := s.repository.Bytes(name); turnOf(text) == deploysKustomizations { // The tool reports what cannot be read.
+			paths = append(paths, pathsIn(text)...)
+		}
+	}
+	return paths
+}
+
+// firstOf returns the starts to render next: those of the earliest turn, and of them those that no other seems to lead
+// to. Otherwise each link of a chain of deployers would render all those after it.
+func (s *survey) firstOf(starts []*start) []*start {
+	first := slices.MinFunc(starts, func(a, b *start) int { return cmp.Compare(a.turn, b.turn) }).turn
+	starts = slices.DeleteFunc(starts, func(st *start) bool { return st.turn != first })
+	pointers := map[string][]*start{}
+	for _, st := range starts {
+		paths := st.paths
+		if st.recipe == nil {
+			paths = s.pathsInFiles(st.files)
+		}
+		for _, written := range paths {
+			pointers[path.Join(".", written)] = append(pointers[path.Join(".", written)], st)
+		}
+	}
+	heads := slices.DeleteFunc(slices.Clone(starts), func(st *start) bool {
+		for dir := path.Dir(st.files[0]); dir != "."; dir = path.Dir(dir) {
+			isOther := func(other *start) bool { return other != st }
+			if slices.ContainsFunc(pointers[dir], isOther) || slices.ContainsFunc(pointers[s.relative(dir)], isOther) {
+				return true
+			}
+		}
+		return false
+	})
+	if len(heads) == 0 {
+		return starts
+	}
+	return heads
 }
 
 // unused returns the starts whose files no tool has read.
@@ -175,11 +229,11 @@ func (s *starts) unused(used sets.Set[string]) []*start {
 }
 
 // settingsIn returns the objects in some plain files that a deployer may read.
-func (s *survey) settingsIn(names []string) []*Object {
-	var objects []*Object
+func (s *survey) settingsIn(names []string) namedObjects {
+	objects := namedObjects{}
 	for _, name := range names {
 		if isSettingsFile(s.input[name].Text) {
-			objects = append(objects, s.plainRoot(name).objects...)
+			objects.add(s.plainRoot(name).objects)
 		}
 	}
 	return objects

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -30,11 +31,13 @@ type tree struct {
 	deployed []deployed
 	// uses are the files that its tools read.
 	uses sets.Set[string]
-	// settings are the objects so far that a deployer may read, and waiting the deployers that are still to be followed.
-	settings, waiting []*Object
-	// entered names the deployers that the tree starts from, and followed the rendered ones.
-	entered  sets.Set[string]
-	followed sets.Set[placedDeployer]
+	// settings are the objects so far that a deployer may read.
+	settings namedObjects
+	waiting  *queue
+	// entered names the deployers that the tree starts from, and seen all of them. followed has the rendered ones.
+	entered, seen sets.Set[string]
+	followed      sets.Set[placedDeployer]
+	bootstraps    []bootstrap
 }
 
 // deployed is what has come of one deployer.
@@ -44,6 +47,8 @@ type deployed struct {
 	roots []*Root
 	// gap is set if it applies more than that.
 	gap *gap
+	// destination names the cluster, unless that is the deployer's own.
+	destination string
 }
 
 // placedDeployer tells apart deployers of one name that go to different clusters.
@@ -55,13 +60,25 @@ type placedDeployer struct {
 // maxRoots ends a tree that makes ever new deployers.
 const maxRoots = 5000
 
+func (s *survey) newTree(st *start) *tree {
+	return &tree{
+		survey:   s,
+		start:    st,
+		uses:     sets.New[string](),
+		settings: namedObjects{},
+		waiting:  newQueue(),
+		entered:  sets.New[string](),
+		seen:     sets.New[string](),
+		followed: sets.New[placedDeployer](),
+	}
+}
+
 func (s *survey) renderTree(ctx context.Context, st *start) *tree {
-	t := &tree{survey: s, start: st, uses: sets.New[string](), entered: sets.New[string](), followed: sets.New[placedDeployer]()}
+	t := s.newTree(st)
 	for _, root := range t.replaceBootstraps(ctx, t.firstRoots(ctx)) {
 		t.add(root)
 	}
-	for len(t.waiting) > 0 && ctx.Err() == nil {
-		ready := t.takeReady()
+	for ready := t.waiting.take(t.lackedBy); len(ready) > 0 && ctx.Err() == nil; ready = t.waiting.take(t.lackedBy) {
 		children := make([]deployed, len(ready))
 		// It fails only once ctx has ended, which the caller sees.
 		_ = (*progress.Meter)(nil).Each(ctx, "", len(ready), func(i int) error {
@@ -112,13 +129,17 @@ func (t *tree) firstRoots(ctx context.Context) []*Root {
 // rendered as it says, with its patches and variables, and not by themselves.
 func (t *tree) replaceBootstraps(ctx context.Context, roots []*Root) []*Root {
 	for _, root := range roots {
-		t.settings = append(t.settings, root.settings()...)
+		t.settings.add(root.settings())
 	}
 	var replaced []*Root
 	covered := sets.New[string]()
 	for _, root := range roots {
 		for _, deployer := range root.deployers() {
-			if !covered.Has(root.entry) && t.applies(deployer, root.entry) {
+			if covered.Has(root.entry) {
+				break
+			}
+			if dir, isOwn := t.applies(deployer, root.entry); isOwn {
+				t.bootstraps = append(t.bootstraps, bootstrap{tool: deployer.kind.Group, dir: dir})
 				t.entered.Insert(deployer.String())
 				settled := t.settle(ctx, deployer)
 				t.deployed = append(t.deployed, settled)
@@ -130,7 +151,7 @@ func (t *tree) replaceBootstraps(ctx context.Context, roots []*Root) []*Root {
 			}
 		}
 	}
-	t.settings = nil
+	clear(t.settings)
 	return append(replaced, slices.DeleteFunc(roots, func(root *Root) bool { return covered.Has(root.entry) })...)
 }
 
@@ -147,18 +168,23 @@ func (t *tree) settle(ctx context.Context, deployer *Object) deployed {
 	return first
 }
 
-func (t *tree) applies(deployer *Object, file string) bool {
-	return slices.ContainsFunc(t.deploymentOf(deployer, t.finderFor(deployer)).recipes, func(r recipe) bool {
+// applies reports whether a deployer applies a file, and through which folder.
+func (t *tree) applies(deployer *Object, file string) (dir string, isApplied bool) {
+	for _, r := range t.deploymentOf(deployer, t.finderFor(deployer)).recipes {
 		switch r := r.(type) {
 		case kustomizeRecipe:
 			view := t.repository.View()
 			kustomize.NewPlan(view, r.dir, r.edits)
-			return slices.Contains(view.Read(), file)
+			if slices.Contains(view.Read(), file) {
+				return r.dir, true
+			}
 		case filesRecipe:
-			return slices.Contains(r.names, file)
+			if slices.Contains(r.names, file) {
+				return r.dir, true
+			}
 		}
-		return false
-	})
+	}
+	return "", false
 }
 
 func (t *tree) add(root *Root) {
@@ -166,18 +192,23 @@ func (t *tree) add(root *Root) {
 	if !root.isLoose {
 		t.uses.Insert(root.read...)
 	}
-	t.settings = append(t.settings, root.settings()...)
+	settings := root.settings()
+	t.settings.add(settings)
+	for _, obj := range settings {
+		t.waiting.offer(obj.name())
+	}
 	for _, deployer := range root.deployers() {
 		placed := placedDeployer{group: root.Group, branch: root.Branch, name: deployer.String()}
 		switch {
 		case root.isLoose:
 			// Plain files may well hold two of one name, for two clusters.
 			t.entered.Insert(placed.name)
-		case t.entered.Has(placed.name), t.followed.Has(placed), appliesItself(deployer):
+		case t.entered.Has(placed.name), t.followed.Has(placed), t.seen.Has(placed.name) && appliesItself(deployer):
 			continue
 		}
 		t.followed.Insert(placed)
-		t.waiting = append(t.waiting, deployer)
+		t.seen.Insert(placed.name)
+		t.waiting.add(deployer)
 	}
 }
 
@@ -191,28 +222,17 @@ func appliesItself(deployer *Object) bool {
 	return false
 }
 
-// takeReady returns the deployers that have all their ConfigMaps. If there are none, the first goes without.
-func (t *tree) takeReady() []*Object {
-	var ready, rest []*Object
-	for _, deployer := range t.waiting {
-		find := t.finderFor(deployer)
-		isReady := true
-		t.deploymentOf(deployer, func(kind, namespace, name string) *Object {
-			found := find(kind, namespace, name)
-			isReady = isReady && (found != nil || kind != configMapKind)
-			return found
-		})
-		if isReady {
-			ready = append(ready, deployer)
-		} else {
-			rest = append(rest, deployer)
+// lackedBy returns the name of a ConfigMap that a deployer reads and the tree does not have yet, or "".
+func (t *tree) lackedBy(deployer *Object) (lacked string) {
+	find := t.finderFor(deployer)
+	t.deploymentOf(deployer, func(kind, namespace, name string) *Object {
+		found := find(kind, namespace, name)
+		if found == nil && kind == configMapKind {
+			lacked = cmp.Or(lacked, name)
 		}
-	}
-	if len(ready) == 0 {
-		ready, rest = rest[:1], rest[1:]
-	}
-	t.waiting = rest
-	return ready
+		return found
+	})
+	return lacked
 }
 
 // finder returns an object that a deployer names, or nil.
@@ -221,16 +241,10 @@ type finder func(kind, namespace, name string) *Object
 // finderFor looks in the tree, and then for the one such object in plain files, or the one beside the deployer.
 func (t *tree) finderFor(deployer *Object) finder {
 	return func(kind, namespace, name string) *Object {
-		matches := func(o *Object) bool {
-			if o.kind.Kind != kind || o.name() != name {
-				return false
-			}
-			return namespace == "" || o.namespace() == "" || o.namespace() == namespace
+		if own := t.settings.named(kind, namespace, name); len(own) > 0 {
+			return own[0]
 		}
-		if i := slices.IndexFunc(t.settings, matches); i >= 0 {
-			return t.settings[i]
-		}
-		loose := slices.DeleteFunc(slices.Clone(t.looseSettings()), func(o *Object) bool { return !matches(o) })
+		loose := t.looseSettings().named(kind, namespace, name)
 		if len(loose) > 1 {
 			loose = slices.DeleteFunc(loose, func(o *Object) bool { return path.Dir(o.root.entry) != path.Dir(deployer.root.entry) })
 		}
@@ -278,5 +292,5 @@ func (t *tree) deploy(ctx context.Context, deployer *Object) deployed {
 		child.Sources = []*Source{d.gap.on(deployer)}
 		roots = append(roots, &child)
 	}
-	return deployed{place: &child, roots: roots, gap: d.gap}
+	return deployed{place: &child, roots: roots, gap: d.gap, destination: d.destination}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/base/fieldpath"
 	"github.com/capz-armguard/armguard/internal/engine"
 	"github.com/capz-armguard/armguard/internal/files/load"
+	"github.com/capz-armguard/armguard/internal/files/render"
 	"github.com/capz-armguard/armguard/internal/model/inventory"
 	"github.com/capz-armguard/armguard/internal/model/object"
 	"github.com/capz-armguard/armguard/internal/model/resolve"
@@ -37,6 +38,7 @@ type Listing struct {
 // List lists the Azure resources of every object in the set.
 func List(ctx context.Context, rules *engine.Engine, set *load.Set, options Options) (*Listing, error) {
 	listing := &Listing{}
+	set = newSide(set, render.NewRevision(set.Renderings)).Set
 	resolver := resolve.Resolver{Gates: rules.Gates(), FollowReferences: true}
 	for _, scope := range set.Scopes() {
 		r := relation{scope: scope, options: options, resolver: resolver}

@@ -26,7 +26,7 @@ type Loosening struct {
 // Loosened returns what a change takes from policies and protection, and the waivers that it adds.
 func Loosened(old, current *load.Set) []Loosening {
 	sides := newSides(old, current)
-	before, after := indexOf(sides.old), indexOf(sides.current)
+	before, after := indexOf(sides.old.Set), indexOf(sides.current.Set)
 	var found []Loosening
 	seen := sets.New[string]()
 	add := func(obj object.Object, messages ...string) {

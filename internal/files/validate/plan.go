@@ -7,6 +7,8 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/engine"
 	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/files/deployer"
+	"github.com/capz-armguard/armguard/internal/files/inputs"
 	"github.com/capz-armguard/armguard/internal/files/load"
 	"github.com/capz-armguard/armguard/internal/files/render"
 	"github.com/capz-armguard/armguard/internal/model/object"
@@ -20,6 +22,8 @@ type Planned struct {
 	// Unrendered are the deployers and sources that were not wholly rendered, whether or not the change touches them.
 	Unrendered []plan.Unseen
 	Gaps       []Gap
+	// Notes are what it has assumed of the input.
+	Notes []string
 }
 
 // Gap is a finding on an object that leaves a plan incomplete.
@@ -28,6 +32,8 @@ type Gap struct {
 	Object object.Object
 	// IsOld is set for a gap that only the earlier revision has.
 	IsOld bool
+	// IsUntouched is set if both revisions have the object alike.
+	IsUntouched bool
 }
 
 // member is an object of either revision.
@@ -36,17 +42,26 @@ type member struct {
 	revision engine.Revision
 	// entry is where it is written. For what a topology makes, that is the Cluster's.
 	entry *load.Entry
+	// deployer applies it, if any. entryName is the file or folder at the start of the way to it.
+	deployer  *deployer.Deployer
+	reach     render.Reach
+	entryName string
+	// counterpart is the same object in the other revision, or nil.
+	counterpart *member
 }
 
-func newMember(revision engine.Revision, scope string, entry *load.Entry) *member {
-	m := &member{revision: revision, entry: entry}
+func (s *side) newMember(revision engine.Revision, scope string, entry *load.Entry, comparison *render.Comparison) *member {
+	m := &member{revision: revision, entry: entry, deployer: comparison.DeployerOf(entry.Root)}
 	m.Object = &plan.Object{Subject: revision.Subject, Scope: scope, Made: revision.Made, Topology: revision.Topology}
 	m.Lookup = func(key object.Key) object.Object {
 		obj, _ := revision.File.Input.Index.Get(context.Background(), key) // An index does no I/O, and cannot fail.
 		return obj
 	}
 	if entry.Root != nil {
-		m.Root = entry.Root.Name
+		m.Root, m.Entrance = entry.Root.Name, entry.Root.Group.Key
+	}
+	if m.reach, m.entryName = s.reachOf(entry); m.reach != render.Reached {
+		m.Condition = "if something applies " + m.entryName
 	}
 	return m
 }
@@ -61,14 +76,14 @@ func (m *member) isSource() bool { return m.isUnread() && m.revision.File.Unread
 // Plan says what going from Options.Old to the set does to Azure. Files that either set could not read are unknown.
 func Plan(ctx context.Context, rules *engine.Engine, set *load.Set, options Options) (*Planned, error) {
 	sides := newSides(options.Old.WithoutUnusedPatches(), set.WithoutUnusedPatches())
-	unrendered, err := render.Compare(ctx, inputOf(sides.old), inputOf(sides.current), options.Unrelated)
+	comparison, err := render.Compare(ctx, sides.old.input(), sides.current.input(), options.Unrelated)
 	if err != nil {
 		return nil, err
 	}
 	if options.Stored {
 		options.names = sides.renderAnew(ctx)
 	}
-	options.Old = sides.old
+	options.Old = sides.old.Set
 	past, err := relateOld(ctx, rules.Gates(), options)
 	if err != nil {
 		return nil, err
@@ -77,11 +92,11 @@ func Plan(ctx context.Context, rules *engine.Engine, set *load.Set, options Opti
 	byFile := map[*rule.File]*member{}
 	for _, scope := range slices.Sorted(maps.Keys(past.ofScope)) {
 		for _, revision := range past.ofScope[scope] {
-			byFile[revision.File] = newMember(revision.Revision, scope, revision.entry)
+			byFile[revision.File] = sides.old.newMember(revision.Revision, scope, revision.entry, comparison)
 			old = append(old, byFile[revision.File])
 		}
 	}
-	pairs := map[*member]*member{}
+	inScope := map[*member]*member{}
 	scopes := sides.current.Scopes()
 	pasts := past.ofEach(scopes)
 	for _, scope := range scopes {
@@ -91,40 +106,30 @@ func Plan(ctx context.Context, rules *engine.Engine, set *load.Set, options Opti
 			return nil, err
 		}
 		for _, revision := range slices.DeleteFunc(revisions, r.isShared) {
-			m := newMember(revision, scope.Key, scope.Entries[writtenFileOf(revision).Position])
+			m := sides.current.newMember(revision, scope.Key, scope.Entries[writtenFileOf(revision).Position], comparison)
 			current = append(current, m)
-			if was := byFile[r.earlier.revisionOf(revision).File]; was != nil {
-				pairs[m] = was
-			}
+			inScope[m] = byFile[r.earlier.revisionOf(revision).File]
 		}
 	}
 	old, current = distinct(old), distinct(current)
-	pairMoved(old, current, pairs)
-	sides.settle(old, current, pairs, unrendered)
+	pair(old, current, inScope)
+	planned := &Planned{Unrendered: comparison.Unseen, Notes: notesOn(old, current)}
+	current = slices.DeleteFunc(current, (*member).isNeverCreated)
+	settle(sides, comparison, old, current)
 
-	planned := &Planned{Unrendered: unrendered.Unseen}
-	if planned.Gaps, err = validateChanges(ctx, rules, old, current, pairs, options); err != nil {
+	if planned.Gaps, err = validateChanges(ctx, rules, old, current, options); err != nil {
 		return nil, err
 	}
-	unseen, err := unseenObjects(ctx, rules, old, current, pairs, options.Unrelated)
+	force(current)
+	unseen, err := unseenObjects(ctx, rules, old, current, options.Unrelated)
 	if err != nil {
 		return nil, err
 	}
 	if planned.Plan, err = plan.Compare(ctx, plannable(old), plannable(current)); err != nil {
 		return nil, err
 	}
-	planned.AddUnknown(slices.Concat(unrendered.Unseen, unseen))
+	planned.AddUnseen(slices.Concat(comparison.Unseen, unseen))
 	return planned, nil
-}
-
-func inputOf(set *load.Set) render.Input {
-	input := render.Input{Results: set.Renderings, Unreadable: set.Unreadable, Namespaces: map[string][]*render.Root{}}
-	for _, entry := range set.Entries {
-		if key := object.KeyOf(entry.Object); key.Kind == object.NamespaceKind {
-			input.Namespaces[key.Name] = append(input.Namespaces[key.Name], entry.Root)
-		}
-	}
-	return input
 }
 
 // plannable leaves out what a controller has made from another object, which speaks for it unless it has a label of its own.
@@ -139,10 +144,10 @@ func plannable(members []*member) []*plan.Object {
 }
 
 // validateChanges gives each edited object its refusals, and returns the gaps of both revisions.
-func validateChanges(ctx context.Context, rules *engine.Engine, old, current []*member, pairs map[*member]*member, options Options) ([]Gap, error) {
-	checked := slices.DeleteFunc(slices.Clone(current), func(m *member) bool { return !m.hasGap() && !m.MayBeRefused() })
+func validateChanges(ctx context.Context, rules *engine.Engine, old, current []*member, options Options) ([]Gap, error) {
+	checked := slices.DeleteFunc(slices.Clone(current), func(m *member) bool { return !m.hasGap() && !m.MayBeRefused() || m.isNotSynced() })
 	firstOld := len(checked)
-	for _, m := range unpaired(old, pairs) {
+	for _, m := range unpaired(old) {
 		if m.hasGap() {
 			checked = append(checked, m)
 		}
@@ -150,7 +155,7 @@ func validateChanges(ctx context.Context, rules *engine.Engine, old, current []*
 	verdicts := make([]engine.Verdict, len(checked))
 	err := options.Progress.Each(ctx, "Validating changes", len(checked), func(i int) (err error) {
 		request := engine.Request{New: checked[i].revision}
-		if was := pairs[checked[i]]; was != nil && !was.isUnread() {
+		if was := checked[i].counterpart; was != nil && !was.isUnread() {
 			request.Old = underPolicies(was.revision, request.New.Policies)
 		}
 		verdicts[i], err = rules.Evaluate(ctx, request)
@@ -161,7 +166,7 @@ func validateChanges(ctx context.Context, rules *engine.Engine, old, current []*
 	}
 	for i, m := range checked[:firstOld] {
 		for _, f := range verdicts[i].Findings {
-			if refusal, refuses := refusalOf(f, rules.Rule(f.Rule)); refuses {
+			if refusal, refuses := m.refusalOf(f, rules.Rule(f.Rule)); refuses {
 				m.Refusals = append(m.Refusals, refusal)
 			}
 		}
@@ -171,11 +176,20 @@ func validateChanges(ctx context.Context, rules *engine.Engine, old, current []*
 		for _, f := range verdict.Findings {
 			isGap := f.OfCoverage && f.Leniency != rule.Waived || checked[i].isUnread() && f.Severity == rule.Error
 			if isGap && !checked[i].isSource() {
-				gaps = append(gaps, Gap{Finding: f, Object: verdict.HomeOf(f), IsOld: i >= firstOld})
+				gaps = append(gaps, Gap{Finding: f, Object: verdict.HomeOf(f), IsOld: i >= firstOld, IsUntouched: checked[i].isUntouched()})
 			}
 		}
 	}
 	return gaps, nil
+}
+
+// isNotSynced is for a current member.
+func (m *member) isNotSynced() bool { return m.deployer != nil && m.deployer.Failure != "" }
+
+// isUntouched reports whether a member and its counterpart are written alike, with all that a topology is rendered from.
+func (m *member) isUntouched() bool {
+	was := m.counterpart
+	return was != nil && len(inputs.Diff(was.text(), m.text()))+len(inputs.Diff(was.topology(), m.topology())) == 0
 }
 
 // hasGap is true of what was not decoded, and of a Cluster whose topology was not wholly rendered.
@@ -185,7 +199,7 @@ func (m *member) hasGap() bool {
 
 // refusalOf takes a new error for a refusal, and a new warning about the change itself for a doubtful one. A waiver
 // does not get a change past CAPZ.
-func refusalOf(f *rule.Finding, r *rule.Rule) (plan.Refusal, bool) {
+func (m *member) refusalOf(f *rule.Finding, r *rule.Rule) (plan.Refusal, bool) {
 	isByWebhook := !r.BeyondCAPZ || f.ByCAPZ || f.ByCRD
 	isOfChange := r.Reads == rule.TheChange && (f.Leniency == "" || f.Leniency == rule.Waived && isByWebhook)
 	refusal := plan.Refusal{
@@ -195,6 +209,10 @@ func refusalOf(f *rule.Finding, r *rule.Rule) (plan.Refusal, bool) {
 		IsDoubtful: f.Severity != rule.Error && f.Leniency == "",
 	}
 	refusal.IsOfWhole = f.Policy != "" || isByWebhook && f.Resource == object.Key{} && !refusal.IsDoubtful
+	// ASO's webhooks answer Forbidden, as armguard's do.
+	_, isASO := m.revision.Object.(*object.ASO)
+	refusal.IsInvalid = refusal.IsOfWhole && f.Policy == "" && (f.ByCRD || !isASO)
+	refusal.IsOfChange = r.Reads == rule.TheChange
 	if f.Rendered != nil {
 		refusal.Path = f.Rendered.Path
 	}

@@ -20,7 +20,7 @@ import (
 // This file finds the objects that a change touches and that a plan cannot work out: those that were not decoded, and
 // the Clusters whose topology was not wholly rendered.
 
-func unseenObjects(ctx context.Context, rules *engine.Engine, old, current []*member, pairs map[*member]*member, unrelated []string) ([]plan.Unseen, error) {
+func unseenObjects(ctx context.Context, rules *engine.Engine, old, current []*member, unrelated []string) ([]plan.Unseen, error) {
 	// Another provider's objects get no findings. No setting may turn that test off.
 	rules = rules.With(engine.Settings{})
 	unknown := map[*member]bool{}
@@ -43,7 +43,7 @@ func unseenObjects(ctx context.Context, rules *engine.Engine, old, current []*me
 	unseen := undecoded(old, current, unknown)
 	for _, m := range current {
 		// The plan shows the creation or the deletion of a whole Cluster without its topology.
-		was := pairs[m]
+		was := m.counterpart
 		isRefused := m.Topology != nil && len(m.Topology.Refusals) > 0
 		if was != nil && !m.isUnread() && !isRefused && (unknown[m] || unknown[was]) {
 			unseen = append(unseen, m.unseen("its input changes, and its topology was not fully rendered", inputs.Diff(was.topology(), m.topology())))

@@ -52,7 +52,7 @@ type Position struct {
 func Validate(ctx context.Context, rules *engine.Engine, set *load.Set, options Options) (*Result, error) {
 	if options.Old != nil {
 		// As in a plan, an object that nothing applied before is new, even if its file is not.
-		options.Old = newSides(options.Old, set).old
+		options.Old = newSides(options.Old, set).old.Set
 	}
 	old, err := relateOld(ctx, rules.Gates(), options)
 	if err != nil {

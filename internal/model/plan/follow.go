@@ -119,7 +119,7 @@ func containerOf(res *resource, containers map[string][]*Change) (found *Change)
 func conditionOf(res *resource, container *Change) string {
 	condition := strings.Replace(container.Condition, "this group", describe(container.resource), 1)
 	if !res.sharesSubscription(container.resource) {
-		return joinConditions(condition, "if both are in the same subscription")
+		return JoinConditions(condition, "if both are in the same subscription")
 	}
 	return condition
 }

@@ -16,21 +16,29 @@ type Unseen struct {
 	Reason string
 	// Fields are the differences in its input, with all that may be secret hidden.
 	Fields []Field
+	// IsRefused is set for a deployer whose sync will fail, and so change nothing.
+	IsRefused bool
 }
 
 // IsTouched reports whether the change may make it do something else.
-func (u Unseen) IsTouched() bool { return len(u.Fields) > 0 }
+func (u Unseen) IsTouched() bool { return u.IsRefused || len(u.Fields) > 0 }
 
-// AddUnknown puts before all other changes one for each of the unseen that is touched.
-func (p *Plan) AddUnknown(all []Unseen) {
+// AddUnseen adds a change for each of the unseen that is touched.
+func (p *Plan) AddUnseen(all []Unseen) {
 	var changes []*Change
 	for _, unseen := range all {
-		if unseen.IsTouched() {
-			o := &Object{Subject: &resolve.Subject{Object: unseen.Object}, Root: unseen.Root}
-			changes = append(changes, &Change{Action: Unknown, Object: o, Reason: unseen.Reason, Fields: unseen.Fields})
+		if !unseen.IsTouched() {
+			continue
 		}
+		o := &Object{Subject: &resolve.Subject{Object: unseen.Object}, Root: unseen.Root}
+		change := &Change{Action: Unknown, Object: o, Reason: unseen.Reason, Fields: unseen.Fields}
+		if unseen.IsRefused {
+			change.Action = Refused
+		}
+		changes = append(changes, change)
 	}
 	p.Changes = append(changes, p.Changes...)
+	slices.SortStableFunc(p.Changes, func(a, b *Change) int { return a.Action.compare(b.Action) })
 }
 
 // Address gives an object as KIND/NAMESPACE/NAME, which is what users' patterns are matched against.
@@ -42,7 +50,7 @@ func Address(obj object.Object) string {
 func (p *Plan) Allow(pattern string) (isUsed bool) {
 	for _, change := range p.Changes {
 		name := change.ID
-		if change.Action == Unknown {
+		if name == "" {
 			name = Address(change.Object.Object)
 		}
 		if wildcard.Match(pattern, name) {

@@ -37,11 +37,17 @@ const (
 // Actions are all of them, with those that may destroy first.
 var Actions = []Action{Unknown, Delete, Replace, Roll, Detach, Refused, Update, Create, Ignored}
 
+func (a Action) compare(b Action) int {
+	return cmp.Compare(slices.Index(Actions, a), slices.Index(Actions, b))
+}
+
 // Object is a Kubernetes object in one revision.
 type Object struct {
 	*resolve.Subject
 	// Scope tells apart the management clusters. An object of the scope "" is in all of them.
 	Scope string
+	// Entrance names the entry point or the destination that leads to it. Those of one scope may be different clusters.
+	Entrance string
 	// Root names the rendering that has the object, if any.
 	Root string
 	// Made is set for an object that a topology makes, and Topology for its Cluster.
@@ -55,16 +61,27 @@ type Object struct {
 	Refusals []Refusal
 	// IsUncertain marks an object that may be in the other revision too, in a part that could not be rendered.
 	IsUncertain bool
-	// Kept says why an object that was removed from the files is not pruned.
-	Kept string
-	// GoesIf is the condition under which it is pruned, if there is one.
-	GoesIf string
+	// Ignored says why its deployer does not apply an object of the new revision.
+	Ignored string
+	// Removal is for an object of the old revision that no current one has for its Old.
+	Removal Removal
+	// Condition is set if nothing shows that the object is applied at all.
+	Condition string
 
+	revision *revision
 	// successor is the same object in the new revision. It is set only in the old one.
 	successor *Object
 	// resources caches the result of resourcesOf, once isListed is set.
 	resources []*resource
 	isListed  bool
+}
+
+// Removal is what a deployer does with an object. Its zero value is that the object is pruned.
+type Removal struct {
+	// Kept says why it stays in the cluster. Otherwise Cause may say why it is deleted, and Condition when.
+	Kept, Cause, Condition string
+	// Remedy has the steps after which the change deletes nothing.
+	Remedy string
 }
 
 // Refusal is a reason why the write of an object, or what is sent for it, will fail.
@@ -75,6 +92,9 @@ type Refusal struct {
 	Message  string
 	// IsOfWhole is set if the write never gets past admission, so that none of its changes happen.
 	IsOfWhole bool
+	// IsInvalid is set if that is with the status Invalid, which a deployer with force answers by deleting the object.
+	// IsOfChange is set if the object could still be created.
+	IsInvalid, IsOfChange bool
 	// IsDoubtful is set if Azure may accept it after all.
 	IsDoubtful bool
 }
@@ -95,8 +115,10 @@ type Change struct {
 	Object *Object
 	Fields []Field
 	Reason string
-	// Condition is set if the change depends on something that the objects do not show. It starts with "if" or "unless".
+	// Condition is set if the change depends on something that the objects do not show. It is a clause such as "if …".
 	Condition string
+	// Remedy has the steps after which a rename or a move destroys nothing.
+	Remedy string
 	// Machines is how many are created, deleted or replaced, or 0 if that is not known.
 	Machines int64
 	// ProtectedBy is the labelled object that forbids a deletion or a replacement.
@@ -125,12 +147,12 @@ type Field struct {
 
 // Compare makes the plan for two revisions. It fails only if ctx ends.
 func Compare(ctx context.Context, old, current []*Object) (*Plan, error) {
-	c := &comparison{old: newRevision(old), current: newRevision(current)}
 	for _, o := range current {
 		if o.Old != nil {
 			o.Old.successor = o
 		}
 	}
+	c := &comparison{old: newRevision(old), current: newRevision(current)}
 	for _, o := range current {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -139,6 +161,7 @@ func Compare(ctx context.Context, old, current []*Object) (*Plan, error) {
 	}
 	c.removeEntries()
 	c.removeObjects()
+	c.ignore()
 	c.refuse()
 	c.followOwners()
 	c.followContents()
@@ -147,12 +170,13 @@ func Compare(ctx context.Context, old, current []*Object) (*Plan, error) {
 
 	slices.SortStableFunc(c.changes, func(a, b *Change) int {
 		return cmp.Or(
-			cmp.Compare(slices.Index(Actions, a.Action), slices.Index(Actions, b.Action)),
+			a.Action.compare(b.Action),
 			strings.Compare(strings.ToLower(a.ID), strings.ToLower(b.ID)),
 		)
 	})
 	for _, change := range c.changes {
 		change.conceal()
+		change.Condition = JoinConditions(change.Object.Condition, change.Condition)
 	}
 	return &Plan{Changes: c.changes, Access: c.access()}, ctx.Err()
 }

@@ -9,9 +9,31 @@ import (
 
 // MayBeRefused reports whether a change can give the object a refusal: if it is edited, or its credential is.
 func (o *Object) MayBeRefused() bool {
+	if o.Ignored != "" {
+		return false
+	}
 	return o.IsEdited() || !slices.EqualFunc(o.Resources, o.Old.Resources, func(is, was *resolve.Resource) bool {
 		return !is.LeavesSubscriptionOf(was)
 	})
+}
+
+// ignore takes back the changes of the objects that their deployers do not apply.
+func (c *comparison) ignore() {
+	if !slices.ContainsFunc(c.current.objects, func(o *Object) bool { return o.Ignored != "" }) {
+		return
+	}
+	byCause := c.byCause()
+	for _, o := range c.current.objects {
+		if o.Ignored == "" {
+			continue
+		}
+		for _, change := range byCause[o] {
+			// Another object's edit is still written.
+			if change.Object.Ignored != "" || !slices.ContainsFunc(change.Fields, func(field Field) bool { return object.KeyOf(field.Object) != o.key() }) {
+				change.Action, change.Reason, change.Condition, change.Machines = Ignored, o.Ignored, "", 0
+			}
+		}
+	}
 }
 
 // refuse takes back the changes that will not happen, and says why. Nothing else calls a change refused.
@@ -42,7 +64,7 @@ func (c *comparison) byCause() map[*Object][]*Change {
 	byCause := map[*Object][]*Change{}
 	for _, change := range c.changes {
 		var causes []*Object
-		if change.Object.Old != nil || c.current.find(change.Object, change.Object.key()) == change.Object {
+		if c.current.has(change.Object) {
 			causes = append(causes, change.Object)
 		}
 		for _, field := range change.Fields {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/model/object"
@@ -73,28 +74,34 @@ func (c *comparison) removeObjects() {
 			continue
 		}
 		for _, res := range c.old.resourcesOf(o) {
-			switch cause {
-			case nil:
+			if cause == nil {
 				c.add(Detach, res, fmt.Sprintf("%s is removed from the files, but %s", o, c.keptBecause(o)))
-			case o:
-				c.removeIf(res, o.String()+" is removed", cause.GoesIf)
-			default:
-				c.removeIf(res, fmt.Sprintf("%s is removed, and takes %s with it", cause, o), cause.GoesIf)
+			} else if removed := c.remove(res, o.whyDeleted(cause)); removed.Action == Delete {
+				removed.Condition = JoinConditions(cause.Removal.Condition, removed.Condition)
+				removed.Remedy = cause.Removal.Remedy
 			}
 		}
 	}
 }
 
-func (c *comparison) removeIf(res *resource, reason, condition string) {
-	if removed := c.remove(res, reason); removed.Action == Delete {
-		removed.Condition = joinConditions(condition, removed.Condition)
+func (o *Object) whyDeleted(cause *Object) string {
+	reason := cause.String() + " is removed"
+	if cause.Removal.Cause != "" {
+		reason = fmt.Sprintf("%s is deleted, since %s", cause, cause.Removal.Cause)
 	}
+	if cause != o {
+		reason += fmt.Sprintf(", and takes %s with it", o)
+	}
+	return reason
 }
 
-// joinConditions requires both conditions, either of which may be empty.
-func joinConditions(first, second string) string {
-	if first == "" || second == "" || first == second {
-		return cmp.Or(first, second)
+// JoinConditions requires both conditions, either of which may be empty.
+func JoinConditions(first, second string) string {
+	switch {
+	case strings.Contains(first, second):
+		return first
+	case strings.Contains(second, first):
+		return second
 	}
 	return first + ", and " + second
 }
@@ -106,10 +113,10 @@ func (o *Object) isLeftOut() bool { return o.successor == nil && !o.IsUncertain 
 func (c *comparison) keptBecause(o *Object) string {
 	if o.Made != nil {
 		if cluster := c.old.find(o, object.KeyOf(o.Made.Rendering.Cluster)); cluster != nil && cluster.isLeftOut() {
-			return cluster.Kept
+			return cluster.Removal.Kept
 		}
 	}
-	return o.Kept
+	return o.Removal.Kept
 }
 
 // deletedWith returns the removed object that causes an object's deletion, which may be itself, or nil.
@@ -172,7 +179,9 @@ func (c *comparison) followOwner(res *resource, own *Change, gone map[scopedKey]
 		}
 		followed := c.remove(res, fmt.Sprintf("its owner %s %s is deleted", key.Kind.Kind, res.holder.withoutRandom(key.Name)))
 		followed.cause = cause
-		followed.Condition = cause.resource.holder.GoesIf
+		if removed := c.deletedWith(cause.resource.holder); removed != nil {
+			followed.Condition = removed.Removal.Condition
+		}
 		if own != nil {
 			// Overwrite the earlier change, which others may point to, and drop the one that remove has appended.
 			*own = *followed

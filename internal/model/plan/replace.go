@@ -59,11 +59,14 @@ func (c *Change) comesBackWithAKSCluster() bool {
 	return cluster.nodeGroup != "" && cluster.aso == c.resource.aso
 }
 
-// showRename makes an ASO object's old and new name the change's only field, if they differ.
+// showRename makes an ASO object's old and new name the change's only field, if they differ, and gives the safe steps.
 func (c *Change) showRename(next *resource) {
 	was, is := c.resource.aso, next.aso
 	if was != nil && is != nil && was.Name != is.Name {
 		c.Fields = []Field{{Object: next.holder.Object, Path: next.path.Child("metadata", "name"), Old: was.Name, New: is.Name}}
+	}
+	if was != nil && is != nil && c.cause == nil && object.KeyOf(was) != object.KeyOf(is) {
+		c.Remedy = "give it the annotation `" + object.ReconcilePolicyAnnotation + ": detach-on-delete` and merge that first"
 	}
 }
 
@@ -73,7 +76,7 @@ func (c *comparison) remakerOf(change *Change, lost map[string][]*Change) *resou
 		return nil
 	}
 	for _, next := range c.current.same(change.resource) {
-		isWritten := !next.isForeign && (next.aso == nil || policyOf(next) != object.SkipPolicy)
+		isWritten := !next.isForeign && next.holder.isApplied() && (next.aso == nil || policyOf(next) != object.SkipPolicy)
 		if isWritten && next.sharesSubscription(change.resource) && !c.isOrphan(next) && !next.holder.isRefused(next) {
 			return next
 		}
@@ -81,14 +84,17 @@ func (c *comparison) remakerOf(change *Change, lost map[string][]*Change) *resou
 	return nil
 }
 
+// isApplied is false of a current object that is not known to reach a cluster.
+func (o *Object) isApplied() bool { return o.Condition == "" && o.Ignored == "" }
+
 // isOrphan is true of a resource whose object stays in the files, while its owner, Cluster or Namespace is removed.
 func (c *comparison) isOrphan(res *resource) bool {
 	o := res.holder
 	if o.Old == nil {
 		return false
 	}
-	if c.deletedWith(o.Old) != nil {
-		return true
+	if cause := c.deletedWith(o.Old); cause != nil {
+		return c.current.find(o, cause.key()) == nil
 	}
 	if res.aso == nil {
 		return false

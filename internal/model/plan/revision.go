@@ -10,7 +10,10 @@ import (
 // revision finds the objects of one side, and their resources.
 type revision struct {
 	objects []*Object
-	byKey   map[scopedKey]*Object
+	// byKey prefers an object that stays to a namesake that goes, and byEntrance one that goes: a Namespace is deleted if
+	// one of the deployers that share it prunes it, but only in their cluster.
+	byKey      map[scopedKey]*Object
+	byEntrance map[entranceKey]*Object
 	// clusters has each Cluster under the keys of its infrastructure and its control plane.
 	clusters map[scopedKey]*Object
 	// byPlace has every resource under its place. Only a plan that deletes something needs it.
@@ -22,10 +25,23 @@ type scopedKey struct {
 	object.Key
 }
 
+type entranceKey struct {
+	entrance string
+	scopedKey
+}
+
 func newRevision(objects []*Object) *revision {
-	r := &revision{objects: objects, byKey: make(map[scopedKey]*Object, len(objects)), clusters: map[scopedKey]*Object{}}
+	r := &revision{objects: objects, byKey: make(map[scopedKey]*Object, len(objects)), byEntrance: map[entranceKey]*Object{}, clusters: map[scopedKey]*Object{}}
 	for _, o := range objects {
-		r.byKey[scopedKey{scope: o.Scope, Key: o.key()}] = o
+		o.revision = r
+		key := scopedKey{scope: o.Scope, Key: o.key()}
+		goes := o.isLeftOut() && o.Removal.Kept == ""
+		if r.byKey[key] == nil || !goes {
+			r.byKey[key] = o
+		}
+		if near := (entranceKey{entrance: o.Entrance, scopedKey: key}); o.Entrance != "" && (r.byEntrance[near] == nil || goes) {
+			r.byEntrance[near] = o
+		}
 		if cluster, isCluster := o.Object.(*object.Cluster); isCluster {
 			r.clusters[scopedKey{scope: o.Scope, Key: cluster.Infrastructure}] = o
 			r.clusters[scopedKey{scope: o.Scope, Key: cluster.ControlPlane}] = o
@@ -39,6 +55,8 @@ func newRevision(objects []*Object) *revision {
 	return r
 }
 
+func (r *revision) has(o *Object) bool { return o.revision == r }
+
 func (r *revision) eachResource(visit func(*resource)) {
 	for _, o := range r.objects {
 		for _, res := range r.resourcesOf(o) {
@@ -49,7 +67,8 @@ func (r *revision) eachResource(visit func(*resource)) {
 
 // find returns the object with a key in the management cluster of from, or nil.
 func (r *revision) find(from *Object, key object.Key) *Object {
-	return cmp.Or(r.byKey[scopedKey{scope: from.Scope, Key: key}], r.byKey[scopedKey{Key: key}])
+	scoped := scopedKey{scope: from.Scope, Key: key}
+	return cmp.Or(r.byEntrance[entranceKey{entrance: from.Entrance, scopedKey: scoped}], r.byKey[scoped], r.byKey[scopedKey{Key: key}])
 }
 
 // clusterOf returns the Cluster that an object is deleted with, or nil.

@@ -1,0 +1,177 @@
+package deployer
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/utils/ptr"
+)
+
+// application has the rules of Argo CD's application controller.
+type application struct {
+	deployer *Deployer
+
+	SyncPolicy struct {
+		Automated *struct {
+			Prune, AllowEmpty bool
+			Enabled           *bool
+		}
+		SyncOptions []string
+	}
+}
+
+const (
+	syncOptions    = "argocd.argoproj.io/sync-options"
+	argoHook       = "argocd.argoproj.io/hook"
+	argoHookPolicy = "argocd.argoproj.io/hook-delete-policy"
+	argoFinalizer  = "resources-finalizer.argocd.argoproj.io"
+
+	pruneOption  = "Prune"
+	deleteOption = "Delete"
+)
+
+func valueAmong(options []string, name string) string {
+	for _, option := range options {
+		if value, isNamed := strings.CutPrefix(option, name+"="); isNamed {
+			return value
+		}
+	}
+	return ""
+}
+
+func keptFromArgo(obj *Object, option string) string {
+	if valueAmong(obj.listed(syncOptions), option) == "false" {
+		return "it has Argo CD's sync option " + option + "=false"
+	}
+	return ""
+}
+
+// underOption is a deletion, unless the object's sync option or else the Application's holds it back.
+func (a *application) underOption(obj *Object, option string) Fate {
+	if kept := keptFromArgo(obj, option); kept != "" {
+		return left(kept)
+	}
+	own, common := valueAmong(obj.listed(syncOptions), option), valueAmong(a.SyncPolicy.SyncOptions, option)
+	switch {
+	case own == "" && common == "false":
+		return left(fmt.Sprintf("%s has the sync option %s=false, which needs Argo CD 3.4 or later", a.deployer, option))
+	case own == "confirm", own == "" && common == "confirm":
+		return Fate{Outcome: Deleted, Condition: "once that is confirmed in Argo CD"}
+	}
+	return Fate{Outcome: Deleted}
+}
+
+func (a *application) isAutomated() bool {
+	return a.SyncPolicy.Automated != nil && ptr.Deref(a.SyncPolicy.Automated.Enabled, true)
+}
+
+func (a *application) prune(obj *Object) Fate {
+	if len(syncHooks(obj)) > 0 {
+		return left("Argo CD prunes no hook")
+	}
+	fate := a.underOption(obj, pruneOption)
+	fate.Remedy = fmt.Sprintf("give it the annotation `%s: Prune=false` and merge that first", syncOptions)
+	switch automated := a.SyncPolicy.Automated; {
+	case !a.isAutomated() || !automated.Prune:
+		return fate.when(fmt.Sprintf("at the next sync of %s with pruning", a.deployer))
+	case len(a.deployer.Texts) == 0 && !automated.AllowEmpty:
+		return fate.when(fmt.Sprintf("at the next manual sync, or once %s is no longer empty", a.deployer))
+	}
+	return fate
+}
+
+func cascades(d *Deployer) bool {
+	return slices.ContainsFunc(d.finalizers, func(name string) bool { return strings.HasPrefix(name, argoFinalizer) })
+}
+
+func (a *application) finalize(obj *Object) Fate {
+	if !cascades(a.deployer) {
+		return left(a.deployer.String() + " has no finalizer, so it leaves its objects behind")
+	}
+	if kept := keptFromHelm(obj); kept != "" {
+		return left(kept)
+	}
+	fate := a.underOption(obj, deleteOption)
+	fate.Remedy = fmt.Sprintf("take the finalizer off %s and merge that first", a.deployer)
+	if parent := a.deployer.Parent; parent != nil && parent.Kind == ApplicationSet {
+		fate.Remedy = fmt.Sprintf("set `syncPolicy.preserveResourcesOnDeletion` on %s, with no finalizer in its template, and merge that first", parent)
+	}
+	return fate
+}
+
+// syncHooks returns the phases in which an object is a hook. Argo CD takes Helm's hooks for its own.
+func syncHooks(obj *Object) []string {
+	phases := obj.listed(argoHook)
+	if len(phases) == 0 {
+		phases = obj.listed(helmHook)
+	}
+	return slices.DeleteFunc(phases, func(phase string) bool { return phase == "Skip" || phase == "crd-install" })
+}
+
+var phasesOfEachSync = []string{"PreSync", "Sync", "PostSync", "pre-install", "pre-upgrade", "post-install", "post-upgrade"}
+
+func (a *application) upgrade(_, obj *Object) Fate {
+	if !a.deployer.hasNewObjects() {
+		return Fate{}
+	}
+	fate := Fate{Outcome: Deleted}
+	runsAsHook := slices.ContainsFunc(syncHooks(obj), func(phase string) bool { return slices.Contains(phasesOfEachSync, phase) })
+	policies := slices.Concat(obj.listed(argoHookPolicy), obj.listed(helmHookPolicy))
+	switch {
+	case runsAsHook && (deletesBeforeRun(policies) || slices.Contains(policies, "HookSucceeded") || slices.Contains(policies, "hook-succeeded")):
+		fate.Reason = fmt.Sprintf("it is a hook, which Argo CD deletes at each sync of %s", a.deployer)
+		fate.Remedy = "order it with a sync wave in place of the hook"
+	case a.has(obj, "Force") && a.has(obj, "Replace"):
+		fate.Reason = fmt.Sprintf("it has the sync options Force=true and Replace=true, so each sync of %s deletes it", a.deployer)
+		fate.Remedy = "take these options off it"
+	default:
+		return Fate{}
+	}
+	// A change of hooks alone starts no sync, and an Application may sync only what differs.
+	return fate.when(fmt.Sprintf("at the next sync of %s", a.deployer))
+}
+
+// has reports whether a sync option is on for an object.
+func (a *application) has(obj *Object, option string) bool {
+	return valueAmong(slices.Concat(obj.listed(syncOptions), a.SyncPolicy.SyncOptions), option) == "true"
+}
+
+func (a *application) write(obj *Object) Write {
+	var write Write
+	if slices.Equal(obj.listed(argoHook), []string{"Skip"}) {
+		write.Ignored = "it has " + argoHook + ": Skip"
+	}
+	if a.has(obj, "Force") {
+		write.Forced = forcedBy(a.deployer)
+	}
+	return write
+}
+
+// applicationSet has the rules of Argo CD's ApplicationSet controller. Its objects are Applications.
+type applicationSet struct {
+	deployer *Deployer
+
+	SyncPolicy struct{ ApplicationsSync string }
+}
+
+func (s *applicationSet) prune(*Object) Fate {
+	fate := Fate{Outcome: Deleted}
+	// The controller's own policy overrules the set's, unless it is started with overrides on.
+	if policy := s.SyncPolicy.ApplicationsSync; policy == "create-only" || policy == "create-update" {
+		return fate.when(fmt.Sprintf("unless Argo CD lets %s choose the policy %s", s.deployer, policy))
+	}
+	return fate
+}
+
+// finalize deletes the Applications through their owner references. Only the set's finalizer gives its policy a say.
+func (s *applicationSet) finalize(obj *Object) Fate {
+	if cascades(s.deployer) {
+		return s.prune(obj)
+	}
+	return Fate{Outcome: Deleted}
+}
+
+func (s *applicationSet) upgrade(_, _ *Object) Fate { return Fate{} }
+
+func (s *applicationSet) write(*Object) Write { return Write{} }

@@ -1,0 +1,223 @@
+package deployer
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/capz-armguard/armguard/internal/model/object"
+)
+
+// Change is the deployers of two revisions. It is not safe for concurrent use.
+type Change struct {
+	old, current *holders
+	// losesNamespace is for a Namespace that no deployer has applied.
+	losesNamespace func(cluster, name string) bool
+	own            map[*Deployer]Fate
+}
+
+// NewChange takes deployers whose Next and Previous are set.
+func NewChange(old, current []*Deployer, losesNamespace func(cluster, name string) bool) *Change {
+	return &Change{old: newHolders(old), current: newHolders(current), losesNamespace: losesNamespace, own: map[*Deployer]Fate{}}
+}
+
+// OwnFate is that of a deployer of the old revision itself.
+func (c *Change) OwnFate(d *Deployer) Fate {
+	if fate, isKnown := c.own[d]; isKnown {
+		return fate
+	}
+	c.own[d] = Fate{} // It may apply the Namespace that it is in.
+	var fate Fate
+	switch kept := KeptByAnyTool(&d.Object); {
+	case d.Parent != nil:
+		fate = c.FateOf(d.Parent, d.Key)
+	case d.Next != nil:
+	case kept != "":
+		fate = left(kept)
+	case d.MovedTo != "":
+		fate = Fate{Outcome: Deleted, Condition: fmt.Sprintf("unless %s and %s are applied as one", d.Cluster, d.MovedTo)}
+	default:
+		fate = Fate{Outcome: Deleted}
+	}
+	if fate.Outcome == Deleted {
+		fate.Reason = cmp.Or(fate.Reason, d.String()+" is removed")
+	}
+	c.own[d] = fate
+	c.own[d] = fate.orWorse(c.NamespaceFate(d.Cluster, d.Namespace))
+	return c.own[d]
+}
+
+// NamespaceFate is a deletion if the change deletes a Namespace, with all that is in it.
+func (c *Change) NamespaceFate(cluster, name string) Fate {
+	var fate Fate
+	if c.losesNamespace(cluster, name) {
+		fate.Outcome = Deleted
+	}
+	key := object.Key{Kind: object.NamespaceKind, Name: name}
+	for _, holder := range c.old.of(cluster, key) {
+		fate = fate.orWorse(c.FateOf(holder, key))
+	}
+	fate.Reason = key.String() + " is deleted"
+	return fate
+}
+
+// FateOf is for an object that a deployer of the old revision applies.
+func (c *Change) FateOf(d *Deployer, key object.Key) Fate {
+	own := c.OwnFate(d)
+	if own.Outcome != Deleted && d.Next != nil && d.Next.Failure == "" && !d.Next.isEdited() {
+		return Fate{}
+	}
+	obj := cmp.Or(d.find(key), &Object{Key: key})
+	var fate Fate
+	switch {
+	case own.Outcome == Deleted:
+		fate = c.atDeletion(d, own, obj)
+		if d.Next != nil && !own.isCertainDeletion() {
+			fate = fate.orWorse(c.atSync(d, obj))
+		}
+	case d.Next == nil:
+		fate = c.whileLeftBehind(d, own, obj)
+	default:
+		fate = c.atSync(d, obj)
+	}
+	if fate.Outcome == Left {
+		for _, heir := range c.heirs(d, key) {
+			fate = fate.orWorse(heir.tool.upgrade(obj, heir.find(key)))
+		}
+	}
+	return fate
+}
+
+// isEdited is for a deployer of the new revision.
+func (d *Deployer) isEdited() bool {
+	return d.hasNewObjects() || d.hasNewSettings() || !sameTexts(d.Chart.Texts, d.Previous.Chart.Texts)
+}
+
+func (c *Change) atDeletion(d *Deployer, own Fate, obj *Object) Fate {
+	fate := d.tool.finalize(obj)
+	if fate.Outcome != Deleted {
+		return fate
+	}
+	fate.Reason = own.Reason
+	// The steps that keep the deployer keep its objects too.
+	if d.Next != nil {
+		fate.Remedy = cmp.Or(own.Remedy, fate.Remedy)
+	}
+	return c.unlessTakenOver(d, obj, fate.when(own.Condition))
+}
+
+// atSync is for a deployer that the new revision has too.
+func (c *Change) atSync(d *Deployer, obj *Object) Fate {
+	next := d.Next
+	switch {
+	case next.Failure != "":
+		return Fate{Outcome: Held}
+	case next.Destination != d.Destination:
+		return left(d.String() + " now applies to another cluster, and deletes nothing in the first")
+	}
+	if fate, isReinstalled := reinstall(d, obj); isReinstalled {
+		return fate
+	}
+	var fate Fate
+	if still := next.find(obj.Key); still != nil {
+		fate = next.tool.upgrade(obj, still)
+	} else {
+		fate = c.prune(d, next, obj)
+	}
+	if fate.Outcome != Deleted && !bytes.Equal(d.spec, next.spec) {
+		fate = fate.orWorse(c.beforeOwnUpdate(d, obj))
+	}
+	return fate
+}
+
+// prune is for an object that by, which is d in either revision, no longer has.
+func (c *Change) prune(d, by *Deployer, obj *Object) Fate {
+	fate := by.tool.prune(obj)
+	if heirs := c.heirs(d, obj.Key); len(heirs) > 0 && fate.Outcome == Deleted {
+		fate.Reason = fmt.Sprintf("%s no longer applies %s", d, obj)
+	}
+	return c.unlessTakenOver(d, obj, fate)
+}
+
+// beforeOwnUpdate is the race in which a deployer sees the new commit before its own new spec has been applied.
+func (c *Change) beforeOwnUpdate(d *Deployer, obj *Object) Fate {
+	stale := d.Stale()
+	if stale == nil || stale.Failure != "" || stale.find(obj.Key) != nil || d.Chart.WaitsForVersion && stale.Chart.Version == d.Chart.Version {
+		return Fate{}
+	}
+	fate := d.tool.prune(obj).when("if it syncs before its own change is applied")
+	fate.Reason = fmt.Sprintf("%s does not find it in the new files with its old spec", d)
+	fate.Remedy = fmt.Sprintf("merge the change to %s first, and take away what its old spec reads in a later change", d)
+	return fate
+}
+
+// whileLeftBehind is for a deployer that stays in the cluster as it is, and goes on applying the new files.
+func (c *Change) whileLeftBehind(d *Deployer, own Fate, obj *Object) Fate {
+	if stale := d.Stale(); stale != nil && stale.Failure == "" && stale.find(obj.Key) == nil {
+		if fate := c.prune(d, d, obj); fate.Outcome == Deleted {
+			fate.Reason = d.String() + " stays in the cluster, and no longer finds it"
+			return fate
+		}
+	}
+	if own.Outcome == Left {
+		return left(d.String() + " stays, since " + own.Reason)
+	}
+	return Fate{Outcome: Held}
+}
+
+// unlessTakenOver adds the race with another deployer. No tool deletes an object that bears the marks of another owner.
+func (c *Change) unlessTakenOver(d *Deployer, obj *Object, fate Fate) Fate {
+	if fate.Outcome != Deleted {
+		return fate
+	}
+	if heirs := c.heirs(d, obj.Key); len(heirs) > 0 {
+		return fate.when(fmt.Sprintf("unless %s takes it over first", heirs[0]))
+	}
+	return fate
+}
+
+// heirs returns the other deployers that apply an object to the same cluster in the new revision.
+func (c *Change) heirs(d *Deployer, key object.Key) []*Deployer {
+	var heirs []*Deployer
+	for _, holder := range c.current.of(d.Target, key) {
+		if holder != d.Next && holder.Failure == "" {
+			heirs = append(heirs, holder)
+		}
+	}
+	return heirs
+}
+
+// WriteOf is for an object that a deployer of the new revision applies.
+func (d *Deployer) WriteOf(obj *Object) Write { return d.tool.write(obj) }
+
+// holders finds the deployers of one revision that apply an object.
+type holders struct {
+	deployers []*Deployer
+	byKind    map[schema.GroupKind]map[placedKey][]*Deployer
+}
+
+type placedKey struct {
+	cluster string
+	object.Key
+}
+
+func newHolders(deployers []*Deployer) *holders {
+	return &holders{deployers: deployers, byKind: map[schema.GroupKind]map[placedKey][]*Deployer{}}
+}
+
+func (h *holders) of(cluster string, key object.Key) []*Deployer {
+	index, isIndexed := h.byKind[key.Kind]
+	if !isIndexed {
+		index = map[placedKey][]*Deployer{}
+		for _, d := range h.deployers {
+			for held := range d.Inventory(key.Kind) {
+				placed := placedKey{cluster: d.Target, Key: held}
+				index[placed] = append(index[placed], d)
+			}
+		}
+		h.byKind[key.Kind] = index
+	}
+	return index[placedKey{cluster: cluster, Key: key}]
+}

@@ -1,0 +1,87 @@
+package deployer
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+// kustomization has the rules of Flux's kustomize-controller.
+type kustomization struct {
+	deployer *Deployer
+
+	Prune, Force, Suspend bool
+	DeletionPolicy        string
+}
+
+func (k *kustomization) prune(obj *Object) Fate {
+	if kept := keptFromFlux(obj); kept != "" {
+		return left(kept)
+	}
+	if !k.Prune {
+		return left(k.deployer.String() + " does not prune")
+	}
+	remedy := fmt.Sprintf("set `prune: false` on %s and merge that first; turn it on again after this change", k.deployer)
+	return Fate{Outcome: Deleted, Remedy: remedy}.when(onceResumed(k.deployer, k.Suspend))
+}
+
+func (k *kustomization) finalize(obj *Object) Fate {
+	mirrorsPrune := k.DeletionPolicy == "" || k.DeletionPolicy == "MirrorPrune"
+	switch kept := keptFromFlux(obj); {
+	case kept != "":
+		return left(kept)
+	case k.Suspend:
+		return left(suspendedAtDeletion(k.deployer))
+	case k.DeletionPolicy == "Orphan":
+		return left(k.deployer.String() + " has the deletion policy Orphan")
+	case mirrorsPrune && !k.Prune:
+		return left(k.deployer.String() + " does not prune")
+	}
+	return Fate{Outcome: Deleted, Remedy: fmt.Sprintf("set `deletionPolicy: Orphan` on %s and merge that first", k.deployer)}
+}
+
+func (k *kustomization) upgrade(_, _ *Object) Fate { return Fate{} }
+
+func (k *kustomization) write(obj *Object) Write {
+	write := Write{Ignored: skippedByFlux(obj), IgnoredIfPresent: fluxMark(obj, "ssa", "IfNotPresent")}
+	if k.Force || fluxMark(obj, "force", "enabled") != "" {
+		write.Forced = forcedBy(k.deployer).when(onceResumed(k.deployer, k.Suspend))
+	}
+	return write
+}
+
+// fluxMark says that an object has one of Flux's settings, as a label or an annotation, or returns "".
+func fluxMark(obj *Object, setting, value string) string {
+	name := Kustomization.Group + "/" + setting
+	if strings.EqualFold(obj.Annotations[name], value) || strings.EqualFold(obj.Labels[name], value) {
+		return fmt.Sprintf("it has %s: %s", name, value)
+	}
+	return ""
+}
+
+func skippedByFlux(obj *Object) string {
+	return cmp.Or(fluxMark(obj, "reconcile", "disabled"), fluxMark(obj, "ssa", "Ignore"))
+}
+
+func keptFromFlux(obj *Object) string {
+	return cmp.Or(fluxMark(obj, "prune", "disabled"), skippedByFlux(obj))
+}
+
+func onceResumed(d *Deployer, isSuspended bool) string {
+	if !isSuspended {
+		return ""
+	}
+	return fmt.Sprintf("once %s is resumed", d)
+}
+
+func suspendedAtDeletion(d *Deployer) string {
+	return d.String() + " is suspended, so it leaves its objects behind"
+}
+
+func forcedBy(d *Deployer) Fate {
+	return Fate{
+		Outcome: Deleted,
+		Reason:  d.String() + " applies it with force, and its update is refused",
+		Remedy:  "undo that edit, and keep force away from Azure objects",
+	}
+}

@@ -1,0 +1,171 @@
+package deployer
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// release has the rules of Helm, as Flux's helm-controller runs it.
+type release struct {
+	deployer *Deployer
+
+	ReleaseName, TargetNamespace, StorageNamespace string
+	Suspend                                        bool
+	Install                                        struct{ DisableHooks bool }
+	Upgrade                                        struct {
+		DisableHooks            bool
+		ChartNameChangeStrategy string
+	}
+}
+
+const (
+	helmHook       = "helm.sh/hook"
+	helmHookPolicy = "helm.sh/hook-delete-policy"
+	keepInRelease  = "give it the annotation `helm.sh/resource-policy: keep` and merge that first"
+	notInRelease   = "a hook is no part of its release"
+)
+
+func keptFromHelm(obj *Object) string {
+	if strings.EqualFold(strings.TrimSpace(obj.Annotations["helm.sh/resource-policy"]), "keep") {
+		return "it has helm.sh/resource-policy: keep"
+	}
+	return ""
+}
+
+// uninstall is also what an upgrade does to an object that the release no longer has.
+func uninstall(obj *Object) Fate {
+	if len(obj.listed(helmHook)) > 0 {
+		return left(notInRelease)
+	}
+	if kept := keptFromHelm(obj); kept != "" {
+		return left(kept)
+	}
+	return Fate{Outcome: Deleted, Remedy: keepInRelease}
+}
+
+func (r *release) prune(obj *Object) Fate {
+	if waiting := r.whyNotUpgraded(); waiting != "" {
+		return left(waiting)
+	}
+	return r.atUpgrade(uninstall(obj))
+}
+
+func (r *release) finalize(obj *Object) Fate {
+	if r.Suspend {
+		return left(suspendedAtDeletion(r.deployer))
+	}
+	return uninstall(obj)
+}
+
+func (r *release) upgrade(was, obj *Object) Fate {
+	if r.whyNotUpgraded() != "" {
+		return Fate{}
+	}
+	isInstall := r.deployer.Previous == nil
+	fate := r.runHook(obj, isInstall)
+	switch dropped := uninstall(was); {
+	case isInstall:
+	case obj.IsInstallOnly:
+		dropped.Reason = "the chart has it only when it is installed, and this change upgrades " + r.deployer.String()
+		if was.IsInstallOnly {
+			dropped = dropped.when("unless an earlier upgrade has deleted it")
+		}
+		fate = fate.orWorse(dropped)
+	case len(obj.listed(helmHook)) > 0:
+		dropped.Reason = "it becomes a hook, and " + notInRelease
+		fate = fate.orWorse(dropped)
+	}
+	return r.atUpgrade(fate)
+}
+
+// runHook is the fate of a stored object that has the name of a hook.
+func (r *release) runHook(obj *Object, isInstall bool) Fate {
+	action, isDisabled := "upgrade", r.Upgrade.DisableHooks
+	if isInstall {
+		action, isDisabled = "install", r.Install.DisableHooks
+	}
+	events := obj.listed(helmHook)
+	runs := slices.Contains(events, "pre-"+action) || slices.Contains(events, "post-"+action)
+	if isDisabled || !runs || !deletesBeforeRun(obj.listed(helmHookPolicy)) {
+		return Fate{}
+	}
+	return Fate{
+		Outcome: Deleted,
+		Reason:  fmt.Sprintf("it is a hook, which Helm deletes and makes anew at each %s of %s", action, r.deployer),
+		Remedy:  "take the annotation `helm.sh/hook` off it",
+	}
+}
+
+// deletesBeforeRun takes a hook's policies, as Helm or Argo CD spells them.
+func deletesBeforeRun(policies []string) bool {
+	return len(policies) == 0 || slices.Contains(policies, "before-hook-creation") || slices.Contains(policies, "BeforeHookCreation")
+}
+
+func (r *release) write(*Object) Write { return Write{Ignored: r.whyNotUpgraded()} }
+
+// hasUnpackagedEdits reports whether the chart's files change, and Flux goes on with the package of the old ones.
+func (r *release) hasUnpackagedEdits() bool {
+	d := r.deployer
+	if d.Previous == nil || !d.Chart.WaitsForVersion || !d.Previous.Chart.WaitsForVersion {
+		return false
+	}
+	return d.Chart.Name == d.Previous.Chart.Name && d.Chart.Version == d.Previous.Chart.Version && !sameTexts(d.Chart.Texts, d.Previous.Chart.Texts)
+}
+
+// whyNotUpgraded is for a release whose change is all in a chart that Flux does not package.
+func (r *release) whyNotUpgraded() string {
+	if !r.hasUnpackagedEdits() || r.deployer.hasNewSettings() {
+		return ""
+	}
+	return r.deployer.String() + " takes the chart's new files only when the version in Chart.yaml changes"
+}
+
+// atUpgrade adds the conditions under which the release is upgraded as it was rendered.
+func (r *release) atUpgrade(fate Fate) Fate {
+	if r.hasUnpackagedEdits() {
+		fate = fate.when("at the latest when the version in Chart.yaml changes")
+	}
+	return fate.when(onceResumed(r.deployer, r.Suspend))
+}
+
+// reinstall is for a HelmRelease of the old revision. Flux uninstalls it first if the new one names another release.
+func reinstall(d *Deployer, obj *Object) (fate Fate, isReinstalled bool) {
+	old, isRelease := d.tool.(*release)
+	if !isRelease {
+		return Fate{}, false
+	}
+	next := d.Next.tool.(*release)
+	changed := next.changedTarget(old)
+	if changed == "" {
+		return Fate{}, false
+	}
+	if fate = uninstall(obj); fate.Outcome == Deleted {
+		fate.Reason = fmt.Sprintf("%s gets another %s, so Flux uninstalls it first", d, changed)
+	}
+	if still := d.Next.find(obj.Key); still != nil {
+		fate = fate.orWorse(next.runHook(still, true))
+	}
+	return fate.when(onceResumed(d, next.Suspend)), true
+}
+
+// changedTarget names what differs of that by which Flux knows a release, or returns "".
+func (r *release) changedTarget(old *release) string {
+	was, is := old.deployer.Chart.Name, r.deployer.Chart.Name
+	switch namespace := r.deployer.Namespace; {
+	case cmp.Or(r.StorageNamespace, namespace) != cmp.Or(old.StorageNamespace, namespace):
+		return "storage namespace"
+	case cmp.Or(r.TargetNamespace, namespace) != cmp.Or(old.TargetNamespace, namespace):
+		return "target namespace"
+	case r.name() != old.name():
+		return "release name"
+	case was != "" && is != "" && was != is && r.Upgrade.ChartNameChangeStrategy != "InPlaceUpdate":
+		return "chart name"
+	}
+	return ""
+}
+
+func (r *release) name() string {
+	return cmp.Or(r.ReleaseName, strings.TrimPrefix(r.TargetNamespace+"-"+r.deployer.Name, "-"))
+}

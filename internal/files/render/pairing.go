@@ -1,0 +1,91 @@
+package render
+
+import (
+	"cmp"
+	"path"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+)
+
+// producerPair is one producer in both revisions. Either may be nil.
+type producerPair struct {
+	old, current *producer
+}
+
+func (both producerPair) latest() *producer { return cmp.Or(both.current, both.old) }
+
+// identity is what makes a producer the same in two revisions, beside its cluster.
+type identity struct {
+	key   string
+	reach Reach
+}
+
+// pairProducers finds each producer's other revision: the one of its identity in the same cluster. A cluster is known
+// by the folder of its entry point, so one whose folder goes or comes may just have been renamed.
+func pairProducers(old, current *side) []producerPair {
+	oldClusters, currentClusters := old.clusters(), current.clusters()
+	isRenamed := func(was, is *producer) bool {
+		return !currentClusters.Has(was.home) || !oldClusters.Has(is.home) && !was.isBootstrapped && !is.isBootstrapped
+	}
+	arriving := map[identity][]*producer{}
+	for _, p := range current.producers {
+		arriving[p.identity()] = append(arriving[p.identity()], p)
+	}
+
+	var pairs []producerPair
+	isPaired := map[*producer]bool{}
+	for _, fits := range []func(was, is *producer) bool{
+		func(was, is *producer) bool { return was.home == is.home && was.branch == is.branch },
+		func(was, is *producer) bool { return was.home == is.home },
+		func(was, is *producer) bool {
+			return isRenamed(was, is) && !(was.isBootstrapped && oldClusters.Has(is.home))
+		},
+	} {
+		for _, was := range old.producers {
+			for _, is := range arriving[was.identity()] {
+				if !isPaired[was] && !isPaired[is] && fits(was, is) {
+					isPaired[was], isPaired[is] = true, true
+					pairs = append(pairs, producerPair{old: was, current: is})
+				}
+			}
+		}
+	}
+	for _, both := range pairs {
+		if was, is := both.old.home, both.current.home; !oldClusters.Has(is) && !currentClusters.Has(was) {
+			current.renamed[is] = was
+		}
+	}
+	for _, was := range old.producers {
+		if isPaired[was] {
+			continue
+		}
+		pairs = append(pairs, producerPair{old: was})
+		for _, is := range arriving[was.identity()] {
+			if !isPaired[is] && !was.isBootstrapped && !is.isBootstrapped {
+				was.movedTo = is.home
+			}
+		}
+	}
+	for _, is := range current.producers {
+		if !isPaired[is] {
+			pairs = append(pairs, producerPair{current: is})
+		}
+	}
+	return pairs
+}
+
+func (p *producer) identity() identity { return identity{key: p.key, reach: p.reach} }
+
+// clusters returns the groups that have a producer, and the folders that still have a file to apply.
+func (d *side) clusters() sets.Set[string] {
+	groups := sets.New[string]()
+	for _, p := range d.producers {
+		groups.Insert(p.home)
+	}
+	for name, found := range d.revision.entries {
+		if found.reach != Unused {
+			groups.Insert(path.Dir(name))
+		}
+	}
+	return groups
+}
