@@ -239,7 +239,7 @@ func (in *input) decode(ctx context.Context, input render.Result, unreadable []*
 	isUnrelated := func(obj object.Object) bool { return wildcard.MatchAny(in.config.Unrelated, plan.Address(obj)) }
 	return set.Without(func(entry *load.Entry) bool {
 		isSource := entry.Written.Unread != nil && entry.Written.Unread.Source != nil
-		return isSource && (isUnrelated(entry.Object) || entry.Root.IsDeployed() && isUnrelated(entry.Root.Deployer()))
+		return isSource && (isUnrelated(entry.Object) || entry.Root.IsDeployed() && isUnrelated(entry.Root.Deployer()) || entry.Root.IsOfSet(in.config.Unrelated))
 	}), nil
 }
 

@@ -73,6 +73,10 @@ func (p *part) readChunk() {
 	}
 	mentionsAzure := sync.OnceValue(func() bool { return mentions.AzureObject(p.chunk.Text()) })
 	for _, document := range documents {
+		if p.file.root.IsOverridden(document.Content) {
+			p.SkippedObjects++
+			continue
+		}
 		// Whatever applies a file of SOPS takes this key out as it decrypts the values.
 		if _, isEncrypted, _ := unstructured.NestedString(document.Content, "sops", "mac"); isEncrypted {
 			delete(document.Content, "sops")

@@ -36,7 +36,7 @@ func (f *generatorFinder) repository(url, revision string, patterns []string) (a
 		case g != nil:
 		case f.survey.repository.MayLack(path.Join(at.top, appset.FixedFolder(pattern))):
 			return nil, errors.New("its git generator looks into a part of the repository that is not checked out")
-		case found.kind == repo.Missing && (at.kind != repo.Missing || at.isCertain):
+		case found.kind == repo.Missing && at.showsSource():
 			found = at
 		}
 	}
@@ -46,14 +46,23 @@ func (f *generatorFinder) repository(url, revision string, patterns []string) (a
 	return generatorRepository{generatorFinder: f, top: found.top}, nil
 }
 
-// locate finds the deepest folder above a pattern's matches that exists.
+// locateDeepest finds a path, or else the deepest folder on the way to it that exists.
+func (s *survey) locateDeepest(deployer *Object, url, revision, written string) (location, *gap) {
+	at, g := s.locateInArgoRepository(deployer, url, revision, written)
+	for g == nil && at.kind == repo.Missing && path.Dir(written) != path.Dir(path.Dir(written)) {
+		written = path.Dir(written)
+		at, g = s.locateInArgoRepository(deployer, url, revision, written)
+	}
+	return at, g
+}
+
+// showsSource reports whether the files here are taken for the source, so that what they lack, it lacks too.
+func (l location) showsSource() bool { return l.kind != repo.Missing || l.isCertain }
+
+// locate finds the source of a pattern.
 func (f *generatorFinder) locate(url, revision, pattern string) (location, *gap) {
 	s, dir := f.survey, appset.FixedFolder(pattern)
-	at, g := s.locateInArgoRepository(f.set, url, revision, dir)
-	for g == nil && at.kind == repo.Missing && path.Dir(dir) != "." {
-		dir = path.Dir(dir)
-		at, g = s.locateInArgoRepository(f.set, url, revision, dir)
-	}
+	at, g := s.locateDeepest(f.set, url, revision, dir)
 	if g == nil || dir != "." {
 		return at, g
 	}

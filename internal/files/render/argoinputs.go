@@ -199,6 +199,10 @@ func (r *reader) addSourceFolders(source *argoSource, known parameters) {
 			r.addDeployedFolder(dir)
 		}
 	}
+	if source.Directory != nil {
+		// A variable or an argument may be code that imports.
+		r.addImports(source.Path, fmt.Append(nil, source.Directory.Jsonnet))
+	}
 	if source.Kustomize == nil {
 		return
 	}

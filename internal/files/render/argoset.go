@@ -6,9 +6,11 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/capz-armguard/armguard/internal/base/wildcard"
 	"github.com/capz-armguard/armguard/internal/files/appset"
 	"github.com/capz-armguard/armguard/internal/files/repo"
 	"github.com/capz-armguard/armguard/internal/files/trace"
+	"github.com/capz-armguard/armguard/internal/model/plan"
 )
 
 // setRecipe generates the Applications of an ApplicationSet. They are the objects of its root.
@@ -73,6 +75,14 @@ func (r setRecipe) failed(root *Root, _ *repo.View, cause error) product {
 	}
 	return made
 }
+
+// isOfSet reports whether the object is an Application of a set whose address matches a pattern. It may be nil.
+func (o *Object) isOfSet(patterns []string) bool {
+	return o != nil && o.generated != nil && wildcard.MatchAny(patterns, plan.Address(o.root.Deployer()))
+}
+
+// IsOfSet is the same for the deployer of a root, which may be nil.
+func (r *Root) IsOfSet(patterns []string) bool { return r.IsDeployed() && r.deployer.isOfSet(patterns) }
 
 // placeFields are those of an Application that say which files it reads.
 var placeFields = []string{"repoURL", "targetRevision", "path", "chart", "valueFiles", "components", "include", "exclude"}

@@ -21,6 +21,21 @@ type layer struct {
 	values     map[string]any
 	// assignment is as for `helm --set`, and textAssignment as for `--set-string`.
 	assignment, textAssignment string
+	fileAssignment             fileAssignment
+}
+
+// fileAssignment is as for `helm --set-file`.
+type fileAssignment struct{ key, file string }
+
+func (a fileAssignment) applyTo(values map[string]any, view *repo.View) error {
+	if a.file == "" {
+		return nil
+	}
+	text, err := view.Bytes(a.file)
+	if err == nil && strvals.ParseIntoFile(a.key+"=file", values, func([]rune) (any, error) { return string(text), nil }) != nil {
+		return errValues
+	}
+	return err
 }
 
 // errValues stands for Helm's own messages, which quote values.
@@ -40,6 +55,9 @@ func mergeValues(view *repo.View, layers []layer) (map[string]any, error) {
 		}
 		if err := strvals.ParseIntoString(l.textAssignment, merged); err != nil {
 			return nil, errValues
+		}
+		if err := l.fileAssignment.applyTo(merged, view); err != nil {
+			return nil, err
 		}
 	}
 	return merged, nil

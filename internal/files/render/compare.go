@@ -53,7 +53,7 @@ func Compare(ctx context.Context, old, current Input, unrelated []string) (*Comp
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if !wildcard.MatchAny(unrelated, plan.Address(both.latest().object)) {
+		if p := both.latest(); !wildcard.MatchAny(unrelated, plan.Address(p.object)) && !p.deployer.isOfSet(unrelated) {
 			c.add(both)
 		}
 	}

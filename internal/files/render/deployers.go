@@ -51,7 +51,7 @@ func (s *survey) deploymentOf(deployer *Object, find finder) deployment {
 	case fluxRelease:
 		return s.fluxRelease(deployer, find)
 	case argoApplication:
-		return s.argoApplication(deployer)
+		return s.argoApplication(deployer, s.repository.View())
 	}
 	return s.argoApplicationSet(deployer)
 }

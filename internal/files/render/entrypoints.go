@@ -42,13 +42,15 @@ func (s *survey) entryPoints(unlisted sets.Set[string]) *entryPoints {
 		}
 		for _, each := range t.deployed {
 			by, name := each.place.deployer, each.place.entry
-			if each.gap != nil {
+			// What an ApplicationSet deploys, its Applications show. It may name more than they do.
+			isSet := by.kind.GroupKind() == argoApplicationSet
+			if each.gap != nil || isSet {
 				unrendered = append(unrendered, by)
 			}
 			if by.kind.GroupKind() == fluxRelease {
 				continue
 			}
-			points.hasDeployers = points.hasDeployers || each.gap == nil || each.gap.isFailure
+			points.hasDeployers = points.hasDeployers || !isSet && (each.gap == nil || each.gap.isFailure)
 			isApplied := len(t.bootstraps) > 0 || !unlisted.Has(s.input[name].Path) && mayStartCluster(name, by.kind.Group, bootstraps)
 			if isApplied && !points.files.Has(name) {
 				points.files.Insert(name)

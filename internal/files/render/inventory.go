@@ -70,7 +70,9 @@ func (r *Root) applied() []*Object {
 	for _, file := range r.Files {
 		for _, obj := range objectsIn(file) {
 			obj.root = r
-			objects = append(objects, obj)
+			if r.overridden.Len() == 0 || !r.IsOverridden(obj.content()) {
+				objects = append(objects, obj)
+			}
 		}
 	}
 	return objects

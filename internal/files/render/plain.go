@@ -11,8 +11,9 @@ type filesRecipe struct {
 	names     []string
 	namespace string
 	// dir is the folder that Argo CD takes them from, if any.
-	dir         string
-	isRecursive bool
+	dir string
+	// jsonnet are the files there that Argo CD evaluates, and armguard does not.
+	jsonnet []string
 }
 
 func (r filesRecipe) render(_ context.Context, root *Root, view *repo.View) product {

@@ -3,6 +3,7 @@ package render
 import (
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -91,12 +92,15 @@ func (r *reader) addRoot(root *Root) {
 	if root.deployer != nil {
 		for _, name := range root.skippedFiles() {
 			r.addFile(name)
-			if path.Ext(name) == ".jsonnet" {
-				r.addJsonnet()
-			}
 		}
 	}
 	switch recipe := root.recipe.(type) {
+	case filesRecipe:
+		for _, name := range recipe.jsonnet {
+			r.addJsonnet(name)
+		}
+	case refusedChart:
+		r.addFolder(recipe.chart.release.Chart)
 	case chartRecipe:
 		r.addFolder(recipe.release.Chart)
 	case kustomizeRecipe:
@@ -110,20 +114,36 @@ func (r *reader) addRoot(root *Root) {
 	}
 }
 
-// addJsonnet adds all of it, since an import may lead anywhere.
-func (r *reader) addJsonnet() {
-	const key = "*.jsonnet"
+var jsonnetImport = regexp.MustCompile(`\bimport(?:str|bin)?\s*@?["']([^"'\n]+)`)
+
+// addJsonnet adds a file with all that it may import. Any folder may be a library, so that goes by the names alone.
+func (r *reader) addJsonnet(name string) {
+	key := "Jsonnet " + name
 	if r.entered.Has(key) {
 		return
 	}
 	r.entered.Insert(key)
+	r.addFile(name)
+	text, _ := r.survey.repository.Bytes(name) // What cannot be read imports nothing.
+	r.addImports(path.Dir(name), text)
+}
+
+func (r *reader) addImports(dir string, text []byte) {
 	top := "."
 	if r.side.isOfCopies {
 		top = r.survey.Input
 	}
-	for _, name := range r.filesBelow(top) {
-		if isJsonnet(name) {
-			r.addFile(name)
+	for _, match := range jsonnetImport.FindAllSubmatch(text, -1) {
+		written := string(match[1])
+		if beside, kind := r.survey.repository.Resolve(path.Join(dir, written)); kind == repo.File {
+			r.addJsonnet(beside)
+			continue
+		}
+		base := path.Base(written)
+		for _, other := range r.filesBelow(top) {
+			if path.Base(other) == base {
+				r.addJsonnet(other)
+			}
 		}
 	}
 }
@@ -179,7 +199,7 @@ func (r *reader) addDeployedFolder(dir string) {
 		case manifest.IsWanted(name):
 			r.addFile(name)
 		case isJsonnet(name):
-			r.addJsonnet()
+			r.addJsonnet(name)
 		}
 	}
 }

@@ -94,6 +94,9 @@ type survey struct {
 	listings  repo.Cache[listing]
 	isIgnored func(name string) bool
 
+	// directories has the files that Argo CD takes from a plain folder with some settings.
+	directories repo.Cache[[]string]
+
 	// found and trees are what run has given. found is nil until then.
 	found *starts
 	trees []*tree

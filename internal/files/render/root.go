@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/capz-armguard/armguard/internal/base/fieldpath"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
 	"github.com/capz-armguard/armguard/internal/files/repo"
@@ -32,6 +34,8 @@ type Root struct {
 	inputs   []*Object
 	// read are the files that the recipe has read.
 	read []string
+	// overridden are the objects that a later source of its Application gives too.
+	overridden sets.Set[objectKey]
 }
 
 // recipe says how to render a root.

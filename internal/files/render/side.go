@@ -184,7 +184,7 @@ func (d *side) addTree(t *tree) {
 			}
 			p.leftOut = cmp.Or(p.leftOut, root.leftOut)
 			if len(root.skippedFiles()) > 0 {
-				p.leftOut = cmp.Or(p.leftOut, "armguard does not read its Jsonnet, its .argocd-source files, or names that start with a dot")
+				p.leftOut = cmp.Or(p.leftOut, "armguard does not read the names in its folder that start with a dot")
 			}
 		}
 	}

@@ -2,7 +2,6 @@ package render
 
 import (
 	"bytes"
-	"path"
 	"slices"
 	"strings"
 
@@ -10,35 +9,16 @@ import (
 	"github.com/capz-armguard/armguard/internal/files/manifest"
 )
 
-// skippedFiles returns the files that a deployer reads in a root's folder, and armguard does not.
+// skippedFiles returns the files that Flux reads in a folder without a kustomization, and armguard does not.
 func (r *Root) skippedFiles() []string {
-	var dir string
-	var isRecursive bool
-	isOfArgo := r.deployer.kind.GroupKind() == argoApplication
-	switch recipe := r.recipe.(type) {
-	case chartRecipe:
-		dir = recipe.release.Chart
-	case kustomizeRecipe:
-		dir = recipe.dir
-		isRecursive = kustomize.FileIn(r.survey.repository, dir) == ""
-	case filesRecipe:
-		dir, isRecursive = recipe.dir, recipe.isRecursive
-	}
-	if dir == "" || !isOfArgo && !isRecursive {
+	recipe, isKustomization := r.recipe.(kustomizeRecipe)
+	if !isKustomization || kustomize.FileIn(r.survey.repository, recipe.dir) != "" {
 		return nil
 	}
-	_, isPlain := r.recipe.(filesRecipe)
-	names := r.survey.repository.Below(dir, func(folder string) bool { return isRecursive && !r.survey.IsExcluded(folder) })
+	names := r.survey.repository.Below(recipe.dir, func(folder string) bool { return !r.survey.IsExcluded(folder) })
 	return slices.DeleteFunc(names, func(name string) bool {
-		below := "/" + strings.TrimPrefix(name, dir+"/")
-		switch {
-		case r.survey.IsExcluded(name):
-			return true
-		case isOfArgo && strings.HasPrefix(below, "/.argocd-source"), isPlain && path.Ext(name) == ".jsonnet":
-			return false
-		}
-		isHidden := isRecursive && strings.Contains(below, "/.") && manifest.IsWanted(name) && !slices.Contains(r.read, name)
-		return !isHidden || !anyFile(r.survey.repository, []string{name}, isManifestThatMatters)
+		isHidden := strings.Contains("/"+strings.TrimPrefix(name, recipe.dir+"/"), "/.") && manifest.IsWanted(name) && !slices.Contains(r.read, name)
+		return !isHidden || r.survey.IsExcluded(name) || !anyFile(r.survey.repository, []string{name}, isManifestThatMatters)
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/base/progress"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
+	"github.com/capz-armguard/armguard/internal/files/repo"
 	"github.com/capz-armguard/armguard/internal/files/trace"
 )
 
@@ -85,8 +86,8 @@ func (t *tracing) add(root *Root, question int) {
 
 func (t *tracing) renderingOf(root *Root) trace.Rendering {
 	rendering := trace.Rendering{
-		Files:          root.read,
-		Settings:       root.settingsFiles,
+		Files:          unique(root.read, root.overrideFiles()),
+		Settings:       unique(root.settingsFiles, root.overrideFiles()),
 		FilesAbove:     root.filesAbove,
 		FillsVariables: root.fillsVariables || root.IsDeployed() && root.deployer.generated != nil,
 	}
@@ -179,15 +180,16 @@ func (p *repetition) changes(obj *Object) bool {
 }
 
 func (p *repetition) produce(root *Root, edits trace.Edits) map[objectPlace]*Object {
-	how, err := p.recipeOf(root)
+	view := root.survey.repository.Edited(edits)
+	how, err := p.recipeOf(root, view)
 	if err != nil {
 		return map[objectPlace]*Object{} // All its objects are gone.
 	}
-	return byPlace(root.produce(p.ctx, how, root.survey.repository.Edited(edits)).objects)
+	return byPlace(root.produce(p.ctx, how, view).objects)
 }
 
 // recipeOf gives the deployer its inputs by their order, since their names may have been edited too.
-func (p *repetition) recipeOf(root *Root) (recipe, error) {
+func (p *repetition) recipeOf(root *Root, view *repo.View) (recipe, error) {
 	if root.deployer == nil {
 		return root.recipe, nil
 	}
@@ -198,14 +200,20 @@ func (p *repetition) recipeOf(root *Root) (recipe, error) {
 	if set, isSet := root.recipe.(setRecipe); isSet {
 		return set.repeated(p.of), nil
 	}
-	d := root.survey.deploymentOf(deployer, func(string, string, string) *Object {
+	find := func(string, string, string) *Object {
 		if len(inputs) == 0 {
 			return nil
 		}
 		next := inputs[0]
 		inputs = inputs[1:]
 		return p.of(next)
-	})
+	}
+	var d deployment
+	if deployer.kind.GroupKind() == argoApplication {
+		d = root.survey.argoApplication(deployer, view.Aside()) // The files that override it may be edited too.
+	} else {
+		d = root.survey.deploymentOf(deployer, find)
+	}
 	if root.index >= len(d.recipes) {
 		return nil, fmt.Errorf("%s deploys less than before", deployer)
 	}

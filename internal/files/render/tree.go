@@ -288,6 +288,7 @@ func (t *tree) deploy(ctx context.Context, deployer *Object) deployed {
 		root.run(ctx)
 		roots = append(roots, &root)
 	}
+	dropOverridden(roots)
 	if d.gap != nil && !d.gap.isQuiet {
 		child.Sources = []*Source{d.gap.on(deployer)}
 		roots = append(roots, &child)
