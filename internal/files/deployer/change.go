@@ -149,6 +149,7 @@ func (c *Change) beforeOwnUpdate(d *Deployer, obj *Object) Fate {
 	}
 	fate := d.tool.prune(obj).when("if it syncs before its own change is applied")
 	fate.Reason = fmt.Sprintf("%s does not find it in the new files with its old spec", d)
+	fate.IsAccident = true
 	fate.Remedy = fmt.Sprintf("merge the change to %s first, and take away what its old spec reads in a later change", d)
 	return fate
 }

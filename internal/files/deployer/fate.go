@@ -29,6 +29,8 @@ type Fate struct {
 	Condition string
 	// Remedy has the steps after which the same change deletes nothing.
 	Remedy string
+	// IsAccident is set if the change was evidently not meant to delete it, even where no file has it any more.
+	IsAccident bool
 }
 
 func left(reason string) Fate { return Fate{Outcome: Left, Reason: reason} }

@@ -78,7 +78,7 @@ func (s settlement) settleDeployed(m *member) {
 		}
 	case deployer.Deleted:
 		m.Removal = plan.Removal{Cause: fate.Reason, Condition: fate.Condition}
-		if next != nil || s.arriving.Has(m.key()) {
+		if next != nil || fate.IsAccident || s.arriving.Has(m.key()) {
 			m.Removal.Remedy = fate.Remedy
 		}
 		if next == nil && s.MayKeep(m.entry.Root) {
