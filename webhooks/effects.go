@@ -87,7 +87,7 @@ func (g *Guard) effectOfMachinePool(ctx context.Context, w write, parent *object
 	if old != nil && old.Infrastructure == parent.Infrastructure && old.ClusterName == parent.ClusterName {
 		return nil, nil
 	}
-	if policies, err := g.Cache.Policies(ctx, parent.Namespace); len(policies) == 0 {
+	if policies, err := g.Cache.Policies(ctx, parent.Namespace); !slices.ContainsFunc(policies, isEnforcing) {
 		return nil, err
 	}
 	pool, err := catchingUp{Source: g.Cache, live: g.Live}.Get(ctx, parent.Infrastructure)
@@ -103,7 +103,7 @@ func (g *Guard) effectOfCluster(ctx context.Context, w write, cluster *object.Cl
 	if old.Infrastructure == cluster.Infrastructure && old.ControlPlane == cluster.ControlPlane {
 		return nil, nil
 	}
-	if policies, err := g.Cache.Policies(ctx, cluster.Namespace); len(policies) == 0 {
+	if policies, err := g.Cache.Policies(ctx, cluster.Namespace); !slices.ContainsFunc(policies, isEnforcing) {
 		return nil, err
 	}
 	stored, err := g.Stored.WithResources(ctx, cluster.Namespace)

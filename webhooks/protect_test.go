@@ -133,3 +133,12 @@ func TestUnderAPolicyWhatCannotBeReadIsNotAdmitted(t *testing.T) {
 		NewWithT(t).Expect(newGuard(t, cache, unreachable{}).Validate(t.Context(), request).Allowed).To(Equal(isAllowed), mode)
 	}
 }
+
+func TestUnderAPolicyAClusterWhoseMachinesCannotBeListedIsNotAdmitted(t *testing.T) {
+	for mode, code := range map[string]int{"Enforce": 503, "Warn": 200} {
+		m := SelfManaged().WithPolicy("team", GroupID(Home, "kit")).Set(Policy, "spec.mode", mode)
+		guard := guardOver(t, m)
+		guard.Stored = &stored{err: errors.New("connection refused")}
+		NewWithT(t).Expect(guard.Validate(t.Context(), creation(t, m, "Cluster")).Result.Code).To(BeEquivalentTo(code), mode)
+	}
+}

@@ -63,10 +63,7 @@ func (g *Guard) labelsOfTenant(ctx context.Context, request admission.Request) (
 // enforcingPolicy returns a policy that may select the namespace, enforces and passes a test, or nil. The API server has
 // confirmed it.
 func (g *Guard) enforcingPolicy(ctx context.Context, namespace string, passes func(*object.Policy) bool) (*object.Policy, error) {
-	isWanted := func(obj object.Object) bool {
-		policy, isPolicy := obj.(*object.Policy)
-		return isPolicy && policy.Enforces() && passes(policy)
-	}
+	isWanted := func(obj object.Object) bool { return isEnforcing(obj) && passes(obj.(*object.Policy)) }
 	candidates, err := g.Cache.Policies(ctx, namespace)
 	for _, cached := range candidates {
 		if !isWanted(cached) {
@@ -81,4 +78,9 @@ func (g *Guard) enforcingPolicy(ctx context.Context, namespace string, passes fu
 		}
 	}
 	return nil, err
+}
+
+func isEnforcing(obj object.Object) bool {
+	policy, isPolicy := obj.(*object.Policy)
+	return isPolicy && policy.Enforces()
 }

@@ -81,7 +81,7 @@ func (g *Guard) validateWrite(ctx context.Context, request admission.Request) ad
 	}
 	if err := kerrors.Flatten(kerrors.NewAggregate([]error{unconfirmed, result.allErrors(), protectionErr, effectErr})); err != nil {
 		ctrl.LoggerFrom(ctx).Error(err, "Cannot read some related objects")
-		if result.mayRefuse() || result.isUnderPolicy || protectionErr != nil {
+		if result.mayRefuse() || result.isUnderPolicy || protectionErr != nil || effectErr != nil {
 			// Neither verdict is safe, so the client is asked to come again.
 			response = postpone(response, err)
 			g.Metrics.observe(request, response, nil)
