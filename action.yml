@@ -27,6 +27,9 @@ inputs:
   plan:
     description: Write what the change will do to Azure to the job summary. It needs a base.
     default: "true"
+  fetch:
+    description: First fetch the remote charts and bases, from the hosts that the base revision's fetchHosts or armguard.lock allows.
+    default: "true"
   fail-on:
     description: Actions of the plan that fail the run, apart by commas, such as delete,replace,roll.
     default: ""
@@ -65,6 +68,7 @@ runs:
       BASE: ${{ inputs.base }}
       TRUSTED: ${{ inputs.trusted }}
       PLAN: ${{ inputs.plan }}
+      FETCH: ${{ inputs.fetch }}
       FAIL_ON: ${{ inputs.fail-on }}
       ALLOW: ${{ inputs.allow }}
       PULL_REQUEST_BASE: ${{ github.event.pull_request.base.sha }}

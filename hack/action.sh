@@ -44,10 +44,19 @@ for path in ${target:+"${trusted[@]}"}; do
   fi
 done
 
-shared=(${base:+--base "$base"} ${POLICY:+--policy "$POLICY"} ${CONFIG:+--config "$CONFIG"} --)
+input=(${base:+--base "$base"} ${CONFIG:+--config "$CONFIG"} --)
 while IFS= read -r path; do
-  shared+=("$path")
+  input+=("$path")
 done < <(lines "$PATHS")
+shared=(${POLICY:+--policy "$POLICY"} "${input[@]}")
+
+# A pull request can name any address, so its target says which may be contacted, even if it is not the base.
+if [[ $FETCH == true ]]; then
+  hosts=${target:-$(commit "${PULL_REQUEST_BASE:-HEAD}")}
+  "$ARMGUARD" fetch --hosts-from "$hosts" "${input[@]}" ||
+    echo "::warning title=armguard fetch::Not every source could be fetched. A change to one that is missing is unknown in the plan."
+fi
+
 status=0
 "$ARMGUARD" validate --output github --strict="$STRICT" ${BASELINE:+--baseline "$BASELINE"} "${shared[@]}" || status=$?
 

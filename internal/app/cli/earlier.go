@@ -32,6 +32,7 @@ type earlier struct {
 	config *config.Config
 	// configErr is set if its configuration cannot be read, and so counts as empty.
 	configErr error
+	sources   sources
 }
 
 func (in *input) openEarlier(cmd *cobra.Command, paths []string, base string, oldPaths []string) (*earlier, error) {
@@ -50,7 +51,11 @@ func (in *input) openEarlier(cmd *cobra.Command, paths []string, base string, ol
 			e.dir, e.copyDir = filepath.Dir(e.dir), filepath.Dir(e.copyDir)
 		}
 	}
-	return e, e.readConfig()
+	if err := e.readConfig(); err != nil {
+		return nil, err
+	}
+	e.readSources()
+	return e, nil
 }
 
 // readConfig looks for the file anew, since the change may have added, moved or removed one.
@@ -155,8 +160,12 @@ func (in *input) withVariables(own, other *config.Config) (*input, error) {
 	return &filled, filled.loadVariables()
 }
 
-// oldInput returns the input that reads the earlier revision with its own variables.
-func (e *earlier) oldInput() (*input, error) { return e.in.withVariables(e.config, e.in.config) }
+// oldInput returns the input that reads the earlier revision with its own variables and sources.
+func (e *earlier) oldInput() (*input, error) {
+	old, err := e.in.withVariables(e.config, e.in.config)
+	old.sources = e.sources
+	return old, err
+}
 
 // inputsOfPlan returns the inputs that read the two revisions. Both leave out only what both configurations exclude,
 // so that a change cannot hide itself, and what it no longer excludes does not look new.

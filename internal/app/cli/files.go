@@ -34,13 +34,15 @@ type repositoryPaths struct {
 	paths      []string
 }
 
-func byRepository(paths []string) []*repositoryPaths {
+func byRepository(paths []string) []*repositoryPaths { return groupByRepository(paths, repo.Around) }
+
+func groupByRepository(paths []string, around func(path string) *repo.Repository) []*repositoryPaths {
 	var all []*repositoryPaths
 	for _, path := range paths {
 		if path == "-" {
 			continue
 		}
-		repository := repo.Around(path)
+		repository := around(path)
 		i := slices.IndexFunc(all, func(n *repositoryPaths) bool { return n.repository.Root == repository.Root })
 		if i < 0 {
 			i = len(all)
@@ -53,7 +55,7 @@ func byRepository(paths []string) []*repositoryPaths {
 
 func (in *input) excludesIn(repository *repo.Repository) func(name string) bool {
 	return func(name string) bool {
-		return in.isExcluded(filepath.Join(repository.Root, filepath.FromSlash(name)))
+		return !repo.IsMounted(name) && in.isExcluded(filepath.Join(repository.Root, filepath.FromSlash(name)))
 	}
 }
 
@@ -68,6 +70,14 @@ func (in *input) loadFiles(cmd *cobra.Command, paths []string, isCopy bool) (*lo
 
 // readFiles reads files that may be empty. isCopy is set for an earlier revision.
 func (in *input) readFiles(cmd *cobra.Command, paths []string, isCopy bool) (*load.Set, error) {
+	rendered, unreadable, err := in.renderFiles(cmd, paths, isCopy)
+	if err != nil {
+		return nil, err
+	}
+	return in.decode(cmd.Context(), rendered, unreadable, false)
+}
+
+func (in *input) renderFiles(cmd *cobra.Command, paths []string, isCopy bool) (render.Result, []*manifest.Error, error) {
 	files, unreadable := manifest.ReadExcept(cmd.Context(), paths, cmd.InOrStdin(), in.isExcluded)
 	if in.stdinName != "" && slices.Contains(paths, "-") {
 		// An editor sends the text that it has not saved yet.
@@ -77,34 +87,39 @@ func (in *input) readFiles(cmd *cobra.Command, paths []string, isCopy bool) (*lo
 			files[i].Name = in.stdinName
 		}
 	}
-	rendered, err := in.render(cmd.Context(), files, byRepository(paths), isCopy)
-	if err != nil {
-		return nil, err
-	}
-	return in.decode(cmd.Context(), rendered, unreadable, false)
+	rendered, err := in.render(cmd.Context(), files, in.sources.repositoriesOf(paths), isCopy)
+	return rendered, unreadable, err
 }
 
 // loadRevision reads the paths as they are in a revision of git. What cannot be read there must be no error, so that a
 // change can repair it.
 func (in *input) loadRevision(cmd *cobra.Command, paths []string, revision string) (*load.Set, error) {
+	rendered, err := in.renderRevision(cmd, paths, revision)
+	if err != nil {
+		return nil, err
+	}
+	return in.decode(cmd.Context(), rendered, nil, false)
+}
+
+func (in *input) renderRevision(cmd *cobra.Command, paths []string, revision string) (render.Result, error) {
 	if in.stdinName != "" {
 		paths = append(slices.Clone(paths), in.stdinName)
 	}
 	repositories := byRepository(paths)
 	if len(repositories) == 0 {
-		return nil, errors.New("--base needs files or folders, or --stdin-filename")
+		return render.Result{}, errors.New("--base needs files or folders, or --stdin-filename")
 	}
 	var files []manifest.File
 	for _, n := range repositories {
 		var err error
 		if n.repository, err = in.openRevision(cmd.Context(), n.repository, revision); err != nil {
-			return nil, fmt.Errorf("--base: %w", err)
+			return render.Result{}, fmt.Errorf("--base: %w", err)
 		}
 		for _, path := range n.paths {
 			name, _ := n.repository.NameOf(path)
 			found, err := n.repository.Manifests(name, in.excludesIn(n.repository))
 			if err != nil {
-				return nil, fmt.Errorf("--base: %w", err)
+				return render.Result{}, fmt.Errorf("--base: %w", err)
 			}
 			files = append(files, found...)
 		}
@@ -115,12 +130,7 @@ func (in *input) loadRevision(cmd *cobra.Command, paths []string, revision strin
 		seen[file.Path] = true
 		return isRepeat
 	})
-
-	rendered, err := in.render(cmd.Context(), files, repositories, false)
-	if err != nil {
-		return nil, err
-	}
-	return in.decode(cmd.Context(), rendered, nil, false)
+	return in.render(cmd.Context(), files, repositories, false)
 }
 
 // revisionKey has the root as it is shown, since a repository names its files the way that the user named it.
@@ -167,6 +177,7 @@ func (in *input) render(ctx context.Context, files []manifest.File, repositories
 		options := render.Options{
 			Input:      ".",
 			IsCopy:     isCopy,
+			Base:       in.sources.base,
 			IsExcluded: in.excludesIn(n.repository),
 			Variables:  in.variables,
 			Namespace:  in.namespace,
@@ -177,6 +188,11 @@ func (in *input) render(ctx context.Context, files []manifest.File, repositories
 		options.Clusters, options.OtherClusters = in.config.Clusters, in.otherClusters
 		if len(n.paths) == 1 {
 			options.Input, _ = n.repository.NameOf(n.paths[0])
+		}
+		n.repository.Use(ctx, in.sources.library)
+		if isCopy {
+			options.Copy = in.sources.copyIn(n.repository)
+			n.repository.ShareHistory(in.sources.home)
 		}
 		result, err := render.Render(ctx, n.repository, all.Loose, options)
 		if err != nil {

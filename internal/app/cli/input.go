@@ -59,6 +59,7 @@ type input struct {
 	renderTimeout time.Duration
 	limiter       *render.Limiter
 	revisions     map[revisionKey]*repo.Repository
+	sources       sources
 	// progress is nil unless standard error is a terminal.
 	progress *progress.Meter
 }
@@ -102,6 +103,9 @@ func (in *input) prepare(cmd *cobra.Command, args []string) error {
 	}
 	in.isExcluded = in.config.Excludes
 	if err := in.loadVariables(); err != nil {
+		return err
+	}
+	if err := in.loadSources(cmd, args); err != nil {
 		return err
 	}
 	return in.loadCRDs(cmd, args)

@@ -32,6 +32,7 @@ func (e *earlier) loosened(old, current *load.Set, flags checks) ([]validate.Loo
 		inFile(configName, "its earlier revision cannot be read, and counts as empty")
 	}
 	inFile(configName, e.in.config.LoosenedSince(e.config)...)
+	inFile(e.in.sources.lockName(), e.loosenedLock()...)
 
 	// A pipeline may well pass the usual file to validate alone.
 	name := cmp.Or(flagOr(e.cmd, "baseline", flags.baseline, e.in.config.Baseline), baseline.DefaultName)

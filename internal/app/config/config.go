@@ -38,6 +38,10 @@ type Config struct {
 	Unrelated []string
 	// Clusters are those that are registered with Argo CD. It is nil if they are not listed.
 	Clusters []appset.Cluster
+	// Sources holds the folder for each remote.Canonical URL that has a local copy.
+	Sources map[string]string
+	// FetchHosts are patterns of those that fetch may contact. It is nil if they are not limited.
+	FetchHosts []string
 	// Warnings are about what is set and has no effect.
 	Warnings []error
 
@@ -147,7 +151,7 @@ func (r *reader) at(node *yaml.Node, format string, args ...any) error {
 	return &manifest.Error{File: r.name, Line: node.Line, Cause: fmt.Sprintf(format, args...)}
 }
 
-var keys = []string{"baseline", "clusters", "crdPattern", "exclude", "policy", "rules", "unrelated", "variables"}
+var keys = []string{"baseline", "clusters", "crdPattern", "exclude", "fetchHosts", "policy", "rules", "sources", "unrelated", "variables"}
 
 func (r *reader) setting(key, value *yaml.Node) {
 	c := r.config
@@ -160,12 +164,18 @@ func (r *reader) setting(key, value *yaml.Node) {
 		c.CRDPattern = r.text(value)
 	case "exclude":
 		r.eachItem(value, r.pattern)
+	case "fetchHosts":
+		c.FetchHosts = []string{}
+		r.eachItem(value, r.host)
 	case "policy":
 		r.eachItem(value, func(item *yaml.Node) { c.Policy = append(c.Policy, r.path(item)) })
 	case "rules":
 		c.Levels = map[string]rule.Severity{}
 		rules := catalog.Rules()
 		r.eachEntry(value, func(id, level *yaml.Node) { r.level(rules, id, level) })
+	case "sources":
+		c.Sources = map[string]string{}
+		r.eachEntry(value, r.source)
 	case "unrelated":
 		r.eachItem(value, r.address)
 	case "variables":

@@ -9,6 +9,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	"helm.sh/helm/v4/pkg/chart/common/util"
@@ -29,6 +30,10 @@ type Release struct {
 	// APIVersions and KubeVersion, if set, are as for `helm template`, and take the place of a management cluster's.
 	APIVersions []string
 	KubeVersion string
+	// Artifact is the repository as Flux has it. It is nil if every file counts.
+	Artifact *repo.Repository
+	// Build, if set, takes the place of what follows a plus in the chart's version.
+	Build string
 	// IsUpgrade renders it as for a release that exists.
 	IsUpgrade bool
 	// IsLenient lets `required` and `fail` pass.
@@ -71,10 +76,14 @@ var ErrTemplates = errors.New("its templates fail")
 
 // Render renders every template that it can. It cannot be interrupted. Its errors quote nothing from the files.
 func Render(view *repo.View, release Release) (Result, error) {
-	l := &loading{view: view, dirs: map[*chart.Metadata]string{}}
+	l := &loading{view: view.Within(release.Artifact), dirs: map[*chart.Metadata]string{}}
 	loaded, err := l.load(release.Chart, 0)
 	if err != nil {
 		return Result{}, err
+	}
+	if release.Build != "" {
+		version, _, _ := strings.Cut(loaded.Metadata.Version, "+")
+		loaded.Metadata.Version = version + "+" + release.Build
 	}
 	if len(l.missing) > 0 {
 		addStandIns(loaded)

@@ -42,6 +42,8 @@ type Dependency struct {
 	// File is the Chart.yaml, and Index the place in its list.
 	File  string
 	Index int
+	// Remote says why one from a Helm repository or a registry is not at hand.
+	Remote error
 }
 
 // Files returns the files that Helm would pack for a chart, which leaves out those of its dependencies elsewhere.
@@ -118,19 +120,18 @@ func whyNotLoaded(files []*archive.BufferedFile) error {
 	return errors.New("Helm cannot load its Chart.yaml, its values or a chart inside it") //nolint:staticcheck // It starts with a name.
 }
 
-// addDependencies does what `helm dependency build` would for those that are folders of the repository.
+// addDependencies does what `helm dependency build` would for those that are at hand.
 func (l *loading) addDependencies(parent *chart.Chart, dir string, nesting int) error {
 	for i, dependency := range parent.Metadata.Dependencies {
-		if slices.ContainsFunc(parent.Dependencies(), func(inside *chart.Chart) bool { return inside.Name() == dependency.Name }) {
+		if isInside(parent, dependency) {
 			continue
 		}
-		folder, isLocal := strings.CutPrefix(dependency.Repository, "file://")
-		isInRepository := isLocal && !path.IsAbs(folder) && l.view.Is(path.Join(dir, folder, ChartFile), repo.File)
-		if !isInRepository || nesting == maxNesting {
-			l.missing = append(l.missing, Dependency{Name: dependency.Name, File: path.Join(dir, ChartFile), Index: i})
+		folder, remoteErr := l.findDependency(parent, dir, dependency)
+		if folder == "" || nesting == maxNesting {
+			l.missing = append(l.missing, Dependency{Name: dependency.Name, File: path.Join(dir, ChartFile), Index: i, Remote: remoteErr})
 			continue
 		}
-		loaded, err := l.load(path.Join(dir, folder), nesting+1)
+		loaded, err := l.load(folder, nesting+1)
 		if err != nil {
 			return err
 		}

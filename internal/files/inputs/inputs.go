@@ -139,7 +139,7 @@ func (d *differ) shown(path *fieldpath.Path, value any) any {
 		case bool, int64, float64:
 			return value
 		case string:
-			return withoutCredentials(value)
+			return WithoutCredentials(value)
 		}
 	}
 	return hiddenIf(value != nil)

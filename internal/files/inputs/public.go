@@ -51,8 +51,8 @@ var (
 	token = regexp.MustCompile(`/[\w-]*[A-Za-z0-9]{16}[\w-]*`)
 )
 
-// withoutCredentials keeps of an address the place, and the revision that its query names.
-func withoutCredentials(text string) string {
+// WithoutCredentials keeps of an address the place, and the revision that its query names.
+func WithoutCredentials(text string) string {
 	if strings.Contains(text, "\n") {
 		return plan.Hidden
 	}

@@ -92,7 +92,8 @@ func (c confiner) find(written *string) (name string, kind repo.Kind) {
 }
 
 func (c confiner) resource(written *string) *Gap {
-	switch name, kind := c.find(written); kind {
+	name, kind, remoteErr := c.findAnywhere(written)
+	switch kind {
 	case repo.Folder:
 		c.include(name)
 	case repo.File:
@@ -100,15 +101,15 @@ func (c confiner) resource(written *string) *Gap {
 		text := c.readYAML(name)
 		c.changesObjects = c.changesObjects || bytes.Contains(text, []byte(konfig.IgnoredByKustomizeAnnotation))
 	default:
-		return &Gap{Entry: *written}
+		return &Gap{Entry: *written, Remote: remoteErr}
 	}
 	return nil
 }
 
 func (c confiner) component(written *string) *Gap {
-	name, kind := c.find(written)
+	name, kind, remoteErr := c.findAnywhere(written)
 	if kind != repo.Folder {
-		return &Gap{Entry: *written, ChangesOthers: true}
+		return &Gap{Entry: *written, ChangesOthers: true, Remote: remoteErr}
 	}
 	c.include(name)
 	return nil
@@ -116,9 +117,9 @@ func (c confiner) component(written *string) *Gap {
 
 // part is for a file of YAML that changes other objects, such as a patch.
 func (c confiner) part(written *string) *Gap {
-	name, kind := c.find(written)
+	name, kind, remoteErr := c.findAnywhere(written)
 	if kind != repo.File {
-		return &Gap{Entry: *written, ChangesOthers: true}
+		return &Gap{Entry: *written, ChangesOthers: true, Remote: remoteErr}
 	}
 	c.readYAML(name)
 	return nil

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
@@ -25,11 +24,11 @@ type fileSystem struct {
 }
 
 func (f fileSystem) resolve(mounted string) (string, repo.Kind) {
-	name, isInside := strings.CutPrefix(path.Clean(filepath.ToSlash(mounted))+"/", mountPoint+"/")
-	if !isInside {
+	name, err := filepath.Rel(mountPoint, mounted)
+	if err != nil {
 		return "", repo.Missing
 	}
-	return f.plan.view.Resolve(strings.TrimSuffix(name, "/"))
+	return f.plan.view.Resolve(filepath.ToSlash(name)) // Of what lies outside, that finds only the repository's own mounts.
 }
 
 func (f fileSystem) CleanedAbs(mounted string) (dir filesys.ConfirmedDir, file string, err error) {

@@ -2,7 +2,8 @@
 //
 // The library has no option that forbids URLs or git, and turns to them before it asks its file system. So it never sees
 // a kustomization as written. It gets a copy in which every path is one that exists in the repository, and starts with
-// "./", which no URL does. What had to be left out of the copy is a Gap.
+// "./", which no URL does. A remote base that has been fetched is such a path too. What had to be left out of the copy
+// is a Gap.
 package kustomize
 
 import (
@@ -30,6 +31,8 @@ type Edits struct {
 	Components                        []string
 	// Generates makes a kustomization, as Flux does, for a folder that has none.
 	Generates bool
+	// Artifact is the repository as Flux has it. It is nil if every file counts.
+	Artifact *repo.Repository
 }
 
 // Gap is an entry of a kustomization that was left out.
@@ -43,6 +46,8 @@ type Gap struct {
 	IsPlugin bool
 	// ChangesOthers is set if the entry may change the objects that are built, and not just add to them.
 	ChangesOthers bool
+	// Remote says why an entry that is a URL is not at hand. It is nil for any other.
+	Remote error
 }
 
 // Plan is a kustomization with all that it includes.
@@ -83,6 +88,7 @@ func IsFile(name string) bool {
 
 // NewPlan reads the kustomization in a folder, and through the view every file that it names.
 func NewPlan(view *repo.View, dir string, edits Edits) *Plan {
+	view = view.Within(edits.Artifact)
 	dir, _ = view.Resolve(dir)
 	p := &Plan{File: FileIn(view.Repository, dir), view: view, dir: dir, copies: map[string]*types.Kustomization{}}
 	var k *types.Kustomization
@@ -154,17 +160,16 @@ func (p *Plan) fail(err error) { p.Err = cmp.Or(p.Err, err) }
 // manifestsIn lists what Flux would: a folder with a kustomization whole, and every other manifest.
 func (p *Plan) manifestsIn(dir string) []string {
 	var names []string
-	isVisible := func(name string) bool { return !strings.HasPrefix(path.Base(name), ".") }
 	files := p.view.Below(dir, func(folder string) bool {
-		if isVisible(folder) && FileIn(p.view.Repository, folder) != "" {
+		if FileIn(p.view.Repository, folder) != "" {
 			names = append(names, folder)
 			return false
 		}
-		return isVisible(folder) && !p.view.Is(path.Join(folder, "Chart.yaml"), repo.File)
+		return !p.view.Is(path.Join(folder, "Chart.yaml"), repo.File)
 	})
 	for _, file := range files {
 		isYAML := path.Ext(file) == ".yaml" || path.Ext(file) == ".yml"
-		if !isYAML || !isVisible(file) {
+		if !isYAML {
 			continue
 		}
 		// Flux fails on YAML that is no manifest, so assume that its ignore rules leave such a file out.

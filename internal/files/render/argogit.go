@@ -31,7 +31,7 @@ func (f *generatorFinder) repository(url, revision string, patterns []string) (a
 	for _, pattern := range patterns {
 		at, g := f.locate(url, revision, pattern)
 		switch {
-		case g != nil && at.survey == nil && g.remedy != "":
+		case g != nil && g.remedy != "":
 			problem = g.problem + "; " + g.remedy
 		case g != nil:
 		case f.survey.repository.MayLack(path.Join(at.top, appset.FixedFolder(pattern))):
@@ -57,7 +57,7 @@ func (s *survey) locateDeepest(deployer *Object, url, revision, written string) 
 }
 
 // showsSource reports whether the files here are taken for the source, so that what they lack, it lacks too.
-func (l location) showsSource() bool { return l.kind != repo.Missing || l.isCertain }
+func (l location) showsSource() bool { return l.kind != repo.Missing || l.isCertain() }
 
 // locate finds the source of a pattern.
 func (f *generatorFinder) locate(url, revision, pattern string) (location, *gap) {

@@ -107,7 +107,9 @@ func (r chartRecipe) render(ctx context.Context, root *Root, view *repo.View) pr
 	case len(failures) > 0:
 		made.leftOut = "a template fails"
 	case len(out.Missing) > 0:
-		made.leftOut = "a dependency is not in the repository"
+		lacking := &gap{problem: "a dependency is not in the repository"}
+		lacking.explain(out.Missing[0].Remote)
+		made.leftOut = lacking.problem
 	case r.hasUnknownValues:
 		made.leftOut = lacksValues
 	}
@@ -170,6 +172,7 @@ func (r chartRecipe) addGaps(made *product, root *Root, result helm.Result, fail
 			problem: fmt.Sprintf("its dependency %.100q is not in the repository", missing.Name),
 			remedy:  fmt.Sprintf("run `%s` first", command("helm dependency build", s.repository.Show(path.Dir(missing.File)))),
 		}
+		g.explain(missing.Remote)
 		made.Sources = append(made.Sources, g.in(s, "Chart", missing.File))
 	}
 	if r.hasUnknownValues {

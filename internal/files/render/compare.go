@@ -165,7 +165,7 @@ func (both producerPair) compare() (fields []plan.Field, reason string) {
 	case current == nil:
 		return inputs.Diff(old.own(), nil), "it is removed, and was not fully rendered: " + old.leftOut
 	case old.leftOut == "" && current.leftOut == "":
-		if fields = inputs.Diff(old.assumptions(), current.assumptions()); len(fields) == 0 {
+		if fields = both.assumedDifferences(); len(fields) == 0 {
 			return nil, ""
 		}
 		return fields, "it was rendered from the files here, which do not show what this makes it apply"
@@ -192,5 +192,8 @@ func (both producerPair) differences() []plan.Field {
 		before.addFilesOf(after)
 		after.addFilesOf(before)
 	}
-	return inputs.Diff(before.set, after.set)
+	if fields := inputs.Diff(before.set, after.set); len(fields) > 0 {
+		return fields
+	}
+	return both.sourceDifferences()
 }

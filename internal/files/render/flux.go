@@ -71,9 +71,10 @@ func (s *survey) fluxKustomization(deployer *Object, find finder) deployment {
 		Annotations: spec.CommonMetadata.Annotations,
 		Patches:     spec.Patches,
 		Generates:   true,
+		Artifact:    at.artifact,
 	}
 	for _, component := range spec.Components {
-		if !spec.IgnoreMissingComponents || s.repository.Is(path.Join(dir, component), repo.Folder) {
+		if !spec.IgnoreMissingComponents || strings.Contains(component, "://") || at.files().Is(path.Join(dir, component), repo.Folder) {
 			edits.Components = append(edits.Components, component)
 		}
 	}
@@ -173,6 +174,7 @@ func (s *survey) fluxRelease(deployer *Object, find finder) deployment {
 
 	r := chartRecipe{certain: spec.Values, isUpgraded: true}
 	r.release = helm.Release{Chart: name, Name: spec.releaseName(deployer), Namespace: cmp.Or(spec.TargetNamespace, deployer.namespace(), "default")}
+	r.release.Artifact, r.release.Build = at.artifact, buildOf(spec.ChartRef, at)
 	for _, written := range chart.Spec.ValuesFiles {
 		if file, kind := at.find(written); kind == repo.File {
 			r.defaults = append(r.defaults, layer{file: file})

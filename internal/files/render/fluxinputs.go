@@ -48,7 +48,10 @@ func (r *reader) each(from *Object, ref reference, visit func(key string, found 
 func (r *reader) eachSource(visit func(key string, source *Object)) {
 	r.each(r.deployer, r.deployer.references().source(), func(key string, source *Object) {
 		visit(key, source)
-		if source.kind.Kind == "HelmChart" {
+		for _, include := range source.fluxSource().Include {
+			r.each(source, reference{Kind: gitRepositoryKind, Name: include.Repository.Name}, visit)
+		}
+		if source.kind.Kind == helmChartKind {
 			r.each(source, source.references().SourceRef, visit)
 		}
 	})
@@ -110,7 +113,7 @@ func (r *reader) addFluxFiles() {
 }
 
 // contentFields are those of a source that say which files it has.
-var contentFields = []string{"url", "ref", "ignore", "include", "sparseCheckout", "recurseSubmodules", "layerSelector", "endpoint", "bucketName", "prefix", "version"}
+var contentFields = []string{"url", "ref", "recurseSubmodules", "layerSelector", "endpoint", "bucketName", "prefix", "version"}
 
 // addFluxAssumptions adds what decides which files Flux gets. armguard takes them to be those of the repository.
 func (r *reader) addFluxAssumptions() {
@@ -131,11 +134,14 @@ func (r *reader) addFluxAssumptions() {
 		r.set[key] = inputs.Input{Object: source.meta(), Content: map[string]any{"spec": read}, IsPublic: inputs.IsSetting, IsIncidental: true}
 		r.addVariablesIn(source)
 	})
+}
 
+// addIgnoreFiles adds each .sourceignore above the files that have been read.
+func (r *reader) addIgnoreFiles() {
 	folders := sets.New[string]()
 	for _, root := range r.roots {
 		for _, name := range root.read {
-			for dir := name; dir != "." && !folders.Has(path.Dir(dir)); {
+			for dir := name; dir != "." && !repo.IsMounted(name) && !folders.Has(path.Dir(dir)); {
 				dir = path.Dir(dir)
 				folders.Insert(dir)
 			}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/files/kustomize"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
+	"github.com/capz-armguard/armguard/internal/files/remote"
 	"github.com/capz-armguard/armguard/internal/files/repo"
 )
 
@@ -56,7 +57,7 @@ func (r kustomizeRecipe) render(ctx context.Context, root *Root, view *repo.View
 	}
 	if len(plan.Gaps) > 0 {
 		made.leftOut = cmp.Or(made.leftOut, leftOutOf(plan))
-		made.isFailure = isAsDeployed && made.leftOut == lacksEntry && slices.ContainsFunc(plan.Gaps, func(left kustomize.Gap) bool { return isDangling(view, left) })
+		made.isFailure = isAsDeployed && strings.HasPrefix(made.leftOut, lacksEntry) && slices.ContainsFunc(plan.Gaps, func(left kustomize.Gap) bool { return isDangling(view.Within(r.edits.Artifact), left) })
 		r.addGaps(&made, root, plan, r.mayConcernAzure(root.survey, root.deployer, view, nil))
 	}
 	return made
@@ -81,6 +82,8 @@ func leftOutOf(plan *kustomize.Plan) string {
 		return plan.Err.Error()
 	case slices.ContainsFunc(plan.Gaps, func(gap kustomize.Gap) bool { return gap.IsPlugin }):
 		return "an entry of its kustomization needs a plugin or Helm"
+	case slices.ContainsFunc(plan.Gaps, func(gap kustomize.Gap) bool { return errors.Is(gap.Remote, remote.ErrNotFetched) }):
+		return lacksEntry + notFetched
 	case len(plan.Gaps) > 0:
 		return lacksEntry
 	}
@@ -103,11 +106,12 @@ func (r kustomizeRecipe) addGaps(made *product, root *Root, plan *kustomize.Plan
 		if left.ChangesOthers {
 			made.doubt = "a part of its kustomization could not be rendered, and may replace this value"
 		}
-		if !concernsAzure && !namesAzure(left.Entry) {
+		if !concernsAzure && !isFault(left.Remote) && !namesAzure(left.Entry) {
 			continue
 		}
 		g := &gap{path: left.Path, problem: "this entry is not in the repository"}
 		g.remedy = fmt.Sprintf("add it, or run `%s | armguard validate -`", command("kustomize build", root.survey.repository.Show(r.dir)))
+		g.explain(left.Remote)
 		if left.IsPlugin {
 			g.problem = "this entry needs a plugin or Helm, and armguard runs no program"
 			g.remedy = defaultRemedy

@@ -42,7 +42,7 @@ const (
 // ownershipOf goes by a URL. ownName is this repository's name, if the deployer's surroundings show that.
 func (s *survey) ownershipOf(url, ownName, written string) ownership {
 	switch name := repo.Name(url); {
-	case s.ownNames.Has(name), len(s.ownNames) == 0 && ownName != "" && name == ownName:
+	case s.repository.IsCopyOfItself(url), s.ownNames.Has(name), len(s.ownNames) == 0 && ownName != "" && name == ownName:
 		return known
 	case len(s.ownNames) > 0, ownName != "":
 		return foreign
@@ -66,7 +66,7 @@ func (s *survey) isOwn(url, ownName, written string) bool {
 // hasOtherPaths reports whether another deployer in the input takes a path that exists here from a source, which shows
 // that the source is this repository. source is a fluxSourceKey, or a URL of Argo CD.
 func (s *survey) hasOtherPaths(deployer *Object, source string) bool {
-	users, _ := s.sourceUsers.Get("", func() (map[string]sets.Set[string], error) { return s.findSourceUsers(), nil }) // It has no error.
+	users, _ := s.users.Get("", func() (map[string]sets.Set[string], error) { return s.findSourceUsers(), nil }) // It has no error.
 	return len(users[source]) > 1 || len(users[source]) == 1 && !users[source].Has(deployer.name())
 }
 
@@ -104,32 +104,66 @@ func (s *survey) findSourceUsers() map[string]sets.Set[string] {
 	return users
 }
 
-// locate finds a path of Flux or Argo CD, which starts at the root of a source. That is the repository's root, or in a
-// repository that holds several, a folder above the file that everything started from.
+// Copy says that the folder Dir is an earlier revision of the folder Of in the current one. The zero value is for no copy.
+type Copy struct{ Dir, Of string }
+
+func (c Copy) original(name string) string { return rebase(name, c.Dir, c.Of) }
+
+// rebase leaves a name as it is unless it lies in the folder from.
+func rebase(name, from, to string) string {
+	if rest, isInside := strings.CutPrefix(name+"/", from+"/"); isInside && from != "" {
+		return path.Join(to, rest)
+	}
+	if from == "." {
+		return path.Join(to, name)
+	}
+	return name
+}
+
+// isWhole is false for the copy of a part of a repository, in which a missing path proves nothing.
+func (s *survey) isWhole() bool {
+	return !s.IsCopy || s.Copy.Dir != "" && s.Input == s.Copy.Dir && (s.Copy.Dir != "." || s.Copy.Of == ".")
+}
+
+// inCopy returns the name that this revision has for a path from a folder of the current one.
+func (s *survey) inCopy(top, written string) string {
+	original := path.Join(top, path.Clean("/"+written))
+	copied := rebase(original, s.Copy.Of, s.Copy.Dir)
+	if !s.isWhole() && s.repository.Is(copied, repo.Missing) && !s.repository.Is(original, repo.Missing) {
+		return original // What was not copied is shared.
+	}
+	return copied
+}
+
+// topsAbove returns the folders that a path of Flux or Argo CD may start at, the likeliest first. That is the repository's
+// root, or in a repository that holds several, a folder above the file that everything started from. They are named as in
+// the current revision, so that a copy resolves each path as that does.
+func (s *survey) topsAbove(from string) []string {
+	var tops []string
+	for dir := s.Copy.original(from); dir != "."; {
+		dir = path.Dir(dir)
+		tops = append(tops, dir)
+	}
+	slices.Reverse(tops)
+	return tops
+}
+
+// locate finds a path of Flux or Argo CD among the files at hand.
 func (s *survey) locate(written, from string) (name string, kind repo.Kind) {
-	_, name, kind = s.locateWithTop(written, from)
+	if name, kind = s.repository.Resolve(s.inCopy(s.topOf(written, from), written)); kind == repo.Missing {
+		return "", kind
+	}
 	return name, kind
 }
 
-// locateWithTop also returns the folder that the path starts at, or would.
-func (s *survey) locateWithTop(written, from string) (top, name string, kind repo.Kind) {
-	var bases []string
-	for dir := from; dir != "."; {
-		dir = path.Dir(dir)
-		bases = append(bases, dir)
-	}
-	if !s.IsCopy || s.Input == "." {
-		slices.Reverse(bases)
-	}
-	for _, base := range bases {
-		if s.IsCopy && strings.HasPrefix(base, s.Input+"/") {
-			continue
-		}
-		if name, kind := s.repository.Resolve(path.Join(base, written)); kind != repo.Missing {
-			return base, name, kind
+// topOf returns the first of topsAbove that has a path, or else the root.
+func (s *survey) topOf(written, from string) string {
+	for _, top := range s.topsAbove(from) {
+		if !s.repository.Is(s.inCopy(top, written), repo.Missing) {
+			return top
 		}
 	}
-	return ".", "", repo.Missing
+	return "."
 }
 
 // fixedPrefix returns a path up to its first variable, template or wildcard, and whether it has one.

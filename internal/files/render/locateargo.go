@@ -1,7 +1,12 @@
 package render
 
 import (
+	"cmp"
+	"regexp"
+	"strings"
+
 	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/files/remote"
 	"github.com/capz-armguard/armguard/internal/files/repo"
 )
 
@@ -10,27 +15,38 @@ import (
 // locateArgoSource finds the folder or the chart of a source.
 func (s *survey) locateArgoSource(deployer *Object, source *argoSource) (location, *gap) {
 	if source.Chart != "" {
-		return location{}, notInRepository(deployer, "")
+		url := source.RepoURL
+		if !strings.Contains(url, "://") {
+			url = "oci://" + url
+		}
+		return s.locateRemoteChart(deployer, remote.ChartIn(url, source.Chart, source.TargetRevision), nil)
 	}
 	l, g := s.locateInArgoRepository(deployer, source.RepoURL, source.TargetRevision, source.Path)
 	if g != nil {
 		return l, g
 	}
+	// Argo CD unpacks a chart of a registry without the folder that its archive has.
+	if chart := l.atChart(); l.opened.Source.Kind == remote.OCI && chart.kind == repo.Folder && (l.kind == repo.Missing || l.name == l.top) {
+		l = chart.at(source.Path)
+	}
 	return l, l.whyNotDeployed(source.Path, argoPathField(deployer), repo.Folder)
 }
 
+var shortCommit = regexp.MustCompile(`^[0-9a-fA-F]{7,40}$`)
+
 // locateInArgoRepository finds any path of a repository, such as a value file or the fixed start of a generator's
 // pattern. The gap is for a repository that is not at hand; a path that it lacks has the kind repo.Missing.
-func (s *survey) locateInArgoRepository(deployer *Object, url, _, written string) (location, *gap) {
-	own := s.ownershipOf(url, "", written)
-	if own == foreign {
-		return location{}, notInRepository(deployer, written)
+func (s *survey) locateInArgoRepository(deployer *Object, url, revision, written string) (location, *gap) {
+	if strings.HasPrefix(url, "oci://") {
+		return s.locateIn(deployer, wantedSource{Source: remote.ArtifactAt(url, revision), own: guessFrom(written)}, written)
 	}
-	l := s.ownLocation(deployer, written, own == known)
-	if l.kind == repo.Missing && own == guessed {
-		l.isCertain = s.hasOtherPaths(deployer, url)
+	wanted := wantedSource{Source: remote.RepositoryAt(url, revision, true), own: s.ownershipOf(url, "", written), users: url}
+	wanted.branch = cmp.Or(strings.TrimPrefix(revision, "refs/heads/"), "HEAD")
+	wanted.tag = strings.TrimPrefix(revision, "refs/tags/")
+	if shortCommit.MatchString(revision) {
+		wanted.commit = revision
 	}
-	return l, nil
+	return s.locateIn(deployer, wanted, written)
 }
 
 // argoPathField is nil unless the deployer has only one place for a path.

@@ -1,10 +1,19 @@
 package render
 
 import (
+	"bytes"
 	"cmp"
+	"fmt"
 	"path"
+	"slices"
+	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capz-armguard/armguard/internal/files/artifact"
 	"github.com/capz-armguard/armguard/internal/files/helm"
+	"github.com/capz-armguard/armguard/internal/files/kustomize"
+	"github.com/capz-armguard/armguard/internal/files/remote"
 	"github.com/capz-armguard/armguard/internal/files/repo"
 )
 
@@ -12,26 +21,69 @@ import (
 
 const (
 	gitRepositoryKind  = "GitRepository"
+	ociRepositoryKind  = "OCIRepository"
 	helmRepositoryKind = "HelmRepository"
 	helmChartKind      = "HelmChart"
 	// bootstrapName is that of the GitRepository which `flux bootstrap` makes.
 	bootstrapName = "flux-system"
+	// maxIncludes ends a cycle of sources that include each other.
+	maxIncludes = 4
 )
 
 // fluxSource is the spec of any of Flux's sources.
 type fluxSource struct {
-	URL string
+	URL               string
+	Ref               struct{ Branch, Tag, SemVer, Name, Commit, Digest string }
+	LayerSelector     struct{ MediaType string }
+	RecurseSubmodules bool
+	Ignore            string
+	SparseCheckout    []string
+	Include           []struct {
+		Repository       reference
+		FromPath, ToPath string
+	}
 }
 
+// fluxSource is empty for nil.
 func (o *Object) fluxSource() fluxSource {
 	var decoded struct{ Spec fluxSource }
 	o.decode(&decoded)
 	return decoded.Spec
 }
 
+// inGit follows Flux's order among the fields of a ref.
+func (f fluxSource) inGit() (wanted wantedSource) {
+	ref := f.Ref
+	tag, isTag := strings.CutPrefix(ref.Name, "refs/tags/")
+	switch {
+	case ref.Commit != "":
+		wanted.Source = remote.RepositoryAt(f.URL, ref.Commit, f.RecurseSubmodules)
+		wanted.commit = shortCommit.FindString(ref.Commit)
+	case isTag || ref.Name == "" && ref.SemVer == "" && ref.Tag != "":
+		wanted.tag = cmp.Or(tag, ref.Tag)
+		wanted.Source = remote.RepositoryAt(f.URL, "refs/tags/"+wanted.tag, f.RecurseSubmodules)
+	case ref.Name == "" && ref.SemVer != "":
+		wanted.Source = remote.Source{Kind: remote.Git, URL: f.URL, Version: ref.SemVer, IsMoving: true}
+	default:
+		wanted.branch = strings.TrimPrefix(cmp.Or(ref.Name, ref.Branch, "HEAD"), "refs/heads/")
+		wanted.Source = remote.Source{Kind: remote.Git, URL: f.URL, Version: wanted.branch, IsMoving: true}
+	}
+	return wanted
+}
+
+func (f fluxSource) inRegistry() remote.Source {
+	source := remote.ArtifactAt(f.URL, cmp.Or(f.Ref.Digest, f.Ref.SemVer, f.Ref.Tag, "latest"))
+	if f.Ref.Digest == "" && f.Ref.SemVer != "" {
+		source.IsMoving = !remote.IsExactVersion(f.Ref.SemVer)
+	}
+	source.Layer = f.LayerSelector.MediaType
+	return source
+}
+
 // locateFluxPath finds the folder of a Kustomization.
 func (s *survey) locateFluxPath(deployer *Object, ref reference, written string, find finder) (location, *gap) {
-	l, g := s.locateInFluxSource(deployer, ref, written, find)
+	s.forgetSources(deployer)
+	l, g := s.locateInArtifact(deployer, ref, written, find)
 	if g != nil {
 		return l, g
 	}
@@ -40,57 +92,156 @@ func (s *survey) locateFluxPath(deployer *Object, ref reference, written string,
 
 // locateFluxChart finds the chart of a HelmRelease. chart is its own, or that of the HelmChart which chartRef names.
 func (s *survey) locateFluxChart(deployer *Object, chartRef reference, chart fluxChartSpec, find finder) (location, *gap) {
-	if chart.Chart == "" {
-		return location{}, notInRepository(deployer, "")
+	s.forgetSources(deployer)
+	ref, at := chart.SourceRef, specPath.Child("chart").Child("spec").Child("chart")
+	if chartRef.Kind != "" {
+		ref.Namespace, at = chartRef.Namespace, specPath.Child("chartRef")
 	}
-	l, g := s.locateInFluxSource(deployer, chart.SourceRef, chart.Chart, find)
+	namespace := cmp.Or(ref.Namespace, deployer.namespace())
+	switch {
+	case chartRef.Kind == ociRepositoryKind:
+		return s.locateRemoteChart(deployer, find(chartRef.Kind, namespace, chartRef.Name).fluxSource().inRegistry(), at)
+	case chart.Chart == "":
+		return location{}, notInRepository(deployer, "")
+	case ref.Kind == helmRepositoryKind:
+		if url := s.helmRepositoryURL(find(ref.Kind, namespace, ref.Name), namespace, ref.Name); url != "" {
+			return s.locateRemoteChart(deployer, remote.ChartIn(url, chart.Chart, chart.Version), at)
+		}
+		return location{}, notInRepository(deployer, chart.Chart)
+	}
+	l, g := s.locateInArtifact(deployer, ref, chart.Chart, find)
 	if g != nil {
 		return l, g
 	}
-	if l.kind == repo.Folder && !s.repository.Is(path.Join(l.name, helm.ChartFile), repo.File) {
+	if l.kind == repo.Folder && !l.files().Is(path.Join(l.name, helm.ChartFile), repo.File) {
 		l.kind = repo.Missing
-	}
-	at := specPath.Child("chart").Child("spec").Child("chart")
-	if chartRef.Kind != "" {
-		at = specPath.Child("chartRef")
 	}
 	return l, l.whyNotDeployed(chart.Chart, at, repo.Folder, repo.File)
 }
 
-func (s *survey) locateInFluxSource(deployer *Object, ref reference, written string, find finder) (location, *gap) {
-	own := s.fluxOwnership(deployer, ref, written, find)
-	if own == foreign {
-		return location{}, notInRepository(deployer, written)
+// helmRepositoryURL falls back on the files of the input, if nothing that leads to the release has applied its repository.
+// All of that name must then agree.
+func (s *survey) helmRepositoryURL(found *Object, namespace, name string) string {
+	if found != nil {
+		return found.fluxSource().URL
 	}
-	l := s.ownLocation(deployer, written, own == known)
-	if l.kind == repo.Missing && own == guessed && ref.Kind == gitRepositoryKind {
-		l.isCertain = s.hasOtherPaths(deployer, fluxSourceKey(ref))
+	written, _ := s.helmRepositories.Get("", func() (namedObjects, error) { // It has no error.
+		written := namedObjects{}
+		for name, file := range s.input {
+			if bytes.Contains(file.Text, []byte(fluxSources)) && bytes.Contains(file.Text, []byte(helmRepositoryKind)) {
+				written.add(s.plainRoot(name).settings())
+			}
+		}
+		return written, nil
+	})
+	urls := sets.New[string]()
+	for _, repository := range written.named(helmRepositoryKind, namespace, name) {
+		urls.Insert(repository.fluxSource().URL)
 	}
-	return l, nil
+	if len(urls) != 1 {
+		return ""
+	}
+	return sets.List(urls)[0]
+}
+
+// isAwaitedSource reports whether a deployer should wait for another to apply an object that it names.
+func isAwaitedSource(kind, name string) bool {
+	return slices.Contains([]string{helmRepositoryKind, ociRepositoryKind, helmChartKind}, kind) || kind == gitRepositoryKind && name != bootstrapName
+}
+
+// buildOf returns what Flux adds to the version of a chart from an OCIRepository, or "".
+func buildOf(chartRef reference, chart location) string {
+	_, digest, _ := strings.Cut(chart.opened.Digest, ":")
+	if chartRef.Kind != ociRepositoryKind || digest == "" {
+		return ""
+	}
+	return digest[:12]
+}
+
+// locateInArtifact finds a path among the files that Flux packs of a source.
+func (s *survey) locateInArtifact(deployer *Object, ref reference, written string, find finder) (location, *gap) {
+	l, spec, g := s.fluxArtifact(deployer, ref, written, find, 0)
+	if g != nil {
+		return l, g
+	}
+	l.artifact, _ = s.artifacts.Get(fmt.Sprintf("%q", spec), func() (*repo.Repository, error) { return artifact.Of(s.repository, spec), nil }) // It has no error.
+	return l.at(written), nil
+}
+
+func (s *survey) fluxArtifact(deployer *Object, ref reference, written string, find finder, nesting int) (location, artifact.Spec, *gap) {
+	wanted, source := s.wantedByFlux(deployer, ref, written, find)
+	l, g := s.locateIn(deployer, wanted, written)
+	spec := artifact.Spec{Top: l.top, Ignore: source.Ignore, SparseCheckout: source.SparseCheckout}
+	if g != nil {
+		return l, spec, g
+	}
+	for _, include := range source.Include {
+		inner := reference{Kind: gitRepositoryKind, Namespace: ref.Namespace, Name: include.Repository.Name}
+		if nesting == maxIncludes {
+			return l, spec, &gap{problem: fmt.Sprintf("its sources include each other more than %d deep", maxIncludes)}
+		}
+		from, included, g := s.fluxArtifact(deployer, inner, include.FromPath, find, nesting+1)
+		// One set of names cannot have two sets of rules.
+		hasOtherRules := from.top == l.top && fmt.Sprint(included.Ignore, included.SparseCheckout) != fmt.Sprint(spec.Ignore, spec.SparseCheckout)
+		if g != nil || from.kind == repo.Missing || hasOtherRules {
+			g = &gap{problem: fmt.Sprintf("its source includes %.100q, which is not in the repository", inner.Name)}
+			g.explain(from.elsewhere)
+			if hasOtherRules {
+				g = &gap{problem: "its source includes this repository with other rules on what to ignore"}
+			}
+			if to := path.Join("/", cmp.Or(include.ToPath, inner.Name)); overlaps(to, path.Join("/", written)) || s.mayLeadOut(l) {
+				return l, spec, g
+			}
+			continue
+		}
+		spec.Includes = append(spec.Includes, artifact.Include{Spec: included, From: from.name, To: cmp.Or(include.ToPath, inner.Name)})
+	}
+	return l, spec, nil
+}
+
+func overlaps(a, b string) bool {
+	a, b = strings.TrimSuffix(a, "/")+"/", strings.TrimSuffix(b, "/")+"/"
+	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
+}
+
+// mayLeadOut reports whether a kustomization or a chart at a location may name a path that is missing.
+func (s *survey) mayLeadOut(l location) bool {
+	if l.kind != repo.Folder || s.repository.Is(path.Join(l.name, helm.ChartFile), repo.File) {
+		return true
+	}
+	plan := kustomize.NewPlan(s.repository.View(), l.name, kustomize.Edits{Generates: true})
+	return plan.Err != nil || len(plan.Gaps) > 0
 }
 
 // isOwnSource reports whether a source of Flux may be this repository.
 func (s *survey) isOwnSource(deployer *Object, ref reference, written string, find finder) bool {
-	return s.fluxOwnership(deployer, ref, written, find) != foreign
+	wanted, _ := s.wantedByFlux(deployer, ref, written, find)
+	return wanted.own != foreign
 }
 
-// fluxOwnership takes a GitRepository that the input does not define for this one, as is the one that bootstraps Flux.
-func (s *survey) fluxOwnership(deployer *Object, ref reference, written string, find finder) ownership {
-	switch {
-	case ref.Kind == helmRepositoryKind:
-		return foreign
-	case ref.Kind != gitRepositoryKind:
-		return guessFrom(written)
+// wantedByFlux takes a GitRepository that the input does not define for this one, as is the one that bootstraps Flux.
+func (s *survey) wantedByFlux(deployer *Object, ref reference, written string, find finder) (wantedSource, fluxSource) {
+	if ref.Kind == helmRepositoryKind {
+		return wantedSource{}, fluxSource{}
 	}
-	url := find(gitRepositoryKind, cmp.Or(ref.Namespace, deployer.namespace()), ref.Name).fluxSource().URL
+	source := find(ref.Kind, cmp.Or(ref.Namespace, deployer.namespace()), ref.Name).fluxSource()
+	switch ref.Kind {
+	case gitRepositoryKind:
+	case ociRepositoryKind:
+		return wantedSource{Source: source.inRegistry(), own: guessFrom(written)}, source
+	default:
+		return wantedSource{own: guessFrom(written)}, source
+	}
+	wanted := source.inGit()
+	wanted.own, wanted.users = guessed, fluxSourceKey(ref)
 	ownName := ""
 	if own := find(gitRepositoryKind, "", bootstrapName); own != nil {
 		ownName = repo.Name(own.fluxSource().URL)
 	}
-	if url == "" {
-		return guessed
+	if source.URL != "" {
+		wanted.own = s.ownershipOf(source.URL, ownName, written)
 	}
-	return s.ownershipOf(url, ownName, written)
+	return wanted, source
 }
 
 func fluxSourceKey(ref reference) string { return ref.Kind + " " + ref.Name }

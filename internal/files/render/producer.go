@@ -3,6 +3,7 @@ package render
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -80,7 +81,7 @@ func (p *producer) assumptions() inputs.Set {
 
 // lacksOnlyResources reports whether all that was left out are bases and files that a kustomization lists.
 func (p *producer) lacksOnlyResources() bool {
-	if p.leftOut != lacksEntry || len(p.roots) != 1 {
+	if !strings.HasPrefix(p.leftOut, lacksEntry) || len(p.roots) != 1 {
 		return false
 	}
 	return p.roots[0].plan().LacksOnlyResources()

@@ -13,6 +13,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/files/inputs"
 	"github.com/capz-armguard/armguard/internal/files/kustomize"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
+	"github.com/capz-armguard/armguard/internal/files/remote"
 	"github.com/capz-armguard/armguard/internal/files/repo"
 )
 
@@ -29,7 +30,9 @@ func (p *producer) newReader() *reader {
 	return &reader{producer: p, set: inputs.Set{}, files: sets.New[string](), entered: sets.New[string]()}
 }
 
-func (r *reader) fileKey(name string) string { return "File " + r.survey.relative(name) }
+func (r *reader) fileKey(name string) string {
+	return "File " + r.survey.relative(r.survey.repository.Versionless(name))
+}
 
 func (r *reader) addFile(name string) {
 	if r.files.Has(name) || r.side.ignores(r.survey, name) {
@@ -47,7 +50,7 @@ func (r *reader) addFile(name string) {
 // input says that it is no longer read.
 func (r *reader) addFilesOf(other *reader) {
 	for name := range other.files {
-		if _, isRead := r.set[other.fileKey(name)]; isRead || r.survey == nil {
+		if _, isRead := r.set[other.fileKey(name)]; isRead || r.survey == nil || repo.IsMounted(name) {
 			continue
 		}
 		if relative := other.survey.relative(name); relative != name || other.survey.Input == "." {
@@ -88,11 +91,6 @@ func mappingIn(text []byte) map[string]any {
 func (r *reader) addRoot(root *Root) {
 	for _, name := range root.read {
 		r.addFile(name)
-	}
-	if root.deployer != nil {
-		for _, name := range root.skippedFiles() {
-			r.addFile(name)
-		}
 	}
 	switch recipe := root.recipe.(type) {
 	case filesRecipe:
@@ -163,7 +161,7 @@ func (r *reader) filesBelow(dir string) []string {
 	if _, isKnown := r.side.folders[key]; !isKnown {
 		r.side.folders[key] = slices.DeleteFunc(r.survey.repository.Below(dir, r.isSearched), func(name string) bool {
 			base := strings.ToLower(path.Base(name))
-			return path.Ext(base) == ".md" || strings.HasPrefix(base, ".git") || strings.HasPrefix(base, ".armguard") || r.survey.IsExcluded(name)
+			return path.Ext(base) == ".md" || strings.HasPrefix(base, ".git") || strings.HasPrefix(base, ".armguard") || base == remote.LockFile || r.survey.IsExcluded(name)
 		})
 	}
 	return r.side.folders[key]
@@ -217,8 +215,7 @@ func (r *reader) addFilesOverGaps(plan *kustomize.Plan) {
 			entries, _ := input.Content[field].([]any)
 			input.Content[field] = slices.DeleteFunc(append([]any{}, entries...), func(entry any) bool {
 				written, _ := entry.(string)
-				_, kind := r.survey.repository.Resolve(path.Join(path.Dir(name), written))
-				return kind != repo.Missing && !path.IsAbs(written)
+				return kustomize.IsAtHand(r.survey.repository, path.Dir(name), written)
 			})
 		}
 		r.set[r.fileKey(name)] = input
@@ -232,6 +229,7 @@ func (r *reader) addDeployer() {
 	switch r.deployer.kind.GroupKind() {
 	case fluxKustomization, fluxRelease:
 		r.addFluxObjects()
+		r.addIgnoreFiles()
 	case argoApplicationSet:
 		r.addClusters()
 	}

@@ -28,6 +28,9 @@ type Options struct {
 	Input string
 	// IsCopy is set for an earlier revision that may lie inside the repository of the current one.
 	IsCopy bool
+	Copy   Copy
+	// Base is the revision of git that the change is compared with, if any.
+	Base string
 	// IsExcluded picks the files and folders that are no root.
 	IsExcluded func(name string) bool
 	// Variables fills what the repository leaves open. It may be nil.
@@ -80,8 +83,7 @@ type survey struct {
 	input map[string]manifest.File
 	// ownNames are the names by which the input's objects call this repository, if that is known.
 	ownNames sets.Set[string]
-	// sourceUsers holds what findSourceUsers returns.
-	sourceUsers repo.Cache[map[string]sets.Set[string]]
+	sourceIndex
 	// looseSettings are the ConfigMaps, Secrets and sources in plain files.
 	looseSettings func() namedObjects
 	// azureFiles are those of the input that mention an Azure object, sorted.

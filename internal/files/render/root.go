@@ -36,6 +36,8 @@ type Root struct {
 	read []string
 	// overridden are the objects that a later source of its Application gives too.
 	overridden sets.Set[objectKey]
+	// opened are the remote bases and dependencies that it has asked for.
+	opened []repo.Opened
 }
 
 // recipe says how to render a root.
@@ -97,7 +99,7 @@ func (r *Root) Doubt(obj *Object) func(*fieldpath.Path) string {
 func (r *Root) run(ctx context.Context) {
 	view := r.survey.repository.View()
 	r.product = r.produce(ctx, r.recipe, view)
-	r.read = view.Read()
+	r.read, r.opened = view.Read(), view.Opened()
 }
 
 var errNoRender = errors.New("--no-render is set")

@@ -14,6 +14,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/files/inputs"
 	"github.com/capz-armguard/armguard/internal/files/kustomize"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
+	"github.com/capz-armguard/armguard/internal/files/repo"
 )
 
 // side lists the producers of one revision.
@@ -183,9 +184,6 @@ func (d *side) addTree(t *tree) {
 				p.failure = cmp.Or(p.failure, root.leftOut)
 			}
 			p.leftOut = cmp.Or(p.leftOut, root.leftOut)
-			if len(root.skippedFiles()) > 0 {
-				p.leftOut = cmp.Or(p.leftOut, "armguard does not read the names in its folder that start with a dot")
-			}
 		}
 	}
 }
@@ -221,6 +219,9 @@ func (d *side) addUndeployed(root *Root) {
 
 // publicName is what a plan calls a file or a folder. That of a copy is the one that it has in the repository.
 func (s *survey) publicName(name string) string {
+	if repo.IsMounted(name) {
+		return s.repository.Show(name)
+	}
 	if s.IsCopy && name != s.Input {
 		return s.relative(name)
 	}
@@ -255,7 +256,7 @@ func (d *side) addSetAside(s *survey) {
 		plan := kustomize.NewPlan(view, dir, kustomize.Edits{})
 		used.Insert(plan.Included...)
 		if !plan.IsComponent() {
-			root := &Root{Name: s.repository.Show(dir), survey: s, entry: name, recipe: kustomizeRecipe{dir: dir}, read: view.Read()}
+			root := &Root{Name: s.repository.Show(dir), survey: s, entry: name, recipe: kustomizeRecipe{dir: dir}, read: view.Read(), opened: view.Opened()}
 			root.Group = Group{Name: dir, Key: s.relative(dir)}
 			root.leftOut = leftOutOf(plan)
 			roots = append(roots, root)

@@ -227,7 +227,7 @@ func (t *tree) lackedBy(deployer *Object) (lacked string) {
 	find := t.finderFor(deployer)
 	t.deploymentOf(deployer, func(kind, namespace, name string) *Object {
 		found := find(kind, namespace, name)
-		if found == nil && kind == configMapKind {
+		if found == nil && (kind == configMapKind || isAwaitedSource(kind, name)) {
 			lacked = cmp.Or(lacked, name)
 		}
 		return found

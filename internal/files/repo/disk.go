@@ -26,13 +26,18 @@ func GitRoot(onDisk string) (root string, isFound bool) {
 // outside that its own folder.
 func Around(onDisk string) *Repository {
 	root, isGit := GitRoot(onDisk)
-	workingDir := RealPath(".")
 	if !isGit {
-		root = workingDir
+		root = RealPath(".")
 		if _, isInside := (&Repository{Root: root}).NameOf(onDisk); !isInside {
 			root = folderOf(RealPath(onDisk))
 		}
 	}
+	return In(root, onDisk)
+}
+
+// In returns the repository that has a given root, without links. It names its files in the way of a path inside it.
+func In(root, onDisk string) *Repository {
+	workingDir := RealPath(".")
 	show := func(name string) string {
 		absolute := filepath.Join(root, filepath.FromSlash(name))
 		if relative, err := filepath.Rel(workingDir, absolute); err == nil && !filepath.IsAbs(onDisk) {
@@ -40,7 +45,7 @@ func Around(onDisk string) *Repository {
 		}
 		return absolute
 	}
-	return &Repository{Root: root, store: disk(root), show: show}
+	return &Repository{Root: root, store: disk(root), show: show, mounts: newMounts()}
 }
 
 func folderOf(onDisk string) string {

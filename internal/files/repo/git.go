@@ -27,12 +27,12 @@ func (r *Repository) At(ctx context.Context, revision string) (*Repository, erro
 	if err := objects.addRevision(ctx, r.Root, ".", revision); err != nil {
 		return nil, err
 	}
-	return &Repository{Root: r.Root, store: objects, show: r.show}, nil
+	return &Repository{Root: r.Root, store: objects, show: r.show, mounts: newMounts(), revision: revision}, nil
 }
 
 // listTree returns what `git ls-tree` prints for all of a revision.
 func listTree(ctx context.Context, root, revision string) (string, error) {
-	tree, err := git(ctx, root, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{tree}").Output()
+	tree, err := Git(ctx, root, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{tree}").Output()
 	var exit *exec.ExitError
 	if errors.As(err, &exit) && len(exit.Stderr) == 0 {
 		return "", fmt.Errorf("git knows no revision %q; in a shallow clone, fetch it first", revision)
@@ -40,7 +40,7 @@ func listTree(ctx context.Context, root, revision string) (string, error) {
 	if err != nil {
 		return "", withStderr(err)
 	}
-	listing, err := git(ctx, root, "ls-tree", "-r", "-t", "-z", "--full-tree", strings.TrimSpace(string(tree))).Output()
+	listing, err := Git(ctx, root, "ls-tree", "-r", "-t", "-z", "--full-tree", strings.TrimSpace(string(tree))).Output()
 	return string(listing), withStderr(err)
 }
 
@@ -53,7 +53,8 @@ func withStderr(err error) error {
 	return err
 }
 
-func git(ctx context.Context, root string, args ...string) *exec.Cmd {
+// Git returns a command for the repository in a folder, whatever repository the environment names.
+func Git(ctx context.Context, root string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", root}, args...)...)
 	// A hook has these for its own repository, and root may be another, such as a submodule.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
@@ -146,7 +147,7 @@ type database struct {
 }
 
 func openDatabase(ctx context.Context, root string) (*database, error) {
-	cmd := git(ctx, root, "cat-file", "--batch")
+	cmd := Git(ctx, root, "cat-file", "--batch")
 	requests, inErr := cmd.StdinPipe()
 	responses, outErr := cmd.StdoutPipe()
 	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {

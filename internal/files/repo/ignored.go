@@ -13,7 +13,7 @@ func (r *Repository) Ignored(ctx context.Context) func(name string) bool {
 	ignored := sets.New[string]()
 	if _, isOnDisk := r.store.(disk); isOnDisk && isCheckout(r.Root) {
 		// If git cannot tell, every file counts.
-		listing, _ := git(ctx, r.Root, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z").Output()
+		listing, _ := Git(ctx, r.Root, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z").Output()
 		for name := range strings.SplitSeq(string(listing), "\x00") {
 			ignored.Insert(strings.TrimSuffix(name, "/"))
 		}

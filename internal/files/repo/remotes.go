@@ -2,31 +2,16 @@ package repo
 
 import (
 	"path"
-	"regexp"
 	"strings"
 )
 
 // RemoteNames returns the Name of each of git's remotes.
 func (r *Repository) RemoteNames() []string {
-	config, _ := disk(r.Root).read(".git/config") // Without one there are none.
-	return remoteNamesIn(string(config))
-}
-
-var (
-	configSection = regexp.MustCompile(`^\s*\[(\w*)`)
-	configURL     = regexp.MustCompile(`^\s*url\s*=\s*(\S+)`)
-)
-
-// remoteNamesIn reads git's configuration, in which a submodule has a URL too.
-func remoteNamesIn(config string) []string {
+	listing := r.history().ask("config", "--local", "--includes", "--null", "--get-regexp", `^remote\..*\.url$`)
 	var names []string
-	isRemote := false
-	for line := range strings.Lines(config) {
-		if match := configSection.FindStringSubmatch(line); match != nil {
-			isRemote = strings.EqualFold(match[1], "remote")
-		}
-		if match := configURL.FindStringSubmatch(line); match != nil && isRemote {
-			names = append(names, Name(match[1]))
+	for entry := range strings.SplitSeq(listing, "\x00") {
+		if _, url, hasValue := strings.Cut(entry, "\n"); hasValue {
+			names = append(names, Name(url))
 		}
 	}
 	return names

@@ -23,6 +23,8 @@ const (
 	File
 	Folder
 	link
+	// graft is a link whose target is a resolved name.
+	graft
 )
 
 // store holds the files. Names have slashes, start at the root and pass through no link.
@@ -38,7 +40,10 @@ type Repository struct {
 	// Root is the absolute path of its folder, without links.
 	Root string
 
-	store store
+	store  store
+	mounts *mounts
+	// revision is that of git which the store has, or "" for the files on the disk.
+	revision string
 	// show turns a name into the one that findings have.
 	show     func(name string) string
 	listings Cache[map[string]Kind]
@@ -47,7 +52,21 @@ type Repository struct {
 }
 
 // Show returns a name as the user would write it.
-func (r *Repository) Show(name string) string { return r.show(name) }
+func (r *Repository) Show(name string) string {
+	if top, inside := splitMounted(name); top != "." && r.mounts.at(top) != nil {
+		return r.mounts.at(top).show(inside)
+	}
+	return r.show(name)
+}
+
+// storeOf returns the store that has a resolved name, and the name there.
+func (r *Repository) storeOf(name string) (store, string) {
+	_, isNarrowed := r.store.(*narrowStore)
+	if top, inside := splitMounted(name); top != "." && !isNarrowed && r.mounts.at(top) != nil {
+		return r.mounts.at(top).store, inside
+	}
+	return r.store, name
+}
 
 // NameOf returns the name that a path of this machine has in the repository, if it lies there.
 func (r *Repository) NameOf(onDisk string) (name string, isInside bool) {
@@ -69,8 +88,15 @@ func RealPath(onDisk string) string {
 }
 
 func (r *Repository) list(dir string) map[string]Kind {
-	kinds, _ := r.listings.Get(dir, func() (map[string]Kind, error) { return r.store.list(dir) }) // What cannot be listed is missing.
+	kinds, _ := r.listOrFail(dir) // What cannot be listed is missing.
 	return kinds
+}
+
+func (r *Repository) listOrFail(dir string) (map[string]Kind, error) {
+	return r.listings.Get(dir, func() (map[string]Kind, error) {
+		store, inside := r.storeOf(dir)
+		return store.list(inside)
+	})
 }
 
 // maxLinks is how many links one name may pass through, as on Linux.
@@ -78,12 +104,16 @@ const maxLinks = 40
 
 // Resolve returns a name without links, and what it stands for.
 func (r *Repository) Resolve(name string) (string, Kind) {
-	resolved, kind := ".", Folder
-	steps := strings.Split(name, "/")
+	top, inside := splitMounted(name)
+	if top != "." && r.mounts.at(top) == nil {
+		return name, Missing
+	}
+	resolved, kind := top, Folder
+	steps := strings.Split(inside, "/")
 	for links := 0; len(steps) > 0; {
 		step := steps[0]
 		steps = steps[1:]
-		leavesRoot := step == ".." && resolved == "."
+		leavesRoot := step == ".." && resolved == top
 		switch {
 		case kind != Folder || step == ".git" || leavesRoot:
 			return name, Missing
@@ -92,14 +122,19 @@ func (r *Repository) Resolve(name string) (string, Kind) {
 			continue
 		}
 		kind = r.list(resolved)[step]
-		if kind != link {
+		if kind != link && kind != graft {
 			resolved = path.Join(resolved, step)
 			continue
 		}
 		links++
-		target, err := r.store.target(path.Join(resolved, step))
+		store, inStore := r.storeOf(path.Join(resolved, step))
+		target, err := store.target(inStore)
 		if err != nil || links > maxLinks || path.IsAbs(target) {
 			return name, Missing
+		}
+		if kind == graft {
+			top, target = splitMounted(target)
+			resolved = top
 		}
 		steps = append(strings.Split(target, "/"), steps...)
 		kind = Folder
@@ -115,7 +150,10 @@ func (r *Repository) Is(name string, kind Kind) bool {
 
 // Children returns the names in a folder, sorted, each with the folder before it.
 func (r *Repository) Children(dir string) []string {
-	resolved, _ := r.Resolve(dir)
+	resolved, kind := r.Resolve(dir)
+	if kind != Folder {
+		return nil
+	}
 	names := slices.Sorted(maps.Keys(r.list(resolved)))
 	for i, name := range names {
 		names[i] = path.Join(dir, name)
@@ -152,7 +190,10 @@ func (r *Repository) Bytes(name string) ([]byte, error) {
 	if kind != File {
 		return nil, fs.ErrNotExist
 	}
-	return r.contents.Get(resolved, func() ([]byte, error) { return r.store.read(resolved) })
+	return r.contents.Get(resolved, func() ([]byte, error) {
+		store, inside := r.storeOf(resolved)
+		return store.read(inside)
+	})
 }
 
 // Manifests returns what manifest.Read would for a name. One that does not exist has none.

@@ -37,7 +37,7 @@ func (d disk) submodules(ctx context.Context) ([]Submodule, error) {
 	if !isCheckout(string(d)) {
 		return nil, nil
 	}
-	listing, err := git(ctx, string(d), "ls-files", "--stage", "-z").Output()
+	listing, err := Git(ctx, string(d), "ls-files", "--stage", "-z").Output()
 	if err != nil {
 		if _, statErr := os.Lstat(filepath.Join(string(d), ".gitmodules")); statErr != nil {
 			return nil, nil // Files can be compared without git.
@@ -59,7 +59,7 @@ func (d disk) submodules(ctx context.Context) ([]Submodule, error) {
 			continue // It is removed, though that is not staged.
 		}
 		if module.IsRead = isCheckout(dir); module.IsRead {
-			if head, err := git(ctx, dir, "rev-parse", "HEAD").Output(); err == nil {
+			if head, err := Git(ctx, dir, "rev-parse", "HEAD").Output(); err == nil {
 				module.Commit = strings.TrimSpace(string(head))
 			}
 		}
@@ -84,23 +84,24 @@ func isCheckout(dir string) bool {
 // MayLack reports whether a name that is missing here may exist in a whole checkout: it lies in a submodule whose files
 // are not at hand, or a sparse checkout leaves it out.
 func (r *Repository) MayLack(name string) bool {
-	absent, _ := r.absent.Get("", func() ([]string, error) { return r.findAbsent(), nil }) // It has no error.
+	top, name := splitMounted(name)
+	store, _ := r.storeOf(top)
+	absent, _ := r.absent.Get(top, func() ([]string, error) { return absentIn(r.mounts.ctx, store), nil }) // It has no error.
 	return slices.ContainsFunc(absent, func(other string) bool {
 		return strings.HasPrefix(name+"/", other+"/") || strings.HasPrefix(other, name+"/")
 	})
 }
 
-func (r *Repository) findAbsent() []string {
-	ctx := context.Background() // These ask only the local index.
+func absentIn(ctx context.Context, files store) []string {
 	var absent []string
-	modules, _ := r.Submodules(ctx) // A plan reports the error.
+	modules, _ := files.submodules(ctx) // A plan reports the error.
 	for _, module := range modules {
 		if !module.IsRead {
 			absent = append(absent, module.Name)
 		}
 	}
-	if _, isOnDisk := r.store.(disk); isOnDisk && isCheckout(r.Root) {
-		listing, _ := git(ctx, r.Root, "ls-files", "-t", "-z").Output() // If git cannot tell, nothing is left out.
+	if root, isOnDisk := files.(disk); isOnDisk && isCheckout(string(root)) {
+		listing, _ := Git(ctx, string(root), "ls-files", "-t", "-z").Output() // If git cannot tell, nothing is left out.
 		for entry := range strings.SplitSeq(string(listing), "\x00") {
 			if name, isSkipped := strings.CutPrefix(entry, "S "); isSkipped {
 				absent = append(absent, name)

@@ -3,6 +3,6 @@ package repo
 // CheckFolder returns the reason why a folder seems empty to Children, if that is because it cannot be listed.
 func (r *Repository) CheckFolder(dir string) error {
 	resolved, _ := r.Resolve(dir)
-	_, err := r.listings.Get(resolved, func() (map[string]Kind, error) { return r.store.list(resolved) })
+	_, err := r.listOrFail(resolved)
 	return err
 }

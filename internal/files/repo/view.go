@@ -8,17 +8,22 @@ import (
 	"sync"
 
 	"github.com/capz-armguard/armguard/internal/files/manifest"
+	"github.com/capz-armguard/armguard/internal/files/remote"
 )
 
 // View is a repository as one piece of work sees it: with some files edited, and with a record of those that it reads.
 type View struct {
 	*Repository
 	edits map[string][]byte
+	*record
+}
 
+type record struct {
 	// lock is needed since a rendering that has timed out may still be reading.
-	lock  sync.Mutex
-	names []string
-	seen  map[string]bool
+	lock   sync.Mutex
+	names  []string
+	seen   map[string]bool
+	opened []Opened
 }
 
 // View returns a view without edits.
@@ -26,7 +31,31 @@ func (r *Repository) View() *View { return r.Edited(nil) }
 
 // Edited returns a view in which the files of some resolved names have another text.
 func (r *Repository) Edited(edits map[string][]byte) *View {
-	return &View{Repository: r, edits: edits, seen: map[string]bool{}}
+	return &View{Repository: r, edits: edits, record: &record{seen: map[string]bool{}}}
+}
+
+// Within returns a view of a narrowed form of the repository, with the same edits and record. For nil it is this view.
+func (v *View) Within(narrowed *Repository) *View {
+	if narrowed == nil {
+		return v
+	}
+	return &View{Repository: narrowed, edits: v.edits, record: v.record}
+}
+
+// Open finds a remote source, and records what came of that.
+func (v *View) Open(source remote.Source) Opened {
+	opened := v.Repository.Open(source)
+	v.lock.Lock()
+	defer v.lock.Unlock()
+	v.opened = append(v.opened, opened)
+	return opened
+}
+
+// Opened returns the remote sources that have been asked for.
+func (v *View) Opened() []Opened {
+	v.lock.Lock()
+	defer v.lock.Unlock()
+	return slices.Clip(v.opened)
 }
 
 // Aside returns a view with the same edits, and a record of its own.

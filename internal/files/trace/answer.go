@@ -14,6 +14,7 @@ import (
 // This file picks the place to report, once a search has its sources or has found none.
 
 // best picks among the sources: a value before the template that it is filled into, unless it is a small part of a path.
+// What the user has written comes before a file of a remote source, which they cannot edit.
 func (s *search) best() *site {
 	worth := func(source *site) int {
 		isQuoted := strings.Contains(strings.ReplaceAll(s.Quoted, s.value, ""), source.text)
@@ -33,8 +34,14 @@ func (s *search) best() *site {
 		}
 		return 1
 	}
+	ownness := func(source *site) int {
+		if repo.IsMounted(source.file.name) && !s.OfKey {
+			return 0
+		}
+		return 1
+	}
 	return slices.MaxFunc(s.sources, func(a, b *site) int {
-		return cmp.Or(worth(a)-worth(b), len(a.text)-len(b.text))
+		return cmp.Or(ownness(a)-ownness(b), worth(a)-worth(b), len(a.text)-len(b.text))
 	})
 }
 
