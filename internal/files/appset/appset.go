@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/capz-armguard/armguard/internal/base/fieldpath"
 	"github.com/capz-armguard/armguard/internal/base/safetemplate"
 )
@@ -37,7 +39,9 @@ type Surroundings struct {
 type Result struct {
 	// Applications is empty if a problem is a Failure.
 	Applications []Application
-	Problems     []*Problem
+	// Skipped has the names of further ones, which Argo CD leaves as they are. A problem says why.
+	Skipped  sets.Set[string]
+	Problems []*Problem
 }
 
 // Application is a generated one.
@@ -135,7 +139,7 @@ func Generate(ctx context.Context, set map[string]any, surroundings Surroundings
 		}
 		r.note(problem)
 	}
-	return Result{Applications: r.withDistinctNames(applications), Problems: r.problems}
+	return r.resultOf(applications)
 }
 
 // note keeps a problem that leaves the rest of the work possible. A matrix may meet the same one many times.
@@ -171,30 +175,29 @@ func (r *run) applicationsOf(entry map[string]any, at *fieldpath.Path, room int)
 	return applications, nil
 }
 
-// withDistinctNames keeps the first of each name. Argo CD neither writes nor deletes an Application whose name is taken
-// twice, but goes on with the others, and deletes those that are gone.
-func (r *run) withDistinctNames(applications []Application) []Application {
-	at := specPath.Child("template", "metadata", "name")
-	var distinct []Application
-	first := map[string]Origin{}
-	var problem *Problem
+// resultOf leaves out the Applications whose name is taken twice. Argo CD neither writes nor deletes those, but goes on
+// with the others, and deletes those that are gone.
+func (r *run) resultOf(applications []Application) Result {
+	mistake := func(format string, args ...any) {
+		r.note(&Problem{Path: specPath.Child("template", "metadata", "name"), Text: fmt.Sprintf(format, args...), Effect: Mistake})
+	}
+	first, repeated := map[string]Origin{}, sets.New[string]()
 	for _, application := range applications {
-		name, _ := fieldpath.New("metadata", "name").ValueIn(application.Content).(string)
-		earlier, isTaken := first[name]
-		switch {
-		case name != "" && !isTaken:
-			first[name] = application.Origin
-			distinct = append(distinct, application)
-		case problem != nil:
-		case name == "":
-			problem = unknown(at, "%s gives an Application without a name, which Argo CD refuses", application.Key)
+		switch earlier, isTaken := first[application.name()]; {
+		case application.name() == "":
+			mistake("%s gives an Application without a name, which Argo CD refuses", application.Key)
+		case isTaken:
+			repeated.Insert(application.name())
+			mistake("%s and %s give Applications of one name, and Argo CD writes neither", earlier.Key, application.Key)
 		default:
-			problem = unknown(at, "%s and %s give Applications of one name, and Argo CD writes neither", earlier.Key, application.Key)
+			first[application.name()] = application.Origin
 		}
 	}
-	if problem != nil {
-		problem.Effect = Mistake
-		r.note(problem)
-	}
-	return distinct
+	applications = slices.DeleteFunc(applications, func(each Application) bool { return each.name() == "" || repeated.Has(each.name()) })
+	return Result{Applications: applications, Skipped: repeated, Problems: r.problems}
+}
+
+func (a Application) name() string {
+	name, _ := fieldpath.New("metadata", "name").ValueIn(a.Content).(string)
+	return name
 }

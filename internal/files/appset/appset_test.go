@@ -233,7 +233,7 @@ func TestAProblemSaysWhereAndHowCertainItIs(t *testing.T) {
 		"clash":              {named(false, `{matrix: {generators: [`+one+`,`+two+`]}}`, "a"), first + ".matrix", `give "a", with different`, appset.Failure, ""},
 		"merge key":          {named(false, `{merge: {mergeKeys: [b], generators: [`+two+`,`+one+`]}}`, "a"), first + ".merge.generators[0].list", "same values", appset.Failure, ""},
 		"patch":              {`templatePatch: "spec: {syncPolicy: {automated: {prune: 'true'}}}", ` + named(true, one, "a"), "spec.templatePatch", "no string for prune", appset.Failure, ""},
-		"two of one name":    {named(false, two+","+one, "{{a}}"), name, "generators[0].list.elements[0] and generators[1].list.elements[0]", appset.Mistake, "x | z"},
+		"two of one name":    {named(false, two+","+one, "{{a}}"), name, "generators[0].list.elements[0] and generators[1].list.elements[0]", appset.Mistake, "z"},
 		"the local cluster":  {strict + named(true, `{clusters: {}}`, "{{.metadata.labels.tier}}"), name, `reads "metadata"`, appset.Mistake, ""},
 		"another generator":  {named(false, pullRequests+","+one, "{{a}}"), first + ".pullRequest", "cannot run its generator pullRequest", appset.Unknown, "x"},
 		"unknown override":   {named(false, `{merge: {mergeKeys: [a], generators: [`+two+`,`+pullRequests+`]}}`, "{{a}}"), first + ".merge.generators[1].pullRequest", "cannot run", appset.Unknown, ""},

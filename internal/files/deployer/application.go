@@ -155,7 +155,10 @@ type applicationSet struct {
 	SyncPolicy struct{ ApplicationsSync string }
 }
 
-func (s *applicationSet) prune(*Object) Fate {
+func (s *applicationSet) prune(obj *Object) Fate {
+	if s.deployer.Skipped.Has(obj.Name) {
+		return Fate{Outcome: Held}
+	}
 	fate := Fate{Outcome: Deleted}
 	// The controller's own policy overrules the set's, unless it is started with overrides on.
 	if policy := s.SyncPolicy.ApplicationsSync; policy == "create-only" || policy == "create-update" {

@@ -12,6 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capz-armguard/armguard/internal/model/object"
 )
@@ -58,6 +59,8 @@ type Deployer struct {
 
 // Rendering is what a deployer makes of the files of one revision.
 type Rendering struct {
+	// Skipped are the names of the Applications that an ApplicationSet neither writes nor deletes.
+	Skipped sets.Set[string]
 	// Inventory gives its objects of one kind.
 	Inventory func(kind schema.GroupKind) map[object.Key]*Object
 	// Texts are those of all its objects, and Inputs those of the objects that it takes values from.

@@ -49,7 +49,7 @@ func (r setRecipe) render(ctx context.Context, root *Root, view *repo.View) prod
 	}
 	result := appset.Generate(ctx, r.set.content(), surroundings)
 
-	made := product{Namespace: root.deployer.namespace(), generatorFiles: finder.view.Read()}
+	made := product{Namespace: root.deployer.namespace(), generatorFiles: finder.view.Read(), skipped: result.Skipped}
 	for _, application := range result.Applications {
 		if r.isTraced {
 			unmarkPlaces(application.Content["spec"])

@@ -94,6 +94,7 @@ func renderingOf(by *Object, roots []*Root) deployer.Rendering {
 				rendering.Inputs = append(rendering.Inputs, input.YAML)
 			}
 		}
+		rendering.Skipped = rendering.Skipped.Union(root.skipped)
 		if by.kind.GroupKind() == fluxRelease && root.chart != (chartID{}) {
 			rendering.Chart = root.chartOfRelease()
 		}

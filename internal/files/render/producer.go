@@ -54,7 +54,9 @@ type producer struct {
 
 func (p *producer) isEmpty() bool {
 	parses := func(file manifest.File) bool { return documentsOf(file) != nil }
-	return !slices.ContainsFunc(p.roots, func(root *Root) bool { return len(root.Objects()) > 0 || slices.ContainsFunc(root.Files, parses) })
+	return !slices.ContainsFunc(p.roots, func(root *Root) bool {
+		return len(root.Objects())+len(root.skipped) > 0 || slices.ContainsFunc(root.Files, parses)
+	})
 }
 
 // own returns the input that says what it is.

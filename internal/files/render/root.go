@@ -72,6 +72,8 @@ type product struct {
 	settingsFiles []string
 	// generatorFiles are those that an ApplicationSet has taken parameters from.
 	generatorFiles []string
+	// skipped are the names of the Applications that such a set neither writes nor deletes.
+	skipped sets.Set[string]
 	// fillsVariables is set if values of the deployer and its inputs may become a part of a field too.
 	fillsVariables bool
 }
