@@ -183,6 +183,7 @@ func (in *input) render(ctx context.Context, files []manifest.File, repositories
 			Namespace:  in.namespace,
 			NoRender:   in.noRender,
 			Limiter:    in.limiter,
+			Builds:     in.builds,
 			Progress:   in.progress,
 		}
 		options.Clusters, options.OtherClusters = in.config.Clusters, in.otherClusters

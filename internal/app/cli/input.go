@@ -24,6 +24,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/base/wildcard"
 	"github.com/capz-armguard/armguard/internal/engine"
 	"github.com/capz-armguard/armguard/internal/files/appset"
+	"github.com/capz-armguard/armguard/internal/files/kustomize"
 	"github.com/capz-armguard/armguard/internal/files/load"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
 	"github.com/capz-armguard/armguard/internal/files/render"
@@ -58,6 +59,7 @@ type input struct {
 	noRender      bool
 	renderTimeout time.Duration
 	limiter       *render.Limiter
+	builds        *kustomize.Builds
 	revisions     map[revisionKey]*repo.Repository
 	sources       sources
 	// progress is nil unless standard error is a terminal.
@@ -65,7 +67,7 @@ type input struct {
 }
 
 func addInput(cmd *cobra.Command) *input {
-	in := &input{revisions: map[revisionKey]*repo.Repository{}}
+	in := &input{builds: &kustomize.Builds{}, revisions: map[revisionKey]*repo.Repository{}}
 	cmd.Flags().StringVarP(&in.namespace, "namespace", "n", "", `namespace of the objects that have none (default "default")`)
 	cmd.Flags().BoolVar(&in.fromCluster, "from-cluster", false, "read a management cluster in place of files: all its namespaces, or that of --namespace")
 	cmd.Flags().StringVar(&in.cluster.Kubeconfig, "kubeconfig", "", "kubeconfig `FILE` for --from-cluster")

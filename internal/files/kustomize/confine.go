@@ -87,6 +87,7 @@ func (c confiner) find(written *string) (name string, kind repo.Kind) {
 	name, kind = c.view.Resolve(path.Join(c.dir, *written))
 	if kind != repo.Missing {
 		*written = "./" + *written
+		c.found = append(c.found, name)
 	}
 	return name, kind
 }

@@ -64,6 +64,8 @@ type Plan struct {
 	dir  string
 	// copies are the kustomizations that the library gets, by their folders.
 	copies map[string]*types.Kustomization
+	// found are the names that their paths have led to.
+	found []string
 	// extra are files that are not in the repository.
 	extra map[string][]byte
 	// changesObjects is false if every kustomization only lists resources.

@@ -31,7 +31,7 @@ type kustomizeRecipe struct {
 
 func (r kustomizeRecipe) render(ctx context.Context, root *Root, view *repo.View) product {
 	plan := kustomize.NewPlan(view, r.dir, r.edits)
-	result, err := plan.Build(ctx)
+	result, err := root.survey.Builds.Of(ctx, plan)
 	// The deployer's own patches may get their values only in the cluster.
 	isAsDeployed := root.deployer != nil && !bytes.Contains(root.deployer.YAML, []byte("${"))
 	if err != nil {

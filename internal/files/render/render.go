@@ -43,6 +43,8 @@ type Options struct {
 	// NoRender leaves every file as it is.
 	NoRender bool
 	Limiter  *Limiter
+	// Builds is shared by the revisions of one run.
+	Builds   *kustomize.Builds
 	Progress *progress.Meter
 }
 

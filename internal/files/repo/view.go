@@ -58,6 +58,9 @@ func (v *View) Opened() []Opened {
 	return slices.Clip(v.opened)
 }
 
+// IsEdited reports whether some file has another text than the repository's.
+func (v *View) IsEdited() bool { return len(v.edits) > 0 }
+
 // Aside returns a view with the same edits, and a record of its own.
 func (v *View) Aside() *View { return v.Edited(v.edits) }
 
