@@ -17,6 +17,11 @@ type release struct {
 	Upgrade                                        struct {
 		DisableHooks            bool
 		ChartNameChangeStrategy string
+		Remediation             struct {
+			Strategy             string
+			Retries              int
+			RemediateLastFailure bool
+		}
 	}
 }
 
@@ -104,6 +109,23 @@ func deletesBeforeRun(policies []string) bool {
 }
 
 func (r *release) write(*Object) Write { return Write{Ignored: r.whyNotUpgraded()} }
+
+// Remediate is the fate of an object of the old revision if the API server refuses any other that the new one applies.
+func (d *Deployer) Remediate(obj *Object) Fate {
+	r, isRelease := d.tool.(*release)
+	if !isRelease {
+		return Fate{}
+	}
+	if remediation := r.Upgrade.Remediation; remediation.Strategy != "uninstall" || remediation.Retries == 0 && !remediation.RemediateLastFailure {
+		return Fate{}
+	}
+	fate := uninstall(obj)
+	if fate.Outcome == Deleted {
+		fate.Reason = fmt.Sprintf("the upgrade of %s fails, and its remediation is to uninstall", d)
+		fate.Remedy = "mend what is refused, and use the remediation strategy rollback"
+	}
+	return fate.when(onceResumed(d, r.Suspend))
+}
 
 // hasUnpackagedEdits reports whether the chart's files change, and Flux goes on with the package of the old ones.
 func (r *release) hasUnpackagedEdits() bool {

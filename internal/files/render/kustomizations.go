@@ -43,7 +43,7 @@ func (r kustomizeRecipe) render(ctx context.Context, root *Root, view *repo.View
 	made.fillsVariables = r.filling.Values != nil
 	for _, built := range result.Objects {
 		obj := builtObject(built)
-		if r.filling.Values != nil && bytes.ContainsRune(obj.YAML, '$') && !disablesSubstitution(obj.YAML) {
+		if r.filling.Values != nil && !disablesSubstitution(obj.YAML) {
 			made.unsetVariables = append(made.unsetVariables, r.filling.Unset(obj.YAML)...)
 			obj.YAML = r.filling.Fill(obj.YAML)
 		}
@@ -93,6 +93,9 @@ func leftOutOf(plan *kustomize.Plan) string {
 const substitutionKey = "kustomize.toolkit.fluxcd.io/substitute"
 
 func disablesSubstitution(text []byte) bool {
+	if !bytes.Contains(text, []byte(substitutionKey)) {
+		return false // That spares parsing it.
+	}
 	obj := unstructured.Unstructured{Object: (&Object{YAML: text}).content()}
 	return obj.GetLabels()[substitutionKey] == "disabled" || obj.GetAnnotations()[substitutionKey] == "disabled"
 }

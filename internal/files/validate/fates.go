@@ -2,12 +2,10 @@ package validate
 
 import (
 	"fmt"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capz-armguard/armguard/internal/files/deployer"
-	"github.com/capz-armguard/armguard/internal/files/load"
 	"github.com/capz-armguard/armguard/internal/files/render"
 	"github.com/capz-armguard/armguard/internal/model/object"
 	"github.com/capz-armguard/armguard/internal/model/plan"
@@ -134,27 +132,6 @@ func (m *member) settleWrite() {
 	m.Ignored = write.Ignored
 	if m.Ignored == "" && m.counterpart != nil {
 		m.Ignored = write.IgnoredIfPresent
-	}
-}
-
-// force deletes each object whose update is refused as invalid, where its deployer answers that by making it anew.
-func force(current []*member) {
-	forced := map[*load.Entry]plan.Removal{}
-	for _, m := range current {
-		i := slices.IndexFunc(m.Refusals, func(refusal plan.Refusal) bool { return refusal.IsInvalid })
-		if i < 0 || m.deployer == nil || m.counterpart == nil || m.Made != nil {
-			continue
-		}
-		if fate := m.deployer.WriteOf(m.written()).Forced; fate.Outcome == deployer.Deleted {
-			forced[m.entry] = plan.Removal{Cause: fmt.Sprintf("%s for %s", fate.Reason, m.Refusals[i].Path), Condition: fate.Condition, Remedy: fate.Remedy}
-		}
-	}
-	for _, m := range current {
-		if removal, isForced := forced[m.entry]; isForced && m.counterpart != nil {
-			m.counterpart.Removal = removal
-			m.counterpart.unpair()
-			m.Refusals = slices.DeleteFunc(m.Refusals, func(refusal plan.Refusal) bool { return refusal.IsOfChange })
-		}
 	}
 }
 

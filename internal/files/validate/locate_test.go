@@ -16,6 +16,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/arm/crdpattern"
 	"github.com/capz-armguard/armguard/internal/base/feature"
 	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/files/kustomize"
 	"github.com/capz-armguard/armguard/internal/files/load"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
 	"github.com/capz-armguard/armguard/internal/files/render"
@@ -64,7 +65,7 @@ func errorsIn(tb testing.TB, dir string) map[string]int {
 	files, unreadable := manifest.Read(tb.Context(), []string{dir}, nil)
 	g.Expect(unreadable).To(BeEmpty())
 	repository := repo.Around(dir)
-	options := render.Options{Input: ".", IsExcluded: func(string) bool { return false }, Limiter: render.NewLimiter(time.Hour)}
+	options := render.Options{Input: ".", IsExcluded: func(string) bool { return false }, Builds: &kustomize.Builds{}, Limiter: render.NewLimiter(time.Hour)}
 	rendered, err := render.Render(tb.Context(), repository, files, options)
 	g.Expect(err).NotTo(HaveOccurred())
 	set, err := load.Rendered(tb.Context(), rendered, load.Options{})

@@ -120,7 +120,7 @@ func Plan(ctx context.Context, rules *engine.Engine, set *load.Set, options Opti
 	if planned.Gaps, err = validateChanges(ctx, rules, old, current, options); err != nil {
 		return nil, err
 	}
-	force(current)
+	followRefusals(old, current)
 	unseen, err := unseenObjects(ctx, rules, old, current, options.Unrelated)
 	if err != nil {
 		return nil, err
