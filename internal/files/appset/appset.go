@@ -145,7 +145,7 @@ func Generate(ctx context.Context, set map[string]any, surroundings Surroundings
 // note keeps a problem that leaves the rest of the work possible. A matrix may meet the same one many times.
 func (r *run) note(problem *Problem) {
 	r.gaps++
-	if !slices.ContainsFunc(r.problems, func(other *Problem) bool { return other.Path.Equal(problem.Path) }) {
+	if !slices.ContainsFunc(r.problems, func(other *Problem) bool { return other.Path.Equal(problem.Path) || other.Text == problem.Text }) {
 		r.problems = append(r.problems, problem)
 	}
 }

@@ -140,12 +140,9 @@ func (f *chartFiles) find(written string, isPattern, mayBeMissing bool) []string
 		f.areIncomplete = true
 		return nil
 	}
-	at, dir, isAtHand := f.chart, f.chart.name, true
+	at, isAtHand := f.chart, true
 	if i >= 0 {
 		at, isAtHand = f.locateRef(sources[i], rest)
-		dir = at.top
-	} else if path.IsAbs(rest) {
-		dir = at.top
 	}
 	if !isAtHand {
 		f.areIncomplete = true
@@ -156,7 +153,11 @@ func (f *chartFiles) find(written string, isPattern, mayBeMissing bool) []string
 	if isPattern {
 		fixed, pattern = doublestar.SplitPattern(rest)
 	}
-	fixed = path.Join(dir, fixed)
+	if i >= 0 || path.IsAbs(rest) {
+		fixed = cmp.Or(at.at(fixed).name, path.Join(at.top, fixed))
+	} else {
+		fixed = path.Join(at.name, fixed)
+	}
 	names := f.matchingFiles(fixed, pattern)
 	problem := fmt.Sprintf("its source has no file %.200q for its chart's values", written)
 	switch g := at.lacks(fixed, problem, "add the file, or correct the path"); {
@@ -172,7 +173,7 @@ func (f *chartFiles) find(written string, isPattern, mayBeMissing bool) []string
 // locateRef finds a source that has only values. Unless something shows that it is at hand, a file that is missing
 // here may well be there.
 func (f *chartFiles) locateRef(ref *argoSource, written string) (at location, isAtHand bool) {
-	if ref.RepoURL == f.source.RepoURL && cmp.Or(ref.TargetRevision, "HEAD") == cmp.Or(f.source.TargetRevision, "HEAD") {
+	if f.source.Chart == "" && ref.RepoURL == f.source.RepoURL && cmp.Or(ref.TargetRevision, "HEAD") == cmp.Or(f.source.TargetRevision, "HEAD") {
 		return f.chart, true
 	}
 	if isPattern(written) {

@@ -58,6 +58,28 @@ func (o *Object) asCluster() (cluster appset.Cluster, isKnown bool) {
 	return cluster, strings.Contains(cluster.Server, "://") && !variables.In(identity) && !strings.Contains(fmt.Sprint(cluster), "ENC[")
 }
 
+var repositoryAddress = regexp.MustCompile(`(?:https?://|ssh://|git@)[^\s"',}]+`)
+
+// addressesOfClusters returns those in their annotations, from which an ApplicationSet may take its repoURL.
+func (s *survey) addressesOfClusters() []string {
+	clusters := slices.Clone(s.Clusters)
+	for _, file := range s.input {
+		if mayRegisterCluster(file.Text) {
+			for _, obj := range objectsIn(file) {
+				cluster, _ := obj.asCluster() // Its annotations count even if its server is not known.
+				clusters = append(clusters, cluster)
+			}
+		}
+	}
+	var addresses []string
+	for _, cluster := range clusters {
+		for _, value := range cluster.Annotations {
+			addresses = append(addresses, repositoryAddress.FindAllString(value, -1)...)
+		}
+	}
+	return addresses
+}
+
 // registry is what one round of rendering knows of the clusters.
 type registry struct {
 	registeredClusters

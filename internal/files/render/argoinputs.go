@@ -36,7 +36,7 @@ type generator struct {
 		ElementsYaml string
 	}
 	Git struct {
-		RepoURL            string
+		RepoURL, Revision  string
 		Directories, Files []struct {
 			Path    string
 			Exclude bool
@@ -148,6 +148,7 @@ func (r *reader) addGitGenerator(g generator) {
 	for _, file := range g.Git.Files {
 		if r.mayBeOwn(g.Git.RepoURL, file.Path) {
 			r.addMatchingFiles(file.Path, nil)
+			r.addMatchingFiles(path.Join(file.Path, "*"), nil) // A folder stands for all files in it.
 		}
 	}
 	for _, directory := range g.Git.Directories {
@@ -268,8 +269,17 @@ func withoutConfig(value any) any {
 func (r *reader) addArgoAssumptions() {
 	var decoded struct{ Spec argoSpec }
 	r.deployer.decode(&decoded)
+	sources := decoded.Spec.sources()
+	for _, g := range r.deployer.applicationSet().allGenerators() {
+		if g.Git.RepoURL != "" {
+			sources = append(sources, &argoSource{RepoURL: g.Git.RepoURL, TargetRevision: g.Git.Revision})
+		}
+	}
+	if len(sources) == 0 {
+		return
+	}
 	written := map[string]sets.Set[string]{"repoURL": {}, "targetRevision": {}}
-	for _, source := range decoded.Spec.sources() {
+	for _, source := range sources {
 		written["repoURL"].Insert(source.RepoURL)
 		if source.TargetRevision != "HEAD" {
 			written["targetRevision"].Insert(source.TargetRevision)
@@ -281,7 +291,15 @@ func (r *reader) addArgoAssumptions() {
 			source[name] = strings.Join(sets.List(values), ", ")
 		}
 	}
-	r.set[inputs.Own] = inputs.Input{Object: r.object, Content: map[string]any{"spec": map[string]any{"source": source}}, IsPublic: inputs.IsSetting}
+	input := inputs.Input{Object: r.object, Content: map[string]any{"spec": map[string]any{"source": source}}, IsPublic: inputs.IsSetting}
+	if r.deployer.kind.GroupKind() == argoApplicationSet {
+		// A set may well get its first git generator, or lose its last.
+		input.IsIncidental = true
+		input.Content = map[string]any{"spec": map[string]any{"generators": map[string]any{"git": map[string]any{
+			"repoURL": source["repoURL"], "revision": source["targetRevision"],
+		}}}}
+	}
+	r.set[inputs.Own] = input
 }
 
 // withParsedValues returns a copy in which the text of each "values" is a mapping, so that each value can be named.

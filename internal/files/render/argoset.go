@@ -2,8 +2,11 @@ package render
 
 import (
 	"context"
+	"regexp"
 	"slices"
+	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/yaml"
 
 	"github.com/capz-armguard/armguard/internal/base/wildcard"
@@ -132,16 +135,32 @@ func (s *survey) gapOfSet(deployer *Object, problem *appset.Problem) *gap {
 	set := deployer.applicationSet()
 	for _, source := range set.Template.Spec.sources() {
 		for _, written := range append(set.directories(), source.Path) {
-			prefix, _ := fixedPrefix(written)
-			if !s.hasAzureBelow(prefix) {
-				continue
-			}
-			concernsAzure = true
+			prefixes := s.azurePrefixesOf(written)
+			concernsAzure = concernsAzure || len(prefixes) > 0
 			if source.Helm != nil || source.Kustomize != nil || source.Plugin != nil {
-				g.changedPrefixes = append(g.changedPrefixes, prefix)
+				g.changedPrefixes = append(g.changedPrefixes, prefixes...)
 			}
 		}
 	}
 	g.isQuiet = problem.Effect == appset.Unknown && !concernsAzure
 	return g
+}
+
+// azurePrefixesOf returns the starts of the names of the Azure files that a path with parameters may lead to.
+func (s *survey) azurePrefixesOf(written string) []string {
+	prefix, _ := fixedPrefix(written)
+	if s.hasAzureBelow(prefix) {
+		return []string{prefix}
+	}
+	// A path that starts with a parameter goes by the rest, if that has a word.
+	hasWord := strings.Trim(openPart.ReplaceAllString(written, ""), "./-_") != ""
+	expression, err := regexp.Compile("^" + expressionOf(written, nil) + "/")
+	if prefix != "" || !hasWord || err != nil {
+		return nil
+	}
+	found := sets.New[string]()
+	for _, name := range s.azureFiles() {
+		found.Insert(expression.FindAllString(name, 1)...)
+	}
+	return sets.List(found)
 }

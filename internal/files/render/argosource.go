@@ -85,7 +85,8 @@ func failsOn(problem, remedy string) *gap {
 // lacks returns the gap for a file that is not in a source whose own path has been found. It is a failure if the real
 // source cannot have the file either.
 func (l location) lacks(name, problem, remedy string) *gap {
-	return &gap{problem: problem, remedy: remedy, isFailure: !l.survey.repository.MayLack(name)}
+	isWhole := l.footing == exact || l.footing == atHand && l.survey.isWhole()
+	return &gap{problem: problem, remedy: remedy, isFailure: isWhole && !l.survey.repository.MayLack(name)}
 }
 
 // dropEmptyBlocks does as Argo CD's controller does before it looks for the tool.

@@ -27,6 +27,9 @@ func (s *survey) findOwnNames() sets.Set[string] {
 			}
 		}
 	}
+	for _, url := range s.addressesOfClusters() {
+		named.Insert(repo.Name(url))
+	}
 	return named.Intersection(sets.New(s.repository.RemoteNames()...))
 }
 

@@ -89,7 +89,7 @@ func mappingIn(text []byte) map[string]any {
 
 // addRoot adds what a root has read, and what it might have read had it been rendered whole.
 func (r *reader) addRoot(root *Root) {
-	for _, name := range root.read {
+	for _, name := range slices.Concat(root.read, root.generatorFiles) {
 		r.addFile(name)
 	}
 	switch recipe := root.recipe.(type) {
@@ -249,7 +249,7 @@ func (r *reader) addAssumptions() {
 	switch r.deployer.kind.GroupKind() {
 	case fluxKustomization, fluxRelease:
 		r.addFluxAssumptions()
-	case argoApplication:
+	default:
 		r.addArgoAssumptions()
 	}
 	for _, root := range r.roots {
