@@ -31,7 +31,9 @@ func silenceLibraries() {
 // repositoryPaths is the paths on the command line that lie in one repository.
 type repositoryPaths struct {
 	repository *repo.Repository
-	paths      []string
+	// later is the working tree, if repository is a revision of git.
+	later *repo.Repository
+	paths []string
 }
 
 func byRepository(paths []string) []*repositoryPaths { return groupByRepository(paths, repo.Around) }
@@ -112,6 +114,7 @@ func (in *input) renderRevision(cmd *cobra.Command, paths []string, revision str
 	var files []manifest.File
 	for _, n := range repositories {
 		var err error
+		n.later = n.repository
 		if n.repository, err = in.openRevision(cmd.Context(), n.repository, revision); err != nil {
 			return render.Result{}, fmt.Errorf("--base: %w", err)
 		}
@@ -177,6 +180,7 @@ func (in *input) render(ctx context.Context, files []manifest.File, repositories
 		options := render.Options{
 			Input:      ".",
 			IsCopy:     isCopy,
+			Later:      n.later,
 			Base:       in.sources.base,
 			IsExcluded: in.excludesIn(n.repository),
 			Variables:  in.variables,

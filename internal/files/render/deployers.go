@@ -33,6 +33,8 @@ type deployment struct {
 	recipes []recipe
 	// destination names the cluster, unless that is the deployer's own.
 	destination string
+	// waitsForVersion is set for a chart that Flux packages only when its version changes.
+	waitsForVersion bool
 	// gap is set if it applies more.
 	gap *gap
 }

@@ -141,6 +141,7 @@ type fluxChartSpec struct {
 	SourceRef                reference
 	ValuesFiles              []string
 	IgnoreMissingValuesFiles bool
+	ReconcileStrategy        string
 }
 
 type fluxReleaseSpec struct {
@@ -189,5 +190,8 @@ func (s *survey) fluxRelease(deployer *Object, find finder) deployment {
 		r.post.patches = append(r.post.patches, renderer.Kustomize.Patches...)
 	}
 	d.recipes = []recipe{r}
+	if d.waitsForVersion = chart.Spec.waitsForVersion(); d.waitsForVersion {
+		d.recipes = []recipe{s.asPackaged(r)}
+	}
 	return d
 }

@@ -122,18 +122,11 @@ func renderingOf(by *Object, roots []*Root) deployer.Rendering {
 }
 
 func (r *Root) chartOfRelease() deployer.Chart {
-	chart := deployer.Chart{Name: r.chart.name, Version: r.chart.version}
+	chart := deployer.Chart{Name: r.chart.name, Version: r.chart.version, WaitsForVersion: r.waitsForVersion}
 	for _, name := range r.read {
 		text, _ := r.survey.repository.Bytes(name) // It has been read before.
 		chart.Texts = append(chart.Texts, text)
 	}
-	spec, _, _ := unstructured.NestedFieldNoCopy(r.deployer.content(), "spec", "chart", "spec")
-	if i := slices.IndexFunc(r.inputs, func(input *Object) bool { return input != nil && input.kind.Kind == "HelmChart" }); i >= 0 {
-		spec = r.inputs[i].content()["spec"]
-	}
-	fields, _ := spec.(map[string]any)
-	source, _, _ := unstructured.NestedString(fields, "sourceRef", "kind")
-	chart.WaitsForVersion = (source == "GitRepository" || source == "Bucket") && fields["reconcileStrategy"] != "Revision"
 	return chart
 }
 

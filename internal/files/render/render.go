@@ -31,6 +31,8 @@ type Options struct {
 	Copy   Copy
 	// Base is the revision of git that the change is compared with, if any.
 	Base string
+	// Later is the current revision, if this is an earlier one from git.
+	Later *repo.Repository
 	// IsExcluded picks the files and folders that are no root.
 	IsExcluded func(name string) bool
 	// Variables fills what the repository leaves open. It may be nil.

@@ -29,9 +29,10 @@ type Root struct {
 	recipe  recipe
 	// deployer is the object that applies it, if any. index is the recipe's position among the deployer's, and inputs
 	// are the objects that the deployer has looked up, with nil for a missing one.
-	deployer *Object
-	index    int
-	inputs   []*Object
+	deployer        *Object
+	index           int
+	inputs          []*Object
+	waitsForVersion bool
 	// read are the files that the recipe has read.
 	read []string
 	// overridden are the objects that a later source of its Application gives too.

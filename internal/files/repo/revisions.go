@@ -70,6 +70,12 @@ func versionIn(text string) string {
 	return ""
 }
 
+// ChartVersion returns the version in a Chart.yaml, or "" if there is no such file.
+func (r *Repository) ChartVersion(chartFile string) string {
+	text, _ := r.Bytes(chartFile)
+	return versionIn(string(text))
+}
+
 // VersionCommit returns the last commit, up to this revision, that changed the version in a Chart.yaml. It follows first
 // parents, which are what a branch has been. The commit is "" if the files at hand are the first with that version.
 func (r *Repository) VersionCommit(chartFile string) (commit string, err error) {
