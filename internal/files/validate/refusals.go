@@ -14,7 +14,7 @@ func followRefusals(old, current []*member) {
 	force(current)
 	refusedIn := map[*deployer.Deployer]*member{}
 	for _, m := range slices.Backward(current) {
-		if m.deployer != nil && m.Made == nil && slices.ContainsFunc(m.Refusals, func(refusal plan.Refusal) bool { return refusal.IsOfWhole }) {
+		if m.deployer != nil && m.Made == nil && slices.ContainsFunc(m.Refusals, func(refusal plan.Refusal) bool { return !refusal.IsDoubtful }) {
 			refusedIn[m.deployer] = m
 		}
 	}
@@ -24,10 +24,11 @@ func followRefusals(old, current []*member) {
 		}
 		// No tool prunes before it has applied all else.
 		if m.counterpart == nil && m.Removal.Cause == "" {
-			m.Removal.Condition = plan.JoinConditions(m.Removal.Condition, fmt.Sprintf("once %s is no longer refused", refusedIn[m.deployer.Next]))
+			m.Removal.Condition = plan.JoinConditions(m.Removal.Condition, fmt.Sprintf("once %s is admitted", refusedIn[m.deployer.Next]))
 		}
 		if fate := m.deployer.Next.Remediate(m.written()); fate.Outcome == deployer.Deleted {
-			m.remake(plan.Removal{Cause: fate.Reason, Condition: fate.Condition, Remedy: fate.Remedy})
+			condition := plan.JoinConditions(fmt.Sprintf("if admission denies %s", refusedIn[m.deployer.Next]), fate.Condition)
+			m.remake(plan.Removal{Cause: fate.Reason, Condition: condition, Remedy: fate.Remedy})
 		}
 	}
 }

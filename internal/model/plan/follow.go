@@ -29,7 +29,8 @@ func (c *comparison) followContents() {
 	}
 	follow := func(res *resource) {
 		cause := containerOf(res, containers)
-		if cause == nil {
+		// A copy that nothing applies says nothing more about the same resource.
+		if cause == nil || res.holder.Condition != "" && cause.resource.place() == res.place() {
 			return
 		}
 		condition := conditionOf(res, cause)
