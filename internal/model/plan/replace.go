@@ -94,7 +94,8 @@ func (c *comparison) isOrphan(res *resource) bool {
 		return false
 	}
 	if cause := c.deletedWith(o.Old); cause != nil {
-		return c.current.find(o, cause.key()) == nil
+		remade := c.current.find(o, cause.key())
+		return remade == nil || remade.Old != nil
 	}
 	if res.aso == nil {
 		return false
