@@ -96,7 +96,7 @@ func (s settlement) settleUndeployed(m *member) {
 			return
 		}
 		m.Removal = plan.Removal{
-			Cause:     fmt.Sprintf("it moves from %s to %s", m.Root, next.Root),
+			Cause:     fmt.Sprintf("it moves from %s to %s", m.Entrance, next.Entrance),
 			Condition: "unless they are applied as one",
 			Remedy:    "turn off pruning for it, and merge that first",
 		}
