@@ -156,6 +156,16 @@ func TestAStoredBaselineMatchesEveryFindingUnderItsConfiguration(t *testing.T) {
 	g.Expect(report.Summary).To(And(HaveKeyWithValue("warnings", 3), HaveKeyWithValue("old", 3), Not(HaveKey("stale"))))
 }
 
+// A lock file holds the digest of each copy in the cache, so the form of those is stored too.
+func TestAStoredLockFindsItsSourceInAStoredCache(t *testing.T) {
+	dir := t.TempDir()
+	g := NewWithT(t)
+	g.Expect(os.CopyFS(dir, os.DirFS("testdata/locked"))).To(Succeed())
+	t.Chdir(filepath.Join(dir, "repository"))
+	t.Setenv("ARMGUARD_CACHE_DIR", filepath.Join(dir, "cache"))
+	g.Expect(run(t, 0, "ids", ".")).To(ContainSubstring("ResourceGroup shop/landed"))
+}
+
 // removedRules are the deliberate breaks: IDs that the last release took in place of several rules each. CHANGELOG.md has
 // the upgrade step.
 var removedRules = []string{"aks-control-plane", "aks-node-config", "aks-pool"}

@@ -73,7 +73,8 @@ func (s *survey) openSource(deployer *Object, wanted wantedSource, written strin
 			return l.atIfOpen(written)
 		}
 	}
-	if s.isAtHand(wanted.branch) {
+	// What the input does not define names no branch.
+	if wanted.Kind == remote.Git && wanted.URL == "" || s.isAtHand(wanted.branch) {
 		l.footing = atHand
 	} else if other := l.inRevision(wanted, written); other.kind != repo.Missing || other.top != "" && other.own == known {
 		return other
