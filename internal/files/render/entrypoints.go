@@ -21,6 +21,7 @@ type entryPoints struct {
 	// tools are the files of kustomizations and charts that trees start from, and installed the charts among them that a
 	// deployer names.
 	tools, installed sets.Set[string]
+	withheld         withheld
 }
 
 // bootstrap is a deployer that applies the folder that it stands in, as `flux bootstrap` writes one.
@@ -31,6 +32,7 @@ type bootstrap struct {
 
 func (s *survey) entryPoints(unlisted sets.Set[string]) *entryPoints {
 	points := &entryPoints{files: sets.New[string](), folders: sets.New[string](), tools: sets.New[string](), installed: sets.New[string]()}
+	points.withheld = s.findWithheld()
 	var bootstraps []bootstrap
 	for _, t := range s.trees {
 		bootstraps = append(bootstraps, t.bootstraps...)
@@ -90,7 +92,7 @@ func (p *entryPoints) reachOf(name string, isUnlisted bool) Reach {
 	isChart := p.tools.Has(name) && path.Base(name) == helm.ChartFile
 	isBesideEntryPoint := !p.tools.Has(name) && !isUnlisted && p.folders.Has(path.Dir(name))
 	switch {
-	case p.installed.Has(name):
+	case p.installed.Has(name), p.withheld.has(name) && !p.files.Has(name) && !isBesideEntryPoint:
 		return Unused
 	case !p.hasDeployers, isChart, p.files.Has(name), isBesideEntryPoint:
 		return Reached

@@ -40,7 +40,7 @@ func (s *survey) locateInArgoRepository(deployer *Object, url, revision, written
 	if strings.HasPrefix(url, "oci://") {
 		return s.locateIn(deployer, wantedSource{Source: remote.ArtifactAt(url, revision), own: guessFrom(written)}, written)
 	}
-	wanted := wantedSource{Source: remote.RepositoryAt(url, revision, true), own: s.ownershipOf(url, "", written), users: url}
+	wanted := wantedSource{Source: remote.RepositoryAt(url, revision, true), own: s.ownershipOf(url, "", written), usersKey: url}
 	wanted.branch = cmp.Or(strings.TrimPrefix(revision, "refs/heads/"), "HEAD")
 	wanted.tag = strings.TrimPrefix(revision, "refs/tags/")
 	if shortCommit.MatchString(revision) {

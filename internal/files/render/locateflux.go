@@ -3,16 +3,13 @@ package render
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/capz-armguard/armguard/internal/files/artifact"
 	"github.com/capz-armguard/armguard/internal/files/helm"
-	"github.com/capz-armguard/armguard/internal/files/kustomize"
 	"github.com/capz-armguard/armguard/internal/files/remote"
 	"github.com/capz-armguard/armguard/internal/files/repo"
 )
@@ -26,8 +23,6 @@ const (
 	helmChartKind      = "HelmChart"
 	// bootstrapName is that of the GitRepository which `flux bootstrap` makes.
 	bootstrapName = "flux-system"
-	// maxIncludes ends a cycle of sources that include each other.
-	maxIncludes = 4
 )
 
 // fluxSource is the spec of any of Flux's sources.
@@ -158,61 +153,6 @@ func buildOf(chartRef reference, chart location) string {
 	return digest[:12]
 }
 
-// locateInArtifact finds a path among the files that Flux packs of a source.
-func (s *survey) locateInArtifact(deployer *Object, ref reference, written string, find finder) (location, *gap) {
-	l, spec, g := s.fluxArtifact(deployer, ref, written, find, 0)
-	if g != nil {
-		return l, g
-	}
-	l.artifact, _ = s.artifacts.Get(fmt.Sprintf("%q", spec), func() (*repo.Repository, error) { return artifact.Of(s.repository, spec), nil }) // It has no error.
-	return l.at(written), nil
-}
-
-func (s *survey) fluxArtifact(deployer *Object, ref reference, written string, find finder, nesting int) (location, artifact.Spec, *gap) {
-	wanted, source := s.wantedByFlux(deployer, ref, written, find)
-	l, g := s.locateIn(deployer, wanted, written)
-	spec := artifact.Spec{Top: l.top, Ignore: source.Ignore, SparseCheckout: source.SparseCheckout}
-	if g != nil {
-		return l, spec, g
-	}
-	for _, include := range source.Include {
-		inner := reference{Kind: gitRepositoryKind, Namespace: ref.Namespace, Name: include.Repository.Name}
-		if nesting == maxIncludes {
-			return l, spec, &gap{problem: fmt.Sprintf("its sources include each other more than %d deep", maxIncludes)}
-		}
-		from, included, g := s.fluxArtifact(deployer, inner, include.FromPath, find, nesting+1)
-		// One set of names cannot have two sets of rules.
-		hasOtherRules := from.top == l.top && fmt.Sprint(included.Ignore, included.SparseCheckout) != fmt.Sprint(spec.Ignore, spec.SparseCheckout)
-		if g != nil || from.kind == repo.Missing || hasOtherRules {
-			g = &gap{problem: fmt.Sprintf("its source includes %.100q, which is not in the repository", inner.Name)}
-			g.explain(from.elsewhere)
-			if hasOtherRules {
-				g = &gap{problem: "its source includes this repository with other rules on what to ignore"}
-			}
-			if to := path.Join("/", cmp.Or(include.ToPath, inner.Name)); overlaps(to, path.Join("/", written)) || s.mayLeadOut(l) {
-				return l, spec, g
-			}
-			continue
-		}
-		spec.Includes = append(spec.Includes, artifact.Include{Spec: included, From: from.name, To: cmp.Or(include.ToPath, inner.Name)})
-	}
-	return l, spec, nil
-}
-
-func overlaps(a, b string) bool {
-	a, b = strings.TrimSuffix(a, "/")+"/", strings.TrimSuffix(b, "/")+"/"
-	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
-}
-
-// mayLeadOut reports whether a kustomization or a chart at a location may name a path that is missing.
-func (s *survey) mayLeadOut(l location) bool {
-	if l.kind != repo.Folder || s.repository.Is(path.Join(l.name, helm.ChartFile), repo.File) {
-		return true
-	}
-	plan := kustomize.NewPlan(s.repository.View(), l.name, kustomize.Edits{Generates: true})
-	return plan.Err != nil || len(plan.Gaps) > 0
-}
-
 // isOwnSource reports whether a source of Flux may be this repository.
 func (s *survey) isOwnSource(deployer *Object, ref reference, written string, find finder) bool {
 	wanted, _ := s.wantedByFlux(deployer, ref, written, find)
@@ -233,7 +173,7 @@ func (s *survey) wantedByFlux(deployer *Object, ref reference, written string, f
 		return wantedSource{own: guessFrom(written)}, source
 	}
 	wanted := source.inGit()
-	wanted.own, wanted.users = guessed, fluxSourceKey(ref)
+	wanted.own, wanted.usersKey = guessed, fluxSourceKey(ref)
 	ownName := ""
 	if own := find(gitRepositoryKind, "", bootstrapName); own != nil {
 		ownName = repo.Name(own.fluxSource().URL)

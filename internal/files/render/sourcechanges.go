@@ -23,9 +23,7 @@ func (p *producer) locations() map[wantedSource]location {
 	if p.survey == nil {
 		return nil
 	}
-	p.survey.sourceIndex.lock.Lock()
-	defer p.survey.sourceIndex.lock.Unlock()
-	return maps.Clone(p.survey.located[p.deployer])
+	return p.survey.locationsOf(p.deployer)
 }
 
 // opened returns the remote sources that it has asked for, with its bases and dependencies.

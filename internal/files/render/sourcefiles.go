@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"regexp"
 	"sync"
@@ -35,33 +36,43 @@ type wantedSource struct {
 	own ownership
 	// branch, tag and commit say which revision of git it may be. With none of them it is a range, or not of git.
 	branch, tag, commit string
-	// users is its key for hasOtherPaths.
-	users string
+	// usersKey finds it for hasOtherPaths.
+	usersKey string
 }
 
 // locateIn finds a path in a source. The gap is for a source that is not at hand.
 func (s *survey) locateIn(deployer *Object, wanted wantedSource, written string) (location, *gap) {
 	l := s.openSource(deployer, wanted, written)
-	s.lock.Lock()
-	defer s.lock.Unlock()
-	if s.located == nil {
-		s.located = map[*Object]map[wantedSource]location{}
-	}
-	if s.located[deployer] == nil {
-		s.located[deployer] = map[wantedSource]location{}
-	}
-	s.located[deployer][wanted] = l
+	s.record(wanted, l)
 	if l.top == "" {
 		return l, notAtHand(deployer, written, l.elsewhere)
 	}
 	return l, nil
 }
 
+func (x *sourceIndex) record(wanted wantedSource, l location) {
+	x.lock.Lock()
+	defer x.lock.Unlock()
+	if x.located == nil {
+		x.located = map[*Object]map[wantedSource]location{}
+	}
+	if x.located[l.deployer] == nil {
+		x.located[l.deployer] = map[wantedSource]location{}
+	}
+	x.located[l.deployer][wanted] = l
+}
+
+func (x *sourceIndex) locationsOf(deployer *Object) map[wantedSource]location {
+	x.lock.Lock()
+	defer x.lock.Unlock()
+	return maps.Clone(x.located[deployer])
+}
+
 // forgetSources is for a deployer that is looked at again, when the tree may have more of the objects that it names.
-func (s *survey) forgetSources(deployer *Object) {
-	s.lock.Lock()
-	defer s.lock.Unlock()
-	delete(s.located, deployer)
+func (x *sourceIndex) forgetSources(deployer *Object) {
+	x.lock.Lock()
+	defer x.lock.Unlock()
+	delete(x.located, deployer)
 }
 
 // openSource returns no top for a source that is not at hand.
@@ -85,7 +96,7 @@ func (s *survey) openSource(deployer *Object, wanted wantedSource, written strin
 		}
 	}
 	l.top = rebase(s.topOf(written, deployer.root.entry), s.Copy.Of, s.Copy.Dir)
-	if l = l.at(written); l.kind == repo.Missing && l.own == guessed && s.hasOtherPaths(deployer, wanted.users) {
+	if l = l.at(written); l.kind == repo.Missing && l.own == guessed && s.hasOtherPaths(deployer, wanted.usersKey) {
 		l.own = known
 	}
 	if !s.isWhole() {

@@ -25,6 +25,12 @@ const mountPrefix = "../@"
 // IsMounted reports whether a name is not one of the repository's own files.
 func IsMounted(name string) bool { return strings.HasPrefix(name, mountPrefix) }
 
+// TopOf returns the top of the mount that has a name, or ".".
+func TopOf(name string) string {
+	top, _ := splitMounted(name)
+	return top
+}
+
 // splitMounted returns the top of the mount that has a name, or ".", and the name as seen from there.
 func splitMounted(name string) (top, inside string) {
 	if !IsMounted(name) {
