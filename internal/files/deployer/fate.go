@@ -57,6 +57,8 @@ func (f Fate) orWorse(other Fate) Fate {
 type Write struct {
 	// Ignored says why the object is not applied, and IgnoredIfPresent why it is only ever created.
 	Ignored, IgnoredIfPresent string
+	// Condition is set if it is not applied yet.
+	Condition string
 	// Forced is the fate of the stored object if the API server finds the new one invalid.
 	Forced Fate
 }

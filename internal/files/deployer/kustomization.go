@@ -43,9 +43,9 @@ func (k *kustomization) finalize(obj *Object) Fate {
 func (k *kustomization) upgrade(_, _ *Object) Fate { return Fate{} }
 
 func (k *kustomization) write(obj *Object) Write {
-	write := Write{Ignored: skippedByFlux(obj), IgnoredIfPresent: fluxMark(obj, "ssa", "IfNotPresent")}
+	write := Write{Ignored: skippedByFlux(obj), IgnoredIfPresent: fluxMark(obj, "ssa", "IfNotPresent"), Condition: onceResumed(k.deployer, k.Suspend)}
 	if k.Force || fluxMark(obj, "force", "enabled") != "" {
-		write.Forced = forcedBy(k.deployer).when(onceResumed(k.deployer, k.Suspend))
+		write.Forced = forcedBy(k.deployer).when(write.Condition)
 	}
 	return write
 }

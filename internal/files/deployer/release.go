@@ -108,7 +108,9 @@ func deletesBeforeRun(policies []string) bool {
 	return len(policies) == 0 || slices.Contains(policies, "before-hook-creation") || slices.Contains(policies, "BeforeHookCreation")
 }
 
-func (r *release) write(*Object) Write { return Write{Ignored: r.whyNotUpgraded()} }
+func (r *release) write(*Object) Write {
+	return Write{Ignored: r.whyNotUpgraded(), Condition: onceResumed(r.deployer, r.Suspend)}
+}
 
 // Remediate is the fate of an object of the old revision if the API server refuses any other that the new one applies.
 func (d *Deployer) Remediate(obj *Object) Fate {

@@ -129,7 +129,7 @@ func (m *member) settleWrite() {
 		return
 	}
 	write := m.deployer.WriteOf(m.written())
-	m.Ignored = write.Ignored
+	m.Ignored, m.Condition = write.Ignored, plan.JoinConditions(m.Condition, write.Condition)
 	if m.Ignored == "" && m.counterpart != nil {
 		m.Ignored = write.IgnoredIfPresent
 	}

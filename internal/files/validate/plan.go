@@ -61,7 +61,7 @@ func (s *side) newMember(revision engine.Revision, scope string, entry *load.Ent
 		m.Root, m.Entrance = entry.Root.Name, entry.Root.Group.Key
 	}
 	if m.reach, m.entryName = s.reachOf(entry); m.reach != render.Reached {
-		m.Condition = "if something applies " + m.entryName
+		m.IsUnreached, m.Condition = true, "if something applies "+m.entryName
 	}
 	return m
 }

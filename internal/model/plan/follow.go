@@ -30,7 +30,7 @@ func (c *comparison) followContents() {
 	follow := func(res *resource) {
 		cause := containerOf(res, containers)
 		// A copy that nothing applies says nothing more about the same resource.
-		if cause == nil || res.holder.Condition != "" && cause.resource.place() == res.place() {
+		if cause == nil || res.holder.IsUnreached && cause.resource.place() == res.place() {
 			return
 		}
 		condition := conditionOf(res, cause)

@@ -65,8 +65,9 @@ type Object struct {
 	Ignored string
 	// Removal is for an object of the old revision that no current one has for its Old.
 	Removal Removal
-	// Condition is set if nothing shows that the object is applied at all.
-	Condition string
+	// Condition is that under which the object is applied, if any. IsUnreached is set if nothing shows that it ever is.
+	Condition   string
+	IsUnreached bool
 
 	revision *revision
 	// successor is the same object in the new revision. It is set only in the old one.

@@ -85,7 +85,7 @@ func (c *comparison) remakerOf(change *Change, lost map[string][]*Change) *resou
 }
 
 // isApplied is false of a current object that is not known to reach a cluster.
-func (o *Object) isApplied() bool { return o.Condition == "" && o.Ignored == "" }
+func (o *Object) isApplied() bool { return !o.IsUnreached && o.Ignored == "" }
 
 // isOrphan is true of a resource whose object stays in the files, while its owner, Cluster or Namespace is removed.
 func (c *comparison) isOrphan(res *resource) bool {
