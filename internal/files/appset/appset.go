@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -106,6 +107,8 @@ type run struct {
 	// assumptions counts how often a generator has given a cluster that may have more labels and annotations.
 	assumptions int
 	matches     map[matchKey][]string
+	// registered asks for the clusters once.
+	registered func() ([]labelledCluster, error)
 }
 
 var specPath = fieldpath.New("spec")
@@ -116,6 +119,7 @@ func Generate(ctx context.Context, set map[string]any, surroundings Surroundings
 	if r.Plain == nil {
 		r.Plain = func(text string) string { return text }
 	}
+	r.registered = sync.OnceValues(r.labelledClusters)
 	if problem := r.read(set); problem != nil {
 		return Result{Problems: []*Problem{problem}}
 	}

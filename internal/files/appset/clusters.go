@@ -1,7 +1,6 @@
 package appset
 
 import (
-	"maps"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -74,9 +73,28 @@ func (r *run) plainSelector(selector metav1.LabelSelector) *metav1.LabelSelector
 	return &selector
 }
 
+// labelledCluster has the label of a cluster's Secret, and in plain all its labels as a selector sees them.
+type labelledCluster struct {
+	Cluster
+	plain labels.Set
+}
+
+func (r *run) labelledClusters() ([]labelledCluster, error) {
+	clusters, err := r.Clusters()
+	labelled := make([]labelledCluster, len(clusters))
+	for i, cluster := range clusters {
+		cluster.Labels = labels.Merge(cluster.Labels, labels.Set{SecretTypeLabel: ClusterType})
+		labelled[i] = labelledCluster{Cluster: cluster, plain: labels.Set{}}
+		for key, value := range cluster.Labels {
+			labelled[i].plain[key] = r.Plain(value)
+		}
+	}
+	return labelled, err
+}
+
 // selectClusters returns one for each name. The local cluster needs no Secret, and then has no labels at all.
 func (r *run) selectClusters(selector labels.Selector, g generator) (selected []Cluster, isWhole bool) {
-	known, err := r.Clusters()
+	known, err := r.registered()
 	isWhole = err == nil
 	lack := func(problem *Problem) {
 		problem.NeedsClusters, isWhole = true, false
@@ -88,12 +106,7 @@ func (r *run) selectClusters(selector labels.Selector, g generator) (selected []
 	seen := map[string]bool{}
 	hasLocal := false
 	for _, cluster := range known {
-		cluster.Labels = labels.Merge(cluster.Labels, labels.Set{SecretTypeLabel: ClusterType})
-		plain := maps.Clone(cluster.Labels)
-		for key, value := range plain {
-			plain[key] = r.Plain(value)
-		}
-		if seen[cluster.Name] || !selector.Matches(labels.Set(plain)) {
+		if seen[cluster.Name] || !selector.Matches(cluster.plain) {
 			continue
 		}
 		seen[cluster.Name] = true
@@ -102,7 +115,7 @@ func (r *run) selectClusters(selector labels.Selector, g generator) (selected []
 			lack(unknown(g.path(), "it reads annotations, and the configuration gives the cluster %.100q none", cluster.Name))
 			continue
 		}
-		selected = append(selected, cluster)
+		selected = append(selected, cluster.Cluster)
 	}
 	if isWhole && !hasLocal && selector.Empty() {
 		selected = append(selected, Cluster{Name: LocalName, Server: LocalServer, IsListed: true})

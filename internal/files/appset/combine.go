@@ -1,6 +1,7 @@
 package appset
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -91,9 +92,12 @@ func (r *run) clashOf(first, second map[string]any) string {
 	return ""
 }
 
+// combinationCost is about the memory that one more set of parameters takes, besides its values.
+const combinationCost = 2048
+
 // overridden changes weak, and shares nothing with strong.
 func (r *run) overridden(weak, strong map[string]any, g generator) (map[string]any, error) {
-	if err := r.budget.Weigh(strong); err != nil {
+	if err := cmp.Or(r.budget.Spend(combinationCost), r.budget.Weigh(strong)); err != nil {
 		return nil, err
 	}
 	if weak == nil {

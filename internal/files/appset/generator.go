@@ -68,7 +68,7 @@ func (r *run) generate(g generator, outer map[string]any) ([]parameters, error) 
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(found, func(each parameters) bool { return !selects(each.values) }), nil
+	return slices.DeleteFunc(found, func(each parameters) bool { return !selects(each.values) }), r.budget.Spend(0)
 }
 
 // selectorOf reads a selector of parameters. Unlike one of labels, it may have any text for a value.
@@ -89,7 +89,7 @@ func (r *run) selectorOf(g generator) (func(values map[string]any) bool, *Proble
 		return nil, failure(at, "its selector has a key, an operator or a list of values that Argo CD refuses")
 	}
 	return func(values map[string]any) bool {
-		flat := flattened(values)
+		flat := r.flattened(values)
 		return all(requirements, func(requirement metav1.LabelSelectorRequirement) bool { return r.meets(flat, requirement) })
 	}, nil
 }
@@ -125,32 +125,35 @@ func (r *run) meets(flat map[string]any, requirement metav1.LabelSelectorRequire
 	return !exists
 }
 
-// flattened returns each scalar as text, under its keys and indexes joined by dots.
-func flattened(values map[string]any) map[string]any {
+// flattened returns each scalar as text, under its keys and indexes joined by dots. It stops once the budget is spent,
+// which the next payment shows.
+func (r *run) flattened(values map[string]any) map[string]any {
 	flat := map[string]any{}
-	var add func(name string, value any)
-	add = func(name string, value any) {
-		switch value := value.(type) {
-		case map[string]any:
-			for _, key := range slices.Sorted(maps.Keys(value)) {
-				add(name+"."+key, value[key])
-			}
-		case map[string]string:
-			for key, text := range value {
-				flat[name+"."+key] = text
-			}
-		case []any:
-			for i, item := range value {
-				add(name+"."+strconv.Itoa(i), item)
-			}
-		default:
-			flat[name] = fmt.Sprint(value)
-		}
-	}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		add(key, values[key])
+		r.flatten(flat, key, values[key])
 	}
 	return flat
+}
+
+func (r *run) flatten(into map[string]any, name string, value any) (isPaid bool) {
+	isPaid = r.budget.Spend(len(name)) == nil
+	switch value := value.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			isPaid = isPaid && r.flatten(into, name+"."+key, value[key])
+		}
+	case map[string]string:
+		for key, text := range value {
+			isPaid = isPaid && r.flatten(into, name+"."+key, text)
+		}
+	case []any:
+		for i, item := range value {
+			isPaid = isPaid && r.flatten(into, name+"."+strconv.Itoa(i), item)
+		}
+	default:
+		into[name] = fmt.Sprint(value)
+	}
+	return isPaid
 }
 
 // addValues adds a generator's values, which may use its other parameters but not each other, and pays for the whole.

@@ -150,13 +150,12 @@ func (r *run) readFile(repository Repository, name string, g generator) ([]param
 
 	found := make([]parameters, len(items))
 	for i, item := range items {
-		// Flattening repeats the keys on the way to each value.
 		if err := r.budget.Weigh(item); err != nil {
 			return nil, err
 		}
 		found[i].values = item
 		if !r.isGo || item == nil {
-			found[i].values = flattened(item)
+			found[i].values = r.flattened(item)
 		}
 		found[i].Files = []string{origin}
 		if len(items) > 1 {

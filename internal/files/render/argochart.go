@@ -158,11 +158,11 @@ func (f *chartFiles) find(written string, isPattern, mayBeMissing bool) []string
 	} else {
 		fixed = path.Join(at.name, fixed)
 	}
-	names := f.matchingFiles(fixed, pattern)
+	names, err := f.matchingFiles(fixed, pattern)
 	problem := fmt.Sprintf("its source has no file %.200q for its chart's values", written)
 	switch g := at.lacks(fixed, problem, "add the file, or correct the path"); {
 	case len(names) > 0 && !isPattern:
-	case f.repository.MayLack(fixed), len(names) == 0 && !mayBeMissing && !g.isFailure:
+	case err != nil, f.repository.MayLack(fixed), len(names) == 0 && !mayBeMissing && !g.isFailure:
 		f.areIncomplete = true
 	case len(names) == 0 && !mayBeMissing:
 		f.failure = cmp.Or(f.failure, g)
@@ -184,23 +184,26 @@ func (f *chartFiles) locateRef(ref *argoSource, written string) (at location, is
 }
 
 // matchingFiles returns a file, or with a pattern those below a folder: folder by folder, each before those inside it.
-func (s *survey) matchingFiles(fixed, pattern string) []string {
+func (s *survey) matchingFiles(fixed, pattern string) ([]string, error) {
 	resolved, kind := s.repository.Resolve(fixed)
 	switch {
 	case pattern == "" && kind == repo.File:
-		return []string{resolved}
+		return []string{resolved}, nil
 	case pattern == "" || kind != repo.Folder:
-		return nil
+		return nil, nil
 	}
 	isDeep := strings.Contains(pattern, "/") || strings.Contains(pattern, "**")
-	names := slices.DeleteFunc(s.repository.Below(resolved, func(string) bool { return isDeep }), func(name string) bool {
-		return !doublestar.MatchUnvalidated(pattern, strings.TrimPrefix(name, resolved+"/"))
+	// The library can take exponential time.
+	names, err := runLimited(context.Background(), s.Limiter, s.repository.Show(resolved), func(context.Context) []string {
+		return slices.DeleteFunc(s.repository.Below(resolved, func(string) bool { return isDeep }), func(name string) bool {
+			return !doublestar.MatchUnvalidated(pattern, strings.TrimPrefix(name, resolved+"/"))
+		})
 	})
 	slices.SortStableFunc(names, func(a, b string) int {
 		folderOf := func(name string) []string { return strings.Split(path.Dir("/"+name), "/") }
 		return slices.Compare(folderOf(a), folderOf(b))
 	})
-	return names
+	return names, err
 }
 
 // refusedChart is one that Argo CD fails on before it runs Helm.

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"errors"
 	"path"
 	"strings"
@@ -16,6 +17,8 @@ type generatorFinder struct {
 	survey *survey
 	set    *Object
 	view   *repo.View
+	// gaps are those of the repositories that are not at hand, by their problems.
+	gaps map[string]*gap
 }
 
 // generatorRepository is the source whose paths start at top.
@@ -27,21 +30,23 @@ type generatorRepository struct {
 // repository goes by the folders that the patterns start in. Unless the source is known to be at hand, one must exist.
 func (f *generatorFinder) repository(url, revision string, patterns []string) (appset.Repository, error) {
 	var found location
-	problem := "the repository of its git generator is not at hand"
+	var cause error
 	for _, pattern := range patterns {
 		at, g := f.locate(url, revision, pattern)
 		switch {
-		case g != nil && g.remedy != "":
-			problem = g.problem + "; " + g.remedy
-		case g != nil:
+		case g != nil || !at.showsSource():
+			cause = cmp.Or(cause, at.elsewhere)
 		case f.survey.repository.MayLack(path.Join(at.top, appset.FixedFolder(pattern))):
 			return nil, errors.New("its git generator looks into a part of the repository that is not checked out")
-		case found.kind == repo.Missing && at.showsSource():
+		case found.kind == repo.Missing:
 			found = at
 		}
 	}
 	if found.survey == nil {
-		return nil, errors.New(problem)
+		g := &gap{problem: "the repository of its git generator is not at hand", isQuiet: !isFault(cause)}
+		g.explain(cause)
+		f.gaps[g.problem] = g
+		return nil, errors.New(g.problem)
 	}
 	return generatorRepository{generatorFinder: f, top: found.top}, nil
 }

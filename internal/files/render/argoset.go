@@ -45,7 +45,7 @@ func (r setRecipe) repeated(again func(*Object) *Object) setRecipe {
 
 func (r setRecipe) render(ctx context.Context, root *Root, view *repo.View) product {
 	// A generator's file is not used up by it: if that is a manifest or a chart too, it is still checked as one.
-	finder := &generatorFinder{survey: root.survey, set: root.deployer, view: view.Aside()}
+	finder := &generatorFinder{survey: root.survey, set: root.deployer, view: view.Aside(), gaps: map[string]*gap{}}
 	surroundings := appset.Surroundings{Repository: finder.repository, Clusters: r.clusters.list}
 	if r.isTraced {
 		surroundings.Plain = trace.Unmarked
@@ -64,7 +64,11 @@ func (r setRecipe) render(ctx context.Context, root *Root, view *repo.View) prod
 		if i == 0 {
 			made.leftOut, made.isFailure = problem.Text, problem.Effect == appset.Failure
 		}
-		if g := root.survey.gapOfSet(root.deployer, problem); !g.isQuiet {
+		g := root.survey.gapOfSet(root.deployer, problem)
+		if ofSource := finder.gaps[problem.Text]; ofSource != nil {
+			g.remedy, g.isQuiet = ofSource.remedy, g.isQuiet && ofSource.isQuiet
+		}
+		if !g.isQuiet {
 			made.Sources = append(made.Sources, g.on(root.deployer))
 		}
 	}
