@@ -24,6 +24,9 @@
 //   - value-missing: The region and the machine size are given.
 //   - region-unknown: The region is one that Azure has.
 //
+// From internal/rules/deployers:
+//   - hook-deleted: An object with resources in Azure is no hook that Helm or Argo CD deletes at each run.
+//
 // From internal/rules/ids:
 //   - arm-id-format: An ARM ID field holds a well-formed ID.
 //   - arm-id-ignored: An ID that CAPZ ignores agrees with what CAPZ will use.
@@ -103,6 +106,9 @@
 // From internal/rules/cluster:
 //   - value-missing: The region and the machine size are given.
 //   - region-unknown: The region is one that Azure has.
+//
+// From internal/rules/deployers:
+//   - hook-deleted: An object with resources in Azure is no hook that Helm or Argo CD deletes at each run.
 //
 // From internal/rules/ids:
 //   - arm-id-format: An ARM ID field holds a well-formed ID.

@@ -31,6 +31,7 @@ var subjects = []struct {
 	{title: "What CAPZ refuses or mishandles", packages: []string{"immutable", "capzbugs"}},
 	{title: "Policy and protection", packages: []string{"policy", "protection"}},
 	{title: "Look-ups in Azure", packages: []string{"verify"}},
+	{title: "Helm and Argo CD", packages: []string{"deployers"}},
 	{title: "Schemas and input", packages: []string{"crd", "duplicates", "coverage", "annotations"}},
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/rules/clusterapi"
 	"github.com/capz-armguard/armguard/internal/rules/coverage"
 	"github.com/capz-armguard/armguard/internal/rules/crd"
+	"github.com/capz-armguard/armguard/internal/rules/deployers"
 	"github.com/capz-armguard/armguard/internal/rules/duplicates"
 	"github.com/capz-armguard/armguard/internal/rules/ids"
 	"github.com/capz-armguard/armguard/internal/rules/immutable"
@@ -40,6 +41,7 @@ func Sets() []Set {
 	waivable := []Set{
 		{Package: "internal/rules/crd", Rules: crd.Rules()},
 		{Package: "internal/rules/coverage", Rules: coverage.Rules()},
+		{Package: "internal/rules/deployers", Rules: deployers.Rules()},
 		{Package: "internal/rules/duplicates", Rules: duplicates.Rules()},
 		{Package: "internal/rules/capzbugs", Rules: capzbugs.Rules()},
 		{Package: "internal/rules/clusterapi", Rules: clusterapi.Rules()},

@@ -15,6 +15,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/app/config"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
 	"github.com/capz-armguard/armguard/internal/files/repo"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
 )
 
 // earlier is the revision that --base or --old names, with its own configuration. Its methods take the paths that files
@@ -146,14 +147,17 @@ func (e *earlier) read(path string) ([]byte, error) {
 	return file.Text, err
 }
 
-// withVariables returns the input with the variables of one configuration, and for the rest those of another. So a
-// variable that only one revision sets renames nothing.
+// withVariables returns the input with the variables and subscriptions of one configuration, and for the rest those of
+// another. So one that only one revision sets renames nothing.
 func (in *input) withVariables(own, other *config.Config) (*input, error) {
 	merged := *in.config
 	merged.Variables = map[string]string{}
 	maps.Copy(merged.Variables, other.Variables)
 	maps.Copy(merged.Variables, own.Variables)
 	merged.Clusters = own.Clusters
+	merged.Subscriptions = resolve.Subscriptions{}
+	maps.Copy(merged.Subscriptions, other.Subscriptions)
+	maps.Copy(merged.Subscriptions, own.Subscriptions)
 	filled := *in
 	filled.otherClusters = other.Clusters
 	filled.config = &merged

@@ -228,6 +228,7 @@ func (in *input) loadOptions(isStored bool) load.Options {
 	if !isStored {
 		options.Variables = in.variables
 		options.Substitutes = in.substitutes
+		options.Subscriptions = in.config.Subscriptions
 	}
 	return options
 }

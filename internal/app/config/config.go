@@ -22,6 +22,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/files/appset"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
 	"github.com/capz-armguard/armguard/internal/files/repo"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
 )
 
 // FileName is that of the file which is looked for.
@@ -42,6 +43,8 @@ type Config struct {
 	Sources map[string]string
 	// FetchHosts are patterns of those that fetch may contact. It is nil if they are not limited.
 	FetchHosts []string
+	// Subscriptions are those of the credentials that are not in the repository.
+	Subscriptions resolve.Subscriptions
 	// Warnings are about what is set and has no effect.
 	Warnings []error
 
@@ -151,7 +154,7 @@ func (r *reader) at(node *yaml.Node, format string, args ...any) error {
 	return &manifest.Error{File: r.name, Line: node.Line, Cause: fmt.Sprintf(format, args...)}
 }
 
-var keys = []string{"baseline", "clusters", "crdPattern", "exclude", "fetchHosts", "policy", "rules", "sources", "unrelated", "variables"}
+var keys = []string{"baseline", "clusters", "crdPattern", "exclude", "fetchHosts", "policy", "rules", "sources", "subscriptions", "unrelated", "variables"}
 
 func (r *reader) setting(key, value *yaml.Node) {
 	c := r.config
@@ -176,6 +179,9 @@ func (r *reader) setting(key, value *yaml.Node) {
 	case "sources":
 		c.Sources = map[string]string{}
 		r.eachEntry(value, r.source)
+	case "subscriptions":
+		c.Subscriptions = resolve.Subscriptions{}
+		r.eachEntry(value, r.subscription)
 	case "unrelated":
 		r.eachItem(value, r.address)
 	case "variables":

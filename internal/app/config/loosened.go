@@ -33,6 +33,7 @@ func (c *Config) LoosenedSince(old *Config) []string {
 	report("fetchHosts now allows %s", c.hostsSince(old))
 	report("baseline is now %s", without([]string{c.Baseline}, []string{old.Baseline, ""}))
 	report("clusters sets, changes or drops %s", c.clustersChangedSince(old))
+	report("subscriptions sets, changes or drops %s", c.subscriptionsChangedSince(old))
 	// Any value may be the one that passes, and without a value a field is not checked.
 	report("variables sets, changes or drops %s", slices.DeleteFunc(sets.List(sets.KeySet(c.Variables).Union(sets.KeySet(old.Variables))), func(name string) bool {
 		was, wasSet := old.Variables[name]

@@ -10,6 +10,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/arm/crdpattern"
 	"github.com/capz-armguard/armguard/internal/base/fieldpath"
 	"github.com/capz-armguard/armguard/internal/model/crdschema"
+	"github.com/capz-armguard/armguard/internal/model/hook"
 	"github.com/capz-armguard/armguard/internal/model/intake"
 	"github.com/capz-armguard/armguard/internal/model/inventory"
 	"github.com/capz-armguard/armguard/internal/model/object"
@@ -56,6 +57,8 @@ type Written struct {
 	Variables *variables.Set
 	// Group names the kustomization or the folder of deployers that the object is rendered for, if any.
 	Group string
+	// Hooks says which tool runs the object if it is a hook.
+	Hooks hook.Runner
 	// Doubt says why a field may have another value once it is applied, or returns "". It is nil if none may.
 	Doubt func(*fieldpath.Path) string
 	// Unread is set if at most the metadata was decoded.
@@ -83,6 +86,27 @@ type Source struct {
 	Detail string
 	// IsCommon is set if the remedy is the same for all sources of its kind.
 	IsCommon bool
+	// Refusal is set if it was rendered, and stands for values that the chart's schema refuses.
+	Refusal Refusal
+}
+
+// Refusal says how certain it is that Helm refuses some values.
+type Refusal int
+
+// Values that are not known may mend one that MayBeRefused.
+const (
+	NoRefusal Refusal = iota
+	MayBeRefused
+	IsRefused
+)
+
+// Operator is how the input installs ASO in one management cluster.
+type Operator struct {
+	Pattern crdpattern.Pattern
+	// In names an object or a file that has the pattern.
+	In string
+	// IsOfCAPZ is set if the pattern only adds to CAPZ's own.
+	IsOfCAPZ bool
 }
 
 // Input is all the manifests of one run. It is safe for concurrent use, and must not be copied.
@@ -92,6 +116,8 @@ type Input struct {
 	Index *resolve.Index
 	// AdditionalCRDs are the ASO kinds that the user has said are installed, beyond CAPZ's.
 	AdditionalCRDs crdpattern.Pattern
+	// Operator is set if the input installs ASO itself, and the user has named no kinds.
+	Operator *Operator
 	// Stored is set if the objects come from a cluster, which has admitted them.
 	Stored bool
 	// UsesCAPZ is set if anything shows that the objects go to a cluster that has CAPZ.

@@ -58,14 +58,20 @@ type Result struct {
 	Outputs  []Output
 	Failures []Failure
 	Missing  []Dependency
-	// Templates are the texts of all its templates, also of those in archives.
-	Templates [][]byte
+	// IsLibrary is set if it only has templates for other charts to include.
+	IsLibrary bool
 	// LooksUp is set if the chart may ask the cluster, which answers nothing here.
 	LooksUp bool
 	// AsksCapabilities is set if it may depend on the cluster's APIs or version, and the release does not give both.
 	AsksCapabilities bool
 	// AsksRevision is set if an upgrade may give other objects than the first installation.
 	AsksRevision bool
+
+	templates templateTexts
+	// chart is nil unless its dependencies have been worked out. given are the release's values.
+	chart       *chart.Chart
+	given       map[string]any
+	schemaFiles map[string]string
 }
 
 // maxFailures is how many templates are left out before the chart is given up.
@@ -92,7 +98,8 @@ func Render(view *repo.View, release Release) (Result, error) {
 		loaded.Values = release.Defaults
 	}
 	r := rendering{chart: loaded, release: release, files: l.filesOf(loaded, release.Chart)}
-	result := Result{Name: loaded.Name(), Version: loaded.Metadata.Version, Missing: l.missing}
+	result := Result{Name: loaded.Name(), Version: loaded.Metadata.Version, Missing: l.missing, IsLibrary: loaded.Metadata.Type == libraryType}
+	result.templates, result.schemaFiles = textsOf(loaded), l.schemaFilesOf(loaded, release.Chart)
 	if r.capabilities, err = capabilitiesFor(release, loaded); err != nil {
 		return result, err
 	}
@@ -100,16 +107,14 @@ func Render(view *repo.View, release Release) (Result, error) {
 		return result, errors.New("its dependencies do not fit its values")
 	}
 	dropNullDefaults(loaded, release.Values)
+	result.chart, result.given = loaded, release.Values
 
 	r.valuesText = fmt.Append(nil, release.Values, loaded.Values)
 	result.LooksUp = r.mentions(lookUp.Match)
 	result.AsksRevision = r.mentions(anyOf("IsInstall", "IsUpgrade", ".Revision", `"Revision"`))
 	result.AsksCapabilities = (len(release.APIVersions) == 0 || release.KubeVersion == "") && r.mentions(anyOf("Capabilities"))
-	for template := range r.files {
-		result.Templates = append(result.Templates, template.Data)
-	}
 	texts, failures, err := r.renderWithoutFailing()
-	maps.DeleteFunc(texts, func(name, _ string) bool { return path.Base(name) == "NOTES.txt" })
+	maps.DeleteFunc(texts, func(name, _ string) bool { return path.Base(name) == notesFile })
 	result.Failures = slices.Concat(l.unseen, r.dropMisencoded(texts, len(failures) > 0), failures)
 	if err != nil {
 		return result, ErrTemplates

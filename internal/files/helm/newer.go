@@ -11,8 +11,8 @@ import (
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 )
 
-// This file has what Helm 4.2, which Flux and Argo CD run, renders differently from the 4.1 that is linked. 4.2 needs
-// newer Kubernetes libraries than CAPZ pins.
+// This file has what Helm renders differently since 4.2. Flux and Argo CD run such a release, but it needs newer
+// Kubernetes libraries than CAPZ pins, so 4.1 is linked.
 
 var newerFunctions = template.FuncMap{
 	"mustToToml": func(value any) (string, error) {

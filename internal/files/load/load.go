@@ -13,6 +13,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/model/crdschema"
 	"github.com/capz-armguard/armguard/internal/model/intake"
 	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
 )
 
 // Entry is one object, or something about Azure that could not be decoded as one.
@@ -45,6 +46,9 @@ type Set struct {
 	// Sources counts the kustomizations, charts and templates.
 	Sources    int
 	Unreadable []*manifest.Error
+
+	operators     []render.Operator
+	subscriptions resolve.Subscriptions
 }
 
 // Objects counts the entries that are Kubernetes objects.
@@ -66,7 +70,7 @@ func (s *Set) IsEmpty() bool {
 // AsLoose returns the set with all its objects in the common scope, so that they count for every other.
 func (s *Set) AsLoose() *Set {
 	loose := *s
-	loose.Roots = nil
+	loose.Roots, loose.operators, loose.subscriptions = nil, nil, nil
 	loose.Entries = make([]*Entry, len(s.Entries))
 	for i, entry := range s.Entries {
 		own := *entry
@@ -106,6 +110,10 @@ func (s *Set) add(other *Set) {
 	s.SkippedObjects += other.SkippedObjects
 	s.SkippedOther += other.SkippedOther
 	s.Sources += other.Sources
+	s.operators = append(s.operators, other.operators...)
+	if other.subscriptions != nil {
+		s.subscriptions = other.subscriptions
+	}
 }
 
 // Options say how files are read.
@@ -119,7 +127,9 @@ type Options struct {
 	// Variables fills those that it has a value for. With Substitutes, any other must have a default, as for clusterctl.
 	Variables   manifest.Variables
 	Substitutes bool
-	Progress    *progress.Meter
+	// Subscriptions are those of the credentials that the files lack.
+	Subscriptions resolve.Subscriptions
+	Progress      *progress.Meter
 }
 
 // Files decodes the files' objects as they are. What cannot be read is listed in the set; it fails only if ctx ends.
@@ -133,6 +143,7 @@ func Rendered(ctx context.Context, input render.Result, options Options) (*Set, 
 	r.SkippedOther, r.Sources = input.SetAside, input.SetAside
 	if !options.Stored {
 		r.Renderings = []render.Result{input}
+		r.operators, r.subscriptions = input.Operators(), options.Subscriptions
 	}
 	r.addFiles(input.Loose, nil)
 	for _, root := range input.Roots {

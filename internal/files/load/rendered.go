@@ -12,6 +12,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/files/manifest"
 	"github.com/capz-armguard/armguard/internal/files/mentions"
 	"github.com/capz-armguard/armguard/internal/files/render"
+	"github.com/capz-armguard/armguard/internal/model/hook"
 )
 
 // reading is the work of cutting the input into parts.
@@ -113,6 +114,9 @@ func (e *Entry) setRoot(root *render.Root) {
 	}
 	e.Root = root
 	e.Written.Group = root.Group.Name + root.Branch.Name
+	if hook.IsAnnotated(e.Object.GetAnnotations()) {
+		e.Written.Hooks = root.HookRunner()
+	}
 	if ofRoot, own := root.Doubt(e.Rendered), e.Written.Doubt; ofRoot != nil && e.IsObject() {
 		e.Written.Doubt = ofRoot
 		if own != nil {

@@ -6,8 +6,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/capz-armguard/armguard/internal/engine/rule"
 	"github.com/capz-armguard/armguard/internal/files/render"
 	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/model/resolve"
 )
 
 // Scope is the objects that go to one management cluster.
@@ -18,6 +20,10 @@ type Scope struct {
 	// Entries start with the Shared ones. Those are the common scope's, and are here only to check the rest against.
 	Entries []*Entry
 	Shared  int
+	// Operator is nil unless the input installs ASO there.
+	Operator *rule.Operator
+	// Subscriptions are those of the Options.
+	Subscriptions resolve.Subscriptions
 }
 
 // Scopes sorts the entries by the cluster that they go to. The common scope comes first.
@@ -26,17 +32,17 @@ type Scope struct {
 // base, are variants of each other, such as dev and prod. Each gets a scope of its own.
 func (s *Set) Scopes() []Scope {
 	if len(s.Roots) == 0 {
-		return []Scope{{Entries: s.Entries}}
+		return []Scope{{Entries: s.Entries, Operator: joinOperators(s.operators, nil), Subscriptions: s.subscriptions}}
 	}
 	groupOf := s.groups()
 	apart := s.variants(groupOf)
-	scopes := []Scope{{}}
+	scopes := []Scope{{Subscriptions: s.subscriptions}}
 	indexOf := map[string]int{}
 	for _, entry := range s.Entries {
 		group := groupOf(entry.Root)
 		if (group.IsApart || apart.Has(group.Name)) && indexOf[group.Name] == 0 {
 			indexOf[group.Name] = len(scopes)
-			scopes = append(scopes, Scope{Key: group.Key})
+			scopes = append(scopes, Scope{Key: group.Key, Subscriptions: s.subscriptions})
 		}
 		scope := &scopes[indexOf[group.Name]]
 		scope.Entries = append(scope.Entries, entry)
@@ -55,6 +61,7 @@ func (s *Set) Scopes() []Scope {
 	for i := range scopes[1:] {
 		scopes[i+1].share(byNamespace)
 	}
+	s.addOperators(scopes, groupOf, apart.Has)
 	return scopes
 }
 

@@ -41,6 +41,7 @@ type argoParameter struct {
 func (a application) chart(source *argoSource, at location) recipe {
 	options := cmp.Or(source.Helm, &argoHelm{})
 	r := chartRecipe{certain: map[string]any{"inline": options.ValuesObject}}
+	r.schema = schemaUseOf(options.SkipSchemaValidation, options.SkipSchemaValidation)
 	r.release = helm.Release{
 		Chart:       at.name,
 		Name:        cmp.Or(options.ReleaseName, a.deployer.name()),

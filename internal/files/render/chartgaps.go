@@ -1,10 +1,13 @@
 package render
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"path"
 	"slices"
 
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
 	"github.com/capz-armguard/armguard/internal/files/helm"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
 	"github.com/capz-armguard/armguard/internal/files/mentions"
@@ -13,12 +16,73 @@ import (
 
 // This file says what of a chart was not rendered.
 
-// hasAzureTemplate reports whether a template, under any name and also in an archive, mentions an Azure object.
-func hasAzureTemplate(result helm.Result) bool {
-	return slices.ContainsFunc(result.Templates, mentions.AzureObject)
+// isSwitchedOff reports whether a chart has templates of Azure objects, and has rendered none.
+func isSwitchedOff(result helm.Result) bool {
+	return result.HasTemplate(mentions.AzureObject) && !result.Gives(mentions.AzureObject)
 }
 
-// failedForAzure is hasAzureTemplate for a chart that was not rendered at all. What cannot be unpacked may be about anything.
+// addGaps always says in leftOut what is lacking. It adds a source only where that may be about Azure.
+func (r chartRecipe) addGaps(made *product, root *Root, out chartOutput, concernsAzure bool) {
+	failures := slices.Concat(out.Failures, out.unread)
+	if made.isFailure {
+		failures = append(failures, out.notYAML...)
+	}
+	for i, failure := range failures {
+		made.leftOut = "a template fails"
+		if (concernsAzure || failure.IsUnseen()) && !slices.Contains(failures[:i], failure) {
+			made.Sources = append(made.Sources, r.sourceOfFailure(root, failure))
+		}
+	}
+	if len(out.Missing) > 0 {
+		lacking := &gap{problem: "a dependency is not in the repository"}
+		lacking.explain(out.Missing[0].Remote)
+		made.leftOut = cmp.Or(made.leftOut, lacking.problem)
+		if concernsAzure || namesPlaceInAzure(settingsInValue(out.Values())) {
+			r.addMissing(made, root.survey, out.Missing)
+		}
+	}
+	if r.hasUnknownValues {
+		made.leftOut = cmp.Or(made.leftOut, lacksValues)
+		if concernsAzure {
+			made.Sources = append(made.Sources, r.sourceOf(root, &gap{problem: lacksValues}))
+		}
+	}
+	if g := r.whyNoAzure(out.Result); g != nil && made.leftOut == "" {
+		made.leftOut = g.problem
+		made.Sources = append(made.Sources, r.sourceOf(root, g))
+	}
+}
+
+func (r chartRecipe) addMissing(made *product, s *survey, dependencies []helm.Dependency) {
+	for _, missing := range dependencies {
+		g := &gap{
+			path:    fieldpath.New("dependencies").Index(missing.Index),
+			problem: fmt.Sprintf("its dependency %.100q is not in the repository", missing.Name),
+			remedy:  fmt.Sprintf("run `%s` first", command("helm dependency build", s.repository.Show(path.Dir(missing.File)))),
+		}
+		g.explain(missing.Remote)
+		made.Sources = append(made.Sources, g.in(s, "Chart", missing.File))
+	}
+}
+
+// whyNoAzure returns nil unless a chart's Azure templates go unchecked. A release that switches them off lacks nothing.
+func (r chartRecipe) whyNoAzure(result helm.Result) *gap {
+	switch {
+	case !r.isAlone && !result.IsLibrary, r.isSwitchedOnElsewhere, !isSwitchedOff(result):
+		return nil
+	case result.IsLibrary:
+		return &gap{
+			problem: "it is a library, whose Azure templates give nothing by themselves",
+			remedy:  "validate it together with a chart that includes them",
+		}
+	}
+	return &gap{
+		problem: "with its own values, none of its Azure templates gives an object",
+		remedy:  "validate it together with what installs it, or switch them on in a file ci/NAME-values.yaml of the chart",
+	}
+}
+
+// failedForAzure looks for an Azure template in a chart that was not rendered at all. What cannot be unpacked may be about anything.
 func (r chartRecipe) failedForAzure(view *repo.View, cause error) bool {
 	templates := slices.DeleteFunc(slices.Clone(view.Read()), func(name string) bool { return !helm.IsTemplate(r.release.Chart, name) })
 	return errors.Is(cause, helm.ErrArchive) || anyFile(view.Repository, templates, mentions.AzureObject)

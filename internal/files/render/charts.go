@@ -9,8 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/capz-armguard/armguard/internal/base/fieldpath"
 	"github.com/capz-armguard/armguard/internal/files/helm"
+	"github.com/capz-armguard/armguard/internal/files/mentions"
 	"github.com/capz-armguard/armguard/internal/files/repo"
 )
 
@@ -24,6 +27,9 @@ type chartRecipe struct {
 	isUpgraded bool
 	// isAlone is set if nothing installs the chart, so that its user is still to fill in what it leaves empty.
 	isAlone bool
+	// isSwitchedOnElsewhere is set if any of the chart's values for chart-testing give an Azure object.
+	isSwitchedOnElsewhere bool
+	schema                schemaUse
 	// hasUnknownValues is set if some values are not in the repository. certain are those that they cannot replace.
 	hasUnknownValues bool
 	certain          map[string]any
@@ -38,27 +44,43 @@ func (s *survey) ownRelease(dir string) helm.Release {
 	return helm.Release{Chart: dir, Name: standInName, Namespace: cmp.Or(s.Namespace, "default"), IsLenient: true}
 }
 
-// withTestValues falls back on the values that a chart keeps for chart-testing, if it does not render with its own.
+// withTestValues falls back on the values that a chart keeps for chart-testing, if it does not render with its own, or if
+// only they switch its Azure templates on.
 func (s *survey) withTestValues(ctx context.Context, chart chartRecipe) []recipe {
-	var recipes []recipe
-	for _, name := range s.repository.Children(path.Join(chart.release.Chart, "ci")) {
-		if strings.HasSuffix(name, "-values.yaml") && !s.IsExcluded(name) {
-			tested := chart
-			tested.values = []layer{{file: name}}
-			recipes = append(recipes, tested)
-		}
-	}
-	if len(recipes) == 0 || s.NoRender {
+	files := slices.DeleteFunc(slices.Clone(s.repository.Children(path.Join(chart.release.Chart, "ci"))), func(name string) bool {
+		return !strings.HasSuffix(name, "-values.yaml") || s.IsExcluded(name)
+	})
+	if len(files) == 0 || s.NoRender {
 		return []recipe{chart}
+	}
+	try := func(release helm.Release, values ...layer) (result helm.Result, renders bool) {
+		tried, _ := runLimited(ctx, s.Limiter, s.repository.Show(release.Chart), func(context.Context) *helm.Result {
+			view := s.repository.View()
+			release.Values, _ = mergeValues(view, values) // The root reports what cannot be read.
+			if result, err := helm.Render(view, release); err == nil {
+				return &result
+			}
+			return nil
+		})
+		return ptr.Deref(tried, helm.Result{}), tried != nil && len(tried.Failures) == 0
 	}
 	strict := chart.release
 	strict.IsLenient = false
-	renders, _ := runLimited(ctx, s.Limiter, s.repository.Show(strict.Chart), func(context.Context) bool {
-		result, err := helm.Render(s.repository.View(), strict)
-		return err == nil && len(result.Failures) == 0
-	})
-	if renders {
+	own, renders := try(strict)
+	if renders && !isSwitchedOff(own) {
 		return []recipe{chart}
+	}
+	chart.isSwitchedOnElsewhere = slices.ContainsFunc(files, func(name string) bool {
+		result, _ := try(chart.release, layer{file: name})
+		return result.Gives(mentions.AzureObject)
+	})
+	if renders && !chart.isSwitchedOnElsewhere {
+		return []recipe{chart}
+	}
+	recipes := make([]recipe, len(files))
+	for i, name := range files {
+		chart.values = []layer{{file: name}}
+		recipes[i] = chart
 	}
 	return recipes
 }
@@ -99,26 +121,12 @@ func (r chartRecipe) render(ctx context.Context, root *Root, view *repo.View) pr
 	if len(out.Failures) > 0 && !r.isAlone {
 		made.doubt = "Helm would refuse this release, so its values are still to change"
 	}
-	failures := slices.Concat(out.Failures, out.unread)
-	if isRefused {
-		failures = append(failures, out.notYAML...)
-	}
-	switch {
-	case len(failures) > 0:
-		made.leftOut = "a template fails"
-	case len(out.Missing) > 0:
-		lacking := &gap{problem: "a dependency is not in the repository"}
-		lacking.explain(out.Missing[0].Remote)
-		made.leftOut = lacking.problem
-	case r.hasUnknownValues:
-		made.leftOut = lacksValues
-	}
 	made.doubtOf = r.doubts(root, release, out.Result)
-	if !r.mayConcernAzure(root.deployer, view) && !hasAzureTemplate(out.Result) {
-		failures = slices.DeleteFunc(failures, func(failure helm.Failure) bool { return !failure.IsUnseen() })
-		out.Missing = slices.DeleteFunc(out.Missing, func(d helm.Dependency) bool { return !namesAzure(d.Name) })
+	concernsAzure := r.mayConcernAzure(root.deployer, view) || out.HasTemplate(mentions.AzureObject) || out.Gives(mentions.AzureObject)
+	r.addGaps(&made, root, out, concernsAzure)
+	if concernsAzure && !out.IsLibrary {
+		r.checkValues(&made, root, view, release, out.Result)
 	}
-	r.addGaps(&made, root, out.Result, failures)
 	return made
 }
 
@@ -157,27 +165,6 @@ func (r chartRecipe) sourceOf(root *Root, g *gap) *Source {
 	}
 	g.path = fieldpath.New("name")
 	return g.in(root.survey, "Chart", root.entry)
-}
-
-func (r chartRecipe) addGaps(made *product, root *Root, result helm.Result, failures []helm.Failure) {
-	s := root.survey
-	for i, failure := range failures {
-		if !slices.Contains(failures[:i], failure) {
-			made.Sources = append(made.Sources, r.sourceOfFailure(root, failure))
-		}
-	}
-	for _, missing := range result.Missing {
-		g := &gap{
-			path:    fieldpath.New("dependencies").Index(missing.Index),
-			problem: fmt.Sprintf("its dependency %.100q is not in the repository", missing.Name),
-			remedy:  fmt.Sprintf("run `%s` first", command("helm dependency build", s.repository.Show(path.Dir(missing.File)))),
-		}
-		g.explain(missing.Remote)
-		made.Sources = append(made.Sources, g.in(s, "Chart", missing.File))
-	}
-	if r.hasUnknownValues {
-		made.Sources = append(made.Sources, r.sourceOf(root, &gap{problem: lacksValues}))
-	}
 }
 
 func (r chartRecipe) failed(root *Root, view *repo.View, cause error) product {

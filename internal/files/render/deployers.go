@@ -47,22 +47,27 @@ func (d *deployment) leaveOut(g *gap) {
 }
 
 func (s *survey) deploymentOf(deployer *Object, find finder) deployment {
+	var d deployment
 	switch deployer.kind.GroupKind() {
 	case fluxKustomization:
-		return s.fluxKustomization(deployer, find)
+		d = s.fluxKustomization(deployer, find)
 	case fluxRelease:
-		return s.fluxRelease(deployer, find)
+		d = s.fluxRelease(deployer, find)
 	case argoApplication:
-		return s.argoApplication(deployer, s.repository.View())
+		d = s.argoApplication(deployer, s.repository.View())
+	default:
+		d = s.argoApplicationSet(deployer)
 	}
-	return s.argoApplicationSet(deployer)
+	if g := d.gap; g != nil && g.isElsewhere && g.isQuiet && !isAboutOperator(deployer.YAML) {
+		g.isQuiet = !slices.ContainsFunc(s.valueTexts(deployer, find), mayDeployAzure)
+	}
+	return d
 }
 
-// notInRepository is for a deployer whose chart or path, name, lies elsewhere.
-func notInRepository(deployer *Object, name string) *gap {
-	// Many charts are named after Azure, such as its drivers, and make no Azure objects.
-	isNamedForAzure := deployer.kind.GroupKind() != fluxRelease && namesAzure(name)
-	return &gap{problem: "what it deploys is not in the repository", isQuiet: !isNamedForAzure && !mayDeployAzure(deployer.YAML)}
+// notInRepository is for a deployer whose chart or path lies elsewhere. Its name shows nothing: many charts are named
+// after Azure and make no Azure objects, and most that do are not.
+func notInRepository(deployer *Object) *gap {
+	return &gap{problem: "what it deploys is not in the repository", isQuiet: !mayDeployAzure(deployer.YAML), isElsewhere: true}
 }
 
 func excluded() *gap {

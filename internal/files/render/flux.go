@@ -151,6 +151,7 @@ type fluxReleaseSpec struct {
 	ReleaseName        string
 	Values             map[string]any
 	ValuesFrom         []reference
+	Install, Upgrade   struct{ DisableSchemaValidation, DisableHooks bool }
 	PostRenderStrategy string
 	PostRenderers      []struct {
 		Kustomize struct{ Patches []types.Patch }
@@ -183,6 +184,7 @@ func (s *survey) fluxRelease(deployer *Object, find finder) deployment {
 			r.hasUnknownValues = true
 		}
 	}
+	r.schema = schemaUseOf(spec.Install.DisableSchemaValidation, spec.Upgrade.DisableSchemaValidation)
 	r.addValuesFrom(deployer, spec, find)
 	r.release.IsLenient = r.hasUnknownValues
 	r.post = postRendering{labels: spec.CommonMetadata.Labels, annotations: spec.CommonMetadata.Annotations, skipsHooks: spec.PostRenderStrategy == "nohooks"}

@@ -109,7 +109,7 @@ func (r kustomizeRecipe) addGaps(made *product, root *Root, plan *kustomize.Plan
 		if left.ChangesOthers {
 			made.doubt = "a part of its kustomization could not be rendered, and may replace this value"
 		}
-		if !concernsAzure && !isFault(left.Remote) && !namesAzure(left.Entry) {
+		if !concernsAzure && !isFault(left.Remote) {
 			continue
 		}
 		g := &gap{path: left.Path, problem: "this entry is not in the repository"}

@@ -97,12 +97,12 @@ func (s *survey) locateFluxChart(deployer *Object, chartRef reference, chart flu
 	case chartRef.Kind == ociRepositoryKind:
 		return s.locateRemoteChart(deployer, find(chartRef.Kind, namespace, chartRef.Name).fluxSource().inRegistry(), at)
 	case chart.Chart == "":
-		return location{}, notInRepository(deployer, "")
+		return location{}, notInRepository(deployer)
 	case ref.Kind == helmRepositoryKind:
 		if url := s.helmRepositoryURL(find(ref.Kind, namespace, ref.Name), namespace, ref.Name); url != "" {
 			return s.locateRemoteChart(deployer, remote.ChartIn(url, chart.Chart, chart.Version), at)
 		}
-		return location{}, notInRepository(deployer, chart.Chart)
+		return location{}, notInRepository(deployer)
 	}
 	l, g := s.locateInArtifact(deployer, ref, chart.Chart, find)
 	if g != nil {

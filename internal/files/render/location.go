@@ -108,16 +108,16 @@ func (l location) whyNotDeployed(written string, at *fieldpath.Path, kinds ...re
 	case l.footing == mapped:
 		return &gap{path: at, problem: "the folder that `sources` gives for it lacks what it deploys", remedy: "correct the path, or update that folder"}
 	case !l.isCertain() || strings.Contains(written, "{{"):
-		return notAtHand(l.deployer, written, l.elsewhere)
+		return notAtHand(l.deployer, l.elsewhere)
 	case l.files().Is(name, repo.Missing) && !s.repository.Is(name, repo.Missing):
 		return &gap{path: at, problem: "Flux leaves its path out of the source's artifact", remedy: "change the rule that ignores it, or name no link", isFailure: true}
 	}
 	return &gap{path: at, problem: "its source has no such path", remedy: "correct the path, or add what it names", isFailure: true}
 }
 
-// notAtHand is for a deployer whose chart or path, name, lies elsewhere. cause is that of its source, and may be nil.
-func notAtHand(deployer *Object, name string, cause error) *gap {
-	g := notInRepository(deployer, name)
+// notAtHand is for a deployer whose chart or path lies elsewhere. cause is that of its source, and may be nil.
+func notAtHand(deployer *Object, cause error) *gap {
+	g := notInRepository(deployer)
 	g.explain(cause)
 	g.isQuiet = g.isQuiet && !isFault(cause)
 	return g
@@ -151,10 +151,9 @@ func (g *gap) explain(cause error) {
 
 // locateRemoteChart finds a chart that is all of its source. at is the field that names it.
 func (s *survey) locateRemoteChart(deployer *Object, source remote.Source, at *fieldpath.Path) (location, *gap) {
-	name := path.Base(source.URL)
 	l, g := s.locateIn(deployer, wantedSource{Source: source}, "")
 	if g != nil {
-		return l, notAtHand(deployer, name, l.elsewhere)
+		return l, notAtHand(deployer, l.elsewhere)
 	}
 	if l = l.atChart(); l.kind == repo.Missing {
 		return l, &gap{path: at, problem: "its source is no chart", remedy: "name one that has a Chart.yaml", isFailure: l.footing == exact}

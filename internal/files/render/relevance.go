@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"errors"
 	"maps"
 	"path"
@@ -11,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/kustomize/api/konfig"
 
+	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/files/kustomize"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
 	"github.com/capz-armguard/armguard/internal/files/mentions"
@@ -19,23 +21,41 @@ import (
 
 // This file guesses whether something that cannot be rendered may concern Azure. Only then does it get a warning.
 
-var (
-	azureWord   = regexp.MustCompile(`(?i)azure|(^|[^a-z])(aks|aso|capz)($|[^a-z])`)
-	azureTarget = regexp.MustCompile(`\bkind\\?"?: *\\?["']?Azure[A-Z]\w*(Cluster|Machine|Pool|Plane|Template)?|\bgroup\\?"?: *\\?["']?[\w.]+\.azure\.com`)
-	// clusterChart matches the names of charts that make a cluster, and not of those that serve one.
-	clusterChart      = regexp.MustCompile(`(?m)\b(chart|path)"?: *["']?[\w./-]*(cluster|aks)($|[^\w-]|-aso|-azure|-aks)`)
-	subscriptionValue = regexp.MustCompile(`(?i)\bsubscription_?id"?:`)
-)
-
-// namesAzure goes by a name alone, for a chart or a base that is not in the repository.
-func namesAzure(name string) bool { return azureWord.MatchString(name) }
+var azureTarget = regexp.MustCompile(`\bkind\\?"?: *\\?["']?Azure[A-Z]\w*(Cluster|Machine|Pool|Plane|Template)?|\bgroup\\?"?: *\\?["']?[\w.]+\.azure\.com`)
 
 // patchesAzure reports whether a text has an Azure object, or a patch for one.
 func patchesAzure(text []byte) bool { return mentions.AzureObject(text) || azureTarget.Match(text) }
 
-// mayDeployAzure goes by a deployer's own text: its patches, or a cluster's chart with a subscription among its values.
+// mayDeployAzure goes by a deployer's own text, or that of its values: Azure objects, patches for them, or a
+// subscription or a resource group to put them in. ASO itself is given a subscription, and makes nothing there.
 func mayDeployAzure(text []byte) bool {
-	return patchesAzure(text) || subscriptionValue.Match(text) && clusterChart.Match(text)
+	if patchesAzure(text) {
+		return true
+	}
+	lower := bytes.ToLower(text)
+	mayNamePlace := slices.ContainsFunc([]string{"subscription", "resourcegroup", "resource_group", "resource-group"}, func(word string) bool {
+		return bytes.Contains(lower, []byte(word))
+	})
+	return mayNamePlace && !isAboutOperator(text) && namesPlaceInAzure(settingsInText(text))
+}
+
+var (
+	placeName        = regexp.MustCompile(`(?i)^[\w.\[\]-]*(subscription[_.-]?ids?|resource[_-]?groups?([_.-]?(name|id))?)$`)
+	subscriptionName = regexp.MustCompile(`(?i)subscription(name)?$`)
+	environmentName  = regexp.MustCompile(`(?i)env(ironment|s|_?vars)?$`)
+	armID            = regexp.MustCompile(`(?i)^/subscriptions/[^/]+(/resourceGroups/|$)`)
+)
+
+// namesPlaceInAzure reports whether a setting gives a subscription or a resource group. One in a program's environment
+// or among its flags is what that program reads.
+func namesPlaceInAzure(settings []setting) bool {
+	return slices.ContainsFunc(settings, func(s setting) bool {
+		text, _ := s.value.(string)
+		if environmentName.MatchString(s.within) || strings.HasPrefix(s.name, "--") {
+			return false
+		}
+		return placeName.MatchString(s.name) && !isEmpty(s.value) || armID.MatchString(text) || armid.IsGUID(text) && subscriptionName.MatchString(s.name)
+	})
 }
 
 // anyFile reports whether a test holds for one of some files.
@@ -122,7 +142,7 @@ func (s *survey) leadsToAzure(file string) bool {
 
 // mayConcernAzure goes by the files that the view has read for the chart. deployer may be nil.
 func (r chartRecipe) mayConcernAzure(deployer *Object, view *repo.View) bool {
-	if deployer != nil && mayDeployAzure(deployer.YAML) {
+	if deployer != nil && patchesAzure(deployer.YAML) {
 		return true
 	}
 	// A CRD of ASO names its group, but makes nothing in Azure.

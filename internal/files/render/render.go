@@ -16,6 +16,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/base/progress"
 	"github.com/capz-armguard/armguard/internal/files/appset"
+	"github.com/capz-armguard/armguard/internal/files/helm"
 	"github.com/capz-armguard/armguard/internal/files/kustomize"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
 	"github.com/capz-armguard/armguard/internal/files/repo"
@@ -94,6 +95,7 @@ type survey struct {
 	azureFiles func() []string
 	// azureMentions spares searching a file again for each root that reads it.
 	azureMentions repo.Cache[bool]
+	schemas       helm.Schemas
 
 	// registry has Argo CD's clusters, and listings what its git generators see. isIgnored tells what git ignores.
 	registry  *registry

@@ -38,6 +38,8 @@ type gap struct {
 	changedPrefixes []string
 	// isQuiet is set if nothing shows that it concerns Azure. It then gets no warning, and counts only for a plan.
 	isQuiet bool
+	// isElsewhere is set for a source that is not at hand.
+	isElsewhere bool
 	// isFailure is set if the deployer fails for the same cause, and so changes nothing.
 	isFailure bool
 }

@@ -45,7 +45,7 @@ func (s *survey) locateIn(deployer *Object, wanted wantedSource, written string)
 	l := s.openSource(deployer, wanted, written)
 	s.record(wanted, l)
 	if l.top == "" {
-		return l, notAtHand(deployer, written, l.elsewhere)
+		return l, notAtHand(deployer, l.elsewhere)
 	}
 	return l, nil
 }

@@ -120,7 +120,10 @@ func (s *survey) addChart(found *starts, file string) {
 	dependsOnOthers := bytes.Contains(s.input[file].Text, []byte("dependencies"))
 	documents := documentsOf(s.input[file])
 	isLibrary := len(documents) == 1 && documents[0].Content["type"] == "library"
-	if !isLibrary && (hasArchive || dependsOnOthers || anyFile(s.repository, own, mayMatter) || len(helm.Unseen(s.repository, dir)) > 0) {
+	if isLibrary && !anyFile(s.repository, own, mentions.AzureObject) {
+		return
+	}
+	if hasArchive || dependsOnOthers || anyFile(s.repository, own, mayMatter) || len(helm.Unseen(s.repository, dir)) > 0 {
 		recipe := chartRecipe{release: s.ownRelease(dir), isAlone: true}
 		found.tools = append(found.tools, &start{files: []string{file}, turn: s.earliest(own), recipe: recipe})
 	}
@@ -140,8 +143,7 @@ func (s *survey) addKustomization(found *starts, file string) []string {
 	}
 
 	recipe := kustomizeRecipe{dir: dir, isAlone: len(s.input) == 1}
-	lacksAzurePart := slices.ContainsFunc(plan.Gaps, func(gap kustomize.Gap) bool { return namesAzure(gap.Entry) })
-	if lacksAzurePart || anyFile(s.repository, view.Read(), mayMatter) || recipe.mayConcernAzure(s, nil, view, plan.Err) {
+	if anyFile(s.repository, view.Read(), mayMatter) || recipe.mayConcernAzure(s, nil, view, plan.Err) {
 		found.tools = append(found.tools, &start{files: []string{file}, turn: min(s.earliest(view.Read()), deploysCharts), paths: s.pathsInFiles(view.Read()), recipe: recipe})
 	}
 	return plan.Included

@@ -104,6 +104,9 @@ func (r relation) newInput() *rule.Input {
 		Exists:            func(key object.Key) bool { return r.earlier.objects[key].Subject != nil },
 		Variables:         sets.New[string](),
 	}
+	if len(r.options.AdditionalCRDs) == 0 {
+		input.Operator = r.scope.Operator
+	}
 	for i, entry := range r.scope.Entries {
 		input.Files[i] = &rule.File{Written: &entry.Written, Object: entry.Object, Position: i, Input: input}
 		note(input, entry)
@@ -189,6 +192,7 @@ func (r relation) indexOf(files []*rule.File) *resolve.Index {
 	}
 	index := resolve.NewIndex(objects)
 	index.Definitions = r.options.Definitions
+	index.Subscriptions = r.scope.Subscriptions
 	index.AssumesBuiltIn = r.options.Stored
 	return index
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
@@ -11,6 +13,21 @@ import (
 type Credential struct {
 	*object.Credential
 	Places []*object.ASO
+}
+
+// Subscriptions holds the subscription of each of some ASO credentials, which files do not show.
+type Subscriptions map[types.NamespacedName]string
+
+// complete returns a Secret as it is written, unless that is nil or shows no subscription, as when it is encrypted.
+func (s Subscriptions) complete(key object.Key, written object.Object) object.Object {
+	subscription := s[types.NamespacedName{Namespace: key.Namespace, Name: key.Name}]
+	if credential, isWritten := written.(*object.Credential); subscription == "" || isWritten && credential.SubscriptionID != "" {
+		return written
+	}
+	credential := &object.Credential{SubscriptionID: subscription, HasSubscription: true}
+	credential.SetGroupVersionKind(key.Kind.WithVersion("v1"))
+	credential.Namespace, credential.Name = key.Namespace, key.Name
+	return credential
 }
 
 // credentialOf prefers a Secret that is embedded beside the object, with which CAPZ overwrites the stored one. CAPZ

@@ -21,6 +21,8 @@ type Index struct {
 	Definitions crdschema.Definitions
 	// AssumesBuiltIn is set if the objects come from a cluster, whose other CRDs are not known.
 	AssumesBuiltIn bool
+	// Subscriptions are those of the credentials that the objects lack.
+	Subscriptions Subscriptions
 
 	objects map[object.Key]object.Object
 	// links holds, for each kind, its objects by what they link to. Those are found on first use, which for some
@@ -104,6 +106,9 @@ func (i *Index) Ambiguous(key object.Key) bool {
 
 // Get implements Source.
 func (i *Index) Get(_ context.Context, key object.Key) (object.Object, error) {
+	if key.Kind == object.SecretKind && !i.Ambiguous(key) {
+		return i.Subscriptions.complete(key, i.objects[key]), nil
+	}
 	return i.objects[key], nil
 }
 

@@ -77,9 +77,9 @@ func Rules() []rule.Rule {
 		},
 		{
 			ID: "aso-crd-missing", Severity: rule.Warning, Runs: rule.OnFiles, Check: each(checkCRDInstalled),
-			Summary: "The kind's CRD is one that CAPZ installs, or is covered by `--crd-pattern`.",
+			Summary: "The kind's CRD is one that CAPZ installs, or is covered by `--crd-pattern` or by the pattern that the repository gives ASO.",
 			Doc: "`armguard crd-pattern needed` prints the value for `ADDITIONAL_ASO_CRDS`. Each kind is reported once, and only " +
-				"if the input has an object of CAPZ or `--crd-pattern` is given.",
+				"if the input has an object of CAPZ, installs ASO, or comes with `--crd-pattern`. That flag wins over the repository's own pattern.",
 		},
 	}
 	rules = slices.Concat(rules, schemaRules(), outputRules(), identityRules())

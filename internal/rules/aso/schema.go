@@ -152,10 +152,18 @@ func checkCRDInstalled(p *rule.Pass, r *resolve.Resource) {
 	input := p.File.Input
 	name := crdpattern.NameOf(object.KindOf(r))
 	isStored := p.Auditing && r.Path == nil
-	isInPattern := crdpattern.InstalledByCAPZ().Matches(name) || input.AdditionalCRDs.Matches(name)
-	isInstalled := isStored || isInPattern || input.Index.Definitions[object.KindOf(r)] != nil
 	// An entry for a kind that ASO does not have would stop it. not-checked reports such a kind.
-	if input.UsesCAPZ && !isInstalled && r.Table != nil {
+	if isStored || r.Table == nil || input.AdditionalCRDs.Matches(name) || input.Index.Definitions[object.KindOf(r)] != nil {
+		return
+	}
+	operator := input.Operator
+	hasCAPZ := input.UsesCAPZ || operator != nil && operator.IsOfCAPZ
+	switch {
+	case hasCAPZ && crdpattern.InstalledByCAPZ().Matches(name), operator != nil && operator.Pattern.Matches(name):
+	case operator != nil:
+		report(p, r, r.Path.Child("kind"), name, "ASO is installed without the CRD of %q", name).
+			Fix("add %q to the CRD pattern in %s", name, operator.In).OncePer(name)
+	case hasCAPZ:
 		report(p, r, r.Path.Child("kind"), name, "CAPZ does not install the CRD of %q", name).
 			Fix("add %q to ADDITIONAL_ASO_CRDS, and pass that value as --crd-pattern", name).OncePer(name)
 	}

@@ -39,7 +39,7 @@ func Rules() []rule.Rule {
 }
 
 func checkRendered(p *rule.Pass) {
-	if p.File.Unread == nil || p.File.Unread.Source == nil {
+	if p.File.Unread == nil || p.File.Unread.Source == nil || p.File.Unread.Source.Refusal != rule.NoRefusal {
 		return
 	}
 	source := p.File.Unread.Source

@@ -41,9 +41,9 @@ func TestRules(t *testing.T) {
 	holder := func(path, value string) Manifest {
 		return Manifest{}.Add("{apiVersion: example.com/v1, kind: Stack, metadata: {name: all}}").Set("Stack", path, value)
 	}
-	release := func(chart string) Manifest {
+	release := func(chart, values string) Manifest {
 		return Manifest{}.Add("{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: shop}}").
-			Set("Application", "spec", "{source: {chart: "+chart+", helm: {valuesObject: {subscriptionID: "+Home+"}}}}")
+			Set("Application", "spec", "{source: {chart: "+chart+", helm: {valuesObject: "+values+"}}}")
 	}
 	named := SelfManaged().SetText(AzureCluster, "spec.resourceGroup", "${GROUP}")
 	wrongKey := SelfManaged().SetText(Pool, PoolDiskKey, ID(Home, armid.KeyVault))
@@ -83,8 +83,8 @@ func TestRules(t *testing.T) {
 		},
 		// Kustomizations, charts and templates need files with names, and are in the scripts of the command line.
 		"not-rendered": {
-			Clean(release("external-dns")),
-			Warning(release("azure-managed-cluster"), "this Application was not fully rendered"),
+			Clean(release("azuredisk-csi-driver", "{replicas: 2}")),
+			Warning(release("landing", "{subscriptionID: "+Home+"}"), "this Application was not fully rendered"),
 		},
 		"unfilled-variable": {
 			Clean(SelfManaged().SetText(Pool, "spec.additionalTags.note", "${LEFT_ALONE}")),

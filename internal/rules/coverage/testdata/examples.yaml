@@ -13,7 +13,7 @@ not-rendered:
     kind: Application
     spec:
       source:
-        chart: azure-managed-cluster
+        chart: landing
         helm:
           valuesObject:
             subscriptionID: 0a0a0a0a-0000-4000-8000-00000000000a

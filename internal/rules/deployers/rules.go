@@ -1,0 +1,73 @@
+// Package deployers checks what Helm and Argo CD will do with the manifests that they are given.
+package deployers
+
+import (
+	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/model/hook"
+	"github.com/capz-armguard/armguard/internal/model/object"
+)
+
+// Rules returns the rules on hooks and on a chart's values.
+func Rules() []rule.Rule {
+	return []rule.Rule{
+		{
+			ID: "hook-deleted", Severity: rule.Warning, Reads: rule.TheField, Check: checkHook,
+			Summary: "An object with resources in Azure is no hook that Helm or Argo CD deletes at each run.",
+			Doc: "Unless its delete policy says otherwise, a hook is deleted and made anew at each upgrade or sync, and with " +
+				"`hook-succeeded` it is deleted as soon as it has run. Its resources go with it. Argo CD runs Helm's `pre-install` and " +
+				"`post-install` hooks at each sync too. An ASO object whose reconcile policy keeps its resource gets no finding.",
+		},
+		{
+			ID: "chart-values", Severity: rule.Error, Runs: rule.OnFiles, Reads: rule.TheText, Check: checkValues,
+			Summary: "The values of a chart that concerns Azure fit its `values.schema.json`.",
+			Doc: "Helm refuses the whole release otherwise. It is a warning if nothing installs the chart, or if some of its values or " +
+				"dependencies are not known. A schema that refers to another document is not applied, and gets `not-rendered`.",
+		},
+	}
+}
+
+func checkValues(p *rule.Pass) {
+	if p.File.Unread == nil || p.File.Unread.Source == nil || p.File.Unread.Source.Refusal == rule.NoRefusal {
+		return
+	}
+	source := p.File.Unread.Source
+	p.Report(source.Path, source.Problem+source.Detail, "%s", source.Problem).Fix("%s", source.Remedy).Conceal().WarnIf(source.Refusal != rule.IsRefused)
+}
+
+func checkHook(p *rule.Pass) {
+	annotations := p.Object.GetAnnotations()
+	if !hook.IsAnnotated(annotations) || !takesResourcesAlong(p) {
+		return
+	}
+	runner := hook.AnyRunner
+	if p.File != nil {
+		runner = p.File.Hooks
+	}
+	report := func(h hook.Hook, when, remedy string) {
+		p.Report(fieldpath.Annotation(h.Annotation), h.Annotation, "this hook is deleted %s, and its resources in Azure with it", when).Fix("%s", remedy)
+	}
+	const removeHook = "remove the annotation, since the controllers wait for what an object depends on"
+	ofArgoCD, ofHelm := hook.OfArgoCD(annotations), hook.OfHelm(annotations)
+	isForArgoCD := runner == hook.ArgoCD || runner == hook.AnyRunner && ofArgoCD.Annotation == hook.ArgoAnnotation
+	switch {
+	case isForArgoCD && ofArgoCD.IsDeletedAtEachSync():
+		report(ofArgoCD, "at each sync of Argo CD", "remove the annotation, and order the object with argocd.argoproj.io/sync-wave")
+	case runner == hook.ArgoCD, runner == hook.NoRunner:
+	case ofHelm.IsDeletedAfter && ofHelm.RunsAt("pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-rollback", "post-rollback"):
+		report(ofHelm, "as soon as Helm has run it", removeHook)
+	case ofHelm.IsDeletedBefore && ofHelm.RunsAt("pre-upgrade", "post-upgrade"):
+		report(ofHelm, "at each upgrade of its release", removeHook)
+	case ofHelm.IsDeletedBefore && ofHelm.RunsAt("pre-rollback", "post-rollback"):
+		report(ofHelm, "at each rollback of its release", removeHook)
+	}
+}
+
+// takesResourcesAlong reports whether deleting the object deletes anything in Azure.
+func takesResourcesAlong(p *rule.Pass) bool {
+	if _, isASO := p.Object.(*object.ASO); isASO && len(p.Resources) == 1 {
+		policy := p.Resources[0].ReconcilePolicy
+		return policy != object.SkipPolicy && policy != object.DetachPolicy
+	}
+	return object.CanBeProtected(p.Object) && p.IsOnAzure()
+}
