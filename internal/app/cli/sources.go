@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -102,5 +101,5 @@ func (s sources) copyIn(repository *repo.Repository) render.Copy {
 		// The copy is a checkout of its own, and lies below the folder that was given.
 		return render.Copy{Dir: ".", Of: "."}
 	}
-	return render.Copy{Dir: filepath.ToSlash(dir), Of: of}
+	return render.Copy{Dir: dir, Of: of}
 }

@@ -120,7 +120,7 @@ func (j *job) unpackChart(archive []byte) error {
 	if err := j.unpack(archive); err != nil {
 		return err
 	}
-	j.dropEntries(func(name string) bool { return path.Base(name) == ".helmignore" })
+	j.entries = slices.DeleteFunc(j.entries, func(entry remote.Entry) bool { return path.Base(entry.Name) == ".helmignore" })
 	isChartFile := func(entry remote.Entry) bool {
 		_, inside, _ := strings.Cut(entry.Name, "/")
 		return inside == "Chart.yaml"

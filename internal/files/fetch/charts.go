@@ -1,22 +1,18 @@
 package fetch
 
 import (
+	"bytes"
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
-	"io/fs"
-	"net/http"
 	"net/url"
-	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/Masterminds/semver/v3"
 	"go.yaml.in/yaml/v3"
-	"helm.sh/helm/v4/pkg/helmpath"
 
 	"github.com/capz-armguard/armguard/internal/files/remote"
 )
@@ -25,9 +21,9 @@ import (
 
 const maxIndexSize = 64 << 20
 
-// index is what is needed of an index.yaml.
+// index is an index.yaml.
 type index struct {
-	Entries map[string][]chartVersion
+	text []byte
 	// hosts are those that served it.
 	hosts []string
 }
@@ -36,9 +32,6 @@ type chartVersion struct {
 	Version, Digest string
 	URLs            []string
 }
-
-// parsing lets one index be parsed at a time, which takes many times its size.
-var parsing sync.Mutex
 
 func (j *job) chart(ctx context.Context) error {
 	cut := strings.LastIndex(j.source.URL, "/")
@@ -57,7 +50,11 @@ func (j *job) chart(ctx context.Context) error {
 	if err := j.visits.admit(listed.hosts...); err != nil {
 		return err
 	}
-	version, isListed := pick(listed.Entries[j.source.URL[cut+1:]], j.source.Version)
+	versions, err := listed.versionsOf(j.source.URL[cut+1:])
+	if err != nil {
+		return err
+	}
+	version, isListed := pick(versions, j.source.Version)
 	if !isListed {
 		return errors.New("the index of its repository does not list this version")
 	}
@@ -85,18 +82,35 @@ func (j *job) chart(ctx context.Context) error {
 func (j *job) readIndex(ctx context.Context, base *url.URL, account *helmAccount) (*index, error) {
 	own := &visits{allowed: j.Hosts}
 	text, err := get(ctx, account.client(own, base), base.JoinPath("index.yaml").String(), min(j.MaxSize, maxIndexSize))
-	if err != nil {
-		return nil, err
-	}
+	return &index{text: text, hosts: own.list()}, err
+}
+
+// nextChart ends the entries of one chart, in an index that Helm has written.
+var nextChart = regexp.MustCompile(`\n(?:  )?[^\s#-]`)
+
+// parsing lets one index be parsed at a time.
+var parsing sync.Mutex
+
+// versionsOf first tries the chart's own part of the text, since parsing takes twenty times its size in memory.
+func (x *index) versionsOf(chart string) ([]chartVersion, error) {
 	parsing.Lock()
 	defer parsing.Unlock()
-	listed := &index{hosts: own.list()}
+	if _, own, isFound := bytes.Cut(x.text, []byte("\n  "+chart+":\n")); isFound {
+		if end := nextChart.FindIndex(own); end != nil {
+			own = own[:end[0]]
+		}
+		var versions []chartVersion
+		if yaml.Unmarshal(own, &versions) == nil {
+			return versions, nil
+		}
+	}
+	var whole struct{ Entries map[string][]chartVersion }
 	// As in Helm, one odd entry does not spoil the others.
 	var ofEntry *yaml.TypeError
-	if err := yaml.Unmarshal(text, listed); err != nil && !errors.As(err, &ofEntry) || listed.Entries == nil {
-		return nil, errors.New("it is no index of a Helm repository")
+	if err := yaml.Unmarshal(x.text, &whole); err != nil && !errors.As(err, &ofEntry) || whole.Entries == nil {
+		return nil, errors.New("its index.yaml is no index of a Helm repository")
 	}
-	return listed, nil
+	return whole.Entries[chart], nil
 }
 
 // pick prefers the version as it is written to one that differs in a leading "v" or in its build.
@@ -114,69 +128,4 @@ func pick(versions []chartVersion, wanted string) (version chartVersion, isListe
 		}
 	}
 	return chartVersion{}, false
-}
-
-// helmAccount is what `helm repo add` has stored for a repository.
-type helmAccount struct {
-	URL, Username, Password string
-	CAFile                  string `yaml:"caFile"`
-	CertFile                string `yaml:"certFile"`
-	KeyFile                 string `yaml:"keyFile"`
-	SkipsVerification       bool   `yaml:"insecure_skip_tls_verify"`
-	IsForAllHosts           bool   `yaml:"pass_credentials_all"`
-
-	settings *tls.Config
-}
-
-func helmFile(variable, usual string) string {
-	if name := os.Getenv(variable); name != "" {
-		return name
-	}
-	return helmpath.ConfigPath(usual)
-}
-
-func accountFor(base *url.URL) (*helmAccount, error) {
-	name := helmFile("HELM_REPOSITORY_CONFIG", "repositories.yaml")
-	text, err := os.ReadFile(name)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	var stored struct{ Repositories []helmAccount }
-	if yaml.Unmarshal(text, &stored) != nil {
-		return nil, fmt.Errorf("%s is no list of Helm repositories", name) // The library's message may quote a password.
-	}
-	for _, account := range stored.Repositories {
-		if remote.Canonical(account.URL) == remote.Canonical(base.String()) {
-			return &account, account.loadTLS()
-		}
-	}
-	return &helmAccount{}, nil
-}
-
-func (a *helmAccount) loadTLS() error {
-	a.settings = &tls.Config{InsecureSkipVerify: a.SkipsVerification}
-	if a.CAFile != "" {
-		authorities, err := os.ReadFile(a.CAFile)
-		if err != nil {
-			return err
-		}
-		a.settings.RootCAs = x509.NewCertPool()
-		a.settings.RootCAs.AppendCertsFromPEM(authorities)
-	}
-	if a.CertFile == "" {
-		return nil
-	}
-	certificate, err := tls.LoadX509KeyPair(a.CertFile, a.KeyFile)
-	a.settings.Certificates = []tls.Certificate{certificate}
-	return err
-}
-
-// client sends the password to the repository's own host only, unless Helm has been told otherwise.
-func (a *helmAccount) client(visits *visits, base *url.URL) *http.Client {
-	return newClient(visits, a.settings, func(request *http.Request) {
-		isOwn := request.URL.Scheme == base.Scheme && strings.EqualFold(request.URL.Host, base.Host)
-		if a.Username != "" && (isOwn || a.IsForAllHosts && request.Response == nil) {
-			request.SetBasicAuth(a.Username, a.Password)
-		}
-	})
 }

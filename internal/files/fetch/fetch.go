@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/capz-armguard/armguard/internal/files/remote"
 	"github.com/capz-armguard/armguard/internal/files/repo"
@@ -49,8 +48,8 @@ func (e *ChangedError) Error() string {
 	return fmt.Sprintf("its digest has changed from %s to %s; if you trust the new content, remove its entry from %s", e.Pinned, e.Found, remote.LockFile)
 }
 
-// ErrBranch is for a revision that has turned out to be a branch.
-var ErrBranch = fmt.Errorf("%w, but a branch", remote.ErrMoving)
+// errBranch is for a revision that has turned out to be a branch.
+var errBranch = fmt.Errorf("%w, but a branch", remote.ErrMoving)
 
 // errUnchanged ends a job that has nothing to download.
 var errUnchanged = errors.New("it is in the cache")
@@ -108,9 +107,4 @@ func (j *job) found(digest string) error {
 		return errUnchanged
 	}
 	return nil
-}
-
-// dropEntries removes those that a test picks by their names.
-func (j *job) dropEntries(isDropped func(name string) bool) {
-	j.entries = slices.DeleteFunc(j.entries, func(entry remote.Entry) bool { return isDropped(entry.Name) })
 }

@@ -76,6 +76,31 @@ func TestAnArchiveThatLeavesItsFolderOrIsTooLargeIsRefused(t *testing.T) {
 	}
 }
 
+func TestAChartsPartOfAnIndexReadsAsInTheWhole(t *testing.T) {
+	g, listed := NewWithT(t), &index{text: []byte(`apiVersion: v1
+entries:
+  a:
+  - description: |
+      b:
+
+      text
+    urls: &shared [a.tgz]
+    version: 1.0.0
+  # A comment.
+  - version: 1.1.0
+  b:
+    - {version: 2.0.0, urls: *shared}
+  c:
+  - version: 3.0.0
+generated: today
+`)}
+	g.Expect(listed.versionsOf("a")).To(Equal([]chartVersion{{Version: "1.0.0", URLs: []string{"a.tgz"}}, {Version: "1.1.0"}}))
+	g.Expect(listed.versionsOf("b")).To(Equal([]chartVersion{{Version: "2.0.0", URLs: []string{"a.tgz"}}}))
+	g.Expect(listed.versionsOf("c")).To(Equal([]chartVersion{{Version: "3.0.0"}}))
+	g.Expect(listed.versionsOf("d")).To(BeEmpty())
+	g.Expect((&index{text: []byte("<html>")}).versionsOf("a")).Error().To(MatchError("its index.yaml is no index of a Helm repository"))
+}
+
 func TestAPrivateAuthorityIsHelmsAndARedirectStaysEncrypted(t *testing.T) {
 	plain := fakehost.Start(t.TempDir())
 	defer plain.Close()

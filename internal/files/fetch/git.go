@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -71,7 +72,7 @@ func (c clone) command(ctx context.Context, args ...string) *exec.Cmd {
 		// Git cannot be asked where a redirect leads.
 		settings = append(settings, "-c", "http.followRedirects=false")
 	}
-	cmd := repo.Git(ctx, c.dir, append(settings, args...)...)
+	cmd := repo.Git(ctx, c.dir, slices.Concat(settings, args)...)
 	cmd.Env = append(cmd.Env, "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")
 	cmd.WaitDelay = time.Second // Its helpers may outlive it.
 	return cmd
@@ -101,7 +102,7 @@ var redirected = regexp.MustCompile(`returned error: 30\d`)
 // ask runs a command that contacts the server. Some redirect an address without ".git" to the one with it.
 func (c clone) ask(ctx context.Context, command []string, refs ...string) (out []byte, err error) {
 	for _, url := range []string{c.url, strings.TrimRight(c.url, "/") + ".git"} {
-		args := append(append(command[:len(command):len(command)], "--", url), refs...)
+		args := slices.Concat(command, []string{"--", url}, refs)
 		out, askErr := c.git(ctx, args...)
 		switch isRedirect := askErr != nil && redirected.MatchString(askErr.Error()); {
 		case askErr == nil, !isRedirect && err == nil:
@@ -129,7 +130,7 @@ func (c clone) resolve(ctx context.Context, name string) (string, error) {
 	case remote.IsCommit(commit):
 		return commit, nil
 	case commits[branch] != "":
-		return "", ErrBranch
+		return "", errBranch
 	}
 	return "", errors.New("its repository has no such tag; write a commit with all 40 digits")
 }

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/capz-armguard/armguard/internal/base/wildcard"
 )
 
@@ -75,5 +73,5 @@ func (v *visits) admit(hosts ...string) error {
 func (v *visits) list() []string {
 	v.lock.Lock()
 	defer v.lock.Unlock()
-	return sets.List(sets.New(v.hosts...))
+	return slices.Sorted(slices.Values(v.hosts))
 }

@@ -80,10 +80,6 @@ func (j *job) openRegistry(url string) (*registry.Repository, error) {
 	if ofDocker, err := credentials.NewStoreFromDocker(credentials.StoreOptions{}); err == nil {
 		logins = credentials.NewStoreWithFallbacks(ofHelm, ofDocker)
 	}
-	// People write docker.io, which is served from another host.
-	if err := j.visits.admit(repository.Reference.Host()); err != nil {
-		return nil, err
-	}
 	repository.Client = &auth.Client{Client: newClient(j.visits, nil, nil), Cache: auth.NewCache(), Credential: credentials.Credential(logins)}
 	return repository, nil
 }
