@@ -48,8 +48,10 @@ func newTrap(t *testing.T) *trap {
 		}
 	}()
 	program := "#!/bin/sh\n: > " + filepath.Join(tr.dir, "ran") + "\nexit 1\n"
+	// Rendering may ask git about the repository's own remotes and revisions.
+	git := strings.Replace(program, "\n", "\ncase \"$1 $3\" in '-C config' | '-C for-each-ref' | '-C symbolic-ref' | '-C ls-files') exit 1 ;; esac\n", 1)
 	write(t, tr.dir, map[string]string{
-		"path/git": program, "path/helm": program, "path/docker": program, "repository/plugin": program,
+		"path/git": git, "path/helm": program, "path/docker": program, "repository/plugin": program,
 		"outside/bait.yaml": bait, "outside/kustomization.yaml": "resources: [bait.yaml]",
 		"outside/Chart.yaml": "{apiVersion: v2, name: outside, version: 1.0.0}", "outside/templates/bait.yaml": bait,
 		"repository/.git/bait.yaml": bait,

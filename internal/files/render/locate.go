@@ -30,6 +30,9 @@ func (s *survey) findOwnNames() sets.Set[string] {
 	for _, url := range s.addressesOfClusters() {
 		named.Insert(repo.Name(url))
 	}
+	if len(named) == 0 {
+		return named
+	}
 	return named.Intersection(sets.New(s.repository.RemoteNames()...))
 }
 

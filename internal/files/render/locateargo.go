@@ -2,6 +2,8 @@ package render
 
 import (
 	"cmp"
+	"path"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -24,6 +26,10 @@ func (s *survey) locateArgoSource(deployer *Object, source *argoSource) (locatio
 	l, g := s.locateInArgoRepository(deployer, source.RepoURL, source.TargetRevision, source.Path)
 	if g != nil {
 		return l, g
+	}
+	// Unlike Flux, Argo CD refuses a path that starts above the top.
+	if path.IsAbs(source.Path) || !filepath.IsLocal(path.Join(".", source.Path)) {
+		return l, &gap{path: argoPathField(deployer), problem: "its path leads out of its source", remedy: "write it from the top of the repository, without a leading slash", isFailure: true}
 	}
 	// Argo CD unpacks a chart of a registry without the folder that its archive has.
 	if chart := l.atChart(); l.opened.Source.Kind == remote.OCI && chart.kind == repo.Folder && (l.kind == repo.Missing || l.name == l.top) {

@@ -7,7 +7,13 @@ import (
 
 // RemoteNames returns the Name of each of git's remotes.
 func (r *Repository) RemoteNames() []string {
-	listing := r.history().ask("config", "--local", "--includes", "--null", "--get-regexp", `^remote\..*\.url$`)
+	ask := func(file string) string {
+		return r.history().ask("config", file, "--includes", "--null", "--get-regexp", `^remote\..*\.url$`)
+	}
+	listing := ask("--local")
+	if listing == "" {
+		listing = ask("--file=.git/config") // Git opens no repository of another user, as in a container.
+	}
 	var names []string
 	for entry := range strings.SplitSeq(listing, "\x00") {
 		if _, url, hasValue := strings.Cut(entry, "\n"); hasValue {
