@@ -130,6 +130,9 @@ func (r *run) patch(application, values map[string]any) (map[string]any, error) 
 	}
 	project := mappingAt(application, "spec")["project"]
 	patched, err := strategicpatch.StrategicMergeMapPatchUsingLookupPatchMeta(application, patch, applicationSchema{})
+	if errors.Is(err, errInValues) {
+		return nil, &Problem{Path: at, Text: err.Error(), Effect: Mistake} // A later release may be able to.
+	}
 	if err != nil {
 		return nil, failure(at, "its templatePatch cannot be applied")
 	}
@@ -141,19 +144,27 @@ func (r *run) patch(application, values map[string]any) (map[string]any, error) 
 	return patched, nil
 }
 
+var errInValues = errors.New("its templatePatch and its template both have a list or a mapping under one key of valuesObject, which Argo CD cannot merge")
+
 // applicationSchema says how a patch treats an Application's lists: it adds to the finalizers, and replaces any other.
-type applicationSchema struct{ isMetadata bool }
+type applicationSchema struct {
+	// field is the key of the mapping that it is for.
+	field string
+}
 
 func (applicationSchema) Name() string { return "Application" }
 
-func (applicationSchema) LookupPatchMetadataForStruct(key string) (strategicpatch.LookupPatchMeta, strategicpatch.PatchMeta, error) {
-	return applicationSchema{isMetadata: key == "metadata"}, strategicpatch.PatchMeta{}, nil
+func (s applicationSchema) LookupPatchMetadataForStruct(key string) (strategicpatch.LookupPatchMeta, strategicpatch.PatchMeta, error) {
+	if s.field == "valuesObject" {
+		return nil, strategicpatch.PatchMeta{}, errInValues
+	}
+	return applicationSchema{field: key}, strategicpatch.PatchMeta{}, nil
 }
 
 func (s applicationSchema) LookupPatchMetadataForSlice(key string) (strategicpatch.LookupPatchMeta, strategicpatch.PatchMeta, error) {
-	var meta strategicpatch.PatchMeta
-	if s.isMetadata && key == "finalizers" {
+	items, meta, err := s.LookupPatchMetadataForStruct(key)
+	if s.field == "metadata" && key == "finalizers" {
 		meta.SetPatchStrategies([]string{"merge"})
 	}
-	return applicationSchema{}, meta, nil
+	return items, meta, err
 }
