@@ -2,7 +2,7 @@ version: "2"
 
 run:
   timeout: 15m
-  build-tags: [bench, docker, e2e, faults, provisioning, topologies]
+  build-tags: [bench, deployers, docker, e2e, faults, provisioning, topologies]
 
 linters:
   default: standard

@@ -67,6 +67,15 @@ provisioning-tools: test-tools $(addprefix $(TOOLS)/,aso-manager kubeadm-bootstr
 test-topologies: test-tools $(addprefix $(TOOLS)/,kubeadm-bootstrap-manager kubeadm-controlplane-manager) ## Compare what armguard renders and refuses with the real Cluster API.
 	$(GO_TEST) -timeout 20m -tags topologies ./test/topologies
 
+.PHONY: test-deployers
+test-deployers: deployer-tools ## Run the real Flux and Argo CD, and compare what they delete with the recorded outcomes. It needs Linux.
+	$(GO_TEST) -timeout 60m -tags deployers ./test/deployers -run TestTheControllers
+
+.PHONY: deployer-tools
+deployer-tools: $(TOOLS)/kubernetes/kube-controller-manager $(TOOLS)/kustomize \
+	$(addprefix $(TOOLS)/deployers/,kustomize-controller helm-controller source-controller argocd helm crds.yaml)
+	hack/kubernetes-assets.sh >/dev/null
+
 .PHONY: test-faults
 test-faults: test-tools ## Stop, kill and restart things around two replicas under load.
 	$(GO_TEST) -timeout 20m -tags faults ./test/faults
@@ -103,7 +112,7 @@ fuzz: ## Run each fuzz target for FUZZTIME.
 .PHONY: lint
 lint: $(TOOLS)/golangci-lint ## Run golangci-lint and go vet.
 	$(TOOLS)/golangci-lint run ./...
-	$(ROOMY) go vet -tags bench,docker,e2e,faults,provisioning,topologies ./...
+	$(ROOMY) go vet -tags bench,deployers,docker,e2e,faults,provisioning,topologies ./...
 
 .PHONY: generate
 generate: $(TOOLS)/controller-gen $(TOOLS)/kustomize ## Rewrite the generated tables, manifests and reference pages.
@@ -142,6 +151,22 @@ $(TOOLS)/kubernetes/kube%: hack/tools/kubernetes/go.mod
 
 $(TOOLS)/cert-manager/%: hack/tools/cert-manager/go.mod
 	$(call build-tool,github.com/cert-manager/cert-manager/cmd/$*)
+
+# These need a newer Go than armguard does, and so share nothing with its build. Without inlining they compile sooner.
+$(TOOLS)/deployers/%: export GOTOOLCHAIN := auto
+quickly := -gcflags 'all=-l -dwarf=false' -ldflags '-s -w'
+
+$(TOOLS)/deployers/%-controller: hack/tools/deployers/go.mod
+	$(call build-tool,$(quickly) github.com/fluxcd/$(@F))
+
+$(TOOLS)/deployers/helm: hack/tools/deployers/go.mod
+	$(call build-tool,$(quickly) helm.sh/helm/v4/cmd/helm)
+
+$(TOOLS)/deployers/argocd: hack/tools/deployers/go.mod hack/tools/deployers/argocd/main.go
+	$(call build-tool,$(quickly) ./argocd)
+
+$(TOOLS)/deployers/crds.yaml: hack/deployer-files.sh hack/tools/deployers/go.mod
+	hack/deployer-files.sh $(@D)
 
 $(TOOLS)/capi-manager: hack/tools/managers/go.mod
 	$(call build-tool,sigs.k8s.io/cluster-api)

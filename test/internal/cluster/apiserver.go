@@ -19,7 +19,7 @@ import (
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 )
 
-func (c *Cluster) startAPIServer(ctx context.Context) (err error) {
+func (c *Cluster) startAPIServer(ctx context.Context, flags map[string]string) (err error) {
 	// With a folder of ours, its keys outlast a restart.
 	server := &envtest.APIServer{CertDir: filepath.Join(c.dir, "apiserver")}
 	if c.address != "" {
@@ -33,6 +33,9 @@ func (c *Cluster) startAPIServer(ctx context.Context) (err error) {
 	server.Configure().Append("enable-admission-plugins", "OwnerReferencesPermissionEnforcement")
 	// Left to itself it looks for an address on the default route, and an isolated test has none.
 	server.Configure().Set("advertise-address", loopback).Set("endpoint-reconciler-type", "none")
+	for name, value := range flags {
+		server.Configure().Set(name, value)
+	}
 	if err := os.Mkdir(server.CertDir, 0o700); err != nil {
 		return err
 	}
@@ -58,7 +61,7 @@ func (c *Cluster) startAPIServer(ctx context.Context) (err error) {
 }
 
 // RestartAPIServer returns once a new API server is healthy at the old one's address.
-func (c *Cluster) RestartAPIServer(ctx context.Context) error {
+func (c *Cluster) RestartAPIServer(ctx context.Context, flags map[string]string) error {
 	server := c.environment.ControlPlane.APIServer
 	if err := halt(ctx, server.Stop, server.HostPort()); err != nil {
 		return err

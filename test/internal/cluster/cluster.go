@@ -80,7 +80,7 @@ func (c *Cluster) startBare(ctx context.Context) error {
 	if err := c.prepare(ctx); err != nil {
 		return err
 	}
-	return c.startAPIServer(ctx)
+	return c.startAPIServer(ctx, nil)
 }
 
 // Stop ends every process. It fails if CAPZ could have run a controller, if armguard wrote to the fake Azure, or if
@@ -91,7 +91,7 @@ func (c *Cluster) Stop(ctx context.Context) error {
 		errs = append(errs, c.checkCAPZNeverLed(ctx))
 	}
 	for _, p := range slices.Backward(c.processes) {
-		if c.sharesAzure {
+		if c.sharesAzure || c.Azure == nil {
 			errs = append(errs, p.checkRunning()) // Only the other suites end processes on purpose.
 		}
 		p.Kill()
@@ -111,17 +111,23 @@ func (c *Cluster) Stop(ctx context.Context) error {
 	return errors.Join(append(errs, os.RemoveAll(c.dir))...)
 }
 
-func (c *Cluster) prepare(ctx context.Context) (err error) {
+// findTools makes the cluster's folder, and has the Makefile build a target.
+func (c *Cluster) findTools(ctx context.Context, target string) (err error) {
 	if c.dir, err = os.MkdirTemp("", "armguard-cluster-"); err != nil {
 		return err
 	}
 	if c.root, err = c.output(ctx, "go", "list", "-m", "-f", "{{.Dir}}"); err != nil {
 		return err
 	}
-	if _, err = c.output(ctx, "make", "--silent", "test-tools"); err != nil {
+	if _, err = c.output(ctx, "make", "--silent", target); err != nil {
 		return err
 	}
-	if c.assets, err = c.output(ctx, filepath.Join(c.root, "hack", "kubernetes-assets.sh")); err != nil {
+	c.assets, err = c.output(ctx, filepath.Join(c.root, "hack", "kubernetes-assets.sh"))
+	return err
+}
+
+func (c *Cluster) prepare(ctx context.Context) (err error) {
+	if err := c.findTools(ctx, "test-tools"); err != nil {
 		return err
 	}
 	c.Armguard = filepath.Join(c.dir, "armguard")
