@@ -9,6 +9,9 @@ func mixedScenarios() map[string]scenario {
 	toRelease := together(drop(infraFile), move("infra", "charts/landing/templates"), put(chartFile, chart("landing", "1.0.0")),
 		put(releaseFile, release("landing", "charts/landing")))
 	fromRelease := together(drop(releaseFile), move("charts/landing/templates", "infra"), drop("charts"), put(infraFile, kustomization("infra", "infra")))
+	const fluxSetFile = "clusters/prod/teams.yaml"
+	set := underFlux(files{fluxSetFile: applicationSet("{{team}}", list(`{team: red}`)), "teams/red/main.yaml": group("red")})
+	createOnly := patch(fluxSetFile, `spec: {syncPolicy: {applicationsSync: create-only}}`)
 	base := oneKustomization()
 	return map[string]scenario{
 		"kustomization-to-application":                 from(base).then(toApplication),
@@ -19,8 +22,9 @@ func mixedScenarios() map[string]scenario {
 		"kustomization-without-pruning-to-release":     from(base, patch(infraFile, withoutPruning)).then(toRelease),
 		"release-to-kustomization":                     from(oneRelease()).then(fromRelease),
 		"release-with-a-kept-object-to-kustomization":  from(oneRelease(), patch(dataTemplate, keptByHelm)).then(fromRelease),
-		"set-removed-by-flux": from(underFlux(files{
-			"clusters/prod/teams.yaml": applicationSet("{{team}}", list(`{team: red}`)), "teams/red/main.yaml": group("red"),
-		})).then(drop("clusters/prod/teams.yaml")),
+		// Argo CD would delete the set in the foreground, and its controller then races the garbage collector.
+		"set-removed":                                from(set).then(drop(fluxSetFile)),
+		"set-removed-with-create-only":               from(set, createOnly).then(drop(fluxSetFile)),
+		"set-removed-with-create-only-and-finalizer": from(set, createOnly, patch(fluxSetFile, withFinalizer)).then(drop(fluxSetFile)),
 	}
 }

@@ -106,7 +106,10 @@ func canRace(s scenario, end state) bool {
 }
 
 func (r *run) renamed(revisions []files) []files {
-	names := strings.NewReplacer("acme", r.id, "namespace: flux-system", "namespace: "+r.id+"-flux", gitServer, r.url+"/git", chartServer, r.url+"/charts")
+	names := strings.NewReplacer(
+		"acme", r.id, gitServer, r.url+"/git", chartServer, r.url+"/charts",
+		"namespace: flux-system", "namespace: "+r.id+"-flux", "Namespace: flux-system", "Namespace: "+r.id+"-flux",
+	)
 	var all []files
 	for _, revision := range revisions {
 		one := files{}

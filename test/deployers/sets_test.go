@@ -68,7 +68,6 @@ func setDeletions() map[string]scenario {
 		"object-moved-between-applications":   from(base).then(move("teams/blue/logs.yaml", "teams/red/more.yaml")),
 		"removed":                             from(base).then(drop(setFile)),
 		"removed-but-preserved":               from(base, preserve).then(drop(setFile)),
-		"removed-with-create-only":            from(base, policy(`{applicationsSync: create-only}`)).then(drop(setFile)),
 		"pruning-by-template-patch":           from(patched).then(drop("teams/red/logs.yaml"), drop("teams/blue/logs.yaml")),
 		"missing-key-fails": from(patched, patch(setFile, `spec: {goTemplateOptions: [missingkey=error]}`)).
 			then(generators(list(`{team: red}`))),

@@ -5,6 +5,33 @@ application-all-objects-exchanged:
     ResourceGroup/acme-team/data: deleted
     ResourceGroup/acme-team/logs: deleted
     ResourceGroup/acme-team/new: created
+application-always-an-install:
+  digest: fe3905e00ad5
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: updated
+application-prefixed-by-a-file:
+  digest: 79bee006f243
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: deleted
+    ResourceGroup/acme-team/new-data: created
+    ResourceGroup/acme-team/new-logs: created
+application-recreated-at-an-edit:
+  digest: 2c0aaaf56007
+  objects:
+    ResourceGroup/acme-team/data: remade
+    ResourceGroup/acme-team/logs: left
+application-recreated-at-anothers-edit:
+  digest: 4f4d807bf022
+  objects:
+    ResourceGroup/acme-team/data: remade
+    ResourceGroup/acme-team/logs: updated
+application-recreated-by-default:
+  digest: 54a5e35673cb
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: updated
 application-recreated-only-if-out-of-sync:
   digest: 19ab9f279115
   objects:
@@ -43,6 +70,24 @@ application-refused-edit-with-force:
     AzureCluster/acme-team/shop: remade
     ResourceGroup/acme-team/data: left
     ResourceGroup/acme-team/logs: left
+application-refused-edit-with-replace:
+  digest: c607234daf8a
+  failed:
+    Application/argocd/acme-infra: Invalid
+  objects:
+    AzureCluster/acme-team/shop: left
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-remote-chart-removed:
+  digest: ff227da25982
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: deleted
+application-removed-against-the-default:
+  digest: ec85429f2397
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
 kustomization-admitted-edit-forced:
   digest: "482454085154"
   objects:
@@ -57,12 +102,92 @@ kustomization-component-missing:
     ResourceGroup/acme-team/audit: left
     ResourceGroup/acme-team/data: left
     ResourceGroup/acme-team/logs: left
+kustomization-component-missing-ignored:
+  digest: d24415770bc4
+  objects:
+    ResourceGroup/acme-team/audit: deleted
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-object-removed-with-common-metadata:
+  digest: 8b22ffa5766a
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-object-removed-with-helms-keep:
+  digest: a91296d1e7ea
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-object-removed-with-if-not-present:
+  digest: 3b92ba69b152
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-object-removed-with-prune-disabled:
+  digest: e0d7145fd45f
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-object-removed-with-prune-enabled:
+  digest: 88c4e1ad0d45
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-object-removed-with-prune-label:
+  digest: afa49e63f3fc
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-object-removed-with-reconcile-off:
+  digest: 0fb112a7fadf
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-object-removed-with-ssa-ignore:
+  digest: eb058a111f6f
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-object-removed-without-pruning:
+  digest: 6ee23bcec5a6
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-object-twice:
+  digest: 577c45fbe08a
+  failed:
+    Kustomization/flux-system/infra: BuildFailed
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-object-updated-and-added:
+  digest: 7993583d31e8
+  objects:
+    ResourceGroup/acme-team/data: updated
+    ResourceGroup/acme-team/logs: left
+    ResourceGroup/acme-team/new: created
+kustomization-other-namespace-removed:
+  digest: 2c848aa6935b
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-overlay-added:
+  digest: 493508c9f474
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
 kustomization-overlay-added-in-a-subfolder:
   digest: 7db0f21e70be
   objects:
     ResourceGroup/acme-team/audit: left
     ResourceGroup/acme-team/data: deleted
     ResourceGroup/acme-team/logs: left
+kustomization-parent-removed:
+  digest: f1e25fec95ee
+  objects:
+    ResourceGroup/acme-team/audit: deleted
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: deleted
 kustomization-parent-removed-and-child-orphans:
   digest: bf2ed45d2f35
   objects:
@@ -75,6 +200,12 @@ kustomization-parent-removed-without-pruning:
     ResourceGroup/acme-team/audit: left
     ResourceGroup/acme-team/data: left
     ResourceGroup/acme-team/logs: left
+kustomization-parent-renamed:
+  digest: f047ae88b9af
+  objects:
+    ResourceGroup/acme-team/audit: left or remade
+    ResourceGroup/acme-team/data: left or remade
+    ResourceGroup/acme-team/logs: left or remade
 kustomization-path-changed:
   digest: 25b0694bc2ec
   objects:
@@ -191,6 +322,21 @@ kustomization-removed-with-its-folder:
   objects:
     ResourceGroup/acme-team/data: deleted
     ResourceGroup/acme-team/logs: deleted
+kustomization-removed-with-orphan-and-an-object:
+  digest: fae06b6ea6ca
+  objects:
+    ResourceGroup/acme-team/data: left or deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-removed-with-wait-without-pruning:
+  digest: 1029921fac27
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: deleted
+kustomization-removed-without-pruning:
+  digest: 20baad29f527
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
 kustomization-renamed:
   digest: ec1c66b18695
   objects:
@@ -206,23 +352,57 @@ release-name-set:
   objects:
     ResourceGroup/acme-team/data: remade
     ResourceGroup/acme-team/logs: remade
+release-removed-with-common-detach:
+  digest: 53da15c783cd
+  objects:
+    ResourceGroup/acme-team/data: detached
+    ResourceGroup/acme-team/logs: detached
+release-removed-with-common-keep:
+  digest: bf0354c1a0a8
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+release-removed-with-fluxs-prune-disabled:
+  digest: 1822cf4fdf8c
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: deleted
 release-renamed:
   digest: f4f7add5a3db
   objects:
     ResourceGroup/acme-team/data: left or remade
     ResourceGroup/acme-team/logs: left or remade
+release-required-value-removed:
+  digest: 59a66637217c
+  failed:
+    HelmRelease/flux-system/landing: UpgradeFailed
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+release-schema-refuses-values:
+  digest: a58b7cac952e
+  failed:
+    HelmRelease/flux-system/landing: UpgradeFailed
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+release-storage-namespace-set:
+  digest: a9a4e614378d
+  objects:
+    ResourceGroup/acme-team/data: remade
+    ResourceGroup/acme-team/logs: remade
+release-switched-off:
+  digest: 0f5b0bf61df0
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
 release-switched-off-by-default:
   digest: 16b1fde37213
   objects:
     ResourceGroup/acme-team/data: deleted
     ResourceGroup/acme-team/logs: left
-release-target-namespace-renames-it:
-  digest: 609450bae3ca
-  objects:
-    ResourceGroup/acme-team/data: remade
-    ResourceGroup/acme-team/logs: remade
-release-target-namespace-set-to-its-own:
-  digest: 4bbe86aaad6d
+release-target-namespace-set:
+  digest: 85e797f313ab
   objects:
     ResourceGroup/acme-team/data: remade
     ResourceGroup/acme-team/logs: remade
@@ -288,3 +468,82 @@ release-version-raised-later:
   objects:
     ResourceGroup/acme-team/data: deleted
     ResourceGroup/acme-team/logs: left
+set-list-becomes-folders:
+  digest: 45aaabedb13f
+  objects:
+    ResourceGroup/acme-team/blue: left
+    ResourceGroup/acme-team/blue-logs: left
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-matrix-loses-a-folder:
+  digest: 7bf6e99132c5
+  objects:
+    ResourceGroup/acme-team/blue: deleted
+    ResourceGroup/acme-team/blue-logs: deleted
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-merge-loses-a-first-element:
+  digest: 0ac9d6720602
+  objects:
+    ResourceGroup/acme-team/blue: deleted
+    ResourceGroup/acme-team/blue-logs: deleted
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-merge-loses-an-override:
+  digest: 55f8cbc01540
+  objects:
+    ResourceGroup/acme-team/blue: left
+    ResourceGroup/acme-team/blue-logs: left
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-missing-key-fails:
+  digest: f90eb4e2168b
+  failed:
+    ApplicationSet/argocd/acme-teams: RenderTemplateParamsError
+  objects:
+    ResourceGroup/acme-team/blue: left
+    ResourceGroup/acme-team/blue-logs: left
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-object-moved-between-applications:
+  digest: 5e9f8617f851
+  objects:
+    ResourceGroup/acme-team/blue: left
+    ResourceGroup/acme-team/blue-logs: remade or left
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-object-removed:
+  digest: 7f37fd5f94f4
+  objects:
+    ResourceGroup/acme-team/blue: left
+    ResourceGroup/acme-team/blue-logs: deleted
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-pruning-by-template-patch:
+  digest: e24e4c2c7500
+  objects:
+    ResourceGroup/acme-team/blue: left
+    ResourceGroup/acme-team/blue-logs: left
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: deleted
+set-removed:
+  digest: 9592b0568691
+  objects:
+    ResourceGroup/acme-team/blue: deleted
+    ResourceGroup/acme-team/blue-logs: deleted
+    ResourceGroup/acme-team/red: deleted
+    ResourceGroup/acme-team/red-logs: deleted
+set-removed-but-preserved:
+  digest: 8e97ae8088bc
+  objects:
+    ResourceGroup/acme-team/blue: left
+    ResourceGroup/acme-team/blue-logs: left
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-selector-drops-an-element:
+  digest: 821cee8bcc29
+  objects:
+    ResourceGroup/acme-team/blue: deleted
+    ResourceGroup/acme-team/blue-logs: deleted
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
