@@ -159,7 +159,6 @@ func (in *input) withVariables(own, other *config.Config) (*input, error) {
 	maps.Copy(merged.Subscriptions, other.Subscriptions)
 	maps.Copy(merged.Subscriptions, own.Subscriptions)
 	filled := *in
-	filled.otherClusters = other.Clusters
 	filled.config = &merged
 	return &filled, filled.loadVariables()
 }

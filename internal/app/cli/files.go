@@ -190,7 +190,7 @@ func (in *input) render(ctx context.Context, files []manifest.File, repositories
 			Builds:     in.builds,
 			Progress:   in.progress,
 		}
-		options.Clusters, options.OtherClusters = in.config.Clusters, in.otherClusters
+		options.Clusters = in.config.Clusters
 		if len(n.paths) == 1 {
 			options.Input, _ = n.repository.NameOf(n.paths[0])
 		}

@@ -23,7 +23,6 @@ import (
 	"github.com/capz-armguard/armguard/internal/base/progress"
 	"github.com/capz-armguard/armguard/internal/base/wildcard"
 	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/files/appset"
 	"github.com/capz-armguard/armguard/internal/files/kustomize"
 	"github.com/capz-armguard/armguard/internal/files/load"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
@@ -47,8 +46,6 @@ type input struct {
 	// definitions are those of --crds, and for --from-cluster the installed ones.
 	definitions crdschema.Definitions
 	substitutes bool
-	// otherClusters are those in the configuration of the revision that this one is compared with.
-	otherClusters []appset.Cluster
 	// variables is nil if there are none.
 	variables  manifest.Variables
 	configName string

@@ -68,14 +68,43 @@ var credentialsInURL = regexp.MustCompile(`//[^/]*@`)
 // destination names the cluster, unless that is Argo CD's own. It takes the address where that is known, since another
 // Application may use it in place of the name.
 func (a application) destination() string {
-	cluster := a.Destination.Server
 	if name := a.Destination.Name; name != "" {
-		cluster = cmp.Or(a.registry.serverOf(name), name)
+		return destinationOf(cmp.Or(a.registry.serverOf(name), name))
 	}
+	return destinationOf(a.Destination.Server)
+}
+
+func destinationOf(cluster string) string {
 	if cluster == appset.LocalName || strings.HasPrefix(cluster, appset.LocalServer) {
 		return ""
 	}
 	return credentialsInURL.ReplaceAllString(strings.TrimRight(cluster, "/"), "//")
+}
+
+// joinDestinations keeps an Application from seeming to move if the change only adds, removes or edits the entry that
+// gives its cluster's name an address.
+func (both producerPair) joinDestinations() {
+	old, current := both.old, both.current
+	if old == nil || current == nil || old.destination == current.destination || old.deployer.kind.GroupKind() != argoApplication {
+		return
+	}
+	nameOf := func(p *producer) string {
+		name, _ := specPath.Child("destination", "name").ValueIn(p.deployer.content()).(string)
+		return name
+	}
+	isKnownTo := func(p, other *producer) bool {
+		return other.survey != nil && other.survey.registry.servers[nameOf(p)] != "" &&
+			destinationOf(other.survey.registry.servers[nameOf(p)]) == other.destination
+	}
+	if (nameOf(old) == "" || nameOf(old) != nameOf(current)) && !isKnownTo(old, current) && !isKnownTo(current, old) {
+		return
+	}
+	if current.destination == "" {
+		old.side.renamed[old.group] = old.home
+	} else {
+		current.side.renamed[current.group] = old.group
+	}
+	current.destination = old.destination
 }
 
 // expand fills the variables of Argo CD's build environment, and empties any other, as Argo CD does. The commit is not

@@ -123,7 +123,7 @@ func (f *chartFiles) valueFiles(options *argoHelm) []string {
 
 func isPattern(written string) bool { return strings.ContainsAny(written, "*?[") }
 
-// hasOpenPart reports whether a path has a variable that is not filled in.
+// hasOpenPart reports whether a text has a variable that is not filled in.
 func hasOpenPart(written string) bool { return strings.Contains(written, "${") }
 
 var urlScheme = regexp.MustCompile(`^[A-Za-z][\w+.-]*:`)

@@ -195,7 +195,7 @@ func (s *survey) newRegistry(plain []*Object, trees []*tree) *registry {
 		}
 	}
 	clusters, _ := r.list() // Others would not change these.
-	for _, cluster := range slices.Concat(clusters, s.OtherClusters) {
+	for _, cluster := range clusters {
 		r.servers[cluster.Name] = cmp.Or(r.servers[cluster.Name], cluster.Server)
 	}
 	return r

@@ -19,6 +19,8 @@ type generatorFinder struct {
 	view   *repo.View
 	// gaps are those of the repositories that are not at hand, by their problems.
 	gaps map[string]*gap
+	// assumesFiles is set once some files have stood for a revision that may have others.
+	assumesFiles bool
 }
 
 // generatorRepository is the source whose paths start at top.
@@ -48,6 +50,7 @@ func (f *generatorFinder) repository(url, revision string, patterns []string) (a
 		f.gaps[g.problem] = g
 		return nil, errors.New(g.problem)
 	}
+	f.assumesFiles = f.assumesFiles || found.footing == assumed || found.footing == mapped
 	return generatorRepository{generatorFinder: f, top: found.top}, nil
 }
 

@@ -58,11 +58,14 @@ func (r setRecipe) render(ctx context.Context, root *Root, view *repo.View) prod
 			unmarkPlaces(application.Content["spec"])
 		}
 		text, _ := yaml.Marshal(application.Content) // It was decoded as JSON.
-		made.objects = append(made.objects, &Object{YAML: text, kind: argoApplication.WithVersion("v1alpha1"), generated: &application.Origin})
+		origin := application.Origin
+		made.objects = append(made.objects, &Object{YAML: text, kind: argoApplication.WithVersion("v1alpha1"), generated: &origin})
 	}
+	// Argo CD may get other files, or a value for a variable.
+	isCertain := !finder.assumesFiles && !hasOpenPart(string(root.deployer.YAML))
 	for i, problem := range result.Problems {
 		if i == 0 {
-			made.leftOut, made.isFailure = problem.Text, problem.Effect == appset.Failure
+			made.leftOut, made.isFailure = problem.Text, isCertain && problem.Effect == appset.Failure
 		}
 		g := root.survey.gapOfSet(root.deployer, problem)
 		if ofSource := finder.gaps[problem.Text]; ofSource != nil {

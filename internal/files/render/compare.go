@@ -44,6 +44,9 @@ func Compare(ctx context.Context, old, current Input, unrelated []string) (*Comp
 		return nil, err
 	}
 	pairs := pairProducers(before, after)
+	for _, both := range pairs {
+		both.joinDestinations()
+	}
 	c := &Comparison{byRoot: maps.Clone(before.byRoot), change: deployer.NewChange(before.link(), after.link(), before.losesNamespace)}
 	maps.Copy(c.byRoot, after.byRoot)
 	for _, both := range pairs {

@@ -40,9 +40,8 @@ type Options struct {
 	Variables manifest.Variables
 	// Namespace is that of a chart that nothing installs.
 	Namespace string
-	// Clusters are those of Argo CD that the configuration lists, or nil. OtherClusters are those of the revision that
-	// this is compared with. They only say which server a name stands for, so that no Application seems to move.
-	Clusters, OtherClusters []appset.Cluster
+	// Clusters are those of Argo CD that the configuration lists, or nil.
+	Clusters []appset.Cluster
 	// NoRender leaves every file as it is.
 	NoRender bool
 	Limiter  *Limiter
