@@ -74,7 +74,13 @@ func pairProducers(old, current *side) []producerPair {
 	return pairs
 }
 
-func (p *producer) identity() identity { return identity{key: p.key, reach: p.reach} }
+func (p *producer) identity() identity {
+	// A kustomization that shows no Azure object is no entry, and so has no reach to compare.
+	if p.deployer == nil {
+		return identity{key: p.key}
+	}
+	return identity{key: p.key, reach: p.reach}
+}
 
 // clusters returns the groups that have a producer, and the folders that still have a file to apply.
 func (d *side) clusters() sets.Set[string] {
