@@ -347,11 +347,240 @@ kustomization-renamed-without-pruning:
   objects:
     ResourceGroup/acme-team/data: left
     ResourceGroup/acme-team/logs: left
+release-chart-missing:
+  digest: e1151efa5c51
+  failed:
+    HelmRelease/flux-system/landing: SourceNotReady
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+release-chart-renamed:
+  digest: fcf2e3eec079
+  objects:
+    ResourceGroup/acme-team/data: remade
+    ResourceGroup/acme-team/logs: remade
+release-chart-renamed-in-place:
+  digest: d10c4b48d131
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+release-hook-after-upgrade:
+  digest: c67308d7a93a
+  objects:
+    ResourceGroup/acme-team/data: remade
+    ResourceGroup/acme-team/logs: updated
+release-hook-at-any-commit:
+  digest: 5a42dfafa783
+  objects:
+    ResourceGroup/acme-team/data: remade
+    ResourceGroup/acme-team/logs: left
+release-hook-at-upgrade:
+  digest: 0c17530f4b84
+  objects:
+    ResourceGroup/acme-team/data: remade
+    ResourceGroup/acme-team/logs: updated
+release-hook-becomes-an-object:
+  digest: 0230dfcd443d
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+release-hook-edited-after-install:
+  digest: 0dcb10fab821
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+release-hook-kept-at-upgrade:
+  digest: 753cefd658be
+  objects:
+    ResourceGroup/acme-team/data: remade
+    ResourceGroup/acme-team/logs: updated
+release-hook-of-a-removed-release:
+  digest: 603a0d0581ed
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: deleted
+release-hook-only-at-install:
+  digest: 3e349fb350db
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: updated
+release-hook-removed:
+  digest: 41be2bb5de6e
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+release-hook-switched-off:
+  digest: eda830559615
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: updated
+release-hook-without-upgrade:
+  digest: f80d7b2c6aca
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+release-kept-object-moved-to-another:
+  digest: a75b77df0523
+  objects:
+    ResourceGroup/acme-team/audit: left
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+release-kept-template-removed:
+  digest: bede3f0e2fc5
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+release-literal-value-with-a-comma:
+  digest: a8f0874e361d
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
 release-name-set:
   digest: 7b97db54c740
   objects:
     ResourceGroup/acme-team/data: remade
     ResourceGroup/acme-team/logs: remade
+release-name-set-as-an-object-is-kept:
+  digest: d597b409ef4c
+  objects:
+    ResourceGroup/acme-team/data: remade or left
+    ResourceGroup/acme-team/logs: remade
+release-name-set-to-its-default:
+  digest: 9f1a4d137123
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+release-name-set-to-its-default-in-target:
+  digest: 2dba41a0d16c
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+release-name-set-to-its-own-in-target:
+  digest: 4a2564a88178
+  objects:
+    ResourceGroup/acme-team/data: remade
+    ResourceGroup/acme-team/logs: remade
+release-name-set-while-suspended:
+  digest: 306d61b2ffe4
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+release-name-set-with-a-kept-object:
+  digest: d9f0ab672928
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: remade
+release-name-set-with-orphaning:
+  digest: 695c62ad9884
+  objects:
+    ResourceGroup/acme-team/data: remade
+    ResourceGroup/acme-team/logs: remade
+release-object-becomes-a-hook:
+  digest: 572e58bd2aee
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+release-object-becomes-idle-hook:
+  digest: cc932e438ed0
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+release-object-moved-to-another:
+  digest: b12b586cc5b8
+  objects:
+    ResourceGroup/acme-team/audit: left
+    ResourceGroup/acme-team/data: remade or deleted
+    ResourceGroup/acme-team/logs: left
+release-object-updated:
+  digest: 1fd3ffb184f1
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: updated
+release-only-at-install:
+  digest: beff363d1db7
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: updated
+release-only-at-install-and-untouched:
+  digest: 6695fea4d0c5
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+release-only-at-upgrades:
+  digest: 800a881c97ed
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+release-parent-renamed:
+  digest: 633720aa28d6
+  objects:
+    ResourceGroup/acme-team/data: left or remade
+    ResourceGroup/acme-team/logs: left or remade
+release-parsed-value-with-a-comma:
+  digest: 33e1ffbc8f9e
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+release-refused-edit:
+  digest: "308329034056"
+  failed:
+    HelmRelease/flux-system/landing: Invalid
+  objects:
+    AzureCluster/acme-team/shop: left
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+release-refused-edit-and-uninstall:
+  digest: cdece540fc5d
+  objects:
+    AzureCluster/acme-team/shop: remade
+    ResourceGroup/acme-team/data: remade
+    ResourceGroup/acme-team/logs: remade
+release-refused-edit-beside-a-removal:
+  digest: 932d05a87743
+  failed:
+    HelmRelease/flux-system/landing: Invalid
+  objects:
+    AzureCluster/acme-team/shop: left
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+release-refused-edit-with-force:
+  digest: b4619a5a6125
+  failed:
+    HelmRelease/flux-system/landing: Invalid
+  objects:
+    AzureCluster/acme-team/shop: left
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+release-remote-chart-removed:
+  digest: 876504793f5f
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: deleted
+release-remote-chart-upgraded:
+  digest: 8963b8c4d590
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+release-removed:
+  digest: ee57e13c97b7
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: deleted
+release-removed-but-itself-kept:
+  digest: db4b3cd67816
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+release-removed-while-suspended:
+  digest: 7439c26b2a68
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+release-removed-with-a-kept-object:
+  digest: 9520608c98a6
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: deleted
 release-removed-with-common-detach:
   digest: 53da15c783cd
   objects:
@@ -367,11 +596,31 @@ release-removed-with-fluxs-prune-disabled:
   objects:
     ResourceGroup/acme-team/data: deleted
     ResourceGroup/acme-team/logs: deleted
+release-removed-with-its-chart:
+  digest: 5abba2041494
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: deleted
 release-renamed:
   digest: f4f7add5a3db
   objects:
     ResourceGroup/acme-team/data: left or remade
     ResourceGroup/acme-team/logs: left or remade
+release-renamed-while-suspended:
+  digest: a627e3ceb6b3
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+release-renamed-with-a-kept-object:
+  digest: b897ce989b8a
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left or remade
+release-renamed-with-the-same-release-name:
+  digest: 52e0f827630a
+  objects:
+    ResourceGroup/acme-team/data: deleted or remade
+    ResourceGroup/acme-team/logs: deleted or remade
 release-required-value-removed:
   digest: 59a66637217c
   failed:
@@ -468,6 +717,134 @@ release-version-raised-later:
   objects:
     ResourceGroup/acme-team/data: deleted
     ResourceGroup/acme-team/logs: left
+set-cluster-removed:
+  digest: 22956e5fd42f
+  objects:
+    ResourceGroup/acme-team/blue: deleted
+    ResourceGroup/acme-team/blue-logs: deleted
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-element-removed-as-preserving-start:
+  digest: a0216271cd36
+  objects:
+    ResourceGroup/acme-team/blue: deleted
+    ResourceGroup/acme-team/blue-logs: deleted
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-element-removed-with-create-update:
+  digest: 6614d62f4e7e
+  objects:
+    ResourceGroup/acme-team/blue: left
+    ResourceGroup/acme-team/blue-logs: left
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-element-removed-with-delete-false:
+  digest: 50eea85627d6
+  objects:
+    ResourceGroup/acme-team/blue: left
+    ResourceGroup/acme-team/blue-logs: deleted
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-element-removed-with-manual-sync:
+  digest: 5662064e98e9
+  objects:
+    ResourceGroup/acme-team/blue: deleted
+    ResourceGroup/acme-team/blue-logs: deleted
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-element-twice:
+  digest: 6845ae69c92f
+  failed:
+    ApplicationSet/argocd/acme-teams: ApplicationValidationError
+  objects:
+    ResourceGroup/acme-team/blue: deleted
+    ResourceGroup/acme-team/blue-logs: deleted
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-elements-exchanged:
+  digest: 1f7a597b3fa0
+  objects:
+    ResourceGroup/acme-team/blue: left
+    ResourceGroup/acme-team/blue-logs: left
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-file-moved-deeper:
+  digest: 639577fea514
+  objects:
+    ResourceGroup/acme-team/blue: left
+    ResourceGroup/acme-team/blue-logs: left
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-file-no-longer-matches:
+  digest: a54d831d80f0
+  objects:
+    ResourceGroup/acme-team/blue: deleted
+    ResourceGroup/acme-team/blue-logs: deleted
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-file-removed:
+  digest: c9619fd5a5c8
+  objects:
+    ResourceGroup/acme-team/blue: deleted
+    ResourceGroup/acme-team/blue-logs: deleted
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-files-joined-in-a-list:
+  digest: 5919bbdb5a04
+  objects:
+    ResourceGroup/acme-team/blue: left
+    ResourceGroup/acme-team/blue-logs: left
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-folder-added-deeper:
+  digest: e08785cf8511
+  objects:
+    ResourceGroup/acme-team/blue: left
+    ResourceGroup/acme-team/blue-logs: left
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-folder-excluded:
+  digest: 29ff5d74d915
+  objects:
+    ResourceGroup/acme-team/blue: deleted
+    ResourceGroup/acme-team/blue-logs: deleted
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-folder-hidden:
+  digest: bcc554c4b144
+  objects:
+    ResourceGroup/acme-team/blue: deleted
+    ResourceGroup/acme-team/blue-logs: deleted
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-folder-removed:
+  digest: a9b7ddee3314
+  objects:
+    ResourceGroup/acme-team/blue: deleted
+    ResourceGroup/acme-team/blue-logs: deleted
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-folder-removed-go-template:
+  digest: bd9924474be3
+  objects:
+    ResourceGroup/acme-team/blue: deleted
+    ResourceGroup/acme-team/blue-logs: deleted
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-folder-renamed:
+  digest: dda2ff146160
+  objects:
+    ResourceGroup/acme-team/blue: left or remade
+    ResourceGroup/acme-team/blue-logs: left or remade
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-last-element-removed:
+  digest: 3db50ec51666
+  objects:
+    ResourceGroup/acme-team/blue: deleted
+    ResourceGroup/acme-team/blue-logs: deleted
+    ResourceGroup/acme-team/red: deleted
+    ResourceGroup/acme-team/red-logs: deleted
 set-list-becomes-folders:
   digest: 45aaabedb13f
   objects:
@@ -482,6 +859,13 @@ set-matrix-loses-a-folder:
     ResourceGroup/acme-team/blue-logs: deleted
     ResourceGroup/acme-team/red: left
     ResourceGroup/acme-team/red-logs: left
+set-matrix-loses-an-element:
+  digest: dbbd838aed15
+  objects:
+    ResourceGroup/acme-team/blue: left
+    ResourceGroup/acme-team/blue-logs: deleted
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: deleted
 set-merge-loses-a-first-element:
   digest: 0ac9d6720602
   objects:
@@ -494,6 +878,13 @@ set-merge-loses-an-override:
   objects:
     ResourceGroup/acme-team/blue: left
     ResourceGroup/acme-team/blue-logs: left
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-merge-overrides-a-value:
+  digest: 31f73b660688
+  objects:
+    ResourceGroup/acme-team/blue: left
+    ResourceGroup/acme-team/blue-logs: deleted
     ResourceGroup/acme-team/red: left
     ResourceGroup/acme-team/red-logs: left
 set-missing-key-fails:
