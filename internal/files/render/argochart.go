@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path"
 	"regexp"
@@ -76,11 +75,8 @@ func (a application) chart(source *argoSource, at location) recipe {
 			r.values = append(r.values, layer{fileAssignment: fileAssignment{key: parameter.Name, file: name}})
 		}
 	}
-	r.hasUnknownValues = files.areIncomplete
+	r.hasUnknownValues, r.missingFile = files.areIncomplete || files.failure != nil, files.failure
 	r.release.IsLenient = r.hasUnknownValues
-	if files.failure != nil {
-		return refusedChart{chart: r, cause: files.failure}
-	}
 	return r
 }
 
@@ -205,23 +201,4 @@ func (s *survey) matchingFiles(fixed, pattern string) ([]string, error) {
 		return slices.Compare(folderOf(a), folderOf(b))
 	})
 	return names, err
-}
-
-// refusedChart is one that Argo CD fails on before it runs Helm.
-type refusedChart struct {
-	chart chartRecipe
-	cause *gap
-}
-
-func (r refusedChart) render(_ context.Context, root *Root, view *repo.View) product {
-	made := r.failed(root, view, errors.New(r.cause.problem))
-	made.isFailure = true
-	if len(made.Sources) > 0 {
-		made.Sources[0] = r.cause.on(root.deployer)
-	}
-	return made
-}
-
-func (r refusedChart) failed(root *Root, view *repo.View, cause error) product {
-	return r.chart.failed(root, view, cause)
 }

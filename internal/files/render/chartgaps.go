@@ -42,9 +42,13 @@ func (r chartRecipe) addGaps(made *product, root *Root, out chartOutput, concern
 		}
 	}
 	if r.hasUnknownValues {
-		made.leftOut = cmp.Or(made.leftOut, lacksValues)
+		g := cmp.Or(r.missingFile, &gap{problem: lacksValues})
+		made.leftOut = cmp.Or(made.leftOut, g.problem)
+		if g.isFailure {
+			made.leftOut, made.isFailure = g.problem, true
+		}
 		if concernsAzure {
-			made.Sources = append(made.Sources, r.sourceOf(root, &gap{problem: lacksValues}))
+			made.Sources = append(made.Sources, r.sourceOf(root, g))
 		}
 	}
 	if g := r.whyNoAzure(out.Result); g != nil && made.leftOut == "" {

@@ -33,6 +33,8 @@ type chartRecipe struct {
 	// hasUnknownValues is set if some values are not in the repository. certain are those that they cannot replace.
 	hasUnknownValues bool
 	certain          map[string]any
+	// missingFile is set if Argo CD fails for want of a file with such values. The chart is still checked.
+	missingFile *gap
 }
 
 const lacksValues = "some of its values are in a Secret, or not in the repository"
@@ -109,7 +111,7 @@ func (r chartRecipe) render(ctx context.Context, root *Root, view *repo.View) pr
 	chart := chartID{name: out.Name, version: out.Version}
 	if err != nil {
 		made := r.failed(root, view, err)
-		made.chart, made.isFailure = chart, isRefused
+		made.chart, made.isFailure = chart, isRefused || r.missingFile != nil
 		return made
 	}
 

@@ -97,8 +97,6 @@ func (r *reader) addRoot(root *Root) {
 		for _, name := range recipe.jsonnet {
 			r.addJsonnet(name)
 		}
-	case refusedChart:
-		r.addFolder(recipe.chart.release.Chart)
 	case chartRecipe:
 		r.addFolder(recipe.release.Chart)
 	case kustomizeRecipe:
