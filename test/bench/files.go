@@ -22,6 +22,7 @@ const (
 	asoSize       = 10_000
 	overlayCount  = 200
 	topologyCount = 1000
+	deployerCount = 400
 	fileRounds    = 9
 )
 
@@ -131,6 +132,7 @@ func measureFiles(ctx context.Context, results *table, otherFleet string) error 
 	classes := f.validating("topologies", writeTopologies, topologyCount)
 	classes.peer = validate(f.folder("written", writeWrittenOut, topologyCount))
 	plan := workload{ours: f.planning(fleetSize), tenfold: f.planning(10 * fleetSize)}
+	sideBySide, chain := f.validating("deployers", writeDeployers(false), deployerCount), f.validating("chain", writeDeployers(true), deployerCount)
 	released, err := lastrelease.Build(ctx, ".", dir)
 	one := workload{ours: validate(f.folder("fleet", writeClusters, 1))}
 	one.peer = &command{args: append([]string{released}, one.ours.args[1:]...)}
@@ -139,8 +141,8 @@ func measureFiles(ctx context.Context, results *table, otherFleet string) error 
 	}
 
 	// They take turns, so that a slow minute of the machine falls on all alike.
-	quick := []*command{one.ours, one.peer, beside.peer, beside.ours, fleet.ours, joined, plan.ours, aso.peer, aso.ours, overlays.ours, classes.peer, classes.ours}
-	slow := []*command{overlays.peer, fleet.tenfold, plan.tenfold, aso.tenfold, overlays.tenfold, classes.tenfold}
+	quick := []*command{one.ours, one.peer, beside.peer, beside.ours, fleet.ours, joined, plan.ours, aso.peer, aso.ours, overlays.ours, classes.peer, classes.ours, sideBySide.ours, chain.ours}
+	slow := []*command{overlays.peer, fleet.tenfold, plan.tenfold, aso.tenfold, overlays.tenfold, classes.tenfold, sideBySide.tenfold, chain.tenfold}
 	for _, c := range slow {
 		c.env = []string{"GOMEMLIMIT=6GiB"} // Some of these need more than the default.
 	}
@@ -170,6 +172,8 @@ func measureFiles(ctx context.Context, results *table, otherFleet string) error 
 	overlays.addGrowth(results, "overlays")
 	classes.addGrowth(results, "Clusters of a class")
 	plan.addGrowth(results, "plan")
+	sideBySide.addGrowth(results, "deployers side by side")
+	chain.addGrowth(results, "deployers in a chain")
 	return nil
 }
 

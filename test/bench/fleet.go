@@ -123,3 +123,13 @@ func writeOverlays(dir string, count int) error {
 	}
 	return errors.Join(errs...)
 }
+
+func writeDeployers(isChain bool) func(dir string, count int) error {
+	return func(dir string, count int) error {
+		var errs []error
+		for name, text := range fixture.Deployers(count, isChain) {
+			errs = append(errs, writeFile(text, dir, name))
+		}
+		return errors.Join(errs...)
+	}
+}

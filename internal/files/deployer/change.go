@@ -173,10 +173,15 @@ func (c *Change) unlessTakenOver(d *Deployer, obj *Object, fate Fate) Fate {
 	if fate.Outcome != Deleted {
 		return fate
 	}
-	if heirs := c.heirs(d, obj.Key); len(heirs) > 0 {
-		return fate.when(fmt.Sprintf("unless %s takes it over first", heirs[0]))
+	heirs := c.heirs(d, obj.Key)
+	switch {
+	case len(heirs) == 0:
+		return fate
+	case IsKind(obj.Kind):
+		// This becomes the condition of that deployer's own objects.
+		return fate.when(fmt.Sprintf("unless %s takes over %s first", heirs[0], obj))
 	}
-	return fate
+	return fate.when(fmt.Sprintf("unless %s takes it over first", heirs[0]))
 }
 
 // heirs returns the other deployers that apply an object to the same cluster in the new revision.

@@ -25,6 +25,11 @@ var (
 	ApplicationSet = schema.GroupKind{Group: "argoproj.io", Kind: "ApplicationSet"}
 )
 
+// IsKind reports whether a kind is one of the four.
+func IsKind(kind schema.GroupKind) bool {
+	return kind == Kustomization || kind == HelmRelease || kind == Application || kind == ApplicationSet
+}
+
 // Object is one that a deployer applies.
 type Object struct {
 	object.Key
