@@ -136,6 +136,9 @@ func (c *Comparison) add(both producerPair) {
 	if unseen.Reason == "" {
 		return
 	}
+	if p := both.latest(); p.reach != Reached {
+		unseen.Condition = "if something applies it"
+	}
 	c.Unseen = append(c.Unseen, unseen)
 	if both.old == nil || both.current == nil {
 		return

@@ -48,7 +48,7 @@ func (both producerPair) newlyUnsetVariable() string {
 // addFailure reports whether the change makes a deployer fail.
 func (c *Comparison) addFailure(both producerPair) bool {
 	p := both.current
-	if p == nil || p.model == nil || p.model.Failure == "" {
+	if p == nil || p.model == nil || p.reach != Reached || p.model.Failure == "" {
 		return false
 	}
 	refused := plan.Unseen{Object: p.object, Root: p.via, Fields: both.differences(), IsRefused: true}

@@ -1,8 +1,6 @@
 package render
 
 import (
-	"slices"
-
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capz-armguard/armguard/internal/files/deployer"
@@ -24,9 +22,7 @@ const (
 )
 
 // IsDeployer reports whether a kind is a Kustomization or HelmRelease of Flux, or an Application or ApplicationSet.
-func IsDeployer(kind schema.GroupKind) bool {
-	return slices.Contains([]schema.GroupKind{fluxKustomization, fluxRelease, argoApplication, argoApplicationSet}, kind)
-}
+func IsDeployer(kind schema.GroupKind) bool { return deployer.IsKind(kind) }
 
 // deployment is what a deployer applies.
 type deployment struct {

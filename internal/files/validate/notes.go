@@ -14,7 +14,7 @@ import (
 func notesOn(old, current []*member) []string {
 	unapplied, charts := sets.New[string](), sets.New[string]()
 	for _, m := range current {
-		if m.isNeverCreated() && !m.isSource() {
+		if m.IsUnreached && !m.isUnread() && m.IsEdited() {
 			unapplied.Insert(m.entryName)
 		}
 	}
@@ -25,7 +25,7 @@ func notesOn(old, current []*member) []string {
 	}
 	var notes []string
 	if unapplied.Len() > 0 {
-		notes = append(notes, fmt.Sprintf("no deployer here applies %s, so nothing that is new there is created", Some(sets.List(unapplied))))
+		notes = append(notes, fmt.Sprintf("no deployer here applies %s, so nothing there is created or updated", Some(sets.List(unapplied))))
 	}
 	if charts.Len() > 0 {
 		notes = append(notes, fmt.Sprintf("no deployer here installs %s, so the plan assumes the chart's own values", Some(sets.List(charts))))

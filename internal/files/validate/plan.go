@@ -175,7 +175,7 @@ func validateChanges(ctx context.Context, rules *engine.Engine, old, current []*
 	for i, verdict := range engine.Combine(verdicts) {
 		for _, f := range verdict.Findings {
 			isGap := f.OfCoverage && f.Leniency != rule.Waived || checked[i].isUnread() && f.Severity == rule.Error
-			if isGap && !checked[i].isSource() {
+			if isGap && !checked[i].isSource() && !checked[i].IsUnreached {
 				gaps = append(gaps, Gap{Finding: f, Object: verdict.HomeOf(f), IsOld: i >= firstOld, IsUntouched: checked[i].isUntouched()})
 			}
 		}

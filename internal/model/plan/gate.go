@@ -14,6 +14,8 @@ type Unseen struct {
 	// Root names the rendering that has the object, if any.
 	Root   string
 	Reason string
+	// Condition is set if nothing shows that it is applied.
+	Condition string
 	// Fields are the differences in its input, with all that may be secret hidden.
 	Fields []Field
 	// IsRefused is set for a deployer whose sync will fail, and so change nothing.
@@ -31,7 +33,7 @@ func (p *Plan) AddUnseen(all []Unseen) {
 			continue
 		}
 		o := &Object{Subject: &resolve.Subject{Object: unseen.Object}, Root: unseen.Root}
-		change := &Change{Action: Unknown, Object: o, Reason: unseen.Reason, Fields: unseen.Fields}
+		change := &Change{Action: Unknown, Object: o, Reason: unseen.Reason, Condition: unseen.Condition, Fields: unseen.Fields}
 		if unseen.IsRefused {
 			change.Action = Refused
 		}

@@ -168,6 +168,8 @@ func Compare(ctx context.Context, old, current []*Object) (*Plan, error) {
 	c.followContents()
 	c.findReplacements()
 	c.protect()
+	// What nothing is known to apply counts only where it would destroy.
+	c.changes = slices.DeleteFunc(c.changes, func(change *Change) bool { return change.Object.IsUnreached && change.Action.compare(Detach) > 0 })
 
 	slices.SortStableFunc(c.changes, func(a, b *Change) int {
 		return cmp.Or(
