@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"k8s.io/utils/ptr"
+
+	"github.com/capz-armguard/armguard/internal/model/hook"
 )
 
 // application has the rules of Argo CD's application controller.
@@ -22,14 +24,17 @@ type application struct {
 }
 
 const (
-	syncOptions    = "argocd.argoproj.io/sync-options"
-	argoHook       = "argocd.argoproj.io/hook"
-	argoHookPolicy = "argocd.argoproj.io/hook-delete-policy"
-	argoFinalizer  = "resources-finalizer.argocd.argoproj.io"
+	syncOptions   = "argocd.argoproj.io/sync-options"
+	argoFinalizer = "resources-finalizer.argocd.argoproj.io"
 
 	pruneOption  = "Prune"
 	deleteOption = "Delete"
 )
+
+// optionsOf returns an object's own sync options.
+func optionsOf(obj *Object) []string {
+	return strings.FieldsFunc(obj.Annotations[syncOptions], func(r rune) bool { return r == ',' || r == ' ' })
+}
 
 func valueAmong(options []string, name string) string {
 	for _, option := range options {
@@ -41,7 +46,7 @@ func valueAmong(options []string, name string) string {
 }
 
 func keptFromArgo(obj *Object, option string) string {
-	if valueAmong(obj.listed(syncOptions), option) == "false" {
+	if valueAmong(optionsOf(obj), option) == "false" {
 		return "it has Argo CD's sync option " + option + "=false"
 	}
 	return ""
@@ -52,7 +57,7 @@ func (a *application) underOption(obj *Object, option string) Fate {
 	if kept := keptFromArgo(obj, option); kept != "" {
 		return left(kept)
 	}
-	own, common := valueAmong(obj.listed(syncOptions), option), valueAmong(a.SyncPolicy.SyncOptions, option)
+	own, common := valueAmong(optionsOf(obj), option), valueAmong(a.SyncPolicy.SyncOptions, option)
 	switch {
 	case own == "" && common == "false":
 		return left(fmt.Sprintf("%s has the sync option %s=false, which needs Argo CD 3.4 or later", a.deployer, option))
@@ -67,7 +72,7 @@ func (a *application) isAutomated() bool {
 }
 
 func (a *application) prune(obj *Object) Fate {
-	if len(syncHooks(obj)) > 0 {
+	if len(hook.OfArgoCD(obj.Annotations).Events) > 0 {
 		return left("Argo CD prunes no hook")
 	}
 	fate := a.underOption(obj, pruneOption)
@@ -100,26 +105,13 @@ func (a *application) finalize(obj *Object) Fate {
 	return fate
 }
 
-// syncHooks returns the phases in which an object is a hook. Argo CD takes Helm's hooks for its own.
-func syncHooks(obj *Object) []string {
-	phases := obj.listed(argoHook)
-	if len(phases) == 0 {
-		phases = obj.listed(helmHook)
-	}
-	return slices.DeleteFunc(phases, func(phase string) bool { return phase == "Skip" || phase == "crd-install" })
-}
-
-var phasesOfEachSync = []string{"PreSync", "Sync", "PostSync", "pre-install", "pre-upgrade", "post-install", "post-upgrade"}
-
 func (a *application) upgrade(_, obj *Object) Fate {
 	if !a.deployer.hasNewObjects() {
 		return Fate{}
 	}
 	fate := Fate{Outcome: Deleted}
-	runsAsHook := slices.ContainsFunc(syncHooks(obj), func(phase string) bool { return slices.Contains(phasesOfEachSync, phase) })
-	policies := slices.Concat(obj.listed(argoHookPolicy), obj.listed(helmHookPolicy))
 	switch {
-	case runsAsHook && (deletesBeforeRun(policies) || slices.Contains(policies, "HookSucceeded") || slices.Contains(policies, "hook-succeeded")):
+	case hook.OfArgoCD(obj.Annotations).IsDeletedAtEachSync():
 		fate.Reason = fmt.Sprintf("it is a hook, which Argo CD deletes at each sync of %s", a.deployer)
 		fate.Remedy = "order it with a sync wave in place of the hook"
 	case a.has(obj, "Force") && a.has(obj, "Replace"):
@@ -134,13 +126,13 @@ func (a *application) upgrade(_, obj *Object) Fate {
 
 // has reports whether a sync option is on for an object.
 func (a *application) has(obj *Object, option string) bool {
-	return valueAmong(slices.Concat(obj.listed(syncOptions), a.SyncPolicy.SyncOptions), option) == "true"
+	return valueAmong(slices.Concat(optionsOf(obj), a.SyncPolicy.SyncOptions), option) == "true"
 }
 
 func (a *application) write(obj *Object) Write {
 	var write Write
-	if slices.Equal(obj.listed(argoHook), []string{"Skip"}) {
-		write.Ignored = "it has " + argoHook + ": Skip"
+	if obj.Annotations[hook.ArgoAnnotation] == "Skip" {
+		write.Ignored = "it has " + hook.ArgoAnnotation + ": Skip"
 	}
 	if a.has(obj, "Force") {
 		write.Forced = forcedBy(a.deployer)

@@ -8,7 +8,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -128,9 +127,4 @@ func (d *Deployer) hasNewObjects() bool {
 // hasNewSettings is for a deployer of the new revision.
 func (d *Deployer) hasNewSettings() bool {
 	return d.Previous == nil || !bytes.Equal(d.spec, d.Previous.spec) || !sameTexts(d.Inputs, d.Previous.Inputs)
-}
-
-// listed returns the entries of an annotation that holds a list.
-func (o *Object) listed(annotation string) []string {
-	return strings.FieldsFunc(o.Annotations[annotation], func(r rune) bool { return r == ',' || r == ' ' })
 }

@@ -3,8 +3,9 @@ package deployer
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
+
+	"github.com/capz-armguard/armguard/internal/model/hook"
 )
 
 // release has the rules of Helm, as Flux's helm-controller runs it.
@@ -26,10 +27,8 @@ type release struct {
 }
 
 const (
-	helmHook       = "helm.sh/hook"
-	helmHookPolicy = "helm.sh/hook-delete-policy"
-	keepInRelease  = "give it the annotation `helm.sh/resource-policy: keep` and merge that first"
-	notInRelease   = "a hook is no part of its release"
+	keepInRelease = "give it the annotation `helm.sh/resource-policy: keep` and merge that first"
+	notInRelease  = "a hook is no part of its release"
 )
 
 func keptFromHelm(obj *Object) string {
@@ -39,9 +38,11 @@ func keptFromHelm(obj *Object) string {
 	return ""
 }
 
+func isHelmHook(obj *Object) bool { return len(hook.OfHelm(obj.Annotations).Events) > 0 }
+
 // uninstall is also what an upgrade does to an object that the release no longer has.
 func uninstall(obj *Object) Fate {
-	if len(obj.listed(helmHook)) > 0 {
+	if isHelmHook(obj) {
 		return left(notInRelease)
 	}
 	if kept := keptFromHelm(obj); kept != "" {
@@ -78,7 +79,7 @@ func (r *release) upgrade(was, obj *Object) Fate {
 			dropped = dropped.when("unless an earlier upgrade has deleted it")
 		}
 		fate = fate.orWorse(dropped)
-	case len(obj.listed(helmHook)) > 0:
+	case isHelmHook(obj):
 		dropped.Reason = "it becomes a hook, and " + notInRelease
 		fate = fate.orWorse(dropped)
 	}
@@ -91,21 +92,15 @@ func (r *release) runHook(obj *Object, isInstall bool) Fate {
 	if isInstall {
 		action, isDisabled = "install", r.Install.DisableHooks
 	}
-	events := obj.listed(helmHook)
-	runs := slices.Contains(events, "pre-"+action) || slices.Contains(events, "post-"+action)
-	if isDisabled || !runs || !deletesBeforeRun(obj.listed(helmHookPolicy)) {
+	h := hook.OfHelm(obj.Annotations)
+	if isDisabled || !h.RunsAt("pre-"+action, "post-"+action) || !h.IsDeletedBefore && !h.IsDeletedAfter {
 		return Fate{}
 	}
 	return Fate{
 		Outcome: Deleted,
-		Reason:  fmt.Sprintf("it is a hook, which Helm deletes and makes anew at each %s of %s", action, r.deployer),
+		Reason:  fmt.Sprintf("it is a hook, which Helm deletes at each %s of %s", action, r.deployer),
 		Remedy:  "take the annotation `helm.sh/hook` off it",
 	}
-}
-
-// deletesBeforeRun takes a hook's policies, as Helm or Argo CD spells them.
-func deletesBeforeRun(policies []string) bool {
-	return len(policies) == 0 || slices.Contains(policies, "before-hook-creation") || slices.Contains(policies, "BeforeHookCreation")
 }
 
 func (r *release) write(*Object) Write {

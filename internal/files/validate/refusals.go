@@ -22,8 +22,8 @@ func followRefusals(old, current []*member) {
 		if m.deployer == nil || m.isUnread() || refusedIn[m.deployer.Next] == nil {
 			continue
 		}
-		// No tool prunes before it has applied all else.
-		if m.counterpart == nil && m.Removal.Cause == "" {
+		// Flux and Helm prune only when they have applied all else, while Argo CD prunes all the same.
+		if m.counterpart == nil && m.Removal.Cause == "" && m.deployer.Kind != deployer.Application {
 			m.Removal.Condition = plan.JoinConditions(m.Removal.Condition, fmt.Sprintf("once %s is admitted", refusedIn[m.deployer.Next]))
 		}
 		if fate := m.deployer.Next.Remediate(m.written()); fate.Outcome == deployer.Deleted {
