@@ -86,12 +86,8 @@ func (a *application) prune(obj *Object) Fate {
 	return fate
 }
 
-func cascades(d *Deployer) bool {
-	return slices.ContainsFunc(d.finalizers, func(name string) bool { return strings.HasPrefix(name, argoFinalizer) })
-}
-
 func (a *application) finalize(obj *Object) Fate {
-	if !cascades(a.deployer) {
+	if !slices.ContainsFunc(a.deployer.finalizers, func(name string) bool { return strings.HasPrefix(name, argoFinalizer) }) {
 		return left(a.deployer.String() + " has no finalizer, so it leaves its objects behind")
 	}
 	if kept := keptFromHelm(obj); kept != "" {
@@ -114,7 +110,7 @@ func (a *application) upgrade(_, obj *Object) Fate {
 	case hook.OfArgoCD(obj.Annotations).IsDeletedAtEachSync():
 		fate.Reason = fmt.Sprintf("it is a hook, which Argo CD deletes at each sync of %s", a.deployer)
 		fate.Remedy = "order it with a sync wave in place of the hook"
-	case a.has(obj, "Force") && a.has(obj, "Replace"):
+	case isForced(obj) && valueAmong(slices.Concat(optionsOf(obj), a.SyncPolicy.SyncOptions), "Replace") == "true":
 		fate.Reason = fmt.Sprintf("it has the sync options Force=true and Replace=true, so each sync of %s deletes it", a.deployer)
 		fate.Remedy = "take these options off it"
 	default:
@@ -124,17 +120,15 @@ func (a *application) upgrade(_, obj *Object) Fate {
 	return fate.when(fmt.Sprintf("at the next sync of %s", a.deployer))
 }
 
-// has reports whether a sync option is on for an object.
-func (a *application) has(obj *Object, option string) bool {
-	return valueAmong(slices.Concat(optionsOf(obj), a.SyncPolicy.SyncOptions), option) == "true"
-}
+// isForced goes by the object alone, since Argo CD does not read this option from the Application.
+func isForced(obj *Object) bool { return valueAmong(optionsOf(obj), "Force") == "true" }
 
 func (a *application) write(obj *Object) Write {
 	var write Write
 	if obj.Annotations[hook.ArgoAnnotation] == "Skip" {
 		write.Ignored = "it has " + hook.ArgoAnnotation + ": Skip"
 	}
-	if a.has(obj, "Force") {
+	if isForced(obj) {
 		write.Forced = forcedBy(a.deployer)
 	}
 	return write
@@ -159,13 +153,9 @@ func (s *applicationSet) prune(obj *Object) Fate {
 	return fate
 }
 
-// finalize deletes the Applications through their owner references. Only the set's finalizer gives its policy a say.
-func (s *applicationSet) finalize(obj *Object) Fate {
-	if cascades(s.deployer) {
-		return s.prune(obj)
-	}
-	return Fate{Outcome: Deleted}
-}
+// finalize deletes the Applications through their owner references. Under the set's policy the controller takes those off,
+// if it is quicker than the garbage collector.
+func (s *applicationSet) finalize(obj *Object) Fate { return s.prune(obj) }
 
 func (s *applicationSet) upgrade(_, _ *Object) Fate { return Fate{} }
 

@@ -77,6 +77,9 @@ func (c *Change) FateOf(d *Deployer, key object.Key) Fate {
 		if d.Next != nil && !own.isCertainDeletion() {
 			fate = fate.orWorse(c.atSync(d, obj))
 		}
+		if fate.Outcome != Deleted {
+			fate = fate.orWorse(c.beforeOwnUpdate(d, obj))
+		}
 	case d.Next == nil:
 		fate = c.whileLeftBehind(d, own, obj)
 	default:
@@ -141,13 +144,16 @@ func (c *Change) prune(d, by *Deployer, obj *Object) Fate {
 	return c.unlessTakenOver(d, obj, fate)
 }
 
-// beforeOwnUpdate is the race in which a deployer sees the new commit before its own new spec has been applied.
+// beforeOwnUpdate is the race in which a deployer sees the new commit before its own new spec, or its removal, has been applied.
 func (c *Change) beforeOwnUpdate(d *Deployer, obj *Object) Fate {
 	stale := d.Stale()
 	if stale == nil || stale.Failure != "" || stale.find(obj.Key) != nil || d.Chart.WaitsForVersion && stale.Chart.Version == d.Chart.Version {
 		return Fate{}
 	}
 	fate := d.tool.prune(obj).when("if it syncs before its own change is applied")
+	if fate.Outcome != Deleted {
+		return Fate{}
+	}
 	fate.Reason = fmt.Sprintf("%s does not find it in the new files with its old spec", d)
 	fate.IsAccident = true
 	fate.Remedy = fmt.Sprintf("merge the change to %s first, and take away what its old spec reads in a later change", d)

@@ -27,6 +27,8 @@ type Fate struct {
 	Reason string
 	// Condition is set for a deletion that may not happen, or not yet.
 	Condition string
+	// Otherwise is the reason for which the object is left, if the files say that it is and the condition does not hold.
+	Otherwise string
 	// Remedy has the steps after which the same change deletes nothing.
 	Remedy string
 	// IsAccident is set if the change was evidently not meant to delete it, even where no file has it any more.

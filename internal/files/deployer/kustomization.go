@@ -22,7 +22,7 @@ func (k *kustomization) prune(obj *Object) Fate {
 		return left(k.deployer.String() + " does not prune")
 	}
 	remedy := fmt.Sprintf("set `prune: false` on %s and merge that first; turn it on again after this change", k.deployer)
-	return Fate{Outcome: Deleted, Remedy: remedy}.when(onceResumed(k.deployer, k.Suspend))
+	return deletedByFlux(obj, remedy).when(onceResumed(k.deployer, k.Suspend))
 }
 
 func (k *kustomization) finalize(obj *Object) Fate {
@@ -37,7 +37,23 @@ func (k *kustomization) finalize(obj *Object) Fate {
 	case mirrorsPrune && !k.Prune:
 		return left(k.deployer.String() + " does not prune")
 	}
-	return Fate{Outcome: Deleted, Remedy: fmt.Sprintf("set `deletionPolicy: Orphan` on %s and merge that first", k.deployer)}
+	return deletedByFlux(obj, fmt.Sprintf("set `deletionPolicy: Orphan` on %s and merge that first", k.deployer))
+}
+
+// deletedByFlux minds that pruning reads the stored object. A mark that makes Flux skip an object never gets there, so it
+// keeps only one that Flux has never applied.
+func deletedByFlux(obj *Object, remedy string) Fate {
+	skipped := skippedByFlux(obj)
+	if skipped == "" {
+		return Fate{Outcome: Deleted, Remedy: remedy}
+	}
+	return Fate{
+		Outcome:    Deleted,
+		Condition:  "if Flux has applied it before it got its mark, and nobody has marked the stored object",
+		Otherwise:  skipped,
+		Remedy:     "give it `" + Kustomization.Group + "/prune: disabled` in place of that mark, and merge that first",
+		IsAccident: true,
+	}
 }
 
 func (k *kustomization) upgrade(_, _ *Object) Fate { return Fate{} }
@@ -64,7 +80,7 @@ func skippedByFlux(obj *Object) string {
 }
 
 func keptFromFlux(obj *Object) string {
-	return cmp.Or(fluxMark(obj, "prune", "disabled"), skippedByFlux(obj))
+	return fluxMark(obj, "prune", "disabled")
 }
 
 func onceResumed(d *Deployer, isSuspended bool) string {

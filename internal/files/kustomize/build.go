@@ -19,6 +19,8 @@ type Result struct {
 	Objects []Object
 	// Broken are files that kustomize cannot read, if the other objects do not depend on them.
 	Broken []string
+	// HasRepeats is set if it has an object twice. kustomize refuses that, but the objects can still be checked.
+	HasRepeats bool
 }
 
 // Object is one of a Result.
@@ -58,12 +60,18 @@ func (p *Plan) list(ctx context.Context) (Result, error) {
 	var result Result
 	schemaLock.RLock()
 	defer schemaLock.RUnlock()
+	isListed := map[string]bool{}
 	for _, name := range p.Resources {
 		text, err := p.view.Bytes(name)
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return Result{}, err
 		}
 		resources, readErr := parse(text)
+		for _, r := range resources {
+			id := r.CurId().String()
+			result.HasRepeats = result.HasRepeats || isListed[id]
+			isListed[id] = true
+		}
 		objects, writeErr := objectsOf(resources)
 		if readErr != nil || writeErr != nil {
 			result.Broken = append(result.Broken, name)

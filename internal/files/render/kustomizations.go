@@ -55,6 +55,9 @@ func (r kustomizeRecipe) render(ctx context.Context, root *Root, view *repo.View
 			made.Sources = append(made.Sources, r.sourceOf(root, plan.File, &gap{problem: made.leftOut, remedy: r.seeWhy(view)}))
 		}
 	}
+	if result.HasRepeats && isAsDeployed && len(plan.Gaps) == 0 {
+		made.leftOut, made.isFailure = "it has an object twice", true
+	}
 	if len(plan.Gaps) > 0 {
 		made.leftOut = cmp.Or(made.leftOut, leftOutOf(plan))
 		made.isFailure = isAsDeployed && strings.HasPrefix(made.leftOut, lacksEntry) && slices.ContainsFunc(plan.Gaps, func(left kustomize.Gap) bool { return isDangling(view.Within(r.edits.Artifact), left) })
@@ -66,11 +69,14 @@ func (r kustomizeRecipe) render(ctx context.Context, root *Root, view *repo.View
 const lacksEntry = "an entry of its kustomization is not in the repository"
 
 // isDangling reports whether an entry names a file or a folder that is missing among others, and no address.
-func isDangling(view *repo.View, left kustomize.Gap) bool {
-	if left.File == "" || strings.ContainsAny(left.Entry, ":@?") || path.IsAbs(left.Entry) {
+func (r kustomizeRecipe) isDangling(view *repo.View, left kustomize.Gap) bool {
+	if strings.ContainsAny(left.Entry, ":@?") || path.IsAbs(left.Entry) {
 		return false
 	}
-	name := path.Join(path.Dir(left.File), left.Entry)
+	name := path.Join(r.dir, left.Entry)
+	if left.File != "" {
+		name = path.Join(path.Dir(left.File), left.Entry)
+	}
 	// An empty folder may be a submodule that is not checked out.
 	return view.Is(name, repo.Missing) && view.Is(path.Dir(name), repo.Folder) && len(view.Children(path.Dir(name))) > 0
 }

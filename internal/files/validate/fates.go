@@ -75,7 +75,7 @@ func (s settlement) settleDeployed(m *member) {
 			m.Removal.Kept = fate.Reason
 		}
 	case deployer.Deleted:
-		m.Removal = plan.Removal{Cause: fate.Reason, Condition: fate.Condition}
+		m.Removal = plan.Removal{Cause: fate.Reason, Condition: fate.Condition, Otherwise: fate.Otherwise}
 		if next != nil || fate.IsAccident || s.arriving.Has(m.key()) {
 			m.Removal.Remedy = fate.Remedy
 		}

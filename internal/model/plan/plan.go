@@ -81,6 +81,8 @@ type Object struct {
 type Removal struct {
 	// Kept says why it stays in the cluster. Otherwise Cause may say why it is deleted, and Condition when.
 	Kept, Cause, Condition string
+	// Otherwise says why it stays if the condition does not hold, where that is what the files ask for.
+	Otherwise string
 	// Remedy has the steps after which the change deletes nothing.
 	Remedy string
 }
@@ -168,6 +170,7 @@ func Compare(ctx context.Context, old, current []*Object) (*Plan, error) {
 	c.followContents()
 	c.findReplacements()
 	c.protect()
+	c.addAlternatives()
 	// What nothing is known to apply counts only where it would destroy.
 	c.changes = slices.DeleteFunc(c.changes, func(change *Change) bool { return change.Object.IsUnreached && change.Action.compare(Detach) > 0 })
 

@@ -84,6 +84,15 @@ func (c *comparison) removeObjects() {
 	}
 }
 
+// addAlternatives adds the detachment that the files ask for, beside a deletion that may happen all the same.
+func (c *comparison) addAlternatives() {
+	for _, change := range slices.Clone(c.changes) {
+		if o := change.Object; change.Action == Delete && change.cause == nil && o.Removal.Otherwise != "" {
+			c.add(Detach, change.resource, fmt.Sprintf("%s is removed from the files, but %s", o, o.Removal.Otherwise)).Condition = "if it is not deleted"
+		}
+	}
+}
+
 func (o *Object) whyDeleted(cause *Object) string {
 	reason := cause.String() + " is removed"
 	if cause.Removal.Cause != "" {
