@@ -60,7 +60,7 @@ func (r kustomizeRecipe) render(ctx context.Context, root *Root, view *repo.View
 	}
 	if len(plan.Gaps) > 0 {
 		made.leftOut = cmp.Or(made.leftOut, leftOutOf(plan))
-		made.isFailure = isAsDeployed && strings.HasPrefix(made.leftOut, lacksEntry) && slices.ContainsFunc(plan.Gaps, func(left kustomize.Gap) bool { return isDangling(view.Within(r.edits.Artifact), left) })
+		made.isFailure = isAsDeployed && strings.HasPrefix(made.leftOut, lacksEntry) && slices.ContainsFunc(plan.Gaps, func(left kustomize.Gap) bool { return r.isDangling(view.Within(r.edits.Artifact), left) })
 		r.addGaps(&made, root, plan, r.mayConcernAzure(root.survey, root.deployer, view, nil))
 	}
 	return made

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/capz-armguard/armguard/internal/files/artifact"
 	"github.com/capz-armguard/armguard/internal/files/helm"
 	"github.com/capz-armguard/armguard/internal/files/repo"
 )
@@ -40,8 +41,12 @@ func (s *survey) asPackaged(r chartRecipe) recipe {
 		return r
 	}
 	top, err := s.repository.MountRevision(commit)
-	both := packagedRecipe{chartRecipe: r, packaged: r, historyErr: err}
+	if err != nil {
+		return packagedRecipe{chartRecipe: r, historyErr: err}
+	}
+	both := packagedRecipe{chartRecipe: r, packaged: r}
 	both.packaged.release.Chart = path.Join(top, r.release.Chart)
+	both.packaged.release.Artifact = artifact.Of(s.repository, artifact.Spec{Top: top})
 	both.packaged.defaults = slices.Clone(r.defaults)
 	for i, each := range r.defaults {
 		both.packaged.defaults[i].file = path.Join(top, each.file)
