@@ -18,6 +18,7 @@ export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 
 TOOLS := bin/tools
 FUZZTIME ?= 30s
+SCENARIOS ?= .
 VERSION ?= v0.1.0
 IMAGE ?= armguard:$(VERSION)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
@@ -69,7 +70,7 @@ test-topologies: test-tools $(addprefix $(TOOLS)/,kubeadm-bootstrap-manager kube
 
 .PHONY: test-deployers
 test-deployers: deployer-tools ## Run the real Flux and Argo CD, and compare what they delete with the recorded outcomes. It needs Linux.
-	$(GO_TEST) -timeout 60m -tags deployers ./test/deployers -run TestTheControllers
+	$(GO_TEST) -timeout 90m -parallel 24 -tags deployers ./test/deployers -run 'TestTheControllers/$(SCENARIOS)'
 
 .PHONY: deployer-tools
 deployer-tools: $(TOOLS)/kubernetes/kube-controller-manager $(TOOLS)/kustomize \

@@ -20,6 +20,9 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
+// Half a minute after a sync Argo CD looks at the Application again, and would finalize it even though it is paused.
+const argoTimer = 35 * time.Second
+
 // run is one playing of a scenario, under names of its own.
 type run struct {
 	*lab
@@ -71,6 +74,10 @@ func (r *run) play(ctx context.Context, s scenario, last order) (outcome, error)
 		o := settingUp
 		if i == len(commits)-1 {
 			o = last
+			r.isRace = canRace(s, after)
+		}
+		if o == parentsFirst && r.isRace && len(after.of("Application")) > 0 {
+			time.Sleep(argoTimer)
 		}
 		r.logf("%s: commit %d", r.id, i+1)
 		before = after
@@ -78,7 +85,6 @@ func (r *run) play(ctx context.Context, s scenario, last order) (outcome, error)
 			return outcome{}, errors.Join(err, r.CheckRunning())
 		}
 	}
-	r.isRace = canRace(s, after)
 	return outcome{Objects: r.fates(before, after), Failed: r.failures(after)}, nil
 }
 
@@ -92,9 +98,9 @@ func ofEntry(revision files) files {
 }
 
 // canRace reports whether a scenario could end otherwise in another order. It cannot if only one deployer has work.
-func canRace(s scenario, end state) bool {
+func canRace(s scenario, start state) bool {
 	was, is := s.revisions[len(s.revisions)-2], s.revisions[len(s.revisions)-1]
-	if slices.ContainsFunc(end.of("Application"), isManual) {
+	if slices.ContainsFunc(start.of("Application"), isManual) {
 		return true
 	}
 	for name := range ofEntry(was) {
@@ -102,7 +108,7 @@ func canRace(s scenario, end state) bool {
 			return false
 		}
 	}
-	return len(end.deployers()) > 2 || !maps.Equal(ofEntry(was), ofEntry(is))
+	return len(start.deployers()) > 2 || !maps.Equal(ofEntry(was), ofEntry(is))
 }
 
 func (r *run) renamed(revisions []files) []files {

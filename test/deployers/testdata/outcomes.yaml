@@ -10,6 +10,208 @@ application-always-an-install:
   objects:
     ResourceGroup/acme-team/data: left
     ResourceGroup/acme-team/logs: updated
+application-hook-edited-alone:
+  digest: 1f1d9ba0c6a2
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-hook-of-a-removed-application:
+  digest: 5fb5d2a72494
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: deleted
+application-hook-of-helm-at-a-sync:
+  digest: bf4703b3d98e
+  objects:
+    ResourceGroup/acme-team/data: remade
+    ResourceGroup/acme-team/logs: updated
+application-hook-removed:
+  digest: eb49079c65d8
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: updated
+application-hook-without-a-sync:
+  digest: d41abf937c8b
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-jsonnet-removed:
+  digest: 0cc3d08220b6
+  objects:
+    ResourceGroup/acme-team/audit: deleted
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-kept-object-removed-with-manual:
+  digest: 8e39b8f31c0e
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-listed-file-missing:
+  digest: e01570ea0353
+  failed:
+    Application/argocd/acme-infra: ComparisonError
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-marked-but-listed:
+  digest: eeba577859e1
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-marked-to-be-skipped:
+  digest: 0a71b36d9006
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+application-moved-to-a-dot-file:
+  digest: 886e4b7029db
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-moved-to-a-dot-folder:
+  digest: "385243114582"
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-moved-to-a-subfolder:
+  digest: bd027881fbd4
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+application-namespace-removed:
+  digest: 61ba917b6526
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: deleted
+application-object-becomes-a-hook:
+  digest: 3ba62edb4c01
+  objects:
+    ResourceGroup/acme-team/data: remade
+    ResourceGroup/acme-team/logs: left
+application-object-becomes-a-hook-at-sync:
+  digest: 176230e30e27
+  objects:
+    ResourceGroup/acme-team/data: remade
+    ResourceGroup/acme-team/logs: updated
+application-object-becomes-skipped-at-sync:
+  digest: 2c797007b946
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: updated
+application-object-moved-between-sources:
+  digest: 1105f987e2c4
+  objects:
+    ResourceGroup/acme-team/audit: left
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-object-moved-to-a-sibling:
+  digest: e2edf34e0ad0
+  objects:
+    ResourceGroup/acme-team/audit: left
+    ResourceGroup/acme-team/data: remade or left
+    ResourceGroup/acme-team/logs: left
+application-object-moved-with-prune-false:
+  digest: a39f3482d13b
+  objects:
+    ResourceGroup/acme-team/audit: left
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-object-moved-without-pruning:
+  digest: 408e15980c8f
+  objects:
+    ResourceGroup/acme-team/audit: left
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-object-removed:
+  digest: 962e7af67d59
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+application-object-removed-against-the-default:
+  digest: 87e7d8db8afb
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+application-object-removed-as-pruning-ends:
+  digest: 0903fb8de9e3
+  objects:
+    ResourceGroup/acme-team/data: left or deleted
+    ResourceGroup/acme-team/logs: left
+application-object-removed-as-pruning-starts:
+  digest: d6bf1f8b20ba
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+application-object-removed-from-one-of-both:
+  digest: b7e2212472f1
+  objects:
+    ResourceGroup/acme-team/audit: left
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-object-removed-with-default-to-keep:
+  digest: 8be918f71af6
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-object-removed-with-delete-false:
+  digest: 5db81b49eaa9
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+application-object-removed-with-helms-keep:
+  digest: 301b23ceedf5
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+application-object-removed-with-manual-sync:
+  digest: 82f99fcd28ad
+  objects:
+    ResourceGroup/acme-team/data: left or deleted
+    ResourceGroup/acme-team/logs: left
+application-object-removed-with-prune-false:
+  digest: 356e46d053c4
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-object-removed-with-sync-disabled:
+  digest: f7c823d2e4fa
+  objects:
+    ResourceGroup/acme-team/data: left or deleted
+    ResourceGroup/acme-team/logs: left
+application-object-removed-without-pruning:
+  digest: a45a05f69c28
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-object-updated-and-added:
+  digest: 181d220f437a
+  objects:
+    ResourceGroup/acme-team/data: updated
+    ResourceGroup/acme-team/logs: left
+    ResourceGroup/acme-team/new: created
+application-parameter-by-name:
+  digest: 76d9ea57d9ff
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-parent-removed:
+  digest: 01ccbfba7bf1
+  objects:
+    ResourceGroup/acme-team/audit: left
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-parent-removed-with-both-finalizers:
+  digest: d2a33faf67b4
+  objects:
+    ResourceGroup/acme-team/audit: deleted
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: deleted
+application-parent-removed-with-finalizer:
+  digest: a6d45fd1e298
+  objects:
+    ResourceGroup/acme-team/audit: deleted
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
 application-prefixed-by-a-file:
   digest: 79bee006f243
   objects:
@@ -88,6 +290,140 @@ application-removed-against-the-default:
   objects:
     ResourceGroup/acme-team/data: deleted
     ResourceGroup/acme-team/logs: left
+application-removed-as-the-roots-last:
+  digest: fdd2c49977ec
+  failed:
+    Application/argocd/acme-root: WouldEmpty
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-removed-but-itself-kept:
+  digest: 5d10bac6d4f1
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-removed-from-a-dot-folder:
+  digest: cba12ed32db6
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+application-removed-from-a-manual-root:
+  digest: 712210494b8d
+  objects:
+    ResourceGroup/acme-team/data: left or deleted
+    ResourceGroup/acme-team/logs: left or deleted
+application-removed-from-a-root-without-pruning:
+  digest: 2d38d0e9d458
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-removed-with-background-finalizer:
+  digest: 3febe36e32b6
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: deleted
+application-removed-with-default-to-keep:
+  digest: 9084bb0e785c
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-removed-with-delete-false:
+  digest: 1ce5a69e3458
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: deleted
+application-removed-with-finalizer:
+  digest: 2651ff0224dc
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: deleted
+application-removed-with-finalizer-and-manual:
+  digest: fe090e32e84c
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: deleted
+application-removed-with-helms-keep:
+  digest: 785367c15c12
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: deleted
+application-removed-with-prune-false:
+  digest: 0c7c04b8bd10
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: deleted
+application-renamed:
+  digest: 8ceca70bb2b3
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-renamed-with-delete-false:
+  digest: 68ddf751a168
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left or remade
+application-renamed-with-finalizer:
+  digest: 9887011edd11
+  objects:
+    ResourceGroup/acme-team/data: left or remade
+    ResourceGroup/acme-team/logs: left or remade
+application-replaced-at-an-edit:
+  digest: 28d3198babd8
+  objects:
+    ResourceGroup/acme-team/data: updated
+    ResourceGroup/acme-team/logs: left
+application-source-becomes-a-list:
+  digest: 094dbbe89c57
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-source-removed:
+  digest: ea98edbd5305
+  objects:
+    ResourceGroup/acme-team/audit: left
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: deleted
+application-source-removed-with-finalizer:
+  digest: 812db51ab0c3
+  objects:
+    ResourceGroup/acme-team/audit: left
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-sources-exchanged:
+  digest: d382abbde3d4
+  objects:
+    ResourceGroup/acme-team/audit: left
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-values-file-by-name:
+  digest: a9118a7ab53b
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+application-values-file-missing:
+  digest: bbbed896f4bf
+  failed:
+    Application/argocd/acme-infra: ComparisonError
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-values-pattern-gains-file:
+  digest: 4e86bf212d54
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+application-values-pattern-loses-file:
+  digest: 4c46435c78b9
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+application-values-pattern-matches-no:
+  digest: c80ac427a1c4
+  failed:
+    Application/argocd/acme-infra: ComparisonError
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
 kustomization-admitted-edit-forced:
   digest: "482454085154"
   objects:
@@ -106,6 +442,299 @@ kustomization-component-missing-ignored:
   digest: d24415770bc4
   objects:
     ResourceGroup/acme-team/audit: deleted
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-deleting-patch-added:
+  digest: 50cb51059f97
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-emptied:
+  digest: b05fc869d249
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: deleted
+kustomization-failure-beside-a-removal:
+  digest: 5fcc5b14c603
+  failed:
+    Kustomization/flux-system/infra: BuildFailed
+  objects:
+    ResourceGroup/acme-team/audit: deleted
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-folder-missing:
+  digest: f7ea575fe02e
+  failed:
+    Kustomization/flux-system/infra: ArtifactFailed
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-folder-renamed:
+  digest: 53d6f1e41f1d
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-ignored-and-taken-back:
+  digest: 90950d0315b4
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-ignored-at-the-top:
+  digest: 3b944c4946e1
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-ignored-by-file-beside-source:
+  digest: 4d1dc0a936a5
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-ignored-by-source-but-for-one:
+  digest: 9846970eb44f
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-ignored-by-the-source:
+  digest: 7b17ce98125a
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-ignored-copy-removed:
+  digest: 008fcf701c16
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-ignored-copy-stays:
+  digest: b8f0faa13f1c
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-ignored-folder:
+  digest: eb1606b5152a
+  failed:
+    Kustomization/flux-system/infra: ArtifactFailed
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-ignored-in-another-folder:
+  digest: 5a7fc987f700
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-ignored-in-its-folder:
+  digest: fde713a20a94
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-listed-file-missing:
+  digest: a990b7600a37
+  failed:
+    Kustomization/flux-system/infra: BuildFailed
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-listed-file-missing-repaired:
+  digest: 39034981dedf
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-moved-to-a-dot-file:
+  digest: c8eb3e3e0750
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-moved-to-a-dot-folder:
+  digest: 3134ea9b8a4c
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-moved-to-another-file:
+  digest: 317cbf0ee1e6
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-moved-to-another-namespace:
+  digest: ce059bc44069
+  objects:
+    ResourceGroup/acme-team/data: left or remade
+    ResourceGroup/acme-team/logs: left or remade
+kustomization-moved-to-another-parent:
+  digest: 7e2bbbb4e1a1
+  objects:
+    ResourceGroup/acme-team/audit: left
+    ResourceGroup/acme-team/data: left or remade
+    ResourceGroup/acme-team/logs: left or remade
+kustomization-moved-to-dot-github:
+  digest: c9dd188ed7a3
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-moved-to-dot-github-with-spec:
+  digest: 7997c35da904
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-moved-to-json:
+  digest: 27d3df7a17ed
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-moved-to-yml:
+  digest: a38294ebef6d
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-name-prefix-set:
+  digest: 2ac47e608b33
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: deleted
+    ResourceGroup/acme-team/new-data: created
+    ResourceGroup/acme-team/new-logs: created
+kustomization-namespace-removed:
+  digest: cc98e18660df
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: deleted
+kustomization-namespace-removed-alone:
+  digest: 6949d5ead244
+  failed:
+    Kustomization/flux-system/infra: ReconciliationFailed
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: deleted
+kustomization-namespace-removed-but-kept:
+  digest: 7bd66dc10bd9
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-object-edited-with-if-not-present:
+  digest: 771b795ae8db
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-object-edited-with-reconcile-off:
+  digest: 16bf29a4ebd1
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-object-edited-with-ssa-ignore:
+  digest: 16f378b2eaa5
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-object-marked-with-reconcile-off:
+  digest: d0ecbb6a6ed4
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-object-marked-with-ssa-ignore:
+  digest: 932e5b10c272
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-object-moved-as-prune-is-disabled:
+  digest: b6f91a4541e5
+  objects:
+    ResourceGroup/acme-team/audit: left
+    ResourceGroup/acme-team/data: remade or left
+    ResourceGroup/acme-team/logs: left
+kustomization-object-moved-to-a-child:
+  digest: ee2d17826d83
+  objects:
+    ResourceGroup/acme-team/audit: remade or left
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-object-moved-to-a-dependency:
+  digest: b25e3ee1ac33
+  objects:
+    ResourceGroup/acme-team/audit: left
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-object-moved-to-a-dependent:
+  digest: 15485f4e2e88
+  objects:
+    ResourceGroup/acme-team/audit: left
+    ResourceGroup/acme-team/data: remade
+    ResourceGroup/acme-team/logs: left
+kustomization-object-moved-to-a-new-one:
+  digest: 99c4a4a28536
+  objects:
+    ResourceGroup/acme-team/data: left or remade
+    ResourceGroup/acme-team/logs: left
+kustomization-object-moved-to-a-sibling:
+  digest: d6a1a334c02d
+  objects:
+    ResourceGroup/acme-team/audit: left
+    ResourceGroup/acme-team/data: remade or left
+    ResourceGroup/acme-team/logs: left
+kustomization-object-moved-to-a-suspended-one:
+  digest: 1cbba139411f
+  objects:
+    ResourceGroup/acme-team/audit: left
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-object-moved-to-an-unapplied-place:
+  digest: 8ce9e5b47a74
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-object-moved-to-one-that-keeps:
+  digest: bd830d69e035
+  objects:
+    ResourceGroup/acme-team/audit: left
+    ResourceGroup/acme-team/data: remade or left
+    ResourceGroup/acme-team/logs: left
+kustomization-object-moved-to-the-parent:
+  digest: 2a99137fafb6
+  objects:
+    ResourceGroup/acme-team/data: left or remade
+    ResourceGroup/acme-team/logs: left
+kustomization-object-moved-with-prune-disabled:
+  digest: 0e6eb932dc6d
+  objects:
+    ResourceGroup/acme-team/audit: left
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-object-moved-within:
+  digest: 2aa167dca2b4
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-object-removed:
+  digest: 8a43fa17bb58
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-object-removed-as-pruning-ends:
+  digest: 64a8b94ecf2c
+  objects:
+    ResourceGroup/acme-team/data: left or deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-object-removed-as-pruning-starts:
+  digest: 5c64dc162d01
+  objects:
+    ResourceGroup/acme-team/data: deleted or left
+    ResourceGroup/acme-team/logs: left
+kustomization-object-removed-as-suspension-ends:
+  digest: a4359feecfb9
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-object-removed-as-suspension-starts:
+  digest: 804932d1b69f
+  objects:
+    ResourceGroup/acme-team/data: left or deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-object-removed-under-suspended-parent:
+  digest: 882295c181ae
+  objects:
+    ResourceGroup/acme-team/audit: left
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-object-removed-while-suspended:
+  digest: a262e120992e
+  objects:
     ResourceGroup/acme-team/data: left
     ResourceGroup/acme-team/logs: left
 kustomization-object-removed-with-common-metadata:
@@ -342,8 +971,126 @@ kustomization-renamed:
   objects:
     ResourceGroup/acme-team/data: left or remade
     ResourceGroup/acme-team/logs: left or remade
+kustomization-renamed-as-pruning-ends:
+  digest: 9f6f38e4b7ae
+  objects:
+    ResourceGroup/acme-team/data: left or remade
+    ResourceGroup/acme-team/logs: left or remade
+kustomization-renamed-while-suspended:
+  digest: e20e5ecbd83a
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-renamed-with-a-kept-object:
+  digest: 5d46f0c6254c
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left or remade
+kustomization-renamed-with-orphan:
+  digest: d23103cdbf12
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
 kustomization-renamed-without-pruning:
   digest: cc693ce15f1b
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-stored-variable-changed:
+  digest: d9a107f4ce8d
+  objects:
+    ResourceGroup/acme-team/data-live: created
+    ResourceGroup/acme-team/data-prod: deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-stored-variable-unset:
+  digest: 23b621630670
+  failed:
+    Kustomization/flux-system/infra: BuildFailed
+  objects:
+    ResourceGroup/acme-team/data-prod: left
+    ResourceGroup/acme-team/logs: left
+kustomization-target-namespace-set:
+  digest: e4c36385d57c
+  objects:
+    ResourceGroup/acme-other/data: created
+    ResourceGroup/acme-other/logs: created
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: deleted
+kustomization-unapplied-object-removed:
+  digest: 33847f174c0b
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+kustomization-unlisted:
+  digest: 8baee7fed7b7
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: deleted
+kustomization-variable-changed:
+  digest: c2e2f0bbb89c
+  objects:
+    ResourceGroup/acme-team/data-live: created
+    ResourceGroup/acme-team/data-prod: deleted
+    ResourceGroup/acme-team/logs: left
+kustomization-variable-unset:
+  digest: 2be5584634c3
+  failed:
+    Kustomization/flux-system/infra: BuildFailed
+  objects:
+    ResourceGroup/acme-team/data-prod: left
+    ResourceGroup/acme-team/logs: left
+kustomization-variable-unset-with-default:
+  digest: 2775803b8614
+  objects:
+    ResourceGroup/acme-team/data-dev: created
+    ResourceGroup/acme-team/data-prod: deleted
+    ResourceGroup/acme-team/logs: left
+mixed-application-to-kustomization:
+  digest: 5aa51693f4bd
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+mixed-application-with-finalizer-to-kustomization:
+  digest: 1fea6cf316bb
+  objects:
+    ResourceGroup/acme-team/data: deleted or remade
+    ResourceGroup/acme-team/logs: deleted or remade
+mixed-kustomization-to-application:
+  digest: a2f9932d538d
+  objects:
+    ResourceGroup/acme-team/data: deleted or remade
+    ResourceGroup/acme-team/logs: deleted or remade
+mixed-kustomization-to-release:
+  digest: fd1d70d2f224
+  objects:
+    ResourceGroup/acme-team/data: deleted or remade
+    ResourceGroup/acme-team/logs: deleted or remade
+mixed-kustomization-without-pruning-to-application:
+  digest: 25eca0526103
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+mixed-kustomization-without-pruning-to-release:
+  digest: 3cdbe75b7e73
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+mixed-release-to-kustomization:
+  digest: 4891ae3fecc8
+  objects:
+    ResourceGroup/acme-team/data: deleted or remade
+    ResourceGroup/acme-team/logs: deleted or remade
+mixed-release-with-a-kept-object-to-kustomization:
+  digest: f882417f25a8
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: deleted or remade
+mixed-set-removed-by-flux:
+  digest: e1db4194d0fa
+  objects:
+    ResourceGroup/acme-team/red: deleted
+release-chart-folder-renamed:
+  digest: 1153888f005c
   objects:
     ResourceGroup/acme-team/data: left
     ResourceGroup/acme-team/logs: left
@@ -354,11 +1101,21 @@ release-chart-missing:
   objects:
     ResourceGroup/acme-team/data: left
     ResourceGroup/acme-team/logs: left
+release-chart-moved-to-a-server:
+  digest: "100303215103"
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
 release-chart-renamed:
   digest: fcf2e3eec079
   objects:
     ResourceGroup/acme-team/data: remade
     ResourceGroup/acme-team/logs: remade
+release-chart-renamed-as-in-place-starts:
+  digest: 503374571aee
+  objects:
+    ResourceGroup/acme-team/data: left or remade
+    ResourceGroup/acme-team/logs: left or remade
 release-chart-renamed-in-place:
   digest: d10c4b48d131
   objects:
@@ -369,6 +1126,11 @@ release-hook-after-upgrade:
   objects:
     ResourceGroup/acme-team/data: remade
     ResourceGroup/acme-team/logs: updated
+release-hook-at-a-new-install:
+  digest: 4dfdbf7fbf78
+  objects:
+    ResourceGroup/acme-team/data: remade
+    ResourceGroup/acme-team/logs: remade
 release-hook-at-any-commit:
   digest: 5a42dfafa783
   objects:
@@ -717,8 +1479,36 @@ release-version-raised-later:
   objects:
     ResourceGroup/acme-team/data: deleted
     ResourceGroup/acme-team/logs: left
+set-applications-renamed-but-preserved:
+  digest: c9c2850646f2
+  objects:
+    ResourceGroup/acme-team/blue: left
+    ResourceGroup/acme-team/blue-logs: left
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-cluster-no-longer-selected:
+  digest: f6fb8e633bad
+  objects:
+    ResourceGroup/acme-team/blue: deleted
+    ResourceGroup/acme-team/blue-logs: deleted
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
 set-cluster-removed:
   digest: 22956e5fd42f
+  objects:
+    ResourceGroup/acme-team/blue: deleted
+    ResourceGroup/acme-team/blue-logs: deleted
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-element-added:
+  digest: ea1a9afeca63
+  objects:
+    ResourceGroup/acme-team/blue: created
+    ResourceGroup/acme-team/blue-logs: created
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-element-removed:
+  digest: d4d0fe3f0f83
   objects:
     ResourceGroup/acme-team/blue: deleted
     ResourceGroup/acme-team/blue-logs: deleted
