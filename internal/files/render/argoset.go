@@ -53,6 +53,7 @@ func (r setRecipe) render(ctx context.Context, root *Root, view *repo.View) prod
 	result := appset.Generate(ctx, r.set.content(), surroundings)
 
 	made := product{Namespace: root.deployer.namespace(), generatorFiles: finder.view.Read(), skipped: result.Skipped}
+	made.lacksOnlySkipped = len(result.Skipped) > 0 && len(result.Problems) == 1
 	for _, application := range result.Applications {
 		if r.isTraced {
 			unmarkPlaces(application.Content["spec"])
@@ -84,6 +85,18 @@ func (r setRecipe) failed(root *Root, _ *repo.View, cause error) product {
 		made.Sources = []*Source{g.on(root.deployer)}
 	}
 	return made
+}
+
+// addSkipped reports whether the change makes a set give one name twice, while all else is known. If the old revision
+// did that too, the cluster may hold that Application with any spec, and the set counts as not fully rendered.
+func (c *Comparison) addSkipped(both producerPair) bool {
+	p := both.current
+	if p == nil || len(p.roots) != 1 || !p.roots[0].lacksOnlySkipped || both.old != nil && both.old.leftOut != "" {
+		return false
+	}
+	reason := p.leftOut + "; it still changes and deletes the others"
+	c.Unseen = append(c.Unseen, plan.Unseen{Object: p.object, Root: p.via, Fields: both.differences(), IsRefused: true, Reason: reason})
+	return true
 }
 
 // isOfSet reports whether the object is an Application of a set whose address matches a pattern. It may be nil.

@@ -125,7 +125,7 @@ func (c *Comparison) add(both producerPair) {
 	if both.old == nil && both.current.reach != Reached {
 		return // It makes nothing.
 	}
-	if c.addFailure(both) {
+	if c.addFailure(both) || c.addSkipped(both) {
 		return
 	}
 	unseen := plan.Unseen{Object: both.latest().object, Root: both.latest().via}

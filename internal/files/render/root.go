@@ -75,6 +75,8 @@ type product struct {
 	generatorFiles []string
 	// skipped are the names of the Applications that such a set neither writes nor deletes.
 	skipped sets.Set[string]
+	// lacksOnlySkipped is set if it has all the others.
+	lacksOnlySkipped bool
 	// fillsVariables is set if values of the deployer and its inputs may become a part of a field too.
 	fillsVariables bool
 }
