@@ -36,6 +36,9 @@ func (c *Change) OwnFate(d *Deployer) Fate {
 	case d.Next != nil:
 	case kept != "":
 		fate = left(kept)
+	case d.Has(d.Key) && d.Stale() == nil:
+		// Only it could prune itself, and it cannot sync without its folder.
+		fate = Fate{Outcome: Deleted, Condition: fmt.Sprintf("if someone deletes %s in the cluster", d)}
 	case d.MovedTo != "":
 		fate = Fate{Outcome: Deleted, Condition: fmt.Sprintf("unless %s and %s are applied as one", d.Cluster, d.MovedTo)}
 	default:
