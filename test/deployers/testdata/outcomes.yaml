@@ -10,6 +10,151 @@ application-always-an-install:
   objects:
     ResourceGroup/acme-team/data: left
     ResourceGroup/acme-team/logs: updated
+application-api-version-removed:
+  digest: 0e94dbb44eff
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+application-chart-fails:
+  digest: ead94479f91b
+  failed:
+    Application/argocd/acme-infra: ComparisonError
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-chart-moved-to-a-server:
+  digest: 5369d5f3f4f8
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-chart-release-renamed:
+  digest: e87e43d90b14
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-chart-switched-off:
+  digest: 61ce81adaa8d
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+application-chart-switched-off-by-a-file:
+  digest: 5c1ddbcf4ffb
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+application-chart-with-empty-block:
+  digest: 75b9906cf338
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-chart-with-its-own-file-last:
+  digest: 0ac12b8fc6b7
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-component-missing:
+  digest: 9a368d9d0c29
+  failed:
+    Application/argocd/acme-infra: ComparisonError
+  objects:
+    ResourceGroup/acme-team/audit: left
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-component-missing-ignored:
+  digest: c19d9e305f52
+  objects:
+    ResourceGroup/acme-team/audit: deleted
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-default-directory-block:
+  digest: b0c60f2fdebb
+  objects:
+    ResourceGroup/acme-team/prod-data: left
+    ResourceGroup/acme-team/prod-logs: left
+application-destination-changed:
+  digest: 80be22538efe
+  objects:
+    ResourceGroup/acme-other/data: created
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+application-directory-block-for-overlay:
+  digest: 03143a345aea
+  objects:
+    ResourceGroup/acme-team/data: created
+    ResourceGroup/acme-team/logs: created
+    ResourceGroup/acme-team/prod-data: deleted
+    ResourceGroup/acme-team/prod-logs: deleted
+application-emptied:
+  digest: 6cf05bc38eea
+  failed:
+    Application/argocd/acme-infra: WouldEmpty
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-emptied-with-allow-empty:
+  digest: 2693e5a4796c
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: deleted
+application-empty-helm-block:
+  digest: 8ed4c167518d
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-empty-kustomize-block:
+  digest: 59dda28bbe86
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-excluded:
+  digest: d4a65b55d433
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+application-excluded-by-a-file:
+  digest: bff607e1ea87
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+application-excluded-by-anothers-file:
+  digest: ef7368d9f81b
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-excluded-by-its-own-file:
+  digest: 4b1b50223b65
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
+application-folder-missing:
+  digest: 6160c09434fb
+  failed:
+    Application/argocd/acme-infra: ComparisonError
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-folder-renamed:
+  digest: 6f79c0fc4dac
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-helm-block-without-a-chart:
+  digest: c28e2cda74aa
+  failed:
+    Application/argocd/acme-infra: ComparisonError
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-hook-after-a-sync:
+  digest: 147f40b152e5
+  objects:
+    ResourceGroup/acme-team/data: remade
+    ResourceGroup/acme-team/logs: updated
+application-hook-at-a-sync:
+  digest: 54d21e55a2c8
+  objects:
+    ResourceGroup/acme-team/data: remade
+    ResourceGroup/acme-team/logs: updated
 application-hook-edited-alone:
   digest: 1f1d9ba0c6a2
   objects:
@@ -35,6 +180,11 @@ application-hook-without-a-sync:
   objects:
     ResourceGroup/acme-team/data: left
     ResourceGroup/acme-team/logs: left
+application-ignored-only-by-flux:
+  digest: bf2bc30f90d9
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
 application-jsonnet-removed:
   digest: 0cc3d08220b6
   objects:
@@ -45,6 +195,11 @@ application-kept-object-removed-with-manual:
   digest: 8e39b8f31c0e
   objects:
     ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
+application-kube-version-lowered:
+  digest: edbc41aac62f
+  objects:
+    ResourceGroup/acme-team/data: deleted
     ResourceGroup/acme-team/logs: left
 application-listed-file-missing:
   digest: e01570ea0353
@@ -701,6 +856,12 @@ kustomization-object-moved-within:
   objects:
     ResourceGroup/acme-team/data: left
     ResourceGroup/acme-team/logs: left
+kustomization-object-moved-without-pruning:
+  digest: 764ff12f8c18
+  objects:
+    ResourceGroup/acme-team/audit: left
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
 kustomization-object-removed:
   digest: 8a43fa17bb58
   objects:
@@ -1085,10 +1246,6 @@ mixed-release-with-a-kept-object-to-kustomization:
   objects:
     ResourceGroup/acme-team/data: left
     ResourceGroup/acme-team/logs: deleted or remade
-mixed-set-removed-by-flux:
-  digest: e1db4194d0fa
-  objects:
-    ResourceGroup/acme-team/red: deleted
 release-chart-folder-renamed:
   digest: 1153888f005c
   objects:
@@ -1237,6 +1394,11 @@ release-name-set-with-orphaning:
   objects:
     ResourceGroup/acme-team/data: remade
     ResourceGroup/acme-team/logs: remade
+release-no-longer-at-upgrades:
+  digest: 8604e407cd66
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
 release-object-becomes-a-hook:
   digest: 572e58bd2aee
   objects:
@@ -1402,6 +1564,11 @@ release-storage-namespace-set:
   objects:
     ResourceGroup/acme-team/data: remade
     ResourceGroup/acme-team/logs: remade
+release-storage-namespace-set-to-its-own:
+  digest: 411245e3ed07
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
 release-switched-off:
   digest: 0f5b0bf61df0
   objects:
@@ -1412,11 +1579,21 @@ release-switched-off-by-default:
   objects:
     ResourceGroup/acme-team/data: deleted
     ResourceGroup/acme-team/logs: left
+release-target-namespace-renames-it:
+  digest: 609450bae3ca
+  objects:
+    ResourceGroup/acme-team/data: remade
+    ResourceGroup/acme-team/logs: remade
 release-target-namespace-set:
   digest: 85e797f313ab
   objects:
     ResourceGroup/acme-team/data: remade
     ResourceGroup/acme-team/logs: remade
+release-target-namespace-set-to-its-own:
+  digest: 4bbe86aaad6d
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
 release-template-fails:
   digest: 3825e6964160
   failed:
