@@ -180,6 +180,16 @@ application-hook-without-a-sync:
   objects:
     ResourceGroup/acme-team/data: left
     ResourceGroup/acme-team/logs: left
+application-hydrated-and-removed:
+  digest: f4ca5a0e9240
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: deleted
+application-hydrated-object-removed:
+  digest: e7aa467810cb
+  objects:
+    ResourceGroup/acme-team/data: deleted
+    ResourceGroup/acme-team/logs: left
 application-ignored-only-by-flux:
   digest: bf2bc30f90d9
   objects:
@@ -440,6 +450,11 @@ application-remote-chart-removed:
   objects:
     ResourceGroup/acme-team/data: deleted
     ResourceGroup/acme-team/logs: deleted
+application-removed:
+  digest: 63046d3d66e9
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
 application-removed-against-the-default:
   digest: ec85429f2397
   objects:
@@ -1112,6 +1127,11 @@ kustomization-removed-with-its-folder:
   objects:
     ResourceGroup/acme-team/data: deleted
     ResourceGroup/acme-team/logs: deleted
+kustomization-removed-with-orphan:
+  digest: ba4f8b34a9da
+  objects:
+    ResourceGroup/acme-team/data: left
+    ResourceGroup/acme-team/logs: left
 kustomization-removed-with-orphan-and-an-object:
   digest: fae06b6ea6ca
   objects:
@@ -1246,6 +1266,263 @@ mixed-release-with-a-kept-object-to-kustomization:
   objects:
     ResourceGroup/acme-team/data: left
     ResourceGroup/acme-team/logs: deleted or remade
+mixed-set-removed:
+  digest: e1db4194d0fa
+  objects:
+    ResourceGroup/acme-team/red: deleted
+mixed-set-removed-with-create-only:
+  digest: 726feb356e2a
+  objects:
+    ResourceGroup/acme-team/red: deleted
+mixed-set-removed-with-create-only-and-finalizer:
+  digest: 0f7e87d1f649
+  objects:
+    ResourceGroup/acme-team/red: left
+random-applications-00:
+  digest: dec726fb1cc3
+  objects:
+    ResourceGroup/acme-team/one-a: remade or left
+    ResourceGroup/acme-team/one-b: left
+    ResourceGroup/acme-team/shared: left
+    ResourceGroup/acme-team/three-a: left
+    ResourceGroup/acme-team/three-b: left
+    ResourceGroup/acme-team/two-a: left
+    ResourceGroup/acme-team/two-b: left
+random-applications-01:
+  digest: 434fac9fe860
+  objects:
+    ResourceGroup/acme-team/one-a: left
+    ResourceGroup/acme-team/one-b: left
+    ResourceGroup/acme-team/shared: left
+    ResourceGroup/acme-team/three-a: left
+    ResourceGroup/acme-team/three-b: left
+    ResourceGroup/acme-team/two-a: left or remade
+    ResourceGroup/acme-team/two-b: left
+random-applications-02:
+  digest: 5a029afe162d
+  objects:
+    ResourceGroup/acme-team/one-a: left
+    ResourceGroup/acme-team/one-b: left
+    ResourceGroup/acme-team/shared: left
+    ResourceGroup/acme-team/three-a: left or deleted
+    ResourceGroup/acme-team/three-b: left
+    ResourceGroup/acme-team/two-a: left
+    ResourceGroup/acme-team/two-b: left
+random-applications-03:
+  digest: 269eda071a36
+  objects:
+    ResourceGroup/acme-team/one-a: left
+    ResourceGroup/acme-team/one-b: deleted
+    ResourceGroup/acme-team/one-renamed: created
+    ResourceGroup/acme-team/shared: left
+    ResourceGroup/acme-team/three-a: left
+    ResourceGroup/acme-team/three-b: left or deleted
+    ResourceGroup/acme-team/two-a: left
+    ResourceGroup/acme-team/two-b: left
+random-applications-04:
+  digest: 7ac4da1db391
+  objects:
+    ResourceGroup/acme-team/one-a: left
+    ResourceGroup/acme-team/one-b: left
+    ResourceGroup/acme-team/shared: left
+    ResourceGroup/acme-team/three-a: left
+    ResourceGroup/acme-team/three-b: deleted
+    ResourceGroup/acme-team/three-renamed: created
+    ResourceGroup/acme-team/two-a: deleted or remade
+    ResourceGroup/acme-team/two-b: deleted or remade
+random-applications-05:
+  digest: "951351045e01"
+  objects:
+    ResourceGroup/acme-team/one-a: left
+    ResourceGroup/acme-team/one-b: left
+    ResourceGroup/acme-team/shared: left
+    ResourceGroup/acme-team/three-a: left
+    ResourceGroup/acme-team/three-b: left
+    ResourceGroup/acme-team/two-a: left or deleted
+    ResourceGroup/acme-team/two-b: left
+random-applications-06:
+  digest: a8c9e63f590a
+  objects:
+    ResourceGroup/acme-team/one-a: left
+    ResourceGroup/acme-team/one-b: left
+    ResourceGroup/acme-team/shared: left
+    ResourceGroup/acme-team/three-a: left
+    ResourceGroup/acme-team/three-b: left
+    ResourceGroup/acme-team/two-a: left
+    ResourceGroup/acme-team/two-b: left or deleted
+random-applications-07:
+  digest: 316ec217ee31
+  objects:
+    ResourceGroup/acme-team/one-a: deleted or left
+    ResourceGroup/acme-team/one-b: left
+    ResourceGroup/acme-team/shared: left
+    ResourceGroup/acme-team/three-a: left
+    ResourceGroup/acme-team/three-b: deleted
+    ResourceGroup/acme-team/two-a: left
+    ResourceGroup/acme-team/two-b: left
+random-kustomizations-00:
+  digest: a5d2df8e1536
+  objects:
+    ResourceGroup/acme-team/one-a: left
+    ResourceGroup/acme-team/one-b: left
+    ResourceGroup/acme-team/shared: left
+    ResourceGroup/acme-team/three-a: deleted or left
+    ResourceGroup/acme-team/three-b: deleted or left
+    ResourceGroup/acme-team/two-a: left
+    ResourceGroup/acme-team/two-b: left
+random-kustomizations-01:
+  digest: 0b0646770d28
+  objects:
+    ResourceGroup/acme-team/one-a: left
+    ResourceGroup/acme-team/one-b: left
+    ResourceGroup/acme-team/shared: left
+    ResourceGroup/acme-team/three-a: left
+    ResourceGroup/acme-team/three-b: left
+    ResourceGroup/acme-team/two-a: left
+    ResourceGroup/acme-team/two-b: left
+random-kustomizations-02:
+  digest: 68b1ba7b67bd
+  objects:
+    ResourceGroup/acme-team/one-a: left or remade
+    ResourceGroup/acme-team/one-b: left
+    ResourceGroup/acme-team/shared: left or remade
+    ResourceGroup/acme-team/three-a: left
+    ResourceGroup/acme-team/three-b: remade or left
+    ResourceGroup/acme-team/two-a: left
+    ResourceGroup/acme-team/two-b: left
+random-kustomizations-03:
+  digest: e0c5d0226fa0
+  objects:
+    ResourceGroup/acme-team/one-a: updated
+    ResourceGroup/acme-team/one-b: left
+    ResourceGroup/acme-team/shared: left
+    ResourceGroup/acme-team/three-a: left
+    ResourceGroup/acme-team/three-b: left
+    ResourceGroup/acme-team/two-a: left
+    ResourceGroup/acme-team/two-b: deleted
+random-kustomizations-04:
+  digest: a5bdd8a456ae
+  objects:
+    ResourceGroup/acme-team/one-a: left
+    ResourceGroup/acme-team/one-b: left
+    ResourceGroup/acme-team/one-renamed: created
+    ResourceGroup/acme-team/shared: left
+    ResourceGroup/acme-team/three-a: left
+    ResourceGroup/acme-team/three-b: left
+    ResourceGroup/acme-team/two-a: left
+    ResourceGroup/acme-team/two-b: left
+random-kustomizations-05:
+  digest: caced0d7fc7b
+  objects:
+    ResourceGroup/acme-team/one-a: left
+    ResourceGroup/acme-team/one-b: left
+    ResourceGroup/acme-team/shared: left
+    ResourceGroup/acme-team/three-a: left
+    ResourceGroup/acme-team/three-b: left or remade
+    ResourceGroup/acme-team/two-a: updated
+    ResourceGroup/acme-team/two-b: left
+random-kustomizations-06:
+  digest: eda2647a9b4b
+  objects:
+    ResourceGroup/acme-team/one-a: left
+    ResourceGroup/acme-team/one-b: left
+    ResourceGroup/acme-team/shared: left
+    ResourceGroup/acme-team/three-a: left
+    ResourceGroup/acme-team/three-b: left
+    ResourceGroup/acme-team/two-a: deleted
+    ResourceGroup/acme-team/two-b: deleted
+random-kustomizations-07:
+  digest: 76401dce298f
+  objects:
+    ResourceGroup/acme-team/one-a: left
+    ResourceGroup/acme-team/one-b: left
+    ResourceGroup/acme-team/shared: left
+    ResourceGroup/acme-team/three-a: left or remade
+    ResourceGroup/acme-team/three-b: left or remade
+    ResourceGroup/acme-team/two-a: left
+    ResourceGroup/acme-team/two-b: left
+random-releases-00:
+  digest: 75de65e001c8
+  objects:
+    ResourceGroup/acme-team/one-a: deleted or left
+    ResourceGroup/acme-team/one-b: deleted or left
+    ResourceGroup/acme-team/shared: left
+    ResourceGroup/acme-team/three-a: left
+    ResourceGroup/acme-team/three-b: left
+    ResourceGroup/acme-team/two-a: left
+    ResourceGroup/acme-team/two-b: left
+random-releases-01:
+  digest: aead039fd2ab
+  objects:
+    ResourceGroup/acme-team/one-a: deleted
+    ResourceGroup/acme-team/one-b: deleted
+    ResourceGroup/acme-team/shared: left or remade
+    ResourceGroup/acme-team/three-a: left or remade
+    ResourceGroup/acme-team/three-b: remade
+    ResourceGroup/acme-team/two-a: left or remade
+    ResourceGroup/acme-team/two-b: left or remade
+random-releases-02:
+  digest: 0dd81a441e6b
+  objects:
+    ResourceGroup/acme-team/one-a: left
+    ResourceGroup/acme-team/one-b: left
+    ResourceGroup/acme-team/shared: left or remade
+    ResourceGroup/acme-team/three-a: left
+    ResourceGroup/acme-team/three-b: left or remade
+    ResourceGroup/acme-team/two-a: left
+    ResourceGroup/acme-team/two-b: left
+random-releases-03:
+  digest: cbf6866c544c
+  objects:
+    ResourceGroup/acme-team/one-a: left
+    ResourceGroup/acme-team/one-b: remade or deleted
+    ResourceGroup/acme-team/shared: left
+    ResourceGroup/acme-team/three-a: left
+    ResourceGroup/acme-team/three-b: left
+    ResourceGroup/acme-team/two-a: left
+    ResourceGroup/acme-team/two-b: left
+    ResourceGroup/acme-team/two-renamed: created
+random-releases-04:
+  digest: ffc2c83e42ef
+  objects:
+    ResourceGroup/acme-team/one-a: left or remade
+    ResourceGroup/acme-team/one-b: left or remade
+    ResourceGroup/acme-team/shared: left
+    ResourceGroup/acme-team/three-a: left
+    ResourceGroup/acme-team/three-b: left
+    ResourceGroup/acme-team/two-a: left or remade
+    ResourceGroup/acme-team/two-b: left or remade
+random-releases-05:
+  digest: c71ab008072f
+  objects:
+    ResourceGroup/acme-team/one-a: deleted
+    ResourceGroup/acme-team/one-b: deleted
+    ResourceGroup/acme-team/shared: left
+    ResourceGroup/acme-team/three-a: left
+    ResourceGroup/acme-team/three-b: left
+    ResourceGroup/acme-team/two-a: deleted
+    ResourceGroup/acme-team/two-b: left
+random-releases-06:
+  digest: 2841b81fd05b
+  objects:
+    ResourceGroup/acme-team/one-a: left
+    ResourceGroup/acme-team/one-b: left
+    ResourceGroup/acme-team/shared: left
+    ResourceGroup/acme-team/three-a: deleted
+    ResourceGroup/acme-team/three-b: left
+    ResourceGroup/acme-team/two-a: left
+    ResourceGroup/acme-team/two-b: deleted
+    ResourceGroup/acme-team/two-renamed: created
+random-releases-07:
+  digest: e3921dc10fea
+  objects:
+    ResourceGroup/acme-team/one-a: left
+    ResourceGroup/acme-team/one-b: left
+    ResourceGroup/acme-team/shared: left
+    ResourceGroup/acme-team/three-a: left or remade
+    ResourceGroup/acme-team/three-b: left or remade
+    ResourceGroup/acme-team/two-a: deleted
+    ResourceGroup/acme-team/two-b: left
 release-chart-folder-renamed:
   digest: 1153888f005c
   objects:
@@ -1656,6 +1933,13 @@ release-version-raised-later:
   objects:
     ResourceGroup/acme-team/data: deleted
     ResourceGroup/acme-team/logs: left
+set-applications-renamed:
+  digest: 14f8666692f7
+  objects:
+    ResourceGroup/acme-team/blue: left or remade
+    ResourceGroup/acme-team/blue-logs: left or remade
+    ResourceGroup/acme-team/red: left or remade
+    ResourceGroup/acme-team/red-logs: left or remade
 set-applications-renamed-but-preserved:
   digest: c9c2850646f2
   objects:
@@ -1698,6 +1982,13 @@ set-element-removed-as-preserving-start:
     ResourceGroup/acme-team/blue-logs: deleted
     ResourceGroup/acme-team/red: left
     ResourceGroup/acme-team/red-logs: left
+set-element-removed-but-preserved:
+  digest: ce4b9b6a0c0d
+  objects:
+    ResourceGroup/acme-team/blue: left
+    ResourceGroup/acme-team/blue-logs: left
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
 set-element-removed-with-create-update:
   digest: 6614d62f4e7e
   objects:
@@ -1714,6 +2005,20 @@ set-element-removed-with-delete-false:
     ResourceGroup/acme-team/red-logs: left
 set-element-removed-with-manual-sync:
   digest: 5662064e98e9
+  objects:
+    ResourceGroup/acme-team/blue: deleted
+    ResourceGroup/acme-team/blue-logs: deleted
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-element-removed-with-own-finalizer:
+  digest: f423bbbf1995
+  objects:
+    ResourceGroup/acme-team/blue: deleted
+    ResourceGroup/acme-team/blue-logs: deleted
+    ResourceGroup/acme-team/red: left
+    ResourceGroup/acme-team/red-logs: left
+set-element-removed-without-pruning:
+  digest: 175c5438f7b4
   objects:
     ResourceGroup/acme-team/blue: deleted
     ResourceGroup/acme-team/blue-logs: deleted
