@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -140,9 +141,17 @@ func (c *Change) atSync(d *Deployer, obj *Object) Fate {
 
 // prune is for an object that by, which is d in either revision, no longer has.
 func (c *Change) prune(d, by *Deployer, obj *Object) Fate {
-	fate := by.tool.prune(obj)
-	if heirs := c.heirs(d, obj.Key); len(heirs) > 0 && fate.Outcome == Deleted {
-		fate.Reason = fmt.Sprintf("%s no longer applies %s", d, obj)
+	fate, heirs := by.tool.prune(obj), c.heirs(d, obj.Key)
+	if fate.Outcome != Deleted || len(heirs) == 0 {
+		return fate
+	}
+	if k, isKustomization := by.tool.(*kustomization); isKustomization && slices.ContainsFunc(heirs, k.waitsFor) {
+		return left(by.String() + " waits for the one that takes it over")
+	}
+	fate.Reason = fmt.Sprintf("%s no longer applies %s", d, obj)
+	// An upgrade does not look at who owns what it deletes.
+	if d.Kind == HelmRelease {
+		return fate
 	}
 	return c.unlessTakenOver(d, obj, fate)
 }
@@ -177,12 +186,12 @@ func (c *Change) whileLeftBehind(d *Deployer, own Fate, obj *Object) Fate {
 	return Fate{Outcome: Held}
 }
 
-// unlessTakenOver adds the race with another deployer. No tool deletes an object that bears the marks of another owner.
+// unlessTakenOver adds the race with another deployer. A tool spares an object that another deployer of its own kind has marked.
 func (c *Change) unlessTakenOver(d *Deployer, obj *Object, fate Fate) Fate {
 	if fate.Outcome != Deleted {
 		return fate
 	}
-	heirs := c.heirs(d, obj.Key)
+	heirs := slices.DeleteFunc(c.heirs(d, obj.Key), func(heir *Deployer) bool { return heir.Kind != d.Kind })
 	switch {
 	case len(heirs) == 0:
 		return fate

@@ -3,6 +3,7 @@ package deployer
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -12,6 +13,23 @@ type kustomization struct {
 
 	Prune, Force, Suspend bool
 	DeletionPolicy        string
+	SourceRef             reference
+	DependsOn             []reference
+}
+
+type reference struct{ Kind, Namespace, Name string }
+
+// waitsFor reports whether it syncs a commit only after another deployer has. That takes the same source.
+func (k *kustomization) waitsFor(d *Deployer) bool {
+	other, isKustomization := d.tool.(*kustomization)
+	return isKustomization && k.resolve(k.SourceRef) == other.resolve(other.SourceRef) && slices.ContainsFunc(k.DependsOn, func(ref reference) bool {
+		return ref.Name == d.Name && k.resolve(ref).Namespace == d.Namespace
+	})
+}
+
+func (k *kustomization) resolve(ref reference) reference {
+	ref.Namespace = cmp.Or(ref.Namespace, k.deployer.Namespace)
+	return ref
 }
 
 func (k *kustomization) prune(obj *Object) Fate {

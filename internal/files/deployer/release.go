@@ -103,8 +103,13 @@ func (r *release) runHook(obj *Object, isInstall bool) Fate {
 	}
 }
 
-func (r *release) write(*Object) Write {
-	return Write{Ignored: r.whyNotUpgraded(), Condition: onceResumed(r.deployer, r.Suspend)}
+func (r *release) write(obj *Object) Write {
+	write := Write{Ignored: r.whyNotUpgraded(), Condition: onceResumed(r.deployer, r.Suspend)}
+	runsAtUpgrade := !r.Upgrade.DisableHooks && hook.OfHelm(obj.Annotations).RunsAt("pre-upgrade", "post-upgrade")
+	if r.deployer.Previous != nil && isHelmHook(obj) && !runsAtUpgrade {
+		write.IgnoredIfPresent = "it is a hook that an upgrade does not run"
+	}
+	return write
 }
 
 // Remediate is the fate of an object of the old revision if the API server refuses any other that the new one applies.
