@@ -178,7 +178,7 @@ func kustomizationFailures() map[string]scenario {
 		"folder-missing":               from(base).then(drop("infra")),
 		"path-misspelled":              from(base).then(patch(infraFile, `spec: {path: ./infar}`)),
 		"listed-file-missing":          from(listed).then(drop(dataFile)),
-		"listed-file-missing-repaired": from(listed).then(drop(dataFile)).then(put("infra/kustomization.yaml", overlay("logs.yaml"))),
+		"listed-file-missing-repaired": from(listed).then(drop(dataFile)).then(put("infra/kustomization.yaml", overlay("logs.yaml"))).opaque(),
 		"object-twice":                 from(base).then(duplicate("infra/logs.yaml", "infra/copy.yaml"), drop(dataFile)),
 		"failure-beside-a-removal": from(listed, put(sideFile, kustomization("side", "side")), put("side/audit.yaml", group("audit"))).
 			then(drop(dataFile), drop(sideFile)),

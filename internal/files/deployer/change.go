@@ -71,15 +71,15 @@ func (c *Change) NamespaceFate(cluster, name string) Fate {
 func (c *Change) FateOf(d *Deployer, key object.Key) Fate {
 	own := c.OwnFate(d)
 	if own.Outcome != Deleted && d.Next != nil && d.Next.Failure == "" && !d.Next.isEdited() {
-		return Fate{}
+		return atAnyCommit(d.Next, key)
 	}
 	obj := cmp.Or(d.find(key), &Object{Key: key})
 	var fate Fate
 	switch {
 	case own.Outcome == Deleted:
-		fate = c.atDeletion(d, own, obj)
+		fate = c.atDeletion(d, d, own, obj)
 		if d.Next != nil && !own.isCertainDeletion() {
-			fate = fate.orWorse(c.atSync(d, obj))
+			fate = fate.orWorse(c.atSync(d, obj)).orWorse(c.atDeletion(d, d.Next, own, obj))
 		}
 		if fate.Outcome != Deleted {
 			fate = fate.orWorse(c.beforeOwnUpdate(d, obj))
@@ -102,8 +102,9 @@ func (d *Deployer) isEdited() bool {
 	return d.hasNewObjects() || d.hasNewSettings() || !sameTexts(d.Chart.Texts, d.Previous.Chart.Texts)
 }
 
-func (c *Change) atDeletion(d *Deployer, own Fate, obj *Object) Fate {
-	fate := d.tool.finalize(obj)
+// atDeletion goes by the spec of by, which is d in either revision.
+func (c *Change) atDeletion(d, by *Deployer, own Fate, obj *Object) Fate {
+	fate := by.tool.finalize(obj)
 	if fate.Outcome != Deleted {
 		return fate
 	}
@@ -133,8 +134,13 @@ func (c *Change) atSync(d *Deployer, obj *Object) Fate {
 	} else {
 		fate = c.prune(d, next, obj)
 	}
-	if fate.Outcome != Deleted && !bytes.Equal(d.spec, next.spec) {
+	switch {
+	case bytes.Equal(d.spec, next.spec):
+	case fate.Outcome != Deleted:
 		fate = fate.orWorse(c.beforeOwnUpdate(d, obj))
+	case d.Kind == Kustomization && d.tool.prune(obj).Outcome == Left && d.losesWhileStale(obj):
+		// It then drops the object from its inventory.
+		fate = fate.when("unless it syncs before its own change is applied")
 	}
 	return fate
 }
@@ -158,23 +164,28 @@ func (c *Change) prune(d, by *Deployer, obj *Object) Fate {
 
 // beforeOwnUpdate is the race in which a deployer sees the new commit before its own new spec, or its removal, has been applied.
 func (c *Change) beforeOwnUpdate(d *Deployer, obj *Object) Fate {
-	stale := d.Stale()
-	if stale == nil || stale.Failure != "" || stale.find(obj.Key) != nil || d.Chart.WaitsForVersion && stale.Chart.Version == d.Chart.Version {
+	var fate Fate
+	if d.losesWhileStale(obj) {
+		fate = d.tool.prune(obj)
+		fate.Reason = fmt.Sprintf("%s does not find it in the new files with its old spec", d)
+	}
+	if fate = fate.orWorse(reinstallWhileStale(d, obj)).when("if it syncs before its own change is applied"); fate.Outcome != Deleted {
 		return Fate{}
 	}
-	fate := d.tool.prune(obj).when("if it syncs before its own change is applied")
-	if fate.Outcome != Deleted {
-		return Fate{}
-	}
-	fate.Reason = fmt.Sprintf("%s does not find it in the new files with its old spec", d)
 	fate.IsAccident = true
 	fate.Remedy = fmt.Sprintf("merge the change to %s first, and take away what its old spec reads in a later change", d)
 	return fate
 }
 
+// losesWhileStale reports whether a deployer of the old revision does not get an object from the new files.
+func (d *Deployer) losesWhileStale(obj *Object) bool {
+	stale := d.Stale()
+	return stale != nil && !stale.Has(obj.Key) && (d.Chart.Packaging != AtNewVersion || stale.Chart.Version != d.Chart.Version)
+}
+
 // whileLeftBehind is for a deployer that stays in the cluster as it is, and goes on applying the new files.
 func (c *Change) whileLeftBehind(d *Deployer, own Fate, obj *Object) Fate {
-	if stale := d.Stale(); stale != nil && stale.Failure == "" && stale.find(obj.Key) == nil {
+	if d.losesWhileStale(obj) {
 		if fate := c.prune(d, d, obj); fate.Outcome == Deleted {
 			fate.Reason = d.String() + " stays in the cluster, and no longer finds it"
 			return fate

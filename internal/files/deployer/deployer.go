@@ -78,9 +78,20 @@ type Rendering struct {
 type Chart struct {
 	Name, Version string
 	Texts         [][]byte
-	// WaitsForVersion is set if Flux packages it from its files only when its version changes.
-	WaitsForVersion bool
+	Packaging     Packaging
 }
+
+// Packaging says when Flux makes a new package of a chart's files, and so upgrades its release.
+type Packaging int
+
+const (
+	// Packaged is for a chart that comes as a package, or from files that no commit here changes.
+	Packaged Packaging = iota
+	// AtNewVersion is the default for a chart in git.
+	AtNewVersion
+	// AtEachCommit is the strategy Revision.
+	AtEachCommit
+)
 
 // New returns a deployer of one of the four kinds, with nothing but its own settings.
 func New(key object.Key, content map[string]any) *Deployer {

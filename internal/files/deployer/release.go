@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/capz-armguard/armguard/internal/model/hook"
+	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
 // release has the rules of Helm, as Flux's helm-controller runs it.
@@ -132,7 +133,7 @@ func (d *Deployer) Remediate(obj *Object) Fate {
 // hasUnpackagedEdits reports whether the chart's files change, and Flux goes on with the package of the old ones.
 func (r *release) hasUnpackagedEdits() bool {
 	d := r.deployer
-	if d.Previous == nil || !d.Chart.WaitsForVersion || !d.Previous.Chart.WaitsForVersion {
+	if d.Previous == nil || d.Chart.Packaging != AtNewVersion || d.Previous.Chart.Packaging != AtNewVersion {
 		return false
 	}
 	return d.Chart.Name == d.Previous.Chart.Name && d.Chart.Version == d.Previous.Chart.Version && !sameTexts(d.Chart.Texts, d.Previous.Chart.Texts)
@@ -169,14 +170,40 @@ func reinstall(d *Deployer, obj *Object) (fate Fate, isReinstalled bool) {
 		fate.Reason = fmt.Sprintf("%s gets another %s, so Flux uninstalls it first", d, changed)
 	}
 	if still := d.Next.find(obj.Key); still != nil {
+		if keptFromHelm(still) != "" {
+			fate = fate.when("unless an upgrade gives it its new annotation first")
+		}
 		fate = fate.orWorse(next.runHook(still, true))
 	}
 	return fate.when(onceResumed(d, next.Suspend)), true
 }
 
+// reinstallWhileStale is for a deployer of the old revision that finds its chart renamed before its own spec allows that.
+func reinstallWhileStale(d *Deployer, obj *Object) Fate {
+	r, isRelease := d.tool.(*release)
+	if !isRelease || r.Suspend || d.Stale() == nil || !r.reinstallsFor(d.Chart, d.Stale().Chart) {
+		return Fate{}
+	}
+	fate := uninstall(obj)
+	fate.Reason = fmt.Sprintf("%s finds another chart name with its old spec, so Flux uninstalls it first", d)
+	return fate
+}
+
+func (r *release) reinstallsFor(old, current Chart) bool {
+	return old.Name != "" && current.Name != "" && old.Name != current.Name && r.Upgrade.ChartNameChangeStrategy != "InPlaceUpdate"
+}
+
+// atAnyCommit is for an object of a deployer of the new revision whose own input stays as it is.
+func atAnyCommit(d *Deployer, key object.Key) Fate {
+	r, isRelease := d.tool.(*release)
+	if !isRelease || d.Chart.Packaging != AtEachCommit || !d.Has(key) {
+		return Fate{}
+	}
+	return r.atUpgrade(r.runHook(d.find(key), false)).when("as at every commit")
+}
+
 // changedTarget names what differs of that by which Flux knows a release, or returns "".
 func (r *release) changedTarget(old *release) string {
-	was, is := old.deployer.Chart.Name, r.deployer.Chart.Name
 	switch namespace := r.deployer.Namespace; {
 	case cmp.Or(r.StorageNamespace, namespace) != cmp.Or(old.StorageNamespace, namespace):
 		return "storage namespace"
@@ -184,7 +211,7 @@ func (r *release) changedTarget(old *release) string {
 		return "target namespace"
 	case r.name() != old.name():
 		return "release name"
-	case was != "" && is != "" && was != is && r.Upgrade.ChartNameChangeStrategy != "InPlaceUpdate":
+	case r.reinstallsFor(old.deployer.Chart, r.deployer.Chart):
 		return "chart name"
 	}
 	return ""

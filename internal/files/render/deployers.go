@@ -31,8 +31,7 @@ type deployment struct {
 	recipes []recipe
 	// destination names the cluster, unless that is the deployer's own.
 	destination string
-	// waitsForVersion is set for a chart that Flux packages only when its version changes.
-	waitsForVersion bool
+	packaging   deployer.Packaging
 	// gap is set if it applies more.
 	gap *gap
 }

@@ -191,9 +191,7 @@ func (s *survey) fluxRelease(deployer *Object, find finder) deployment {
 	for _, renderer := range spec.PostRenderers {
 		r.post.patches = append(r.post.patches, renderer.Kustomize.Patches...)
 	}
-	d.recipes = []recipe{r}
-	if d.waitsForVersion = chart.Spec.waitsForVersion(); d.waitsForVersion {
-		d.recipes = []recipe{s.asPackaged(r)}
-	}
+	d.packaging = chart.Spec.packaging(at)
+	d.recipes = []recipe{s.asPackaged(r, d.packaging)}
 	return d
 }

@@ -122,7 +122,7 @@ func renderingOf(by *Object, roots []*Root) deployer.Rendering {
 }
 
 func (r *Root) chartOfRelease() deployer.Chart {
-	chart := deployer.Chart{Name: r.chart.name, Version: r.chart.version, WaitsForVersion: r.waitsForVersion}
+	chart := deployer.Chart{Name: r.chart.name, Version: r.chart.version, Packaging: r.packaging}
 	for _, name := range r.read {
 		text, _ := r.survey.repository.Bytes(name) // It has been read before.
 		chart.Texts = append(chart.Texts, text)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/capz-armguard/armguard/internal/files/artifact"
+	"github.com/capz-armguard/armguard/internal/files/deployer"
 	"github.com/capz-armguard/armguard/internal/files/helm"
 	"github.com/capz-armguard/armguard/internal/files/repo"
 )
@@ -14,8 +15,15 @@ import (
 // This file is about a chart in git, which Flux by default packages only when its version changes. Edits that were merged
 // without a new version wait, and take effect with the change that raises it.
 
-func (f fluxChartSpec) waitsForVersion() bool {
-	return (f.SourceRef.Kind == "GitRepository" || f.SourceRef.Kind == "Bucket") && f.ReconcileStrategy != "Revision"
+func (f fluxChartSpec) packaging(at location) deployer.Packaging {
+	switch {
+	case f.SourceRef.Kind != gitRepositoryKind && f.SourceRef.Kind != "Bucket":
+	case f.ReconcileStrategy != "Revision":
+		return deployer.AtNewVersion
+	case at.footing == atHand:
+		return deployer.AtEachCommit
+	}
+	return deployer.Packaged
 }
 
 // packagedRecipe is for the old revision of a release whose chart gets a new version.
@@ -28,9 +36,9 @@ type packagedRecipe struct {
 }
 
 // asPackaged returns the recipe itself unless the change raises the version of its chart.
-func (s *survey) asPackaged(r chartRecipe) recipe {
+func (s *survey) asPackaged(r chartRecipe, packaging deployer.Packaging) recipe {
 	file := path.Join(r.release.Chart, helm.ChartFile)
-	if s.Later == nil || repo.IsMounted(file) || s.repository.ChartVersion(file) == s.Later.ChartVersion(file) {
+	if packaging != deployer.AtNewVersion || s.Later == nil || repo.IsMounted(file) || s.repository.ChartVersion(file) == s.Later.ChartVersion(file) {
 		return r
 	}
 	commit, err := s.repository.VersionCommit(file)

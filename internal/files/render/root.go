@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capz-armguard/armguard/internal/base/fieldpath"
+	"github.com/capz-armguard/armguard/internal/files/deployer"
 	"github.com/capz-armguard/armguard/internal/files/manifest"
 	"github.com/capz-armguard/armguard/internal/files/repo"
 )
@@ -29,10 +30,10 @@ type Root struct {
 	recipe  recipe
 	// deployer is the object that applies it, if any. index is the recipe's position among the deployer's, and inputs
 	// are the objects that the deployer has looked up, with nil for a missing one.
-	deployer        *Object
-	index           int
-	inputs          []*Object
-	waitsForVersion bool
+	deployer  *Object
+	index     int
+	inputs    []*Object
+	packaging deployer.Packaging
 	// read are the files that the recipe has read.
 	read []string
 	// overridden are the objects that a later source of its Application gives too.

@@ -284,7 +284,7 @@ func (t *tree) deploy(ctx context.Context, deployer *Object) deployed {
 	var roots []*Root
 	for i, r := range d.recipes {
 		root := child
-		root.recipe, root.index, root.waitsForVersion = r, i, d.waitsForVersion
+		root.recipe, root.index, root.packaging = r, i, d.packaging
 		root.run(ctx)
 		roots = append(roots, &root)
 	}

@@ -128,7 +128,7 @@ func Plan(ctx context.Context, rules *engine.Engine, set *load.Set, options Opti
 	if planned.Plan, err = plan.Compare(ctx, plannable(old), plannable(current)); err != nil {
 		return nil, err
 	}
-	planned.AddUnseen(slices.Concat(comparison.Unseen, unseen))
+	planned.AddUnseen(slices.Concat(comparison.Unseen, unseen, withoutNamespace(old, current)))
 	return planned, nil
 }
 

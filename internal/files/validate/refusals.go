@@ -6,6 +6,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/files/deployer"
 	"github.com/capz-armguard/armguard/internal/files/load"
+	"github.com/capz-armguard/armguard/internal/model/object"
 	"github.com/capz-armguard/armguard/internal/model/plan"
 )
 
@@ -31,6 +32,36 @@ func followRefusals(old, current []*member) {
 			m.remake(plan.Removal{Cause: fate.Reason, Condition: condition, Remedy: fate.Remedy})
 		}
 	}
+}
+
+// withoutNamespace returns the deployers that fail, since they go on applying objects to a Namespace that is deleted.
+func withoutNamespace(old, current []*member) []plan.Unseen {
+	type placed struct{ entrance, namespace string }
+	deleted := map[placed]*member{}
+	for _, m := range unpaired(old) {
+		if m.key().Kind == object.NamespaceKind && !m.IsUncertain && m.Removal.Kept == "" {
+			deleted[placed{entrance: m.Entrance, namespace: m.key().Name}] = m
+		}
+	}
+	for _, m := range current {
+		if m.key().Kind == object.NamespaceKind {
+			delete(deleted, placed{entrance: m.Entrance, namespace: m.key().Name})
+		}
+	}
+	var failing []plan.Unseen
+	isListed := map[*deployer.Deployer]bool{}
+	for _, m := range current {
+		if namespace := deleted[placed{entrance: m.Entrance, namespace: m.key().Namespace}]; namespace != nil && m.deployer != nil && !isListed[m.deployer] {
+			isListed[m.deployer] = true
+			failing = append(failing, plan.Unseen{
+				Object:    m.entry.Root.Deployer(),
+				Reason:    fmt.Sprintf("its sync fails once %s is deleted, since it still applies %s", namespace, m),
+				Condition: plan.JoinConditions(namespace.Removal.Condition, "unless something makes the Namespace anew"),
+				IsRefused: true,
+			})
+		}
+	}
+	return failing
 }
 
 // remake is for an old member that is deleted, so that any which takes its place is refused only as a new object would be.
