@@ -1,5 +1,3 @@
-//go:build !deployers
-
 package deployers
 
 import (
