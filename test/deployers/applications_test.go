@@ -3,6 +3,7 @@ package deployers
 import (
 	"fmt"
 	"maps"
+	"strings"
 )
 
 const (
@@ -77,11 +78,11 @@ func applicationMoves() map[string]scenario {
 	two := base.with(side, put(sideAppFile, application("acme-side", "side")))
 	moveData := move(dataFile, "side/data.yaml")
 	sources := func(paths ...string) edit {
-		list := ""
+		var all []string
 		for _, path := range paths {
-			list += source(path) + ","
+			all = append(all, source(path))
 		}
-		return patch(appFile, `spec: {source: null, sources: [`+list+`]}`)
+		return patch(appFile, `spec: {source: null, sources: [`+strings.Join(all, ", ")+`]}`)
 	}
 	both := base.with(side, sources("infra", "side"))
 	unplaced := patch(dataFile, `metadata: {namespace: null}`)

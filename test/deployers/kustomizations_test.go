@@ -170,7 +170,7 @@ func kustomizationFailures() map[string]scenario {
 	variable := base.with(put(dataFile, group("data-${STAGE}")), patch(infraFile, `spec: {postBuild: {substitute: {STAGE: prod, TIER: gold}}}`))
 	unset := patch(infraFile, `spec: {postBuild: {substitute: {STAGE: null}}}`)
 	const settingsFile = "clusters/prod/settings.yaml"
-	stored := variable.with(unset, put(settingsFile, configMap("settings", `{STAGE: prod}`)),
+	stored := variable.with(unset, put(settingsFile, settings(`{STAGE: prod}`)),
 		patch(infraFile, `spec: {postBuild: {substituteFrom: [{kind: ConfigMap, name: settings}]}}`))
 	component := base.with(put("extra/audit.yaml", group("audit")), patch(infraFile, `spec: {components: [../extra]}`),
 		put("extra/kustomization.yaml", merged(overlay("audit.yaml"), `{apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component}`)))
@@ -185,8 +185,8 @@ func kustomizationFailures() map[string]scenario {
 		"variable-changed":            from(variable).then(patch(infraFile, `spec: {postBuild: {substitute: {STAGE: live}}}`)),
 		"variable-unset":              from(variable).then(unset),
 		"variable-unset-with-default": from(variable, replace(dataFile, "${STAGE}", "${STAGE:=dev}")).then(unset),
-		"stored-variable-changed":     from(stored).then(put(settingsFile, configMap("settings", `{STAGE: live}`))),
-		"stored-variable-unset":       from(stored).then(put(settingsFile, configMap("settings", `{OTHER: live}`))),
+		"stored-variable-changed":     from(stored).then(put(settingsFile, settings(`{STAGE: live}`))),
+		"stored-variable-unset":       from(stored).then(put(settingsFile, settings(`{OTHER: live}`))),
 		"component-missing":           from(component).then(drop("extra")),
 		"component-missing-ignored":   from(component, patch(infraFile, `spec: {ignoreMissingComponents: true}`)).then(drop("extra")),
 	}

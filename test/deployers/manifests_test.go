@@ -63,8 +63,8 @@ func namespace(name string, patches ...string) string {
 	return object("v1", "Namespace", "", name, patches...)
 }
 
-func configMap(name, data string) string {
-	return object("v1", "ConfigMap", "flux-system", name, "data: "+data)
+func settings(data string) string {
+	return object("v1", "ConfigMap", "flux-system", "settings", "data: "+data)
 }
 
 func overlay(resources ...string) string {

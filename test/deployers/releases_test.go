@@ -84,10 +84,10 @@ func releaseContents() map[string]scenario {
 	touch := patch(logsTemplate, tagged)
 	const settingsFile = "clusters/prod/settings.yaml"
 	literal := func(isLiteral bool) edit {
-		return together(only(`eq (toString .Values.data) "true"`), put(settingsFile, configMap("settings", `{data: "true"}`)),
+		return together(only(`eq (toString .Values.data) "true"`), put(settingsFile, settings(`{data: "true"}`)),
 			set(fmt.Sprintf(`{valuesFrom: [{kind: ConfigMap, name: settings, valuesKey: data, targetPath: data, literal: %t}]}`, isLiteral)))
 	}
-	withComma := put(settingsFile, configMap("settings", `{data: "true,other=1"}`))
+	withComma := put(settingsFile, settings(`{data: "true,other=1"}`))
 	const clusterTemplate = "charts/landing/templates/cluster.yaml"
 	cluster := put(clusterTemplate, azureCluster("shop"))
 	return map[string]scenario{

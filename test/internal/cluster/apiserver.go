@@ -61,7 +61,7 @@ func (c *Cluster) startAPIServer(ctx context.Context, flags map[string]string) (
 }
 
 // RestartAPIServer returns once a new API server is healthy at the old one's address.
-func (c *Cluster) RestartAPIServer(ctx context.Context, flags map[string]string) error {
+func (c *Cluster) RestartAPIServer(ctx context.Context) error {
 	server := c.environment.ControlPlane.APIServer
 	if err := halt(ctx, server.Stop, server.HostPort()); err != nil {
 		return err
