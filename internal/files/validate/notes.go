@@ -25,10 +25,10 @@ func notesOn(old, current []*member) []string {
 	}
 	var notes []string
 	if unapplied.Len() > 0 {
-		notes = append(notes, fmt.Sprintf("no deployer here applies %s, so nothing there is created or updated", Some(sets.List(unapplied))))
+		notes = append(notes, fmt.Sprintf("armguard finds no deployer that applies %s, so nothing there is created or updated", Some(sets.List(unapplied))))
 	}
 	if charts.Len() > 0 {
-		notes = append(notes, fmt.Sprintf("no deployer here installs %s, so the plan assumes the chart's own values", Some(sets.List(charts))))
+		notes = append(notes, fmt.Sprintf("armguard finds no deployer that installs %s, so the plan assumes the chart's own values", Some(sets.List(charts))))
 	}
 	return notes
 }
