@@ -73,7 +73,7 @@ func NewRevisions(oldResults, currentResults []Result) (old, current *Revision) 
 	for name, is := range current.entries {
 		was, reader := old.entries[name], old.readers[name]
 		switch {
-		case is.isNamed:
+		case is.isNamed && was == nil:
 		case was != nil && was.reach == Reached && is.reach == Unreached && is.isUnlisted && !was.isUnlisted:
 			is.reach = Unused
 		case was != nil && was.reach != is.reach && min(was.reach, is.reach) == Reached:
