@@ -36,10 +36,10 @@ func (p *producer) unsetVariables() sets.Set[string] {
 	return names
 }
 
-// newlyUnsetVariable returns "" if the old revision has such a variable too, which shows that its Flux accepts them.
+// newlyUnsetVariable returns "" if any deployer of the old revision has such a variable, which shows that Flux accepts them.
 func (both producerPair) newlyUnsetVariable() string {
 	names := both.current.unsetVariables()
-	if names.Len() == 0 || both.old != nil && both.old.unsetVariables().Len() > 0 {
+	if names.Len() == 0 || both.current.side.other.hasUnsetVariables {
 		return ""
 	}
 	return sets.List(names)[0]

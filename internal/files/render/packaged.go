@@ -79,7 +79,7 @@ func (r packagedRecipe) render(ctx context.Context, root *Root, view *repo.View)
 			isPackaged[kindAndNameOf(obj.content())] = true
 		}
 		later := slices.DeleteFunc(made.objects, func(obj *Object) bool { return isPackaged[kindAndNameOf(obj.content())] })
-		made.objects = append(packaged.objects, later...)
+		made.objects = slices.Concat(packaged.objects, later)
 	}
 	return made
 }

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"path"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 )
@@ -25,7 +26,11 @@ type identity struct {
 func pairProducers(old, current *side) []producerPair {
 	oldClusters, currentClusters := old.clusters(), current.clusters()
 	isRenamed := func(was, is *producer) bool {
-		return !currentClusters.Has(was.home) || !oldClusters.Has(is.home) && !was.isBootstrapped && !is.isBootstrapped
+		wasLeft, isNew := !currentClusters.Has(was.home), !oldClusters.Has(is.home)
+		if was.isBootstrapped {
+			return wasLeft && isNew
+		}
+		return wasLeft || isNew && !is.isBootstrapped
 	}
 	arriving := map[identity][]*producer{}
 	for _, p := range current.producers {
@@ -37,9 +42,7 @@ func pairProducers(old, current *side) []producerPair {
 	for _, fits := range []func(was, is *producer) bool{
 		func(was, is *producer) bool { return was.home == is.home && was.branch == is.branch },
 		func(was, is *producer) bool { return was.home == is.home },
-		func(was, is *producer) bool {
-			return isRenamed(was, is) && !(was.isBootstrapped && oldClusters.Has(is.home))
-		},
+		isRenamed,
 	} {
 		for _, was := range old.producers {
 			for _, is := range arriving[was.identity()] {
@@ -55,21 +58,27 @@ func pairProducers(old, current *side) []producerPair {
 			current.renamed[is] = was
 		}
 	}
-	for _, was := range old.producers {
-		if isPaired[was] {
-			continue
-		}
-		pairs = append(pairs, producerPair{old: was})
-		for _, is := range arriving[was.identity()] {
-			if !isPaired[is] && !was.isBootstrapped && !is.isBootstrapped {
-				was.movedTo = is.home
-			}
+	hasPair := func(p *producer) bool { return isPaired[p] }
+	return append(pairs, withoutPairs(slices.DeleteFunc(slices.Clone(old.producers), hasPair), slices.DeleteFunc(slices.Clone(current.producers), hasPair))...)
+}
+
+// withoutPairs is for the producers that are removed or new. Two folders without a bootstrap may still be one cluster.
+func withoutPairs(removed, added []*producer) []producerPair {
+	homes := map[identity]string{}
+	for _, is := range added {
+		if !is.isBootstrapped {
+			homes[is.identity()] = is.home
 		}
 	}
-	for _, is := range current.producers {
-		if !isPaired[is] {
-			pairs = append(pairs, producerPair{current: is})
+	var pairs []producerPair
+	for _, was := range removed {
+		if !was.isBootstrapped {
+			was.movedTo = homes[was.identity()]
 		}
+		pairs = append(pairs, producerPair{old: was})
+	}
+	for _, is := range added {
+		pairs = append(pairs, producerPair{current: is})
 	}
 	return pairs
 }

@@ -25,8 +25,9 @@ type side struct {
 	revision  *Revision
 	surveys   []*survey
 	// treeIn has the tree of each group that holds deployers. renamed has the key that a group had in the old revision.
-	treeIn  map[string]*tree
-	renamed map[string]string
+	treeIn            map[string]*tree
+	renamed           map[string]string
+	hasUnsetVariables bool
 	// other is the other revision.
 	other *side
 	// isStored is set for what a cluster holds, which is without its deployers.
@@ -113,6 +114,7 @@ func newSide(ctx context.Context, input Input) (*side, error) {
 	for _, p := range d.producers {
 		for _, root := range p.roots {
 			d.byRoot[root] = p
+			d.hasUnsetVariables = d.hasUnsetVariables || p.reach == Reached && len(root.unsetVariables) > 0
 		}
 	}
 	return d, nil
