@@ -165,6 +165,9 @@ func (c *Change) prune(d, by *Deployer, obj *Object) Fate {
 // beforeOwnUpdate is the race in which a deployer sees the new commit before its own new spec, or its removal, has been applied.
 func (c *Change) beforeOwnUpdate(d *Deployer, obj *Object) Fate {
 	var fate Fate
+	if d.isSuspended {
+		return fate
+	}
 	if d.losesWhileStale(obj) {
 		fate = d.tool.prune(obj)
 		fate.Reason = fmt.Sprintf("%s does not find it in the new files with its old spec", d)

@@ -55,8 +55,9 @@ type Deployer struct {
 	// Stale gives what a deployer of the old revision makes of the new revision's files, or nil if that is not known.
 	Stale func() *Rendering
 
-	tool       tool
-	finalizers []string
+	tool        tool
+	finalizers  []string
+	isSuspended bool
 	// spec is in JSON, to be compared.
 	spec []byte
 }
@@ -107,6 +108,7 @@ func New(key object.Key, content map[string]any) *Deployer {
 	default:
 		d.tool = &applicationSet{deployer: d}
 	}
+	d.isSuspended, _, _ = unstructured.NestedBool(content, "spec", "suspend")
 	d.spec, _ = json.Marshal(content["spec"]) // It was decoded as JSON.
 	_ = json.Unmarshal(d.spec, d.tool)        // What does not fit, the deployer's own CRD refuses.
 	return d

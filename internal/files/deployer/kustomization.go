@@ -11,10 +11,10 @@ import (
 type kustomization struct {
 	deployer *Deployer
 
-	Prune, Force, Suspend bool
-	DeletionPolicy        string
-	SourceRef             reference
-	DependsOn             []reference
+	Prune, Force   bool
+	DeletionPolicy string
+	SourceRef      reference
+	DependsOn      []reference
 }
 
 type reference struct{ Kind, Namespace, Name string }
@@ -40,7 +40,7 @@ func (k *kustomization) prune(obj *Object) Fate {
 		return left(k.deployer.String() + " does not prune")
 	}
 	remedy := fmt.Sprintf("set `prune: false` on %s and merge that first; turn it on again after this change", k.deployer)
-	return deletedByFlux(obj, remedy).when(onceResumed(k.deployer, k.Suspend))
+	return deletedByFlux(obj, remedy).when(onceResumed(k.deployer))
 }
 
 func (k *kustomization) finalize(obj *Object) Fate {
@@ -48,7 +48,7 @@ func (k *kustomization) finalize(obj *Object) Fate {
 	switch kept := keptFromFlux(obj); {
 	case kept != "":
 		return left(kept)
-	case k.Suspend:
+	case k.deployer.isSuspended:
 		return left(suspendedAtDeletion(k.deployer))
 	case k.DeletionPolicy == "Orphan":
 		return left(k.deployer.String() + " has the deletion policy Orphan")
@@ -77,7 +77,7 @@ func deletedByFlux(obj *Object, remedy string) Fate {
 func (k *kustomization) upgrade(_, _ *Object) Fate { return Fate{} }
 
 func (k *kustomization) write(obj *Object) Write {
-	write := Write{Ignored: skippedByFlux(obj), IgnoredIfPresent: fluxMark(obj, "ssa", "IfNotPresent"), Condition: onceResumed(k.deployer, k.Suspend)}
+	write := Write{Ignored: skippedByFlux(obj), IgnoredIfPresent: fluxMark(obj, "ssa", "IfNotPresent"), Condition: onceResumed(k.deployer)}
 	if k.Force || fluxMark(obj, "force", "enabled") != "" {
 		write.Forced = forcedBy(k.deployer).when(write.Condition)
 	}
@@ -101,8 +101,8 @@ func keptFromFlux(obj *Object) string {
 	return fluxMark(obj, "prune", "disabled")
 }
 
-func onceResumed(d *Deployer, isSuspended bool) string {
-	if !isSuspended {
+func onceResumed(d *Deployer) string {
+	if !d.isSuspended {
 		return ""
 	}
 	return fmt.Sprintf("once %s is resumed", d)

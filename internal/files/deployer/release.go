@@ -14,7 +14,6 @@ type release struct {
 	deployer *Deployer
 
 	ReleaseName, TargetNamespace, StorageNamespace string
-	Suspend                                        bool
 	Install                                        struct{ DisableHooks bool }
 	Upgrade                                        struct {
 		DisableHooks            bool
@@ -60,7 +59,7 @@ func (r *release) prune(obj *Object) Fate {
 }
 
 func (r *release) finalize(obj *Object) Fate {
-	if r.Suspend {
+	if r.deployer.isSuspended {
 		return left(suspendedAtDeletion(r.deployer))
 	}
 	return uninstall(obj)
@@ -105,7 +104,7 @@ func (r *release) runHook(obj *Object, isInstall bool) Fate {
 }
 
 func (r *release) write(obj *Object) Write {
-	write := Write{Ignored: r.whyNotUpgraded(), Condition: onceResumed(r.deployer, r.Suspend)}
+	write := Write{Ignored: r.whyNotUpgraded(), Condition: onceResumed(r.deployer)}
 	runsAtUpgrade := !r.Upgrade.DisableHooks && hook.OfHelm(obj.Annotations).RunsAt("pre-upgrade", "post-upgrade")
 	if r.deployer.Previous != nil && isHelmHook(obj) && !runsAtUpgrade {
 		write.IgnoredIfPresent = "it is a hook that an upgrade does not run"
@@ -127,7 +126,7 @@ func (d *Deployer) Remediate(obj *Object) Fate {
 		fate.Reason = fmt.Sprintf("the upgrade of %s fails, and its remediation is to uninstall", d)
 		fate.Remedy = "mend what is refused, and use the remediation strategy rollback"
 	}
-	return fate.when(onceResumed(d, r.Suspend))
+	return fate.when(onceResumed(d))
 }
 
 // hasUnpackagedEdits reports whether the chart's files change, and Flux goes on with the package of the old ones.
@@ -152,7 +151,7 @@ func (r *release) atUpgrade(fate Fate) Fate {
 	if r.hasUnpackagedEdits() {
 		fate = fate.when("at the latest when the version in Chart.yaml changes")
 	}
-	return fate.when(onceResumed(r.deployer, r.Suspend))
+	return fate.when(onceResumed(r.deployer))
 }
 
 // reinstall is for a HelmRelease of the old revision. Flux uninstalls it first if the new one names another release.
@@ -175,13 +174,13 @@ func reinstall(d *Deployer, obj *Object) (fate Fate, isReinstalled bool) {
 		}
 		fate = fate.orWorse(next.runHook(still, true))
 	}
-	return fate.when(onceResumed(d, next.Suspend)), true
+	return fate.when(onceResumed(d.Next)), true
 }
 
 // reinstallWhileStale is for a deployer of the old revision that finds its chart renamed before its own spec allows that.
 func reinstallWhileStale(d *Deployer, obj *Object) Fate {
 	r, isRelease := d.tool.(*release)
-	if !isRelease || r.Suspend || d.Stale() == nil || !r.reinstallsFor(d.Chart, d.Stale().Chart) {
+	if !isRelease || d.Stale() == nil || !r.reinstallsFor(d.Chart, d.Stale().Chart) {
 		return Fate{}
 	}
 	fate := uninstall(obj)
