@@ -57,8 +57,8 @@ type placedDeployer struct {
 	name          string
 }
 
-// maxRoots ends a tree that makes ever new deployers.
-const maxRoots = 5000
+// maxDeployers ends a tree that makes ever new deployers.
+const maxDeployers = 5000
 
 func (s *survey) newTree(st *start) *tree {
 	return &tree{
@@ -264,8 +264,8 @@ func (t *tree) deploy(ctx context.Context, deployer *Object) deployed {
 		inputs = append(inputs, found)
 		return found
 	})
-	if len(t.roots) > maxRoots {
-		d = deployment{gap: &gap{problem: fmt.Sprintf("it is one of more than %d", maxRoots)}}
+	if len(t.deployed) > maxDeployers {
+		d = deployment{gap: &gap{problem: fmt.Sprintf("it is one of more than %d", maxDeployers)}}
 	}
 
 	parent := deployer.root
