@@ -122,9 +122,17 @@ func (c *Change) atSync(d *Deployer, obj *Object) Fate {
 	switch {
 	case next.Failure != "":
 		return Fate{Outcome: Held}
-	case next.Destination != d.Destination:
-		return left(d.String() + " now applies to another cluster, and deletes nothing in the first")
+	case next.Destination == d.Destination:
+		return c.inSameCluster(d, obj)
 	}
+	if fate := c.inSameCluster(d, obj); fate.Outcome == Deleted {
+		return fate.when(fmt.Sprintf("if the old and the new destination of %s are one cluster", d))
+	}
+	return left(d.String() + " now applies to another cluster, and deletes nothing in the first")
+}
+
+func (c *Change) inSameCluster(d *Deployer, obj *Object) Fate {
+	next := d.Next
 	if fate, isReinstalled := reinstall(d, obj); isReinstalled {
 		return fate
 	}
