@@ -71,25 +71,36 @@ func (g *Guard) effectOfNamespace(ctx context.Context, w write) ([]*rule.Finding
 }
 
 // effectOnMachines is for the machines and pools that were admitted before they had a place in Azure, and now get one
-// from before the policy.
-func (g *Guard) effectOnMachines(ctx context.Context, w write) ([]*rule.Finding, error) {
+// from before the policy. isUnderPolicy is set if the write may do that, and a policy is known to be enforced there.
+func (g *Guard) effectOnMachines(ctx context.Context, w write) (findings []*rule.Finding, isUnderPolicy bool, err error) {
+	if !placesMachines(w) {
+		return nil, false, nil
+	}
+	if policies, err := g.Cache.Policies(ctx, w.object.GetNamespace()); !slices.ContainsFunc(policies, isEnforcing) {
+		return nil, false, err
+	}
+	if cluster, isCluster := w.object.(*object.Cluster); isCluster {
+		findings, err = g.effectOfCluster(ctx, w, cluster)
+	} else {
+		findings, err = g.effectOfMachinePool(ctx, w, w.object.(*object.MachineGroup))
+	}
+	return findings, true, err
+}
+
+func placesMachines(w write) bool {
 	switch written := w.object.(type) {
 	case *object.MachineGroup:
-		return g.effectOfMachinePool(ctx, w, written)
+		old, _ := w.old.(*object.MachineGroup)
+		return old == nil || old.Infrastructure != written.Infrastructure || old.ClusterName != written.ClusterName
 	case *object.Cluster:
-		return g.effectOfCluster(ctx, w, written)
+		old, _ := w.old.(*object.Cluster)
+		old = cmp.Or(old, &object.Cluster{})
+		return old.Infrastructure != written.Infrastructure || old.ControlPlane != written.ControlPlane
 	}
-	return nil, nil
+	return false
 }
 
 func (g *Guard) effectOfMachinePool(ctx context.Context, w write, parent *object.MachineGroup) ([]*rule.Finding, error) {
-	old, _ := w.old.(*object.MachineGroup)
-	if old != nil && old.Infrastructure == parent.Infrastructure && old.ClusterName == parent.ClusterName {
-		return nil, nil
-	}
-	if policies, err := g.Cache.Policies(ctx, parent.Namespace); !slices.ContainsFunc(policies, isEnforcing) {
-		return nil, err
-	}
 	pool, err := catchingUp{Source: g.Cache, live: g.Live}.Get(ctx, parent.Infrastructure)
 	if pool == nil {
 		return nil, err
@@ -98,14 +109,6 @@ func (g *Guard) effectOfMachinePool(ctx context.Context, w write, parent *object
 }
 
 func (g *Guard) effectOfCluster(ctx context.Context, w write, cluster *object.Cluster) ([]*rule.Finding, error) {
-	old, _ := w.old.(*object.Cluster)
-	old = cmp.Or(old, &object.Cluster{})
-	if old.Infrastructure == cluster.Infrastructure && old.ControlPlane == cluster.ControlPlane {
-		return nil, nil
-	}
-	if policies, err := g.Cache.Policies(ctx, cluster.Namespace); !slices.ContainsFunc(policies, isEnforcing) {
-		return nil, err
-	}
 	stored, err := g.Stored.WithResources(ctx, cluster.Namespace)
 	if err != nil {
 		return nil, err

@@ -70,7 +70,7 @@ func (g *Guard) validateWrite(ctx context.Context, request admission.Request) ad
 	}
 
 	violations, protectionErr := g.protectionOfUpdate(ctx, w)
-	effects, effectErr := g.effectOnMachines(ctx, w)
+	effects, placesUnderPolicy, effectErr := g.effectOnMachines(ctx, w)
 	result.Findings = slices.Concat(result.Findings, violations, effects)
 	response := respond(w.object, result.Findings)
 	if lacksSecrets {
@@ -81,7 +81,7 @@ func (g *Guard) validateWrite(ctx context.Context, request admission.Request) ad
 	}
 	if err := kerrors.Flatten(kerrors.NewAggregate([]error{unconfirmed, result.allErrors(), protectionErr, effectErr})); err != nil {
 		ctrl.LoggerFrom(ctx).Error(err, "Cannot read some related objects")
-		if result.mayRefuse() || result.isUnderPolicy || protectionErr != nil || effectErr != nil {
+		if result.mayRefuse() || result.isUnderPolicy || placesUnderPolicy && effectErr != nil || protectionErr != nil {
 			// Neither verdict is safe, so the client is asked to come again.
 			response = postpone(response, err)
 			g.Metrics.observe(request, response, nil)
