@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -60,6 +61,8 @@ type Deployer struct {
 	isSuspended bool
 	// spec is in JSON, to be compared.
 	spec []byte
+	// hasNewObjects is for a deployer of the new revision. It is asked for each object, so it compares them only once.
+	hasNewObjects func() bool
 }
 
 // Rendering is what a deployer makes of the files of one revision.
@@ -108,6 +111,7 @@ func New(key object.Key, content map[string]any) *Deployer {
 	default:
 		d.tool = &applicationSet{deployer: d}
 	}
+	d.hasNewObjects = sync.OnceValue(func() bool { return d.Previous == nil || !sameTexts(d.Texts, d.Previous.Texts) })
 	d.isSuspended, _, _ = unstructured.NestedBool(content, "spec", "suspend")
 	d.spec, _ = json.Marshal(content["spec"]) // It was decoded as JSON.
 	_ = json.Unmarshal(d.spec, d.tool)        // What does not fit, the deployer's own CRD refuses.
@@ -131,11 +135,6 @@ func (r *Rendering) Has(key object.Key) bool { return r.find(key) != nil }
 func (r *Rendering) find(key object.Key) *Object { return r.Inventory(key.Kind)[key] }
 
 func sameTexts(a, b [][]byte) bool { return slices.EqualFunc(a, b, bytes.Equal) }
-
-// hasNewObjects is for a deployer of the new revision.
-func (d *Deployer) hasNewObjects() bool {
-	return d.Previous == nil || !sameTexts(d.Texts, d.Previous.Texts)
-}
 
 // hasNewSettings is for a deployer of the new revision.
 func (d *Deployer) hasNewSettings() bool {

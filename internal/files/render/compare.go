@@ -75,7 +75,7 @@ func (both producerPair) link() {
 		return
 	}
 	if both.old != nil {
-		both.old.model.Stale = sync.OnceValue(both.old.staleRendering)
+		both.old.model.Stale = sync.OnceValue(both.old.stale)
 		both.old.model.MovedTo = both.old.movedTo
 	}
 	if both.current != nil {

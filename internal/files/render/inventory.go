@@ -130,16 +130,16 @@ func (r *Root) chartOfRelease() deployer.Chart {
 	return chart
 }
 
-// stale renders a deployer of the old revision, as it is, from the files of the new one. It returns no roots if some of
+// stale renders a deployer of the old revision, as it is, from the files of the new one. It returns nil if some of
 // that cannot be rendered.
-func (p *producer) stale() (roots []*Root, isWhole bool) {
+func (p *producer) stale() *deployer.Rendering {
 	i := slices.Index(p.side.surveys, p.survey)
 	if i < 0 || i >= len(p.side.other.surveys) || p.leftOut != "" {
-		return nil, false
+		return nil
 	}
 	s := p.side.other.surveys[i]
 	if s.found == nil && s.run(p.side.ctx) != nil {
-		return nil, false
+		return nil
 	}
 	t := p.side.other.treeIn[p.home]
 	if t == nil {
@@ -150,17 +150,8 @@ func (p *producer) stale() (roots []*Root, isWhole bool) {
 	made := t.deploy(p.side.ctx, &Object{YAML: p.deployer.YAML, kind: p.deployer.kind, root: place})
 	isPartial := func(root *Root) bool { return root.leftOut != "" || !p.unsetVariables().HasAll(root.unsetVariables...) }
 	if made.gap != nil || slices.ContainsFunc(made.roots, isPartial) {
-		return nil, false
-	}
-	return made.roots, true
-}
-
-// staleRendering is stale for the rules of the tools.
-func (p *producer) staleRendering() *deployer.Rendering {
-	roots, isWhole := p.stale()
-	if !isWhole {
 		return nil
 	}
-	rendering := renderingOf(p.deployer, roots)
+	rendering := renderingOf(p.deployer, made.roots)
 	return &rendering
 }
