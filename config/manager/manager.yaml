@@ -25,6 +25,8 @@ spec:
         labelSelector:
           matchLabels:
             app.kubernetes.io/name: armguard
+        # A rollout spreads the new pods by themselves. Counted with the old, both can land on one node.
+        matchLabelKeys: [pod-template-hash]
       nodeSelector:
         kubernetes.io/os: linux
       tolerations:
@@ -36,14 +38,29 @@ spec:
         - manager
         - --leader-elect
         - --shutdown-delay=10s
+        - --webhook-cert-secret=$(POD_NAMESPACE)/armguard-webhook-service-cert
+        env:
+        - name: POD_NAMESPACE
+          valueFrom:
+            fieldRef: {fieldPath: metadata.namespace}
         ports:
         - {name: webhook-server, containerPort: 9443}
         - {name: healthz, containerPort: 9440}
         - {name: metrics, containerPort: 8443}
+        # On a busy node, a start can take minutes and an answer more than the default second.
+        startupProbe:
+          httpGet: {path: /healthz, port: healthz}
+          periodSeconds: 2
+          timeoutSeconds: 5
+          failureThreshold: 150
         livenessProbe:
           httpGet: {path: /healthz, port: healthz}
+          timeoutSeconds: 5
+          failureThreshold: 6
         readinessProbe:
           httpGet: {path: /readyz, port: healthz}
+          periodSeconds: 5
+          timeoutSeconds: 5
         resources:
           requests: {cpu: 50m, memory: 256Mi}
         securityContext:
@@ -52,9 +69,6 @@ spec:
           capabilities:
             drop: [ALL]
         volumeMounts:
-        - name: cert
-          mountPath: /tmp/k8s-webhook-server/serving-certs
-          readOnly: true
         - name: azure-identity-token
           mountPath: /var/run/secrets/azure/tokens
           readOnly: true
@@ -63,9 +77,6 @@ spec:
         projected:
           sources:
           - serviceAccountToken: {audience: "api://AzureADTokenExchange", expirationSeconds: 3600, path: azure-identity-token}
-      - name: cert
-        secret:
-          secretName: armguard-webhook-service-cert
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

@@ -4,6 +4,7 @@ kind: Kustomization
 resources:
 - role.yaml
 - aso_role.yaml
+- certificate_role.yaml
 - leader_election.yaml
 - service_account.yaml
 - tenant_roles.yaml

@@ -125,7 +125,7 @@ func TestTwoReplicasUnderLoad(t *testing.T) {
 
 	s.step(t, "a new certificate is served without a restart", func(g *WithT) {
 		before := s.replicas.Ready()
-		onlyRenewed, err := s.management.RenewCertificate()
+		onlyRenewed, err := s.management.RenewCertificate(s.ctx)
 		g.Expect(err).NotTo(HaveOccurred())
 		for _, replica := range before {
 			g.Eventually(func() error {

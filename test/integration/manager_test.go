@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
@@ -101,6 +103,35 @@ func TestTheManagerIsNotReadyUntilItsCachesHaveSynced(t *testing.T) {
 	g.Expect(management.Admin.Update(ctx, &role)).To(Succeed())
 	g.Expect(notReady).To(MatchError(ContainSubstring("caches failed")))
 	ready(t, guard)
+}
+
+func TestTheManagerWaitsForItsCertificateAndKeepsTheLastGoodOne(t *testing.T) {
+	g, ctx := NewWithT(t), t.Context()
+	kubectl := func(args ...string) {
+		out, err := management.Kubectl(ctx, "", append([]string{"--namespace", "armguard-system"}, args...)...)
+		g.ExpectWithOffset(1, err).NotTo(HaveOccurred(), out)
+	}
+	kubectl("create", "role", "late-cert", "--verb=list,watch", "--resource=secrets", "--resource-name=late-cert")
+	kubectl("create", "rolebinding", "late-cert", "--role=late-cert", "--serviceaccount=armguard-system:armguard-manager")
+	guard := install(t, "early", "--webhook-cert-secret=armguard-system/late-cert")
+	g.Eventually(guard.Probe).WithArguments(ctx, "/readyz/caches").Should(Equal("ok"))
+	g.Expect(guard.Probe(ctx, "/healthz")).To(Equal("ok"))
+	g.Expect(guard.Probe(ctx, "/readyz")).Error().To(MatchError(ContainSubstring("webhook failed")))
+	g.Eventually(guard.Log).Should(ContainSubstring("waiting for a certificate in the Secret armguard-system/late-cert"))
+
+	var issued corev1.Secret
+	g.Expect(management.Admin.Get(ctx, client.ObjectKey{Namespace: "armguard-system", Name: "armguard-webhook-service-cert"}, &issued)).To(Succeed())
+	late := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: issued.Namespace, Name: "late-cert"}, Data: issued.Data}
+	g.Expect(management.Admin.Create(ctx, late)).To(Succeed())
+	n := newTenant(t, ready(t, guard))
+
+	late.Data[corev1.TLSPrivateKeyKey] = []byte("a-spoilt-key")
+	g.Expect(management.Admin.Update(ctx, late)).To(Succeed())
+	g.Eventually(guard.Log).Should(ContainSubstring("The Secret has no usable serving certificate"))
+	g.Expect(guard.Log()).NotTo(ContainSubstring("a-spoilt-key"))
+	g.Expect(management.Admin.Delete(ctx, late)).To(Succeed())
+	g.Expect(guard.Probe(ctx, "/readyz")).To(Equal("ok"))
+	n.Expect(n.create(SelfManaged().Only(Identity))).To(Succeed())
 }
 
 func TestAPolicyHoldsAtOnceWhileItsWatchIsDown(t *testing.T) {

@@ -555,6 +555,24 @@ rules:
   - patch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  labels:
+    app.kubernetes.io/name: armguard
+  name: armguard-serving-cert
+  namespace: armguard-system
+rules:
+- apiGroups:
+  - ""
+  resourceNames:
+  - armguard-webhook-service-cert
+  resources:
+  - secrets
+  verbs:
+  - list
+  - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   labels:
@@ -785,6 +803,22 @@ subjects:
   namespace: armguard-system
 ---
 apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/name: armguard
+  name: armguard-serving-cert
+  namespace: armguard-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: armguard-serving-cert
+subjects:
+- kind: ServiceAccount
+  name: armguard-manager
+  namespace: armguard-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   labels:
@@ -850,11 +884,19 @@ spec:
         - manager
         - --leader-elect
         - --shutdown-delay=10s
+        - --webhook-cert-secret=$(POD_NAMESPACE)/armguard-webhook-service-cert
+        env:
+        - name: POD_NAMESPACE
+          valueFrom:
+            fieldRef:
+              fieldPath: metadata.namespace
         image: armguard
         livenessProbe:
+          failureThreshold: 6
           httpGet:
             path: /healthz
             port: healthz
+          timeoutSeconds: 5
         name: manager
         ports:
         - containerPort: 9443
@@ -867,6 +909,8 @@ spec:
           httpGet:
             path: /readyz
             port: healthz
+          periodSeconds: 5
+          timeoutSeconds: 5
         resources:
           requests:
             cpu: 50m
@@ -877,10 +921,14 @@ spec:
             drop:
             - ALL
           readOnlyRootFilesystem: true
+        startupProbe:
+          failureThreshold: 150
+          httpGet:
+            path: /healthz
+            port: healthz
+          periodSeconds: 2
+          timeoutSeconds: 5
         volumeMounts:
-        - mountPath: /tmp/k8s-webhook-server/serving-certs
-          name: cert
-          readOnly: true
         - mountPath: /var/run/secrets/azure/tokens
           name: azure-identity-token
           readOnly: true
@@ -899,6 +947,8 @@ spec:
       - labelSelector:
           matchLabels:
             app.kubernetes.io/name: armguard
+        matchLabelKeys:
+        - pod-template-hash
         maxSkew: 1
         topologyKey: kubernetes.io/hostname
         whenUnsatisfiable: ScheduleAnyway
@@ -910,9 +960,6 @@ spec:
               audience: api://AzureADTokenExchange
               expirationSeconds: 3600
               path: azure-identity-token
-      - name: cert
-        secret:
-          secretName: armguard-webhook-service-cert
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -109,6 +110,13 @@ func newManager(ctx context.Context, config *rest.Config, o *Options, hooks *run
 	tlsOptions, metricsOptions, err := flags.GetManagerOptions(o.serving)
 	if err != nil {
 		return nil, fmt.Errorf("TLS flags: %w", err)
+	}
+	if o.webhookCertSecret != "" {
+		serve, err := watchCertificate(ctx, config, o.webhookCertSecret)
+		if err != nil {
+			return nil, err
+		}
+		tlsOptions = append(slices.Clip(tlsOptions), serve)
 	}
 	var server webhook.Server = drainingServer{stopping: ctx, Server: webhook.NewServer(webhook.Options{
 		Host: o.webhookHost, Port: o.webhookPort, TLSOpts: tlsOptions,

@@ -28,12 +28,13 @@ type Options struct {
 	apiQPS          float32
 	apiBurst        int
 
-	webhookHost     string
-	webhookPort     int
-	webhookCertDir  string
-	webhookCertName string
-	webhookKeyName  string
-	shutdownDelay   time.Duration
+	webhookHost       string
+	webhookPort       int
+	webhookCertSecret string
+	webhookCertDir    string
+	webhookCertName   string
+	webhookKeyName    string
+	shutdownDelay     time.Duration
 
 	leaderElect         bool
 	leaderNamespace     string
@@ -66,6 +67,7 @@ func AddFlags(fs *pflag.FlagSet) *Options {
 
 	fs.StringVar(&o.webhookHost, "webhook-host", "", "address that the webhooks listen on; all if empty")
 	fs.IntVar(&o.webhookPort, "webhook-port", 9443, "port that the webhooks listen on")
+	fs.StringVar(&o.webhookCertSecret, "webhook-cert-secret", "", "NAMESPACE/NAME of a TLS Secret to watch for the serving certificate, in place of files")
 	fs.StringVar(&o.webhookCertDir, "webhook-cert-dir", "/tmp/k8s-webhook-server/serving-certs/", "folder of the serving certificate")
 	fs.StringVar(&o.webhookCertName, "webhook-cert-name", "tls.crt", "file name of the serving certificate")
 	fs.StringVar(&o.webhookKeyName, "webhook-key-name", "tls.key", "file name of the serving key")

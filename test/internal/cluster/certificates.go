@@ -1,63 +1,57 @@
 package cluster
 
 import (
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"net"
 	"os"
 	"path/filepath"
-	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/cert"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // serviceName is what the API server expects of a webhook behind armguard's Service.
 const serviceName = "armguard-webhook-service.armguard-system.svc"
 
-type keyPair struct {
-	certificate, key []byte
-}
+// keyPair has the keys of a TLS Secret, which are also the files that the providers read.
+type keyPair map[string][]byte
 
 func (c *Cluster) certificateDir() string { return filepath.Join(c.dir, "serving") }
 
 func (c *Cluster) issueCertificates() error {
-	var first keyPair
-	for _, pair := range []*keyPair{&first, &c.renewed} {
-		var err error
-		if pair.certificate, pair.key, err = cert.GenerateSelfSignedCertKey(serviceName, []net.IP{net.ParseIP(loopback)}, nil); err != nil {
+	for _, pair := range []*keyPair{&c.serving, &c.renewed} {
+		certificate, key, err := cert.GenerateSelfSignedCertKey(serviceName, []net.IP{net.ParseIP(loopback)}, nil)
+		if err != nil {
 			return err
 		}
+		*pair = keyPair{corev1.TLSCertKey: certificate, corev1.TLSPrivateKeyKey: key}
+		c.authorities = append(c.authorities, certificate...)
 	}
-	c.authorities = slices.Concat(first.certificate, c.renewed.certificate)
-	return errors.Join(
-		c.mount(first),
-		os.Symlink("..data/tls.crt", filepath.Join(c.certificateDir(), "tls.crt")),
-		os.Symlink("..data/tls.key", filepath.Join(c.certificateDir(), "tls.key")),
-	)
+	errs := []error{os.Mkdir(c.certificateDir(), 0o700)}
+	for name, data := range c.serving {
+		errs = append(errs, os.WriteFile(filepath.Join(c.certificateDir(), name), data, 0o600))
+	}
+	return errors.Join(errs...)
 }
 
-// mount writes a Secret as the kubelet does: into a new folder, which one link then swaps in.
-func (c *Cluster) mount(pair keyPair) error {
-	if err := os.MkdirAll(c.certificateDir(), 0o700); err != nil {
-		return err
-	}
-	dir, err := os.MkdirTemp(c.certificateDir(), "..")
-	if err != nil {
-		return err
-	}
-	link := filepath.Join(c.certificateDir(), "..data")
-	old, _ := os.Readlink(link) // There is none at first.
-	return errors.Join(
-		os.WriteFile(filepath.Join(dir, "tls.crt"), pair.certificate, 0o600),
-		os.WriteFile(filepath.Join(dir, "tls.key"), pair.key, 0o600),
-		os.Symlink(dir, link+"_tmp"), os.Rename(link+"_tmp", link), os.RemoveAll(old),
-	)
+func (p keyPair) secret() *corev1.Secret {
+	return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "armguard-system", Name: "armguard-webhook-service-cert"}, Data: p}
 }
 
-// RenewCertificate replaces the serving certificate, and returns a configuration that trusts only the new one.
-func (c *Cluster) RenewCertificate() (*tls.Config, error) {
-	return trusting(c.renewed.certificate), c.mount(c.renewed)
+// IssueCertificate stands in for cert-manager. It stores armguard's serving certificate unless there is one, and
+// returns the authorities that a webhook's caller must trust.
+func (c *Cluster) IssueCertificate(ctx context.Context) ([]byte, error) {
+	return c.authorities, client.IgnoreAlreadyExists(c.Admin.Create(ctx, c.serving.secret()))
+}
+
+// RenewCertificate replaces armguard's serving certificate, and returns a configuration that trusts only the new one.
+func (c *Cluster) RenewCertificate(ctx context.Context) (*tls.Config, error) {
+	return trusting(c.renewed[corev1.TLSCertKey]), c.Admin.Update(ctx, c.renewed.secret())
 }
 
 // TLS trusts every webhook.

@@ -43,10 +43,10 @@ type Cluster struct {
 	dir        string
 	assets     string
 	kubeconfig string
-	// authorities vouch for the certificate that serves every webhook, and for renewed, which can replace it.
-	authorities []byte
-	renewed     keyPair
-	environment *envtest.Environment
+	// authorities vouch for serving, which every webhook has, and for renewed, which can replace it.
+	authorities      []byte
+	serving, renewed keyPair
+	environment      *envtest.Environment
 	// CAPI and CAPZ are set by StartProviders.
 	CAPI, CAPZ *Process
 

@@ -108,9 +108,21 @@ func (c *Cluster) runGuard(ctx context.Context, p *Process, name, binary string,
 	if err != nil {
 		return nil, err
 	}
+	if _, err := c.IssueCertificate(ctx); err != nil {
+		return nil, err
+	}
 	local := []string{"--webhook-host", loopback, "--leader-election-namespace", deployment.Namespace, "--profiler-address", address(p.profilerPort)}
-	args = slices.Concat(pod.Containers[0].Args, local, c.Azure.Flags(), args)
+	args = slices.Concat(ArgumentsOf(deployment), local, c.Azure.Flags(), args)
 	return &Guard{Process: p, Name: name}, c.start(p, kubeconfig, binary, args...)
+}
+
+// ArgumentsOf returns the manager's arguments, with the variable filled in as the kubelet would.
+func ArgumentsOf(deployment *appsv1.Deployment) []string {
+	var args []string
+	for _, arg := range deployment.Spec.Template.Spec.Containers[0].Args {
+		args = append(args, strings.ReplaceAll(arg, "$(POD_NAMESPACE)", deployment.Namespace))
+	}
+	return args
 }
 
 func (c *Cluster) kubeconfigFor(ctx context.Context, namespace, serviceAccount, name string) (string, error) {
