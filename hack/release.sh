@@ -18,6 +18,7 @@ dir=$out/runtime-extension-armguard/$version
 rm -rf "$dir"
 mkdir -p "$dir"
 go run ./hack/gen/components "$image" >"$dir/runtime-extension-components.yaml"
+go run ./hack/gen/chart "$version" "$image" "$dir"
 cp metadata.yaml templates/cluster-template*.yaml config/runtimehooks/extensionconfig.yaml "$dir"
 
 cli=$(go list ./internal/app/cli)

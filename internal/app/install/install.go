@@ -31,13 +31,32 @@ type Options struct {
 	Namespace, Image, Mode, FeatureGates, CRDPattern string
 }
 
-// Render returns the manifests as YAML documents.
+// Components returns the objects of config/default, each as JSON. In that form, another namespace can take the place of
+// DefaultNamespace even if YAML would read its name as a number.
+func Components() ([][]byte, error) {
+	var components [][]byte
+	for document := range strings.SplitSeq(built, "\n---\n") {
+		component, err := yaml.YAMLToJSON([]byte(document))
+		if err != nil {
+			return nil, err
+		}
+		components = append(components, component)
+	}
+	return components, nil
+}
+
+// Render returns the manifests as YAML documents. The chart's templates do the same, and a test holds the two together.
 func Render(o Options) ([]byte, error) {
+	components, err := Components()
+	if err != nil {
+		return nil, err
+	}
 	kinds := kindfilter.Parse(o.CRDPattern)
 	var out bytes.Buffer
-	for document := range strings.SplitSeq(strings.ReplaceAll(built, DefaultNamespace, o.Namespace), "\n---\n") {
+	for _, component := range components {
+		document := bytes.ReplaceAll(component, []byte(DefaultNamespace), []byte(o.Namespace))
 		var head metav1.PartialObjectMetadata
-		err := yaml.Unmarshal([]byte(document), &head)
+		err := yaml.Unmarshal(document, &head)
 		switch {
 		case err != nil:
 		case head.Kind == "Deployment":
@@ -57,11 +76,13 @@ func Render(o Options) ([]byte, error) {
 					c.Webhooks[i].Rules = webhook.Rules
 				}
 			})
+		default:
+			document, err = yaml.JSONToYAML(document)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("rendering %s %s: %w", head.Kind, head.Name, err)
 		}
-		fmt.Fprintf(&out, "---\n%s\n", strings.TrimSpace(document))
+		fmt.Fprintf(&out, "---\n%s\n", bytes.TrimSpace(document))
 	}
 	return out.Bytes(), nil
 }
@@ -78,17 +99,17 @@ func (o Options) configure(deployment *appsv1.Deployment) {
 	}
 }
 
-func edit[T any](document string, change func(*T)) (string, error) {
+// edit returns a changed object as YAML.
+func edit[T any](document []byte, change func(*T)) ([]byte, error) {
 	var obj T
-	if err := yaml.UnmarshalStrict([]byte(document), &obj); err != nil {
-		return "", err
+	if err := yaml.UnmarshalStrict(document, &obj); err != nil {
+		return nil, err
 	}
 	change(&obj)
 	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&obj)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	delete(content, "status")
-	text, err := yaml.Marshal(content)
-	return string(text), err
+	return yaml.Marshal(content)
 }
