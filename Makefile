@@ -19,6 +19,7 @@ export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 TOOLS := bin/tools
 FUZZTIME ?= 30s
 SCENARIOS ?= .
+TESTS ?= .
 VERSION ?= v0.1.0
 IMAGE ?= armguard:$(VERSION)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
@@ -41,13 +42,19 @@ test-e2e: test-tools $(TOOLS)/clusterctl $(TOOLS)/image ## Install a release wit
 	$(GO_TEST) -timeout 20m -tags e2e ./test/e2e
 
 .PHONY: test-e2e-container
-test-e2e-container: docker-engine test-tools $(TOOLS)/clusterctl $(TOOLS)/image ## Do the same and more with the released image, as a plain container. It needs Linux and a Docker engine.
+test-e2e-container: docker-engine test-tools $(TOOLS)/clusterctl $(TOOLS)/image ## Run the released image as a plain container. It needs Linux and a Docker engine.
 	$(GO_TEST) -timeout 20m -tags e2e,docker ./test/e2e -run TestInContainers
 
+# The test finds its own time limits, which E2E_SLOWNESS scales.
 .PHONY: test-e2e-kind
-test-e2e-kind: docker-engine test-tools $(TOOLS)/clusterctl $(TOOLS)/image ## Do that in real pods, on kind. It needs Linux and a Docker engine that allows privileged containers.
-	hack/kind/node-image.sh >/dev/null
-	$(GO_TEST) -timeout 40m -tags e2e,docker ./test/e2e -run TestOnKind
+test-e2e-kind: kind-programs test-tools $(TOOLS)/clusterctl $(TOOLS)/image ## Run armguard in real pods, on kind. TESTS=Upgrade picks some. It needs Linux.
+	$(GO_TEST) -timeout 0 -v -tags e2e,docker ./test/e2e -run 'TestOnKind($(TESTS))'
+
+# What kind's nodes and their pods run, in one folder.
+.PHONY: kind-programs
+kind-programs: $(addprefix $(TOOLS)/kubernetes/,etcd kube-apiserver kube-controller-manager kube-scheduler kube-proxy kubelet kubeadm kubectl) \
+		$(addprefix $(TOOLS)/cert-manager/,controller webhook cainjector) $(addprefix $(TOOLS)/,capi-manager capz-manager aso-manager)
+	@mkdir -p bin/kind/programs && cp --link --force --update $^ bin/kind/programs
 
 .PHONY: test-dockerfile
 test-dockerfile: docker-engine ## Build the Dockerfile on a base image that is made here, and run the result.
@@ -92,7 +99,7 @@ bench: build test-tools $(TOOLS)/kubeconform ## Measure armguard beside kubeconf
 	go run -tags bench ./test/bench $(BENCHFLAGS)
 
 .PHONY: release
-release: $(TOOLS)/image ## Write a clusterctl repository, binaries and images for VERSION, IMAGE and PLATFORMS to OUT.
+release: $(TOOLS)/image ## Write a clusterctl repository, a chart, binaries and images for VERSION, IMAGE and PLATFORMS to OUT.
 	hack/release.sh '$(VERSION)' '$(IMAGE)' '$(OUT)' $(PLATFORMS)
 
 .PHONY: test-unit

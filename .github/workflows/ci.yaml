@@ -35,17 +35,21 @@ jobs:
     - run: make test-race
   kind:
     runs-on: ubuntu-latest
-    timeout-minutes: 90
+    timeout-minutes: 120
     steps:
     - uses: actions/checkout@v5
+      with:
+        fetch-depth: 0 # The upgrade starts from the commit of the last release.
     - uses: actions/setup-go@v6
       with:
         go-version: 1.26.x
         check-latest: true
         cache-dependency-path: "**/go.sum"
-    - run: sudo apt-get install --yes mmdebstrap debian-archive-keyring
-    - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+    - run: sudo apt-get update && sudo apt-get install --yes mmdebstrap debian-archive-keyring uidmap
+    - name: Let mmdebstrap make its user namespace
+      run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
     - run: make test-dockerfile
+    # The runner's engine allows privileged containers, so no guest is booted.
     - run: make test-e2e-kind
     - if: failure()
       uses: actions/upload-artifact@v4

@@ -1,4 +1,4 @@
-//go:build e2e && docker
+//go:build e2e && docker && linux
 
 package e2e
 
@@ -6,46 +6,95 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 	"helm.sh/helm/v4/pkg/chart/common"
 	"helm.sh/helm/v4/pkg/chart/common/util"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/engine"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/yaml"
 
 	"github.com/capz-armguard/armguard/internal/arm/asokinds"
-	"github.com/capz-armguard/armguard/internal/arm/crdpattern"
 	"github.com/capz-armguard/armguard/internal/testkit/fixture"
 	"github.com/capz-armguard/armguard/internal/testkit/moddir"
+	"github.com/capz-armguard/armguard/test/internal/cluster"
 )
 
-// This file has what is installed in a kind cluster.
+// This file has what is installed in a kind cluster beside armguard.
 
-// prepareForKind lets clusterctl install cert-manager, and keeps the nodes in the lab's network. It returns their image.
-func (l *lab) prepareForKind(t *testing.T) string {
-	t.Helper()
-	t.Setenv("KIND_EXPERIMENTAL_DOCKER_NETWORK", l.name)
-	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"} {
-		t.Setenv(name, "") // kind would pass it on.
+// programsImage finds the programs that the node has in /usr/local/bin.
+const programsImage = "example.com/programs:e2e"
+
+// programOf names the program of each Deployment.
+var programOf = map[string]string{
+	"cert-manager": "controller", "cert-manager-webhook": "webhook", "cert-manager-cainjector": "cainjector",
+	"capi-controller-manager": "capi-manager", "capz-controller-manager": "capz-manager", "aso": "aso-manager",
+}
+
+// asPods makes a manifest's Deployments run the programs that are built here, and then applies further changes.
+func (l *lab) asPods(manifest string, changes ...func(*corev1.PodSpec)) string {
+	documents := strings.Split(manifest, "\n---\n")
+	for i, document := range documents {
+		if !strings.Contains("\n"+document, "\nkind: Deployment\n") {
+			continue
+		}
+		var d appsv1.Deployment
+		l.Expect(yaml.UnmarshalStrict([]byte(document), &d)).To(Succeed())
+		pod := &d.Spec.Template.Spec
+		c := &pod.Containers[0]
+		c.Image, c.ImagePullPolicy, c.Command = programsImage, corev1.PullNever, []string{programOf[d.Name]}
+		pod.SecurityContext.RunAsUser = ptr.To[int64](65532)
+		// There is one replica, and on a slow machine it could lose its Lease.
+		c.Args = slices.DeleteFunc(c.Args, func(arg string) bool { return arg == "--leader-elect" })
+		l.relaxProbes(c)
+		for _, change := range changes {
+			change(pod)
+		}
+		text, err := yaml.Marshal(d)
+		l.Expect(err).NotTo(HaveOccurred())
+		documents[i] = string(text)
 	}
+	return strings.Join(documents, "\n---\n")
+}
+
+// relaxProbes is for others' programs, whose probes would restart them on a slow machine. armguard's stay as they ship.
+func (l *lab) relaxProbes(c *corev1.Container) {
+	c.LivenessProbe = nil
+	if probe := c.ReadinessProbe; probe != nil {
+		probe.InitialDelaySeconds, probe.PeriodSeconds, probe.TimeoutSeconds = 0, 5, int32(l.scaled(5*time.Second).Seconds())
+	}
+}
+
+// idle leaves a provider its webhooks, and no object to act on.
+func idle(pod *corev1.PodSpec) {
+	pod.Containers[0].Args = append(pod.Containers[0].Args, "--watch-filter=no-object-has-this")
+}
+
+// prepareProviders lets clusterctl install cert-manager, Cluster API and CAPZ, the last two with a change to their pods.
+func (l *lab) prepareProviders(change func(*corev1.PodSpec)) {
+	for _, p := range []provider{l.core, l.infrastructure} {
+		l.Expect(os.WriteFile(p.components, []byte(l.asPods(l.read(p.components), change)), 0o600)).To(Succeed())
+	}
+	certManager := l.addCertManager()
+	l.configure(fmt.Sprintf(`cert-manager: {url: %q, version: %s, timeout: %s}
+CLUSTER_TOPOLOGY: "true"
+EXP_RUNTIME_SDK: "true"
+ARMGUARD_RUNTIME_HOOKS: "true"`, certManager.components, certManager.version, l.scaled(longWait)))
+}
+
+// addCertManager puts its chart together as cert-manager's own release does.
+func (l *lab) addCertManager() provider {
 	var module moddir.Module
 	found := l.must("", "go", "-C", filepath.Join(l.root, "hack", "tools", "cert-manager"), "mod", "download", "-json", "github.com/cert-manager/cert-manager")
 	l.Expect(json.Unmarshal([]byte(found), &module)).To(Succeed())
-	manifest := l.write(filepath.Join("cert-manager", module.Version, "cert-manager.yaml"), l.renderCertManager(module))
-	l.configure(fmt.Sprintf(`cert-manager: {url: %q, version: %s}
-CLUSTER_TOPOLOGY: "true"
-EXP_RUNTIME_SDK: "true"
-ARMGUARD_RUNTIME_HOOKS: "true"`, manifest, module.Version))
-	return strings.TrimSpace(l.must("", filepath.Join(l.root, "hack", "kind", "node-image.sh")))
-}
-
-// renderCertManager puts the chart together as cert-manager's own release does.
-func (l *lab) renderCertManager(module moddir.Module) string {
 	dir := filepath.Join(module.Dir, "deploy", "charts", "cert-manager")
 	values, err := common.ReadValuesFile(filepath.Join(dir, "values.yaml"))
 	l.Expect(err).NotTo(HaveOccurred())
@@ -57,10 +106,9 @@ func (l *lab) renderCertManager(module moddir.Module) string {
 		}
 	}
 	own, err := common.ReadValues([]byte(`
-image: {repository: example.com/cert-manager-controller, tag: e2e}
 extraArgs: [--leader-elect=false]
-webhook: {image: {repository: example.com/cert-manager-webhook, tag: e2e}}
-cainjector: {image: {repository: example.com/cert-manager-cainjector, tag: e2e}, extraArgs: [--leader-elect=false]}
+cainjector: {extraArgs: [--leader-elect=false]}
+webhook: {timeoutSeconds: 30}
 startupapicheck: {enabled: false}`))
 	l.Expect(err).NotTo(HaveOccurred())
 	input, err := util.ToRenderValues(c, own, common.ReleaseOptions{Name: "cert-manager", Namespace: "cert-manager", IsInstall: true}, nil)
@@ -73,32 +121,53 @@ startupapicheck: {enabled: false}`))
 			documents = append(documents, strings.TrimPrefix(strings.TrimSpace(rendered[name]), "---\n"))
 		}
 	}
-	return strings.Join(documents, "\n---\n")
+	path := l.write(filepath.Join("cert-manager", module.Version, "cert-manager.yaml"), l.asPods(strings.Join(documents, "\n---\n")))
+	return provider{version: module.Version, components: path}
 }
 
-// install runs clusterctl init. Of ASO and the kubeadm providers there are only the CRDs, which convert nothing.
-func (k *kind) install() {
+// installCertManager is for a cluster without clusterctl. It returns once cert-manager admits its objects.
+func (k *kind) installCertManager() {
+	k.m.kubectl("", "create", "--filename", k.addCertManager().components)
+	k.Eventually(func() (string, error) {
+		return k.Kubectl(k.ctx, "{apiVersion: cert-manager.io/v1, kind: Issuer, metadata: {name: probe}, spec: {selfSigned: {}}}\n", "create", "--dry-run=server", "--filename", "-")
+	}).WithContext(k.ctx).WithTimeout(k.scaled(longWait)).WithPolling(k.scaled(time.Second)).Should(ContainSubstring("created"))
+}
+
+// installASOKinds creates the CRDs that a pattern matches. Without connect, they have no webhooks and convert nothing.
+func (k *kind) installASOKinds(pattern string, connect func(webhook map[string]any), annotations map[string]string) {
+	objects, err := cluster.ASOManifests(k.tool("aso-manifests"), pattern, connect)
+	k.Expect(err).NotTo(HaveOccurred())
+	for _, obj := range objects {
+		obj.SetAnnotations(annotations)
+	}
+	k.m.kubectl(fixture.Manifest{Objects: objects}.YAML(), "create", "--filename", "-")
+}
+
+// installKubeadmKinds creates only the CRDs of the kubeadm providers.
+func (k *kind) installKubeadmKinds() {
 	capi, err := moddir.Find(k.ctx, moddir.CAPI)
 	k.Expect(err).NotTo(HaveOccurred())
 	var crds fixture.Manifest
-	ofCAPZ := crdpattern.Parse(asokinds.Known().InstalledByCAPZ)
-	for _, dir := range []string{
-		filepath.Join(k.tool("aso-manifests"), "crds"),
-		filepath.Join(capi.Dir, "bootstrap", "kubeadm", "config", "crd", "bases"),
-		filepath.Join(capi.Dir, "controlplane", "kubeadm", "config", "crd", "bases"),
-	} {
-		files, _ := filepath.Glob(filepath.Join(dir, "*.yaml")) // The pattern is well-formed.
-		for _, file := range files {
-			crd := fixture.Manifest{}.Add(strings.TrimPrefix(k.read(file), "---\n")).Objects[0]
-			group, _, _ := unstructured.NestedString(crd.Object, "spec", "group")
-			name, _, _ := unstructured.NestedString(crd.Object, "spec", "names", "kind")
-			if strings.HasSuffix(group, "x-k8s.io") || ofCAPZ.Matches(group+"/"+name) {
-				crd.SetLabels(map[string]string{"clusterctl.cluster.x-k8s.io": ""})
-				crds.Objects = append(crds.Objects, crd)
-			}
-		}
+	files, _ := filepath.Glob(filepath.Join(capi.Dir, "*", "kubeadm", "config", "crd", "bases", "*.yaml")) // The pattern is well-formed.
+	for _, file := range files {
+		crds = crds.Add(strings.TrimPrefix(k.read(file), "---\n"))
+	}
+	for _, crd := range crds.Objects {
+		crd.SetLabels(map[string]string{"clusterctl.cluster.x-k8s.io": "", "cluster.x-k8s.io/v1beta2": "v1beta2"})
 	}
 	k.m.kubectl(crds.YAML(), "create", "--filename", "-")
-	k.initialize(k.kubeconfig, "--infrastructure", "azure:"+k.infrastructure.version, "--wait-providers")
+}
+
+// install runs clusterctl init with a version of armguard, in a cluster where ASO does not run.
+func (k *kind) install(version string) {
+	k.installASOKinds(asokinds.Known().InstalledByCAPZ, nil, nil)
+	k.installProviders(version)
+}
+
+func (k *kind) installProviders(version string) {
+	k.step("clusterctl init")
+	k.installKubeadmKinds()
+	k.initialize(k.kubeconfig, version, "--infrastructure", "azure:"+k.infrastructure.version,
+		"--wait-providers", "--wait-provider-timeout", fmt.Sprint(k.scaled(longWait).Seconds()))
 	k.run(version)
 }

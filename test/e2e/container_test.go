@@ -18,28 +18,29 @@ import (
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/capz-armguard/armguard/test/internal/cluster"
-	"github.com/capz-armguard/armguard/test/internal/lastrelease"
 )
 
-// TestInContainers runs the released image without a kubelet, for an engine that allows no kind node.
+// TestInContainers is what .ci/run can afford of the released image: one replica, without a kubelet.
 func TestInContainers(t *testing.T) {
-	l := newLab(t, "--internal")
-	oldBinary, oldImage := l.buildLastRelease()
-	for tag, archive := range map[string]string{version: imageOf(l.workstation, version), nextVersion: imageOf(l.workstation, nextVersion), lastrelease.Commit: oldImage} {
-		l.must("", "docker", "load", "--input", archive)
-		t.Cleanup(func() { l.Expect(whileEnding("docker", "rmi", repository+tag)).To(Succeed()) })
+	requireDocker(t)
+	l := newLab(t, newWorkstation(t), listenLocally, "--internal")
+	l.addLastRelease()
+	for _, v := range []string{lastVersion, version} {
+		l.must("", "docker", "load", "--input", l.image(v))
+		t.Cleanup(func() { l.Expect(whileEnding("docker", "rmi", repository+v)).To(Succeed()) })
 	}
-	source, target := l.startContainer(t, "source"), l.startContainer(t, "target")
-	source.expectConfinement()
-	l.lifecycle(source.m, target.m)
-	source.expectSignInWithThePodsToken()
-	target.upgradeFromTheLastRelease(oldBinary)
-	target.walkThrough(t)
-	source.expectAWayOut(source.halt)
+	c := l.startContainer(t)
+	c.apply(lastVersion)
+	c.m.applyFlavor("uniform", "cluster-template.yaml")
+	c.expectObjectsToSurvive(func() { c.apply(version) })
+	c.expectConfinement()
+	c.expectSignInWithThePodsToken()
+	c.m.kubectl("", "delete", "armpolicies", "--all")
+	c.walkThrough(t)
+	c.expectAWayOut(c.halt)
 }
 
 // container is a bare API server, and one replica of its Deployment as a plain container. The test stands in for the
@@ -53,20 +54,27 @@ type container struct {
 	isRunning bool
 }
 
-func (l *lab) startContainer(t *testing.T, name string) *container {
+func (l *lab) startContainer(t *testing.T) *container {
 	t.Helper()
 	api, err := cluster.StartBareAt(l.ctx, l.gateway, l.azure)
 	t.Cleanup(func() { l.Expect(api.Stop(context.WithoutCancel(l.ctx))).To(Succeed()) })
 	l.Expect(err).NotTo(HaveOccurred())
-	c := &container{Cluster: api, site: site{lab: l}, t: t, id: l.name + "-" + name}
+	c := &container{Cluster: api, site: site{lab: l}, t: t, id: l.name}
 	c.m = &management{workstation: l.workstation, host: c}
 	t.Cleanup(func() {
 		if c.isRunning {
 			l.Expect(c.remove()).To(Succeed())
 		}
 	})
-	c.m.installOn(api)
+	c.m.stubCertManager()
+	l.Expect(api.StartProviders(l.ctx)).To(Succeed())
 	return c
+}
+
+// apply installs a version as a GitOps tool would.
+func (c *container) apply(version string) {
+	c.m.kubectl(c.withFakeAzure(c.must("", c.binary(version), "export", "template")), "apply", "--filename", "-")
+	c.run(version)
 }
 
 // remove adds the container's log to those that are kept.
@@ -95,10 +103,11 @@ const service = "armguard-webhook-service"
 
 func (c *container) run(tag string) {
 	c.halt()
-	pod := c.deployment().Spec.Template.Spec
+	installed := c.deployment()
+	pod := installed.Spec.Template.Spec
 	manager := pod.Containers[0]
 	c.Expect(manager.Image).To(Equal(repository + tag))
-	certificate, key, err := cert.GenerateSelfSignedCertKey(service+"."+namespace+".svc", nil, nil)
+	authorities, err := c.IssueCertificate(c.ctx)
 	c.Expect(err).NotTo(HaveOccurred())
 	server, err := url.Parse(c.Config.Host)
 	c.Expect(err).NotTo(HaveOccurred())
@@ -112,23 +121,19 @@ func (c *container) run(tag string) {
 	}
 	for _, mount := range manager.VolumeMounts {
 		volume := pod.Volumes[slices.IndexFunc(pod.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name })]
-		files := map[string]string{"tls.crt": string(certificate), "tls.key": string(key)}
-		if volume.Secret == nil {
-			files = c.filesOf(&pod, volume)
-		}
-		args = append(args, c.volume(mount.MountPath, files))
+		args = append(args, c.volume(mount.MountPath, c.filesOf(&pod, volume)))
 	}
 	c.isRunning = true
-	c.must("", "docker", slices.Concat(args, []string{manager.Image}, manager.Args)...)
+	c.must("", "docker", slices.Concat(args, []string{manager.Image}, cluster.ArgumentsOf(installed))...)
 	c.Expect(c.inspect(".Config.User")).To(MatchRegexp(`^[1-9]\d*:`), "runAsNonRoot needs a number")
 	c.expectNoWayOut()
 
 	address := c.inspect(fmt.Sprintf("(index .NetworkSettings.Networks %q).IPAddress", c.name))
 	for _, probe := range []*corev1.Probe{manager.LivenessProbe, manager.ReadinessProbe} {
 		endpoint := fmt.Sprintf("http://%s%s", net.JoinHostPort(address, fmt.Sprint(portOf(&manager, probe.HTTPGet.Port.StrVal))), probe.HTTPGet.Path)
-		c.Eventually(c.statusOf).WithArguments(endpoint).WithTimeout(2*time.Minute).WithPolling(200*time.Millisecond).Should(Equal(http.StatusOK), endpoint)
+		c.Eventually(c.statusOf).WithArguments(endpoint).WithTimeout(c.scaled(shortWait)).WithPolling(200*time.Millisecond).Should(Equal(http.StatusOK), endpoint)
 	}
-	c.connect(address, portOf(&manager, "webhook-server"), certificate)
+	c.connect(address, portOf(&manager, "webhook-server"), authorities)
 }
 
 // volume returns the flag that mounts some files. Anyone may read them, as in a pod.
@@ -149,6 +154,11 @@ func (c *container) filesOf(pod *corev1.PodSpec, volume corev1.Volume) map[strin
 	if volume.Projected != nil {
 		wanted := volume.Projected.Sources[0].ServiceAccountToken
 		return map[string]string{wanted.Path: c.token(pod, "--audience", wanted.Audience)}
+	}
+	if volume.Secret != nil {
+		var stored corev1.Secret
+		c.Expect(c.Admin.Get(c.ctx, client.ObjectKey{Namespace: namespace, Name: volume.Secret.SecretName}, &stored)).To(Succeed())
+		return map[string]string{corev1.TLSCertKey: string(stored.Data[corev1.TLSCertKey]), corev1.TLSPrivateKeyKey: string(stored.Data[corev1.TLSPrivateKeyKey])}
 	}
 	var stored corev1.ConfigMap
 	c.Expect(c.Admin.Get(c.ctx, client.ObjectKey{Namespace: namespace, Name: volume.ConfigMap.Name}, &stored)).To(Succeed())

@@ -16,9 +16,8 @@ import (
 // TestTheDockerfile builds on this machine's Go. The modules come from its cache, through a server on loopback.
 func TestTheDockerfile(t *testing.T) {
 	requireDocker(t)
-	root, err := filepath.Abs("../..")
-	w := &workstation{WithT: NewWithT(t), ctx: t.Context(), root: root, dir: t.TempDir()}
-	w.Expect(err).NotTo(HaveOccurred())
+	w := emptyWorkstation(t)
+	root := w.root
 	goEnv := func(name string) string { return strings.TrimSpace(w.must("", "go", "-C", root, "env", name)) }
 	w.must("", "go", "-C", root, "mod", "download")
 	modules := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(goEnv("GOMODCACHE"), "cache", "download"))))

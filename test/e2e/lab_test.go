@@ -8,11 +8,9 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"os/signal"
 	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -32,8 +30,12 @@ type lab struct {
 	azure   *fakearm.Server
 }
 
-// cleanupTime is kept back from the test's time limit, since Go runs no cleanup once that has passed.
-const cleanupTime = 3 * time.Minute
+// listenFunc returns a listener that the containers of a network reach at their gateway.
+type listenFunc func(gateway net.IP) (net.Listener, error)
+
+func listenLocally(gateway net.IP) (net.Listener, error) {
+	return net.ListenTCP("tcp", &net.TCPAddr{IP: gateway})
+}
 
 func requireDocker(t *testing.T) {
 	t.Helper()
@@ -42,25 +44,17 @@ func requireDocker(t *testing.T) {
 	}
 }
 
-// newLab takes the options of the network. It points both releases at the fake.
-func newLab(t *testing.T, options ...string) *lab {
+// newLab takes the options of the network. It points the releases at the fake.
+func newLab(t *testing.T, w *workstation, listen listenFunc, options ...string) *lab {
 	t.Helper()
-	requireDocker(t)
-	l := &lab{workstation: newWorkstation(t), name: "armguard-" + rand.String(5)}
-	ctx, stop := signal.NotifyContext(l.ctx, os.Interrupt, syscall.SIGTERM)
-	t.Cleanup(stop)
-	l.ctx = ctx
-	if deadline, hasOne := t.Deadline(); hasOne {
-		l.ctx, stop = context.WithDeadline(ctx, deadline.Add(-cleanupTime))
-		t.Cleanup(stop)
-	}
+	l := &lab{workstation: w, name: "armguard-" + rand.String(5)}
 	l.must("", "docker", slices.Concat([]string{"network", "create"}, options, []string{l.name})...)
 	t.Cleanup(func() { l.Expect(whileEnding("docker", "network", "rm", l.name)).To(Succeed()) })
 
 	gateway := l.must("", "docker", "network", "inspect", "--format", "{{(index .IPAM.Config 0).Gateway}}", l.name)
 	l.gateway = net.ParseIP(strings.TrimSpace(gateway))
 	var err error
-	l.azure, err = fakearm.StartAt(l.gateway, l.dir)
+	l.azure, err = fakearm.StartOn(l.dir, func() (net.Listener, error) { return listen(l.gateway) })
 	l.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(func() {
 		l.azure.Close()
@@ -68,16 +62,19 @@ func newLab(t *testing.T, options ...string) *lab {
 	})
 	addLandingZone(l.azure)
 
-	for _, v := range []string{version, nextVersion} {
-		path := l.released(v, componentsFile)
-		l.Expect(os.WriteFile(path, []byte(l.withFakeAzure(l.read(path))), 0o600)).To(Succeed())
-	}
+	l.pointAtTheFake(version)
+	l.pointAtTheFake(nextVersion)
 	return l
+}
+
+func (l *lab) pointAtTheFake(version string) {
+	path := l.released(version, componentsFile)
+	l.Expect(os.WriteFile(path, []byte(l.withFakeAzure(l.read(path))), 0o600)).To(Succeed())
 }
 
 // whileEnding runs a command although the test's context has ended.
 func whileEnding(name string, args ...string) error {
-	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), cleanupTime)
 	defer cancel()
 	if out, err := exec.CommandContext(ctx, name, args...).CombinedOutput(); err != nil {
 		return fmt.Errorf("%s %v: %w\n%s", name, args, err, out)
@@ -85,11 +82,12 @@ func whileEnding(name string, args ...string) error {
 	return nil
 }
 
-func imageOf(w *workstation, version string) string {
+func (w *workstation) image(version string) string {
 	return w.released(version, "armguard-image-"+runtime.GOARCH+".tar")
 }
 
-// withFakeAzure adds to armguard's components the address of the fake, and its certificate. The token stays the pod's own.
+// withFakeAzure adds to armguard's components the address of the fake and its certificate, and has the manager soon
+// see what changes there. The token stays the pod's own.
 func (l *lab) withFakeAzure(components string) string {
 	const kind, pod, last = "Deployment", "spec.template.spec.", "[99]"
 	m := fixture.Manifest{}.Add(strings.TrimPrefix(components, "---\n")).
@@ -97,17 +95,23 @@ func (l *lab) withFakeAzure(components string) string {
 		SetText("ConfigMap", "data.ca", l.read(l.azure.Options.CAFile)).
 		Set(kind, pod+"volumes"+last, "{name: fake-azure, configMap: {name: fake-azure}}").
 		Set(kind, pod+"containers[0].volumeMounts"+last, "{name: fake-azure, mountPath: /fake-azure}")
-	for _, arg := range []string{"--azure-endpoint=" + l.azure.Options.Endpoint, "--azure-authority-host=" + l.azure.Options.AuthorityHost, "--azure-ca-file=/fake-azure/ca"} {
+	for _, arg := range []string{
+		"--azure-endpoint=" + l.azure.Options.Endpoint, "--azure-authority-host=" + l.azure.Options.AuthorityHost, "--azure-ca-file=/fake-azure/ca",
+		"--sync-period=" + l.scaled(10*time.Second).String(),
+	} {
 		m = m.SetText(kind, pod+"containers[0].args"+last, arg)
 	}
 	return m.YAML()
 }
 
-// buildLastRelease returns its binary, and an archive of its image.
-func (l *lab) buildLastRelease() (binary, image string) {
-	binary, err := lastrelease.Build(l.ctx, l.root, l.dir)
+// lastVersion is what the last release is called in the local repository.
+const lastVersion = version + "-" + lastrelease.Commit
+
+// addLastRelease makes that release with its own Makefile.
+func (l *lab) addLastRelease() {
+	l.step("make release, at " + lastrelease.Commit)
+	source, err := lastrelease.Extract(l.ctx, l.root, l.dir)
 	l.Expect(err).NotTo(HaveOccurred())
-	image = binary + ".tar"
-	l.must("", l.tool("image"), binary, runtime.GOARCH, repository+lastrelease.Commit, image)
-	return binary, image
+	l.release(source, lastVersion)
+	l.pointAtTheFake(lastVersion)
 }

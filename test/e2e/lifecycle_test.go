@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	. "github.com/onsi/gomega"
 
@@ -35,52 +34,57 @@ func (m *management) kubectl(stdin string, args ...string) string {
 }
 
 func (m *management) awaitReport(name, reason string) {
-	m.EventuallyWithOffset(1, func() (string, error) {
-		return m.Kubectl(m.ctx, "", "get", "armreport", name, "-o", `jsonpath={.status.conditions[?(@.type=="Ready")]}`)
-	}, time.Minute, 200*time.Millisecond).Should(ContainSubstring(`"reason":%q`, reason))
+	m.await(ContainSubstring(`"reason":%q`, reason), "get", "armreport", name, "-o", `jsonpath={.status.conditions[?(@.type=="Ready")]}`)
 }
 
 func withVault(manifest string) string {
 	return strings.ReplaceAll(manifest, nodeIdentity, fixture.ID(fixture.Home, armid.KeyVault))
 }
 
-func (m *management) expectDenial(manifest string) {
-	m.EventuallyWithOffset(1, func() string {
-		out, _ := m.Kubectl(m.ctx, withVault(manifest), "apply", "--dry-run=server", "-f", "-")
-		return out
-	}, time.Minute, 200*time.Millisecond).Should(MatchRegexp(`denied the request: AzureMachinePool.*\[arm-id-type\]`))
+// expectDenials spoils a generated cluster in two ways that CAPZ admits.
+func (m *management) expectDenials(manifest string) {
+	const denied = `\.armguard\.cluster\.x-k8s\.io" denied the request: `
+	generated := fixture.Manifest{}.Add(withVault(manifest))
+	m.awaitAnswer(generated.Only(fixture.Pool).YAML(), MatchRegexp(denied+`AzureMachinePool.*\[arm-id-type\]`))
+	m.awaitAnswer(generated.Only("AzureCluster").Set("AzureCluster", "spec.networkSpec", overlappingSubnets).YAML(),
+		MatchRegexp(denied+`AzureCluster.*\[subnet-overlap\]`))
+}
+
+const overlappingSubnets = `{vnet: {cidrBlocks: [10.0.0.0/8]}, subnets: [
+  {name: masters, role: control-plane, cidrBlocks: [10.0.0.0/16]}, {name: agents, role: node, cidrBlocks: [10.0.1.0/24]}]}`
+
+// applyFlavor returns once the cluster's report has found in Azure all that it depends on.
+func (m *management) applyFlavor(name, flavor string) {
+	manifest := m.generate(m.Kubeconfig(), name, flavor)
+	m.Expect(m.must(manifest, m.binary(version), "validate", "--strict", "-")).To(HavePrefix("0 errors and 0 warnings"))
+	m.kubectl(manifest, "apply", "-f", "-")
+	m.awaitReport(name, "Ready")
 }
 
 // lifecycle generates and applies clusters in source, moves them to target, and upgrades and deletes armguard there.
 func (w *workstation) lifecycle(source, target *management) {
+	w.step("clusterctl generate cluster, denials and reports")
 	broken := w.generate(source.Kubeconfig(), "broken", "cluster-template.yaml")
-	source.expectDenial(broken)
-
-	for name, flavor := range map[string]string{"uniform": "cluster-template.yaml", "flexible": "cluster-template-flexible.yaml", "aks": "cluster-template-aks.yaml"} {
-		manifest := w.generate(source.Kubeconfig(), name, flavor)
-		w.Expect(w.must(manifest, w.binary(version), "validate", "--strict", "-")).To(HavePrefix("0 errors and 0 warnings"))
-		source.kubectl(manifest, "apply", "-f", "-")
-		source.awaitReport(name, "Ready")
-	}
+	source.expectDenials(broken)
+	source.applyFlavor("uniform", "cluster-template.yaml")
+	source.applyFlavor("flexible", "cluster-template-flexible.yaml")
+	source.applyFlavor("aks", "cluster-template-aks.yaml")
 
 	// A fault gets stored as it would be by an earlier move: under a paused Cluster.
 	source.kubectl(strings.Replace(withVault(broken), "spec:\n", "spec:\n  paused: true\n", 1), "apply", "-f", "-")
 	source.kubectl("", "patch", "cluster", "broken", "--type=merge", "-p", `{"spec":{"paused":false}}`)
 	source.awaitReport("broken", "RuleErrors")
 	source.markProvisioned()
+	w.step("clusterctl move")
 	w.clusterctl("move", "--kubeconfig", source.Kubeconfig(), "--to-kubeconfig", target.Kubeconfig(), "--namespace", "default")
 	w.Expect(source.kubectl("", "get", "clusters,azuremachinepools", "-o", "name")).To(BeEmpty())
 	target.awaitReport("broken", "RuleErrors")
 	target.awaitReport("uniform", "Ready")
 
-	target.upgrade()
-	target.expectDenial(w.generate(target.Kubeconfig(), "later", "cluster-template.yaml"))
+	target.upgrade(nextVersion)
+	target.expectDenials(w.generate(target.Kubeconfig(), "later", "cluster-template.yaml"))
 	target.awaitReport("uniform", "Ready")
-
-	target.halt()
-	w.clusterctl("delete", "--kubeconfig", target.Kubeconfig(), "--runtime-extension", "armguard")
-	w.Expect(target.kubectl("", "get", "validatingwebhookconfigurations,mutatingwebhookconfigurations", "-o", "name")).
-		To(And(ContainSubstring("capi-"), Not(ContainSubstring("armguard"))))
+	target.delete()
 }
 
 // markProvisioned does what the idle controllers would have done, and what clusterctl moves by.
@@ -105,9 +109,18 @@ func (m *management) markProvisioned() {
 	}
 }
 
-func (m *management) upgrade() {
+func (m *management) upgrade(version string) {
+	m.step("clusterctl upgrade")
 	m.halt()
-	m.clusterctl("upgrade", "apply", "--kubeconfig", m.Kubeconfig(), "--runtime-extension", "armguard:"+nextVersion)
-	m.Expect(m.kubectl("", "get", "deployment", "-n", namespace, "-o", "jsonpath={..image}")).To(Equal(repository + nextVersion))
-	m.run(nextVersion)
+	m.clusterctl("upgrade", "apply", "--kubeconfig", m.Kubeconfig(), "--runtime-extension", "armguard:"+version)
+	m.Expect(m.kubectl("", "get", "deployment", "-n", namespace, "-o", "jsonpath={..image}")).To(Equal(repository + version))
+	m.run(version)
+}
+
+func (m *management) delete() {
+	m.step("clusterctl delete")
+	m.halt()
+	m.clusterctl("delete", "--kubeconfig", m.Kubeconfig(), "--runtime-extension", "armguard")
+	m.Expect(m.kubectl("", "get", "validatingwebhookconfigurations,mutatingwebhookconfigurations", "-o", "name")).
+		To(And(ContainSubstring("capi-"), Not(ContainSubstring("armguard"))))
 }

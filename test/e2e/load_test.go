@@ -1,4 +1,4 @@
-//go:build e2e && docker
+//go:build e2e && docker && linux
 
 package e2e
 
@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -13,8 +14,10 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -24,13 +27,15 @@ import (
 
 const clients, pause = 4, 100 * time.Millisecond
 
-// underLoad runs each disruption while clients send good and bad objects, and fails on any wrong or missing answer.
-func (k *kind) underLoad(t *testing.T, disruptions ...func()) {
+// underLoad runs a disruption while clients send good and bad objects, and fails on any wrong or missing answer. A bad
+// object would get through in a moment without the webhooks.
+func (k *kind) underLoad(t *testing.T, name string, disrupt func()) {
 	t.Helper()
+	k.step(name + ", under load")
 	config, err := clientcmd.BuildConfigFromFlags("", k.kubeconfig)
 	k.Expect(err).NotTo(HaveOccurred())
 	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
-	c, err := client.New(config, client.Options{})
+	c, err := client.NewWithWatch(config, client.Options{})
 	k.Expect(err).NotTo(HaveOccurred())
 
 	var answered atomic.Int64
@@ -45,22 +50,40 @@ func (k *kind) underLoad(t *testing.T, disruptions ...func()) {
 		answered.Add(2)
 	}
 	running, stop := context.WithCancel(k.ctx)
-	var senders sync.WaitGroup
-	defer senders.Wait()
+	var observers sync.WaitGroup
+	defer observers.Wait()
 	defer stop()
 	for range clients {
-		senders.Go(func() { wait.Until(ask, pause, running.Done()) })
+		observers.Go(func() { wait.Until(ask, k.scaled(pause), running.Done()) })
 	}
-	for i, disrupt := range disruptions {
-		before := answered.Load()
-		disrupt()
-		k.Expect(answered.Load()).To(BeNumerically(">", before))
-		for failure, when := range wrong.Range {
-			t.Errorf("in disruption %d, at %v: %v", i+1, when, failure)
+	// A watch also sees a gap that falls between two requests.
+	changes, err := c.Watch(running, &admissionregistrationv1.ValidatingWebhookConfigurationList{}, client.MatchingLabels{"app.kubernetes.io/name": "armguard"})
+	k.Expect(err).NotTo(HaveOccurred())
+	observers.Go(func() {
+		for change := range changes.ResultChan() {
+			if running.Err() == nil && !keepsTheWebhooks(change) {
+				wrong.Store(fmt.Sprint("the webhooks were gone or without their authority, after an event of the type ", change.Type), time.Now())
+			}
 		}
-		wrong.Clear()
+		if running.Err() == nil {
+			wrong.Store("the watch of the webhooks ended early", time.Now())
+		}
+	})
+	disrupt()
+	stop()
+	observers.Wait()
+	k.Expect(answered.Load()).To(BeNumerically(">", 2*clients))
+	for failure, when := range wrong.Range {
+		t.Errorf("during %s, at %v: %v", name, when, failure)
 	}
-	t.Log(answered.Load(), "requests were answered")
+	k.step(fmt.Sprint(answered.Load(), " requests were answered"))
+	k.expectNoRestart()
+}
+
+func keepsTheWebhooks(change watch.Event) bool {
+	configuration, isOne := change.Object.(*admissionregistrationv1.ValidatingWebhookConfiguration)
+	isUntrusted := func(webhook admissionregistrationv1.ValidatingWebhook) bool { return len(webhook.ClientConfig.CABundle) == 0 }
+	return isOne && change.Type != watch.Deleted && !slices.ContainsFunc(configuration.Webhooks, isUntrusted)
 }
 
 // renewCertificate does what `cmctl renew` does, and returns once each replica serves the new certificate.
@@ -69,13 +92,13 @@ func (k *kind) renewCertificate() {
 	old := k.m.kubectl("", read...)
 	k.m.kubectl("", "patch", "certificate/armguard-serving-cert", "--namespace", namespace, "--subresource=status", "--type=json", "--patch",
 		`[{"op": "add", "path": "/status/conditions/-", "value": {"type": "Issuing", "status": "True", "reason": "ManuallyTriggered"}}]`)
-	k.await(And(HavePrefix("LS0t"), Not(Equal(old))), read...)
+	k.m.await(And(HavePrefix("LS0t"), Not(Equal(old))), read...)
 	renewed, err := base64.StdEncoding.DecodeString(k.m.kubectl("", read...))
 	k.Expect(err).NotTo(HaveOccurred())
 	for _, pod := range k.replicas() {
 		k.Eventually(func() string {
 			return k.must("", "docker", "exec", pod.Spec.NodeName, "curl", "--silent", "--insecure", "--write-out", "%{certs}", "https://"+pod.Status.PodIP+":9443")
-		}).WithContext(k.ctx).WithTimeout(3 * time.Minute).WithPolling(2 * time.Second).Should(ContainSubstring(strings.TrimSpace(string(renewed))))
+		}).WithContext(k.ctx).WithTimeout(k.scaled(shortWait)).WithPolling(2 * time.Second).Should(ContainSubstring(strings.TrimSpace(string(renewed))))
 	}
 }
 
@@ -86,7 +109,7 @@ func (k *kind) restart() {
 }
 
 func (k *kind) drainWorker() {
-	k.m.kubectl("", "drain", k.cluster+"-worker", "--ignore-daemonsets", "--delete-emptydir-data", "--timeout=5m")
+	k.m.kubectl("", "drain", k.cluster+"-worker", "--ignore-daemonsets", "--delete-emptydir-data", k.timeoutFlag())
 	k.awaitOnlyTwoPods()
 	k.Expect(k.replicas()).To(HaveEach(HaveField("Spec.NodeName", k.cluster+"-control-plane")))
 	k.m.kubectl("", "uncordon", k.cluster+"-worker")
@@ -94,6 +117,6 @@ func (k *kind) drainWorker() {
 
 // awaitOnlyTwoPods also waits for the old pods to end, which is when a request could be lost.
 func (k *kind) awaitOnlyTwoPods() {
-	k.m.kubectl("", "rollout", "status", "--namespace", namespace, deployment, "--timeout=5m")
-	k.await(Equal("true true"), "get", "pods", "--namespace", namespace, "--output", "jsonpath={.items[*].status.containerStatuses[0].ready}")
+	k.m.kubectl("", "rollout", "status", "--namespace", namespace, deployment, k.timeoutFlag())
+	k.m.await(Equal("true true"), "get", "pods", "--namespace", namespace, "--output", "jsonpath={.items[*].status.containerStatuses[0].ready}")
 }

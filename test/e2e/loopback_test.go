@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"helm.sh/helm/v4/pkg/kube"
 
 	"github.com/capz-armguard/armguard/internal/testkit/fakearm"
 	"github.com/capz-armguard/armguard/internal/testkit/fixture"
@@ -35,26 +36,45 @@ spec:
 
 func TestLifecycle(t *testing.T) {
 	w := newWorkstation(t)
-	w.lifecycle(startLoopback(t, w), startLoopback(t, w))
+	source, target := startLoopback(t, w), startLoopback(t, w)
+	source.m.installOn(source.Cluster)
+	target.m.installOn(target.Cluster)
+	w.lifecycle(source.m, target.m)
 }
 
-func startLoopback(t *testing.T, w *workstation) *management {
+func TestTheChartKeepsPolicies(t *testing.T) {
+	l := startLoopback(t, newWorkstation(t))
+	l.m.stubCertManager()
+	l.m.Expect(l.AddCRDs(l.m.ctx, cluster.BareCRD(goodNetwork.Get(network).GroupVersionKind().GroupKind(), goodNetwork.Get(network).GroupVersionKind().Version))).To(Succeed())
+	// No pod will ever be ready.
+	release := l.m.helm(kube.HookOnlyStrategy)
+	release.install(version, "")
+	release.upgrade(nextVersion, "{replicas: 3, mode: warn}")
+	l.halt()
+	l.run(nextVersion)
+	release.expectPoliciesToOutliveIt()
+}
+
+func startLoopback(t *testing.T, w *workstation) *loopback {
 	t.Helper()
-	m := &management{workstation: w}
-	c, err := cluster.StartBare(m.ctx)
-	t.Cleanup(func() { m.Expect(c.Stop(context.WithoutCancel(m.ctx))).To(Succeed()) })
-	m.Expect(err).NotTo(HaveOccurred())
-	m.host = &loopback{Cluster: c, m: m}
+	c, err := cluster.StartBare(w.ctx)
+	t.Cleanup(func() { w.Expect(c.Stop(context.WithoutCancel(w.ctx))).To(Succeed()) })
+	w.Expect(err).NotTo(HaveOccurred())
 	addLandingZone(c.Azure)
-	m.installOn(c)
-	return m
+	l := &loopback{Cluster: c}
+	l.m = &management{workstation: w, host: l}
+	return l
+}
+
+func (m *management) stubCertManager() {
+	m.kubectl(fmt.Sprintf(certManagerStub, "Issuer", "issuers")+fmt.Sprintf(certManagerStub, "Certificate", "certificates"), "apply", "-f", "-")
+	m.kubectl("", "wait", "--for=condition=Established", "crd", "--all")
 }
 
 // installOn runs clusterctl init on a bare API server, and then starts what it has installed.
 func (m *management) installOn(c *cluster.Cluster) {
-	m.kubectl(fmt.Sprintf(certManagerStub, "Issuer", "issuers")+fmt.Sprintf(certManagerStub, "Certificate", "certificates"), "apply", "-f", "-")
-	m.kubectl("", "wait", "--for=condition=Established", "crd", "--all")
-	m.initialize(c.Kubeconfig())
+	m.stubCertManager()
+	m.initialize(c.Kubeconfig(), version)
 	// Nothing else finishes deleting the namespace of the probe, and it would fail the next one.
 	m.kubectl(`{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "cert-manager-test"}}`, "replace", "--raw", "/api/v1/namespaces/cert-manager-test/finalize", "-f", "-")
 	m.Expect(c.StartProviders(m.ctx)).To(Succeed())

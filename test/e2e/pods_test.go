@@ -1,83 +1,99 @@
-//go:build e2e && docker
+//go:build e2e && docker && linux
 
 package e2e
 
 import (
-	"encoding/json"
-	"slices"
 	"testing"
-	"time"
 
 	. "github.com/onsi/gomega"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
+	"helm.sh/helm/v4/pkg/kube"
 	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
 
-	"github.com/capz-armguard/armguard/internal/testkit/fixture"
+	"github.com/capz-armguard/armguard/api/v1alpha1"
 )
 
-// TestOnKind is one story, since a cluster takes minutes to set up.
-func TestOnKind(t *testing.T) {
-	started := time.Now()
-	step := func(name string) { t.Logf("%4.0f s: %s", time.Since(started).Seconds(), name) }
-	// The nodes have no route out of the network. Without masquerading, no answer could come back either.
-	l := newLab(t, "--opt", "com.docker.network.bridge.enable_ip_masquerade=false")
-	nodeImage := l.prepareForKind(t)
-	oldBinary, oldImage := l.buildLastRelease()
+// These tests run armguard in real pods. Each makes its own clusters, and so can run alone.
 
-	step("clusterctl init")
-	source := l.start(t, "source", nodeImage, []string{imageOf(l.workstation, version)}, v1alpha4.ControlPlaneRole, v1alpha4.WorkerRole)
-	source.install()
-	source.expectReplicasOnBothNodes()
+func TestOnKindLifeCycle(t *testing.T) {
+	l := newKindLab(t)
+	l.prepareProviders(idle)
+	source := l.start(t, "source", []string{version}, v1alpha4.ControlPlaneRole)
+	source.install(version)
 	source.expectConfinement()
-	source.await(ContainSubstring("armreports"), "get", "clusterrole/view", "--output", "yaml")
-	step("a second cluster")
-	target := l.start(t, "target", nodeImage, []string{imageOf(l.workstation, version), imageOf(l.workstation, nextVersion), oldImage}, v1alpha4.ControlPlaneRole)
-	target.install()
-
-	step("generate, apply, deny, report, move, upgrade, delete")
-	l.lifecycle(source.m, target.m)
+	source.m.await(ContainSubstring("armreports"), "get", "clusterrole/view", "--output", "yaml")
+	source.m.applyFlavor("first", "cluster-template.yaml")
 	source.expectSignInWithThePodsToken()
-	step("GitOps, and an upgrade from the last release")
-	target.upgradeFromTheLastRelease(oldBinary)
-	step("the walk-through")
-	target.walkThrough(t)
-	l.Expect(target.remove()).To(Succeed())
+	target := l.start(t, "target", []string{version, nextVersion}, v1alpha4.ControlPlaneRole)
+	target.install(version)
 
-	step("runtime hooks")
-	source.expectHooksToBeDiscovered()
-	step("a new certificate, a restart and a drain, under load")
-	source.underLoad(t, source.renewCertificate, source.restart, source.drainWorker)
-	step("without any replica")
-	source.expectAWayOut(func() {
-		source.m.kubectl("", "scale", "--namespace", namespace, deployment, "--replicas=0")
-		source.await(BeEmpty(), "get", "pods", "--namespace", namespace, "--output", "name")
+	l.lifecycle(source.m, target.m)
+	source.expectNoRestart()
+}
+
+func TestOnKindUpgrade(t *testing.T) {
+	l := newKindLab(t)
+	l.prepareProviders(idle)
+	l.addLastRelease()
+	k := l.start(t, "upgraded", []string{lastVersion, version}, v1alpha4.ControlPlaneRole)
+	k.install(lastVersion)
+	k.m.applyFlavor("uniform", "cluster-template.yaml")
+	k.expectObjectsToSurvive(func() { k.m.upgrade(version) })
+	k.expectNoRestart()
+
+	l.step("the walk-through, in place of clusterctl's installation")
+	k.m.delete()
+	k.m.kubectl("", "delete", "crd/armreports."+v1alpha1.Group, "crd/armpolicies."+v1alpha1.Group)
+	k.walkThrough(t)
+	l.step("without any replica")
+	k.expectAWayOut(func() {
+		k.m.kubectl("", "scale", "--namespace", namespace, deployment, "--replicas=0")
+		k.m.await(BeEmpty(), "get", "pods", "--namespace", namespace, "--output", "name")
 	})
-	step("done")
 }
 
-// replicas returns armguard's pods that are ready, and not on their way out.
-func (k *kind) replicas() []corev1.Pod {
-	var pods corev1.PodList
-	k.Expect(json.Unmarshal([]byte(k.m.kubectl("", "get", "pods", "--namespace", namespace, "--output", "json")), &pods)).To(Succeed())
-	return slices.DeleteFunc(pods.Items, func(pod corev1.Pod) bool {
-		return pod.DeletionTimestamp != nil || len(pod.Status.ContainerStatuses) == 0 || !pod.Status.ContainerStatuses[0].Ready
+func TestOnKindAvailability(t *testing.T) {
+	l := newKindLab(t)
+	k := l.start(t, "spread", []string{version, nextVersion}, v1alpha4.ControlPlaneRole, v1alpha4.WorkerRole)
+	l.step("cert-manager")
+	k.installCertManager()
+	k.installASOKinds("network.azure.com/"+network, nil, nil)
+	k.installServiceMonitorKind()
+
+	l.step("helm install")
+	release := k.m.helm(kube.StatusWatcherStrategy)
+	release.install(version, "")
+	k.expectReplicasOnBothNodes()
+	k.expectConfinement()
+
+	k.underLoad(t, "helm upgrade", func() {
+		// This changes the webhooks and RBAC too, as a new release may.
+		release.upgrade(nextVersion, `{crdPattern: "infrastructure.cluster.x-k8s.io/*;network.azure.com/*", serviceMonitor: {enabled: true}}`)
+		k.awaitOnlyTwoPods()
+		k.expectReplicasOnBothNodes()
 	})
+	k.expectMetricsForPrometheus()
+	k.underLoad(t, "a renewed certificate", k.renewCertificate)
+	k.underLoad(t, "a rolling restart", k.restart)
+	k.underLoad(t, "a drained node", k.drainWorker)
+
+	l.step("helm uninstall, and install again")
+	release.expectPoliciesToOutliveIt()
 }
 
-func (k *kind) expectReplicasOnBothNodes() {
-	nodes := sets.New[string]()
-	for _, pod := range k.replicas() {
-		nodes.Insert(pod.Spec.NodeName)
-		k.Expect(pod.Status.ContainerStatuses[0].RestartCount).To(BeZero())
-	}
-	k.ExpectWithOffset(1, sets.List(nodes)).To(ConsistOf(k.cluster+"-control-plane", k.cluster+"-worker"))
-}
+func TestOnKindProvisioning(t *testing.T) {
+	l := newKindLab(t)
+	l.prepareProviders(l.againstTheFake)
+	k := l.start(t, "working", []string{version}, v1alpha4.ControlPlaneRole)
+	l.step("cert-manager and ASO")
+	k.installCertManager()
+	k.installASO()
+	k.installProviders(version)
 
-func (k *kind) expectHooksToBeDiscovered() {
-	const kind = "ExtensionConfig"
-	shipped := fixture.Manifest{}.Add(k.read(k.released(version, "extensionconfig.yaml"))).SetText(kind, fixture.WatchLabel, watchFilter)
-	k.m.kubectl(shipped.YAML(), "apply", "--filename", "-")
-	k.await(ContainSubstring("BeforeClusterCreate"), "get", "extensionconfig/armguard", "--output", "jsonpath={.status.handlers[*].requestHook.hook}")
-	k.m.kubectl("", "delete", "extensionconfig/armguard")
+	k.m.kubectl(landingPolicy.YAML(), "create", "--filename", "-")
+	k.m.expectThePolicyToHold()
+	l.step("a machine pool")
+	k.expectAPoolInAzure()
+	l.step("the runtime hooks")
+	k.expectTheHookToHoldACluster()
+	k.expectNoRestart()
 }

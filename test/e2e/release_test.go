@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -24,6 +23,7 @@ import (
 const (
 	version, nextVersion = "v0.1.0", "v0.1.1"
 	namespace            = "armguard-system"
+	deployment           = "deployment/armguard-controller-manager"
 	// repository has a host, which no runtime then adds by itself.
 	repository = "example.com/armguard:"
 )
@@ -33,24 +33,36 @@ var nodeIdentity = fixture.ID(fixture.Home, armid.UserAssignedIdentity)
 // workstation is a folder outside the checkout, with local repositories and a clusterctl that knows only those.
 type workstation struct {
 	*WithT
+	*pace
 	ctx                  context.Context
 	root, dir            string
 	core, infrastructure provider
 }
 
-func newWorkstation(t *testing.T) *workstation {
+// emptyWorkstation has no release yet.
+func emptyWorkstation(t *testing.T) *workstation {
 	t.Helper()
 	root, err := filepath.Abs("../..")
-	w := &workstation{WithT: NewWithT(t), ctx: t.Context(), root: root, dir: t.TempDir()}
+	w := &workstation{WithT: NewWithT(t), pace: newPace(t), ctx: stopInTime(t), root: root, dir: t.TempDir()}
 	w.Expect(err).NotTo(HaveOccurred())
-	for _, v := range []string{version, nextVersion} {
-		w.must("", "make", "-C", root, "release", "OUT="+w.dir, "VERSION="+v, "IMAGE="+repository+v, "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
-	}
+	return w
+}
 
+func newWorkstation(t *testing.T) *workstation {
+	t.Helper()
+	w := emptyWorkstation(t)
+	w.step("make release")
+	w.release(w.root, version)
+	w.release(w.root, nextVersion)
 	w.core = w.addProvider("cluster-api", moddir.CAPI, "default", "core-components.yaml")
 	w.infrastructure = w.addProvider("infrastructure-azure", moddir.CAPZ, "capz", "infrastructure-components.yaml")
 	w.configure("")
 	return w
+}
+
+// release adds a version to the local repository, from the source in a folder.
+func (w *workstation) release(source, version string) {
+	w.must("", "make", "-C", source, "release", "OUT="+w.dir, "VERSION="+version, "IMAGE="+repository+version, "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
 }
 
 // provider is a release in a local repository.
@@ -58,21 +70,12 @@ type provider struct {
 	version, components string
 }
 
-// watchFilter is that of the only objects which the providers' controllers act on.
-const watchFilter = "e2e"
-
-var stagingImage = regexp.MustCompile(`image: \S+/(cluster-api\S*)-controller:main`)
-
-// addProvider makes a release from a module's own configuration, with the image that a kind node has for it.
+// addProvider makes a release from a module's own configuration.
 func (w *workstation) addProvider(folder, modulePath, configuration, file string) provider {
 	module, err := moddir.Find(w.ctx, modulePath)
 	w.Expect(err).NotTo(HaveOccurred())
 	w.write(filepath.Join(folder, module.Version, "metadata.yaml"), w.read(filepath.Join(module.Dir, "metadata.yaml")))
 	components := w.must("", w.tool("kustomize"), "build", filepath.Join(module.Dir, "config", configuration))
-	components = strings.NewReplacer(
-		"imagePullPolicy: Always", "imagePullPolicy: Never",
-		"        - --leader-elect\n", "        - --leader-elect\n        - --watch-filter="+watchFilter+"\n",
-	).Replace(stagingImage.ReplaceAllString(components, "image: example.com/$1:e2e"))
 	return provider{version: module.Version, components: w.write(filepath.Join(folder, module.Version, file), components)}
 }
 
@@ -139,7 +142,7 @@ func (w *workstation) clusterctl(args ...string) string {
 	}, args...)...)
 }
 
-func (w *workstation) initialize(kubeconfig string, more ...string) {
+func (w *workstation) initialize(kubeconfig, version string, more ...string) {
 	w.clusterctl(append([]string{
 		"init", "--kubeconfig", kubeconfig, "--core", "cluster-api:" + w.core.version, "--bootstrap", "-", "--control-plane", "-", "--runtime-extension", "armguard:" + version,
 	}, more...)...)
@@ -171,10 +174,7 @@ func TestTheReleaseWorksOutsideTheCheckout(t *testing.T) {
 }
 
 func TestGoInstallFromGit(t *testing.T) {
-	w := &workstation{WithT: NewWithT(t), ctx: t.Context(), dir: t.TempDir()}
-	var err error
-	w.root, err = filepath.Abs("../..")
-	w.Expect(err).NotTo(HaveOccurred())
+	w := emptyWorkstation(t)
 	const module = "github.com/capz-armguard/armguard"
 	commit := strings.TrimSpace(w.must("", "git", "-C", w.root, "rev-parse", "HEAD"))
 	w.must("", "git", "clone", "--quiet", "--bare", w.root, "armguard.git")

@@ -22,7 +22,6 @@ import (
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/testkit/fixture"
 	"github.com/capz-armguard/armguard/internal/testkit/manual"
-	"github.com/capz-armguard/armguard/test/internal/lastrelease"
 )
 
 // This file has the checks that are the same for pods and for a plain container.
@@ -33,16 +32,8 @@ type site struct {
 	m *management
 }
 
-const deployment = "deployment/armguard-controller-manager"
-
-const network = "VirtualNetwork"
-
-// These have no webhook but armguard's, so no other pod has a part in the answer.
-var (
-	goodNetwork = fixture.Manifest{}.AddASO("network/"+network, "probe", "{location: northeurope, addressSpace: {addressPrefixes: [10.0.0.0/16]}}").
-			SetText(network, "spec.owner.armId", fixture.GroupID(fixture.Home, "landing")).In("default")
-	badNetwork = goodNetwork.SetText(network, "spec.owner.armId", fixture.ID(fixture.Home, armid.KeyVault))
-)
+// badNetwork is refused with or without a policy.
+var badNetwork = goodNetwork.SetText(network, "spec.owner.armId", fixture.ID(fixture.Home, armid.KeyVault))
 
 const serviceAccount = "system:serviceaccount:" + namespace + ":armguard-manager"
 
@@ -60,61 +51,47 @@ func (s site) expectConfinement() {
 		"create", "--namespace", namespace, "--dry-run=server", "--filename", "-")
 	out, _ := s.m.Kubectl(s.ctx, "", "run", "plain", "--namespace", namespace, "--image", repository+version, "--dry-run=server")
 	s.Expect(out).To(ContainSubstring(`violates PodSecurity "restricted`))
-	for request, isAllowed := range map[string]string{"watch azureclusters": "yes", "list secrets": "no", "update azureclusters": "no", "create pods": "no"} {
-		out, _ := s.m.Kubectl(s.ctx, "", slices.Concat([]string{"auth", "can-i", "--all-namespaces", "--as", serviceAccount}, strings.Fields(request))...)
+	for request, isAllowed := range map[string]string{
+		"watch virtualnetworks --all-namespaces": "yes", "update virtualnetworks": "no",
+		"list secrets": "no", "watch secrets/armguard-ca": "no", "create pods": "no",
+	} {
+		out, _ := s.m.Kubectl(s.ctx, "", slices.Concat([]string{"auth", "can-i", "--namespace", namespace, "--as", serviceAccount}, strings.Fields(request))...)
 		s.Expect(out).To(HavePrefix(isAllowed), request)
 	}
 }
 
-// expectSignInWithThePodsToken has the API server say whose token the fake was given.
+// expectSignInWithThePodsToken has the API server say whose token the fake was given last.
 func (s site) expectSignInWithThePodsToken() {
-	s.Expect(s.azure.Assertions()).NotTo(BeEmpty())
+	assertions := s.azure.Assertions()
+	s.Expect(assertions).NotTo(BeEmpty())
 	request := fmt.Sprintf(`{"apiVersion": "authentication.k8s.io/v1", "kind": "TokenReview", "spec": {"token": %q, "audiences": ["api://AzureADTokenExchange"]}}`,
-		s.azure.Assertions()[0])
+		assertions[len(assertions)-1])
 	var review authenticationv1.TokenReview
 	s.Expect(json.Unmarshal([]byte(s.m.kubectl(request, "create", "--filename", "-", "--output", "json")), &review)).To(Succeed())
 	s.Expect(review.Status.User.Username).To(Equal(serviceAccount))
 }
 
-func (s site) await(want OmegaMatcher, args ...string) {
-	s.EventuallyWithOffset(1, func() string {
-		out, _ := s.m.Kubectl(s.ctx, "", args...)
-		return out
-	}).WithContext(s.ctx).WithTimeout(3*time.Minute).WithPolling(time.Second).Should(want, "%v", args)
-}
-
-// upgradeFromTheLastRelease installs that release as a GitOps tool would, and then this one over it.
-func (s site) upgradeFromTheLastRelease(oldBinary string) {
-	s.m.kubectl("", "delete", "crd/armreports."+v1alpha1.Group, "crd/armpolicies."+v1alpha1.Group)
-	apply := func(binary, tag string) {
-		s.m.kubectl(s.withFakeAzure(s.must("", binary, "export", "template", "--image", repository+tag)), "apply", "--filename", "-")
-		s.m.run(tag)
-	}
-	apply(oldBinary, lastrelease.Commit)
-	policy := fixture.Manifest{}.WithPolicy("landing", fixture.GroupID(fixture.Home, "landing")).
-		SetText(fixture.Policy, "spec.allowedReferences[0]", fixture.GroupID(fixture.Home, "common"))
-	s.m.kubectl(policy.YAML(), "apply", "--filename", "-")
+// expectObjectsToSurvive stores a policy and a requirement with the last release, which must be installed and have the
+// cluster "uniform". Then it upgrades to this one.
+func (s site) expectObjectsToSurvive(upgrade func()) {
+	s.m.kubectl(landingPolicy.YAML(), "apply", "--filename", "-")
 	s.m.awaitReport("uniform", "Ready")
 	s.m.kubectl("", "patch", "armreport/uniform", "--type=merge", "--patch", fmt.Sprintf(`{"spec": {"requires": [{"armId": %q}]}}`, nodeIdentity))
-	s.await(MatchRegexp(`^[1-9]`), "get", "armpolicy/landing", "--output", "jsonpath={.status.namespaceCount}")
-	stored := []string{"get", "armpolicies,armreports", "--output", `jsonpath={range .items[*]}{.metadata.uid} {.spec}{"\n"}{end}`}
-	before := s.m.kubectl("", stored...)
+	s.m.await(MatchRegexp(`^[1-9]`), "get", "armpolicy/landing", "--output", "jsonpath={.status.namespaceCount}")
+	before := s.m.storedObjects()
 
-	apply(s.binary(version), version)
-	s.Expect(s.m.kubectl("", stored...)).To(Equal(before))
-	outside := goodNetwork.SetText(network, "spec.owner.armId", fixture.GroupID(fixture.Home, "other"))
-	out, _ := s.m.Kubectl(s.ctx, outside.YAML(), "create", "--dry-run=server", "--filename", "-")
-	s.Expect(out).To(ContainSubstring("[policy-scope]"))
+	upgrade()
+	s.Expect(s.m.storedObjects()).To(Equal(before))
+	s.m.expectThePolicyToHold()
 
 	// Only the new release can have written this status.
 	s.m.kubectl("", "patch", "armreport/uniform", "--type=merge", "--patch", fmt.Sprintf(`{"spec": {"requires": [{"armId": %q}]}}`, fixture.ID(fixture.Home, armid.KeyVault)))
-	s.await(Equal("False"), "get", "armreport/uniform", "--output", `jsonpath={.status.conditions[?(@.type=="Ready")].status}`)
+	s.m.await(Equal("False"), "get", "armreport/uniform", "--output", `jsonpath={.status.conditions[?(@.type=="Ready")].status}`)
 }
 
 // walkThrough runs that page of the manual, with the released binary and image.
 func (s site) walkThrough(t *testing.T) {
 	t.Helper()
-	s.m.kubectl("", "delete", "armpolicies", "--all")
 	dir, bin := t.TempDir(), t.TempDir()
 	s.Expect(os.CopyFS(dir, os.DirFS(filepath.Join(s.root, "examples", "platform")))).To(Succeed())
 	s.Expect(errors.Join(os.Symlink(s.binary(version), filepath.Join(bin, "armguard")), os.Symlink(s.kubectlPath(), filepath.Join(bin, "kubectl")))).To(Succeed())
@@ -128,7 +105,7 @@ func (s site) walkThrough(t *testing.T) {
 	// The first step makes the copy.
 	for _, step := range manual.Steps(s.read(filepath.Join(s.root, "docs", manual.Walkthrough)))[1:] {
 		if !step.HasOutput {
-			// Without a kubelet, the test does the rollout.
+			// The host awaits the rollout, or without a kubelet does it.
 			script, _, rollsOut := strings.Cut(step.Script, "kubectl rollout status")
 			out, err := run(script)
 			s.Expect(err).NotTo(HaveOccurred(), "%s\n%s", script, out)
@@ -141,7 +118,7 @@ func (s site) walkThrough(t *testing.T) {
 		s.Eventually(func() string {
 			out, _ := run(step.Script) // Most steps show a finding, and so fail.
 			return out
-		}).WithContext(s.ctx).WithTimeout(time.Minute).WithPolling(time.Second).Should(Equal(step.Output), step.Script)
+		}).WithContext(s.ctx).WithTimeout(s.scaled(shortWait)).WithPolling(s.scaled(time.Second)).Should(Equal(step.Output), step.Script)
 	}
 }
 
@@ -165,7 +142,8 @@ func (s site) expectAWayOut(removeReplicas func()) {
 
 	steps := manual.Steps(s.read(filepath.Join(s.root, "docs", "troubleshooting.md")))[0].Script
 	s.must("", "env", "-i", "HOME="+s.dir, "KUBECONFIG="+s.m.Kubeconfig(), "PATH="+filepath.Dir(s.kubectlPath()), "/bin/sh", "-ec", steps)
-	s.Eventually(func() (string, error) { return s.m.Kubectl(s.ctx, goodNetwork.YAML(), "create", "--filename", "-") }, time.Minute).Should(ContainSubstring("created"))
+	s.Eventually(func() (string, error) { return s.m.Kubectl(s.ctx, goodNetwork.YAML(), "create", "--filename", "-") }).
+		WithContext(s.ctx).WithTimeout(s.scaled(shortWait)).WithPolling(time.Second).Should(ContainSubstring("created"))
 }
 
 // awaitWebhook returns once the API server gets armguard's answer.
@@ -173,5 +151,5 @@ func (s site) awaitWebhook() {
 	s.Eventually(func() string {
 		out, _ := s.m.Kubectl(s.ctx, badNetwork.YAML(), "create", "--dry-run=server", "--filename", "-")
 		return out
-	}).WithContext(s.ctx).WithTimeout(2 * time.Minute).WithPolling(time.Second).MustPassRepeatedly(2).Should(ContainSubstring("[aso-"))
+	}).WithContext(s.ctx).WithTimeout(s.scaled(shortWait)).WithPolling(time.Second).MustPassRepeatedly(2).Should(ContainSubstring("[aso-"))
 }

@@ -24,7 +24,7 @@ func (s *Server) tunnel(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "there is no such host here", http.StatusBadGateway)
 		return
 	}
-	server, err := new(net.Dialer).DialContext(r.Context(), "tcp", s.server.Listener.Addr().String())
+	server, err := new(net.Dialer).DialContext(r.Context(), "tcp", s.behindProxy.Listener.Addr().String())
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadGateway)
 		return

@@ -40,8 +40,8 @@ type Request struct {
 type Server struct {
 	// Options point a client at the server.
 	Options armclient.Options
-	server  *httptest.Server
-	proxy   *httptest.Server
+	// server and behindProxy answer alike. The second is on loopback.
+	server, proxy, behindProxy *httptest.Server
 
 	lock     sync.Mutex
 	answers  map[string]Reply
@@ -52,11 +52,22 @@ type Server struct {
 }
 
 // Start serves on loopback, and keeps its files in dir.
-func Start(dir string) (*Server, error) { return StartAt(net.IPv4(127, 0, 0, 1), dir) }
+func Start(dir string) (*Server, error) {
+	return StartOn(dir, func() (net.Listener, error) { return net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}) })
+}
 
-// StartAt is Start for another of this machine's addresses.
-func StartAt(address net.IP, dir string) (*Server, error) {
-	certificate, key, err := cert.GenerateSelfSignedCertKey(armHost, []net.IP{address}, []string{loginHost})
+// StartOn is Start for clients in another network. It calls listen twice, and gives clients the addresses of those
+// listeners, which it never dials itself.
+func StartOn(dir string, listen func() (net.Listener, error)) (*Server, error) {
+	direct, err := listen()
+	if err != nil {
+		return nil, err
+	}
+	proxied, err := listen()
+	if err != nil {
+		return nil, errors.Join(err, direct.Close())
+	}
+	certificate, key, err := cert.GenerateSelfSignedCertKey(armHost, []net.IP{direct.Addr().(*net.TCPAddr).IP}, []string{loginHost})
 	if err != nil {
 		return nil, err
 	}
@@ -69,14 +80,14 @@ func StartAt(address net.IP, dir string) (*Server, error) {
 	mux.HandleFunc("GET /{tenant}/v2.0/.well-known/openid-configuration", describeTenant)
 	mux.HandleFunc("POST /{tenant}/oauth2/v2.0/token", s.issueToken)
 	mux.HandleFunc("/", s.serveARM)
-	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: address})
-	if err != nil {
-		return nil, err
+	s.server = &httptest.Server{Listener: direct, Config: &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}}
+	s.behindProxy = httptest.NewUnstartedServer(mux)
+	for _, server := range []*httptest.Server{s.server, s.behindProxy} {
+		server.TLS = &tls.Config{Certificates: []tls.Certificate{pair}}
+		server.StartTLS()
 	}
-	s.server = &httptest.Server{Listener: listener, Config: &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}}
-	s.server.TLS = &tls.Config{Certificates: []tls.Certificate{pair}}
-	s.server.StartTLS()
-	s.proxy = httptest.NewServer(http.HandlerFunc(s.tunnel))
+	s.proxy = &httptest.Server{Listener: proxied, Config: &http.Server{Handler: http.HandlerFunc(s.tunnel), ReadHeaderTimeout: time.Minute}}
+	s.proxy.Start()
 	s.Options = armclient.Options{
 		Cloud: armclient.PublicCloud, Endpoint: s.server.URL, AuthorityHost: s.server.URL, Period: time.Minute,
 		CAFile: filepath.Join(dir, "azure-ca.pem"), TokenFile: filepath.Join(dir, "azure-token"),
@@ -90,6 +101,7 @@ func StartAt(address net.IP, dir string) (*Server, error) {
 // Close stops the server.
 func (s *Server) Close() {
 	s.proxy.Close()
+	s.behindProxy.Close()
 	s.server.Close()
 }
 

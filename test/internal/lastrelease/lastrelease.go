@@ -11,12 +11,24 @@ import (
 // Commit is that release.
 const Commit = "dee0109"
 
-// Build makes a folder in dir with the release's source, and returns the binary. root is the repository.
-func Build(ctx context.Context, root, dir string) (string, error) {
-	const script = `mkdir "$2" && git -C "$0" archive "$1" | tar -x -C "$2" && CGO_ENABLED=0 go -C "$2" build -trimpath -o armguard .`
+// Extract makes a folder in dir with the release's source, and returns it. root is the repository.
+func Extract(ctx context.Context, root, dir string) (string, error) {
 	source := filepath.Join(dir, Commit)
-	if out, err := exec.CommandContext(ctx, "sh", "-c", script, root, Commit, source).CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building %s: %w\n%s", Commit, err, out)
+	return source, run(ctx, `mkdir "$2" && git -C "$0" archive "$1" | tar -x -C "$2"`, root, Commit, source)
+}
+
+// Build is Extract, and returns the binary.
+func Build(ctx context.Context, root, dir string) (string, error) {
+	source, err := Extract(ctx, root, dir)
+	if err != nil {
+		return "", err
 	}
-	return filepath.Join(source, "armguard"), nil
+	return filepath.Join(source, "armguard"), run(ctx, `CGO_ENABLED=0 go -C "$0" build -trimpath -o armguard .`, source)
+}
+
+func run(ctx context.Context, script string, args ...string) error {
+	if out, err := exec.CommandContext(ctx, "sh", append([]string{"-c", script}, args...)...).CombinedOutput(); err != nil {
+		return fmt.Errorf("building %s: %w\n%s", Commit, err, out)
+	}
+	return nil
 }
