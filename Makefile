@@ -53,7 +53,7 @@ test-e2e-kind: kind-programs test-tools $(TOOLS)/clusterctl $(TOOLS)/image ## Ru
 # What kind's nodes and their pods run, in one folder.
 .PHONY: kind-programs
 kind-programs: $(addprefix $(TOOLS)/kubernetes/,etcd kube-apiserver kube-controller-manager kube-scheduler kube-proxy kubelet kubeadm kubectl) \
-		$(addprefix $(TOOLS)/cert-manager/,controller webhook cainjector) $(addprefix $(TOOLS)/,capi-manager capz-manager aso-manager)
+		$(addprefix $(TOOLS)/cert-manager/,controller webhook) $(addprefix $(TOOLS)/,cainjector capi-manager capz-manager aso-manager)
 	@mkdir -p bin/kind/programs && cp --link --force --update $^ bin/kind/programs
 
 .PHONY: test-dockerfile
@@ -193,6 +193,9 @@ $(TOOLS)/aso-manifests: hack/aso-manifests.sh hack/tools/managers/go.mod $(TOOLS
 
 $(TOOLS)/clusterctl: hack/tools/managers/go.mod
 	$(call build-tool,sigs.k8s.io/cluster-api/cmd/clusterctl)
+
+$(TOOLS)/cainjector: hack/tools/cainjector/go.mod hack/tools/cainjector/main.go
+	$(call build-tool,.)
 
 $(TOOLS)/image: hack/tools/image/go.mod hack/tools/image/main.go
 	$(call build-tool,.)

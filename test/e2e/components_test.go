@@ -107,7 +107,6 @@ func (l *lab) addCertManager() provider {
 	}
 	own, err := common.ReadValues([]byte(`
 extraArgs: [--leader-elect=false]
-cainjector: {extraArgs: [--leader-elect=false]}
 webhook: {timeoutSeconds: 30}
 startupapicheck: {enabled: false}`))
 	l.Expect(err).NotTo(HaveOccurred())

@@ -156,6 +156,8 @@ func (k *kind) Kubectl(ctx context.Context, stdin string, args ...string) (strin
 func (k *kind) run(string) {
 	k.m.kubectl("", "rollout", "status", "--namespace", namespace, deployment, k.timeoutFlag())
 	k.awaitWebhook()
+	k.Expect(k.m.kubectl("", "get", "validatingwebhookconfiguration/armguard-validating-webhook-configuration", "--output", "jsonpath={..matchConditions}")).
+		NotTo(BeEmpty(), "the CA injector has dropped the match conditions")
 }
 
 // halt has nothing to do: the kubelet ends the pods that clusterctl deletes.

@@ -28,8 +28,11 @@ type management struct {
 }
 
 func (m *management) kubectl(stdin string, args ...string) string {
+	m.t.Helper()
 	out, err := m.Kubectl(m.ctx, stdin, args...)
-	m.ExpectWithOffset(1, err).NotTo(HaveOccurred(), out)
+	if err != nil {
+		m.t.Fatalf("kubectl %s: %v\n%s", strings.Join(args, " "), err, out)
+	}
 	return out
 }
 

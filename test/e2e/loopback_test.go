@@ -81,10 +81,12 @@ func (m *management) installOn(c *cluster.Cluster) {
 	m.run(version)
 }
 
+const inRegion = `{"location": "northeurope"}`
+
 // addLandingZone adds what the generated clusters depend on.
 func addLandingZone(azure *fakearm.Server) {
-	azure.Answer(fixture.GroupID(fixture.Home, "landing"), fakearm.In("northeurope"))
-	azure.Answer(nodeIdentity, fakearm.In("northeurope"))
+	azure.Put(fixture.GroupID(fixture.Home, "landing"), inRegion)
+	azure.Put(nodeIdentity, inRegion)
 }
 
 func (l *loopback) run(version string) {

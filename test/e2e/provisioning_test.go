@@ -14,7 +14,6 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/arm/asokinds"
-	"github.com/capz-armguard/armguard/internal/testkit/fakearm"
 	"github.com/capz-armguard/armguard/internal/testkit/fixture"
 )
 
@@ -97,6 +96,6 @@ func (k *kind) expectTheHookToHoldACluster() {
 		"get", "cluster/held", "--output", `jsonpath={.status.conditions[?(@.type=="TopologyReconciled")].message}`)
 	made := []string{"get", "azureclusters", "--selector", "cluster.x-k8s.io/cluster-name=held", "--output", "name"}
 	k.Expect(k.m.kubectl("", made...)).To(BeEmpty())
-	k.azure.Answer(owner, fakearm.In("northeurope"))
+	k.azure.Put(owner, inRegion)
 	k.m.await(HavePrefix("azurecluster."), made...)
 }

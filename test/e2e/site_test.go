@@ -32,8 +32,8 @@ type site struct {
 	m *management
 }
 
-// badNetwork is refused with or without a policy.
-var badNetwork = goodNetwork.SetText(network, "spec.owner.armId", fixture.ID(fixture.Home, armid.KeyVault))
+// badNetwork is refused with or without a policy, and by armguard alone.
+var badNetwork = goodNetwork.Set(network, "spec.addressSpace.addressPrefixes", "[10.0.1.0/16]")
 
 const serviceAccount = "system:serviceaccount:" + namespace + ":armguard-manager"
 
@@ -151,5 +151,5 @@ func (s site) awaitWebhook() {
 	s.Eventually(func() string {
 		out, _ := s.m.Kubectl(s.ctx, badNetwork.YAML(), "create", "--dry-run=server", "--filename", "-")
 		return out
-	}).WithContext(s.ctx).WithTimeout(s.scaled(shortWait)).WithPolling(time.Second).MustPassRepeatedly(2).Should(ContainSubstring("[aso-"))
+	}).WithContext(s.ctx).WithTimeout(s.scaled(shortWait)).WithPolling(time.Second).MustPassRepeatedly(2).Should(ContainSubstring("[aso-network-range]"))
 }
