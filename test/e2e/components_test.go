@@ -78,10 +78,10 @@ func idle(pod *corev1.PodSpec) {
 	pod.Containers[0].Args = append(pod.Containers[0].Args, "--watch-filter=no-object-has-this")
 }
 
-// prepareProviders lets clusterctl install cert-manager, Cluster API and CAPZ, the last two with a change to their pods.
-func (l *lab) prepareProviders(change func(*corev1.PodSpec)) {
+// prepareProviders lets clusterctl install cert-manager, Cluster API and CAPZ, the last two with changes to their pods.
+func (l *lab) prepareProviders(changes ...func(*corev1.PodSpec)) {
 	for _, p := range []provider{l.core, l.infrastructure} {
-		l.Expect(os.WriteFile(p.components, []byte(l.asPods(l.read(p.components), change)), 0o600)).To(Succeed())
+		l.Expect(os.WriteFile(p.components, []byte(l.asPods(l.read(p.components), changes...)), 0o600)).To(Succeed())
 	}
 	certManager := l.addCertManager()
 	l.configure(fmt.Sprintf(`cert-manager: {url: %q, version: %s, timeout: %s}

@@ -20,6 +20,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/capz-armguard/armguard/internal/testkit/fixture"
 	"github.com/capz-armguard/armguard/test/internal/cluster"
 )
 
@@ -73,7 +74,7 @@ func (l *lab) startContainer(t *testing.T) *container {
 
 // apply installs a version as a GitOps tool would.
 func (c *container) apply(version string) {
-	c.m.kubectl(c.withFakeAzure(c.must("", c.binary(version), "export", "template")), "apply", "--filename", "-")
+	c.m.kubectl(c.withFakeAzure(fixture.Manifest{}.Add(c.must("", c.binary(version), "export", "template"))).YAML(), "apply", "--filename", "-")
 	c.run(version)
 }
 

@@ -59,7 +59,7 @@ func (l *kindLab) kubeadmPatches() []string {
 	return []string{
 		// Kubernetes 1.35 refuses cgroup v1 unless it is told otherwise.
 		"{apiVersion: kubelet.config.k8s.io/v1beta1, kind: KubeletConfiguration, failCgroupV1: false}",
-		// The API server finds a Service without DNS, and nothing else here needs it.
+		// The API server finds a Service without DNS.
 		"{kind: InitConfiguration, skipPhases: [preflight, addon/coredns]}",
 		// The images are those of hack/kind/node-image.sh. On a slow machine, a Lease can run out.
 		fmt.Sprintf(`{kind: ClusterConfiguration, imageRepository: example.com, etcd: {local: {imageTag: e2e}}, apiServer: {timeoutForControlPlane: %s},

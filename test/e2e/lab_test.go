@@ -62,14 +62,15 @@ func newLab(t *testing.T, w *workstation, listen listenFunc, options ...string) 
 	})
 	addLandingZone(l.azure)
 
-	l.pointAtTheFake(version)
-	l.pointAtTheFake(nextVersion)
+	l.editComponents(version, l.withFakeAzure)
+	l.editComponents(nextVersion, l.withFakeAzure)
 	return l
 }
 
-func (l *lab) pointAtTheFake(version string) {
+func (l *lab) editComponents(version string, edit func(fixture.Manifest) fixture.Manifest) {
 	path := l.released(version, componentsFile)
-	l.Expect(os.WriteFile(path, []byte(l.withFakeAzure(l.read(path))), 0o600)).To(Succeed())
+	edited := edit(fixture.Manifest{}.Add(strings.TrimPrefix(l.read(path), "---\n")))
+	l.Expect(os.WriteFile(path, []byte(edited.YAML()), 0o600)).To(Succeed())
 }
 
 // whileEnding runs a command although the test's context has ended.
@@ -88,10 +89,9 @@ func (w *workstation) image(version string) string {
 
 // withFakeAzure adds to armguard's components the address of the fake and its certificate, and has the manager soon
 // see what changes there. The token stays the pod's own.
-func (l *lab) withFakeAzure(components string) string {
+func (l *lab) withFakeAzure(components fixture.Manifest) fixture.Manifest {
 	const kind, pod, last = "Deployment", "spec.template.spec.", "[99]"
-	m := fixture.Manifest{}.Add(strings.TrimPrefix(components, "---\n")).
-		Add("{apiVersion: v1, kind: ConfigMap, metadata: {name: fake-azure, namespace: "+namespace+"}}").
+	m := components.Add("{apiVersion: v1, kind: ConfigMap, metadata: {name: fake-azure, namespace: "+namespace+"}}").
 		SetText("ConfigMap", "data.ca", l.read(l.azure.Options.CAFile)).
 		Set(kind, pod+"volumes"+last, "{name: fake-azure, configMap: {name: fake-azure}}").
 		Set(kind, pod+"containers[0].volumeMounts"+last, "{name: fake-azure, mountPath: /fake-azure}")
@@ -101,7 +101,7 @@ func (l *lab) withFakeAzure(components string) string {
 	} {
 		m = m.SetText(kind, pod+"containers[0].args"+last, arg)
 	}
-	return m.YAML()
+	return m
 }
 
 // lastVersion is what the last release is called in the local repository.
@@ -113,5 +113,5 @@ func (l *lab) addLastRelease() {
 	source, err := lastrelease.Extract(l.ctx, l.root, l.dir)
 	l.Expect(err).NotTo(HaveOccurred())
 	l.release(source, lastVersion)
-	l.pointAtTheFake(lastVersion)
+	l.editComponents(lastVersion, l.withFakeAzure)
 }

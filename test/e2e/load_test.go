@@ -82,7 +82,9 @@ func (k *kind) underLoad(t *testing.T, name string, disrupt func()) {
 
 func keepsTheWebhooks(change watch.Event) bool {
 	configuration, isOne := change.Object.(*admissionregistrationv1.ValidatingWebhookConfiguration)
-	isUntrusted := func(webhook admissionregistrationv1.ValidatingWebhook) bool { return len(webhook.ClientConfig.CABundle) == 0 }
+	isUntrusted := func(webhook admissionregistrationv1.ValidatingWebhook) bool {
+		return len(webhook.ClientConfig.CABundle) == 0
+	}
 	return isOne && change.Type != watch.Deleted && !slices.ContainsFunc(configuration.Webhooks, isUntrusted)
 }
 

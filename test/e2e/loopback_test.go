@@ -86,6 +86,7 @@ const inRegion = `{"location": "northeurope"}`
 // addLandingZone adds what the generated clusters depend on.
 func addLandingZone(azure *fakearm.Server) {
 	azure.Put(fixture.GroupID(fixture.Home, "landing"), inRegion)
+	azure.Put(fixture.GroupID(fixture.Home, "common"), inRegion)
 	azure.Put(nodeIdentity, inRegion)
 }
 

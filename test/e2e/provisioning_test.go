@@ -33,6 +33,16 @@ func (l *lab) againstTheFake(pod *corev1.PodSpec) {
 	}})
 }
 
+// resolveTheService stands in for the cluster's DNS, through which Cluster API finds the runtime hooks. It gives
+// armguard's Service a fixed address, and returns the change that tells it to a pod.
+func (l *lab) resolveTheService() func(*corev1.PodSpec) {
+	const address = "10.96.0.20"
+	l.editComponents(version, func(m fixture.Manifest) fixture.Manifest { return m.SetText("Service", "spec.clusterIP", address) })
+	return func(pod *corev1.PodSpec) {
+		pod.HostAliases = []corev1.HostAlias{{IP: address, Hostnames: []string{"armguard-webhook-service." + namespace + ".svc"}}}
+	}
+}
+
 // installASO does what the part of CAPZ's components would that its module lacks.
 func (k *kind) installASO() {
 	for _, name := range []string{"capi-system", "capz-system"} {
