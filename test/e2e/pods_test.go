@@ -54,8 +54,6 @@ func TestOnKindUpgrade(t *testing.T) {
 func TestOnKindAvailability(t *testing.T) {
 	l := newKindLab(t)
 	k := l.start(t, "spread", []string{version, nextVersion}, v1alpha4.ControlPlaneRole, v1alpha4.WorkerRole)
-	// As on AKS. Without a request, kube-proxy comes last on a busy node, and leads to a pod that has ended.
-	k.m.kubectl("", "set", "resources", "daemonset/kube-proxy", "--namespace", "kube-system", "--requests", "cpu=100m")
 	l.step("cert-manager")
 	k.installCertManager()
 	k.installASOKinds("network.azure.com/"+network, nil, nil)
