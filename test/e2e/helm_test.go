@@ -44,10 +44,10 @@ func (r *helmRelease) load(version, valuesYAML string) (*chart.Chart, common.Val
 	return released, values
 }
 
-func (r *helmRelease) install(version, valuesYAML string) {
+func (r *helmRelease) install() {
 	install := action.NewInstall(r.config)
 	install.ReleaseName, install.Namespace, install.WaitStrategy, install.Timeout = releaseName, namespace, r.wait, r.scaled(longWait)
-	released, values := r.load(version, valuesYAML)
+	released, values := r.load(version, "")
 	_, err := install.RunWithContext(r.ctx, released, values)
 	r.ExpectWithOffset(1, err).NotTo(HaveOccurred())
 	r.run(version)
@@ -76,7 +76,7 @@ func (r *helmRelease) expectPoliciesToOutliveIt() {
 	r.Expect(r.kubectl("", "get", installed, "--all-namespaces", "--output", "name")).NotTo(ContainSubstring("armguard"))
 	r.Expect(r.storedObjects()).To(Equal(before))
 
-	r.install(version, "")
+	r.install()
 	r.Expect(r.storedObjects()).To(Equal(before))
 	r.expectThePolicyToHold()
 }

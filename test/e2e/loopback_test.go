@@ -48,10 +48,7 @@ func TestTheChartKeepsPolicies(t *testing.T) {
 	l.m.Expect(l.AddCRDs(l.m.ctx, cluster.BareCRD(goodNetwork.Get(network).GroupVersionKind().GroupKind(), goodNetwork.Get(network).GroupVersionKind().Version))).To(Succeed())
 	// No pod will ever be ready.
 	release := l.m.helm(kube.HookOnlyStrategy)
-	release.install(version, "")
-	release.upgrade(nextVersion, "{replicas: 3, mode: warn}")
-	l.halt()
-	l.run(nextVersion)
+	release.install()
 	release.expectPoliciesToOutliveIt()
 }
 

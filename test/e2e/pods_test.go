@@ -61,7 +61,7 @@ func TestOnKindAvailability(t *testing.T) {
 
 	l.step("helm install")
 	release := k.m.helm(kube.StatusWatcherStrategy)
-	release.install(version, "")
+	release.install()
 	k.expectReplicasOnBothNodes()
 	k.expectConfinement()
 
