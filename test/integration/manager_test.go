@@ -116,7 +116,8 @@ func TestTheManagerWaitsForItsCertificateAndKeepsTheLastGoodOne(t *testing.T) {
 	guard := install(t, "early", "--webhook-cert-secret=armguard-system/late-cert")
 	g.Eventually(guard.Probe).WithArguments(ctx, "/readyz/caches").Should(Equal("ok"))
 	g.Expect(guard.Probe(ctx, "/healthz")).To(Equal("ok"))
-	g.Expect(guard.Probe(ctx, "/readyz")).Error().To(MatchError(ContainSubstring("webhook failed")))
+	_, err := guard.Probe(ctx, "/readyz")
+	g.Expect(err).To(MatchError(ContainSubstring("webhook failed")))
 	g.Eventually(guard.Log).Should(ContainSubstring("waiting for a certificate in the Secret armguard-system/late-cert"))
 
 	var issued corev1.Secret
