@@ -125,10 +125,10 @@ lint: $(TOOLS)/golangci-lint ## Run golangci-lint and go vet.
 .PHONY: generate
 generate: $(TOOLS)/controller-gen $(TOOLS)/kustomize ## Rewrite the generated tables, manifests and reference pages.
 	$(TOOLS)/controller-gen object crd paths=./api/... output:crd:dir=config/crd
-	go run ./hack/gen/schemas internal/model/crdschema
-	go run ./hack/gen/asoschemas internal/model/crdschema/aso
+	go run ./hack/gen/schemas internal/target/crdschema
+	go run ./hack/gen/asoschemas internal/target/crdschema/aso
 	$(TOOLS)/controller-gen rbac:roleName=manager paths=./internal/app/manager/... paths=./internal/live/store/... paths=./controllers/... output:rbac:dir=config/rbac
-	go run ./hack/gen/asokinds internal/arm/asokinds/zz_generated.json
+	go run ./hack/gen/asokinds internal/target/asokinds/zz_generated.json
 	go run ./hack/gen/roles internal/arm/roles/zz_generated.json
 	go run ./hack/gen/reference .
 	$(TOOLS)/kustomize build config/default > internal/app/install/zz_generated.yaml

@@ -5,8 +5,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/live/store"
-	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
 var reportsMetric = prometheus.NewDesc("armguard_reports", "ARMReports by the status and reason of their Ready condition.", []string{"ready", "reason"}, nil)

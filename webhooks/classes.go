@@ -9,10 +9,10 @@ import (
 
 	kerrors "k8s.io/apimachinery/pkg/util/errors"
 
-	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 const (
@@ -28,13 +28,13 @@ func (g *Guard) brokenClusters(ctx context.Context, class *object.ClusterClass, 
 	}
 	ctx, cancel := context.WithTimeout(ctx, classTimeout)
 	defer cancel()
-	cache := resolve.Remembering(g.Cache)
-	now := g.resolver(resolve.With(cache, class))
-	now.Memo = &resolve.Memo{}
+	cache := graph.Remembering(g.Cache)
+	now := g.resolver(graph.With(cache, class))
+	now.Memo = &graph.Memo{}
 	before := g.resolver(cache)
-	before.Memo = &resolve.Memo{}
+	before.Memo = &graph.Memo{}
 	if old != nil {
-		before.Source = resolve.With(cache, old)
+		before.Source = graph.With(cache, old)
 	}
 
 	clusters, err := cache.Linked(ctx, object.ClusterKind, object.KeyOf(class))
@@ -46,7 +46,7 @@ func (g *Guard) brokenClusters(ctx context.Context, class *object.ClusterClass, 
 			checked++
 			continue
 		}
-		var verdict engine.Verdict
+		var verdict check.Verdict
 		if verdict, err = g.underClass(ctx, now, before, cluster, old != nil); err != nil {
 			break
 		}
@@ -75,7 +75,7 @@ func (g *Guard) brokenClusters(ctx context.Context, class *object.ClusterClass, 
 }
 
 // underClass evaluates a stored Cluster as if the change of its class were an update of its own.
-func (g *Guard) underClass(ctx context.Context, now, before resolve.Resolver, cluster *object.Cluster, isEdit bool) (engine.Verdict, error) {
+func (g *Guard) underClass(ctx context.Context, now, before graph.Resolver, cluster *object.Cluster, isEdit bool) (check.Verdict, error) {
 	var old *object.Cluster
 	if isEdit {
 		old = cluster
@@ -84,14 +84,14 @@ func (g *Guard) underClass(ctx context.Context, now, before resolve.Resolver, cl
 	requests, storedErr := change.requests(ctx)
 	subject, err := now.Resolve(ctx, cluster)
 	if ctx.Err() != nil {
-		return engine.Verdict{}, errors.New("the time for that is up")
+		return check.Verdict{}, errors.New("the time for that is up")
 	}
 	if err := kerrors.NewAggregate([]error{renderErr, storedErr, err}); err != nil {
-		return engine.Verdict{}, err
+		return check.Verdict{}, err
 	}
-	own := engine.Request{
-		New: engine.Revision{Subject: subject, Topology: change.current.Rendering},
-		Old: engine.Revision{Subject: subject, Topology: change.old.Rendering},
+	own := check.Request{
+		New: check.Revision{Subject: subject, Topology: change.current.Rendering},
+		Old: check.Revision{Subject: subject, Topology: change.old.Rendering},
 	}
 	return g.evaluateAll(ctx, own, requests)
 }

@@ -12,11 +12,11 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"github.com/capz-armguard/armguard/internal/engine"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/expand/defaults"
+	"github.com/capz-armguard/armguard/internal/expand/intake"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/live/store"
-	"github.com/capz-armguard/armguard/internal/model/defaults"
-	"github.com/capz-armguard/armguard/internal/model/intake"
-	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
 // Default fills in what must be there before CAPZ's own defaults. The object has not been checked against its
@@ -36,7 +36,7 @@ func (g *Guard) Default(ctx context.Context, request admission.Request) admissio
 	defer cancel()
 	ctx, _ = store.WithBudget(ctx, readBudget)
 	var changes []defaults.Change
-	var verdict engine.Verdict
+	var verdict check.Verdict
 	if _, isMachine := object.MachineOf(decoded.Object); isMachine {
 		changes, verdict, err = g.defaultRole(ctx, decoded.Object)
 	} else if request.Operation == admissionv1.Create {
@@ -52,13 +52,13 @@ func (g *Guard) Default(ctx context.Context, request admission.Request) admissio
 }
 
 // defaultRole reads from the API server, as defaultFromOwner does: what they fill in is hard to take back.
-func (g *Guard) defaultRole(ctx context.Context, machine object.Object) ([]defaults.Change, engine.Verdict, error) {
+func (g *Guard) defaultRole(ctx context.Context, machine object.Object) ([]defaults.Change, check.Verdict, error) {
 	lookups, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
 	subject, lookupErr := g.resolver(g.Live).Resolve(lookups, machine)
 	var changes []defaults.Change
 	subject.Object, changes = defaults.Role(subject)
-	verdict, err := g.Engine.Evaluate(ctx, engine.Request{Occasion: engine.Defaulting, New: engine.Revision{Subject: subject}})
+	verdict, err := g.Engine.Evaluate(ctx, check.Request{Occasion: check.Defaulting, New: check.Revision{Subject: subject}})
 	return changes, verdict, kerrors.NewAggregate([]error{lookupErr, err})
 }
 

@@ -11,12 +11,12 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
-	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/live/store"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
 )
 
 // This file has the writes that name nothing in Azure themselves, but let a stored object do more than a policy allows.
@@ -113,7 +113,7 @@ func (g *Guard) effectOfCluster(ctx context.Context, w write, cluster *object.Cl
 	if err != nil {
 		return nil, err
 	}
-	resolver := g.resolver(resolve.With(g.Cache, cluster))
+	resolver := g.resolver(graph.With(g.Cache, cluster))
 	var members []object.Object
 	for _, obj := range stored {
 		if !slices.Contains(machineKinds, object.KindOf(obj)) {
@@ -143,7 +143,7 @@ func (g *Guard) violationsBy(ctx context.Context, w write, e effect) ([]*rule.Fi
 		if len(introduced) > 0 {
 			confirmation, _ := store.WithBudget(ctx, readBudget)
 			current, getErr := g.Live.Get(confirmation, object.KeyOf(cached))
-			introduced, err = g.evaluatorUnder(confirm(g.Live, engine.Verdict{Findings: introduced}), w)(confirmation, current)
+			introduced, err = g.evaluatorUnder(confirm(g.Live, check.Verdict{Findings: introduced}), w)(confirmation, current)
 			err = errors.Join(getErr, err)
 		}
 		if err != nil {
@@ -162,13 +162,13 @@ func (g *Guard) violationsBy(ctx context.Context, w write, e effect) ([]*rule.Fi
 
 // evaluatorUnder returns a function that gives the policies' errors on a stored object, as if the write were an update
 // of its own. There are none for nil.
-func (g *Guard) evaluatorUnder(source resolve.Source, w write) func(context.Context, object.Object) ([]*rule.Finding, error) {
-	source = resolve.Remembering(source)
-	now, before := g.resolver(resolve.With(source, w.object)), g.resolver(source)
+func (g *Guard) evaluatorUnder(source graph.Source, w write) func(context.Context, object.Object) ([]*rule.Finding, error) {
+	source = graph.Remembering(source)
+	now, before := g.resolver(graph.With(source, w.object)), g.resolver(source)
 	if w.old != nil {
-		before.Source = resolve.With(source, w.old)
+		before.Source = graph.With(source, w.old)
 	}
-	now.Memo, before.Memo = &resolve.Memo{}, &resolve.Memo{}
+	now.Memo, before.Memo = &graph.Memo{}, &graph.Memo{}
 	return func(ctx context.Context, obj object.Object) ([]*rule.Finding, error) {
 		if obj == nil {
 			return nil, nil
@@ -179,7 +179,7 @@ func (g *Guard) evaluatorUnder(source resolve.Source, w write) func(context.Cont
 		}
 		old, oldErr := before.Resolve(ctx, obj)
 		old.Policies = current.Policies
-		verdict, err := g.Engine.Evaluate(ctx, engine.Request{New: engine.Revision{Subject: current}, Old: engine.Revision{Subject: old}})
+		verdict, err := g.Engine.Evaluate(ctx, check.Request{New: check.Revision{Subject: current}, Old: check.Revision{Subject: old}})
 		violations := slices.DeleteFunc(verdict.Findings, func(f *rule.Finding) bool { return f.Policy == "" || f.Severity != rule.Error })
 		return violations, errors.Join(currentErr, current.PoliciesErr, oldErr, err)
 	}

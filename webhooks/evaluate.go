@@ -7,10 +7,10 @@ import (
 
 	kerrors "k8s.io/apimachinery/pkg/util/errors"
 
-	"github.com/capz-armguard/armguard/internal/engine"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/live/store"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
 )
 
 // readBudget is how many objects one look at a request may fetch from the API server. Few requests need ten.
@@ -18,7 +18,7 @@ const readBudget = 64
 
 // evaluation is what one source makes of a request.
 type evaluation struct {
-	engine.Verdict
+	check.Verdict
 	// mayLag is set if an object was not found, and its arrival could refuse the request.
 	mayLag bool
 	// isUnderPolicy is set if a policy is enforced on the object. It then passes only if all that it names could be read.
@@ -38,13 +38,13 @@ func (e evaluation) allErrors() error {
 }
 
 // evaluate gives look-ups until the deadline. The rules still run after that, on what is known.
-func (g *Guard) evaluate(ctx context.Context, source resolve.Source, deadline time.Time, w write) evaluation {
+func (g *Guard) evaluate(ctx context.Context, source graph.Source, deadline time.Time, w write) evaluation {
 	lookups, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	lookups, budget := store.WithBudget(lookups, readBudget)
-	resolver := g.resolver(resolve.Remembering(source))
+	resolver := g.resolver(graph.Remembering(source))
 	resolver.FindDependents = true
-	request := engine.Request{WarnOnly: g.WarnOnly || w.isRepair, DryRun: w.isDryRun}
+	request := check.Request{WarnOnly: g.WarnOnly || w.isRepair, DryRun: w.isDryRun}
 	var newErr, oldErr, policiesErr error
 	request.New.Subject, newErr = resolver.Resolve(lookups, w.object)
 	if w.old != nil {
@@ -57,7 +57,7 @@ func (g *Guard) evaluate(ctx context.Context, source resolve.Source, deadline ti
 	}
 
 	var change topologyChange
-	var rendered []engine.Request
+	var rendered []check.Request
 	var renderErr, storedErr error
 	if needsRendering(w) {
 		old, _ := w.old.(*object.Cluster)

@@ -7,10 +7,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"github.com/capz-armguard/armguard/internal/engine"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/live/audit"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
 )
 
 // The webhooks' paths. Each serves every kind.
@@ -39,10 +39,10 @@ type Stored interface {
 
 // Guard answers admission requests.
 type Guard struct {
-	Engine *engine.Engine
+	Engine *check.Engine
 	// Cache answers first. Live confirms each denial, since the cache may lag behind the same kubectl apply.
-	Cache resolve.Source
-	Live  resolve.Source
+	Cache graph.Source
+	Live  graph.Source
 	// Stored finds the objects that a request acts on without naming them.
 	Stored Stored
 	// Auditor finds the stored objects that a new policy would not allow.
@@ -73,6 +73,6 @@ func (g *Guard) onceReady(handle admission.HandlerFunc) *admission.Webhook {
 	})}
 }
 
-func (g *Guard) resolver(source resolve.Source) resolve.Resolver {
-	return resolve.Resolver{Source: source, Gates: g.Engine.Gates()}
+func (g *Guard) resolver(source graph.Source) graph.Resolver {
+	return graph.Resolver{Source: source, Gates: g.Engine.Gates()}
 }

@@ -7,15 +7,15 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/live/audit"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/plan"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/plan"
 )
 
 // neighbourhood is the objects that a plan for one request needs.
 type neighbourhood struct {
-	resolver resolve.Resolver
+	resolver graph.Resolver
 	objects  []*plan.Object
 	byKey    map[object.Key]*plan.Object
 	// err is that of the first look-up that failed.
@@ -31,7 +31,7 @@ func (n *neighbourhood) get(ctx context.Context, key object.Key) object.Object {
 	return obj
 }
 
-func (n *neighbourhood) locate(ctx context.Context, obj object.Object) *resolve.Subject {
+func (n *neighbourhood) locate(ctx context.Context, obj object.Object) *graph.Subject {
 	subject, err := n.resolver.Locate(ctx, obj)
 	n.err = cmp.Or(n.err, err)
 	return subject
@@ -85,7 +85,7 @@ func (n *neighbourhood) addWorkersOf(ctx context.Context, isRemoved func(*plan.O
 }
 
 // wholesOf returns the keys of the objects whose deletion takes the subject with it.
-func wholesOf(subject *resolve.Subject) []object.Key {
+func wholesOf(subject *graph.Subject) []object.Key {
 	obj := subject.Object
 	if object.IsTemplate(object.KindOf(obj)) || object.KindOf(obj) == object.ClusterKind {
 		return nil
@@ -111,7 +111,7 @@ func wholesOf(subject *resolve.Subject) []object.Key {
 }
 
 // isTornDown reports whether the subject's Cluster, pool, holder or owner is being deleted.
-func (n *neighbourhood) isTornDown(ctx context.Context, subject *resolve.Subject) bool {
+func (n *neighbourhood) isTornDown(ctx context.Context, subject *graph.Subject) bool {
 	keys := wholesOf(subject)
 	if _, isASO := subject.Object.(*object.ASO); isASO {
 		// A label alone does not make an ASO object part of a Cluster.

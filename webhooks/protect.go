@@ -5,11 +5,11 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/live/store"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/plan"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/plan"
 	"github.com/capz-armguard/armguard/internal/rules/protection"
 )
 
@@ -108,9 +108,9 @@ func findingsOf(violations []protection.Violation) []*rule.Finding {
 }
 
 // violations plans a removal among some other objects. The work grows with their number, and no faster.
-func (g *Guard) violations(ctx context.Context, source resolve.Source, r removal, others []object.Object) ([]protection.Violation, error) {
+func (g *Guard) violations(ctx context.Context, source graph.Source, r removal, others []object.Object) ([]protection.Violation, error) {
 	ctx, _ = store.WithBudget(ctx, readBudget)
-	n := &neighbourhood{resolver: g.resolver(resolve.Remembering(source)), byKey: map[object.Key]*plan.Object{}}
+	n := &neighbourhood{resolver: g.resolver(graph.Remembering(source)), byKey: map[object.Key]*plan.Object{}}
 	var subject *plan.Object
 	if r.subject != nil {
 		subject = n.add(ctx, r.subject)

@@ -11,8 +11,8 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	"github.com/capz-armguard/armguard/internal/testkit/ruletest"
 	"github.com/capz-armguard/armguard/webhooks"
@@ -37,7 +37,7 @@ func (s *stored) WithResources(context.Context, string) ([]object.Object, error)
 func guardOver(tb testing.TB, m Manifest) *webhooks.Guard {
 	tb.Helper()
 	objects := ruletest.Decode(tb, m.In(namespace))
-	source := resolve.NewIndex(objects)
+	source := graph.NewIndex(objects)
 	guard := newGuard(tb, source, source)
 	guard.Stored = &stored{objects: objects}
 	return guard

@@ -7,8 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/live/kindfilter"
-	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
 // This file has the resources and operations that the webhooks are registered for.

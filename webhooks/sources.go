@@ -6,16 +6,16 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 // catchingUp asks the API server only for what the cache lacks, which may have come with the same kubectl apply.
 type catchingUp struct {
-	resolve.Source
-	live resolve.Source
+	graph.Source
+	live graph.Source
 }
 
 func (c catchingUp) Get(ctx context.Context, key object.Key) (object.Object, error) {
@@ -35,11 +35,11 @@ func (c catchingUp) Linked(ctx context.Context, kind schema.GroupKind, target ob
 // confirming fetches anew the policies that refuse a request, and no others, so that a denial costs the same however
 // many there are.
 type confirming struct {
-	resolve.Source
+	graph.Source
 	refusing sets.Set[string]
 }
 
-func confirm(live resolve.Source, suspected engine.Verdict) confirming {
+func confirm(live graph.Source, suspected check.Verdict) confirming {
 	refusing := sets.New[string]()
 	for _, f := range suspected.Findings {
 		if f.Policy != "" && f.Severity == rule.Error {

@@ -8,13 +8,13 @@ import (
 	"slices"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
-	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/expand/capi"
+	"github.com/capz-armguard/armguard/internal/expand/topology"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/live/audit"
-	"github.com/capz-armguard/armguard/internal/model/capi"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
-	"github.com/capz-armguard/armguard/internal/model/topology"
 )
 
 // topologyChange is a Cluster's topology before and after a write, of the Cluster or of its class.
@@ -22,7 +22,7 @@ type topologyChange struct {
 	// old is empty for a create.
 	current, old audit.Rendered
 	// stored finds what Cluster API has made so far.
-	stored resolve.Resolver
+	stored graph.Resolver
 }
 
 // needsRendering is false for the controllers' own writes, and for a Cluster that is being deleted.
@@ -49,7 +49,7 @@ func inputsOf(cluster *object.Cluster) map[string]any {
 }
 
 // renderChange renders both revisions with the same names. old may be nil.
-func renderChange(ctx context.Context, now, before resolve.Resolver, cluster, old *object.Cluster) (topologyChange, error) {
+func renderChange(ctx context.Context, now, before graph.Resolver, cluster, old *object.Cluster) (topologyChange, error) {
 	change := topologyChange{stored: before}
 	var err, oldErr error
 	change.current, err = audit.Render(ctx, now, topology.Request{Cluster: cluster, Old: old})
@@ -65,15 +65,15 @@ func (c topologyChange) mayLag() bool {
 }
 
 // requests returns one for each rendered object.
-func (c topologyChange) requests(ctx context.Context) ([]engine.Request, error) {
-	earlier := map[topology.Slot]engine.Revision{}
+func (c topologyChange) requests(ctx context.Context) ([]check.Request, error) {
+	earlier := map[topology.Slot]check.Revision{}
 	for _, revision := range c.old.Revisions {
 		earlier[revision.Made.Slot] = revision
 	}
-	var requests []engine.Request
+	var requests []check.Request
 	var errs []error
 	for _, revision := range c.current.Revisions {
-		request := engine.Request{New: revision, Applied: &engine.Revision{}}
+		request := check.Request{New: revision, Applied: &check.Revision{}}
 		key := object.KeyOf(revision.Object)
 		if old := earlier[revision.Made.Slot]; old.Subject != nil && object.KindOf(old.Object) == key.Kind {
 			request.Old = old
@@ -89,22 +89,22 @@ func (c topologyChange) requests(ctx context.Context) ([]engine.Request, error) 
 }
 
 // evaluateAll returns the findings of a Cluster's request and of those of its topology, as one verdict on the Cluster.
-func (g *Guard) evaluateAll(ctx context.Context, own engine.Request, rendered []engine.Request) (engine.Verdict, error) {
+func (g *Guard) evaluateAll(ctx context.Context, own check.Request, rendered []check.Request) (check.Verdict, error) {
 	verdict, err := g.Engine.Evaluate(ctx, own)
 	if err != nil || own.New.Topology == nil {
 		return verdict, err
 	}
-	verdicts := []engine.Verdict{verdict}
+	verdicts := []check.Verdict{verdict}
 	for _, request := range rendered {
 		request.WarnOnly = own.WarnOnly
 		next, err := g.Engine.Evaluate(ctx, request)
 		if err != nil {
-			return engine.Verdict{}, err
+			return check.Verdict{}, err
 		}
 		verdicts = append(verdicts, next)
 	}
 	verdict.Findings = nil
-	for _, combined := range engine.Combine(verdicts) {
+	for _, combined := range check.Combine(verdicts) {
 		for _, f := range combined.Findings {
 			verdict.Findings = append(verdict.Findings, onCluster(f, own.New.Object.(*object.Cluster)))
 		}

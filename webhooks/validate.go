@@ -13,9 +13,9 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"github.com/capz-armguard/armguard/internal/arm/asokinds"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/target/asokinds"
 )
 
 // Validate denies a create or an update with all the errors that it introduces, and passes on the warnings. It denies
@@ -55,7 +55,7 @@ func (g *Guard) validateWrite(ctx context.Context, request admission.Request) ad
 	result := g.evaluate(ctx, g.Cache, deadline, w)
 	lacksSecrets := result.isOverBudget
 	var unconfirmed error
-	lookAgain := func(source resolve.Source) {
+	lookAgain := func(source graph.Source) {
 		again := g.evaluate(ctx, source, deadline, w)
 		unconfirmed = again.allErrors()
 		if unconfirmed == nil {

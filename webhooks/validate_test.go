@@ -22,10 +22,10 @@ import (
 	"github.com/capz-armguard/armguard/internal/app/catalog"
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/base/feature"
-	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/model/crdschema"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/target/crdschema"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	"github.com/capz-armguard/armguard/internal/testkit/ruletest"
 	"github.com/capz-armguard/armguard/webhooks"
@@ -33,9 +33,9 @@ import (
 
 const namespace = "default"
 
-func sourceOf(tb testing.TB, m Manifest) resolve.Source {
+func sourceOf(tb testing.TB, m Manifest) graph.Source {
 	tb.Helper()
-	return resolve.NewIndex(ruletest.Decode(tb, m.In(namespace)))
+	return graph.NewIndex(ruletest.Decode(tb, m.In(namespace)))
 }
 
 type unreachable struct{}
@@ -58,9 +58,9 @@ func (unreachable) Definition(context.Context, schema.GroupKind) (*crdschema.Def
 
 func (unreachable) Guards(schema.GroupKind) bool { return true }
 
-func newGuard(tb testing.TB, cache, live resolve.Source) *webhooks.Guard {
+func newGuard(tb testing.TB, cache, live graph.Source) *webhooks.Guard {
 	tb.Helper()
-	rules, err := engine.New(catalog.Rules(), feature.Defaults())
+	rules, err := check.New(catalog.Rules(), feature.Defaults())
 	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
 	return &webhooks.Guard{Engine: rules, Cache: cache, Live: live, Stored: &stored{}, Metrics: webhooks.NewMetrics(prometheus.NewRegistry())}
 }
@@ -79,7 +79,7 @@ func TestTheAPIServerHasTheLastWordOverTheCache(t *testing.T) {
 	home, away := sourceOf(t, SelfManaged()), sourceOf(t, SelfManaged().Set(AzureCluster, "spec.subscriptionID", Away))
 	request := creation(t, SelfManaged().Set(Pool, ClusterLabel, "atlas").Set(Pool, PoolDiskKey, ID(Away, armid.DiskEncryptionSet)), Pool)
 	for name, c := range map[string]struct {
-		cache, live resolve.Source
+		cache, live graph.Source
 		allowed     bool
 		warnings    OmegaMatcher
 	}{
@@ -97,7 +97,7 @@ func TestTheAPIServerHasTheLastWordOverTheCache(t *testing.T) {
 
 // recording keeps the keys that it is asked to get.
 type recording struct {
-	resolve.Source
+	graph.Source
 	keys []object.Key
 }
 
@@ -282,8 +282,8 @@ func TestADeletedPolicyRefusesNothingEvenWhileTheCacheHasIt(t *testing.T) {
 
 // cachedPolicies lists policies from a cache, as the live source does.
 type cachedPolicies struct {
-	resolve.Source
-	cache resolve.Source
+	graph.Source
+	cache graph.Source
 }
 
 func (c cachedPolicies) Policies(ctx context.Context, namespace string) ([]object.Object, error) {

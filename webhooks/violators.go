@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/live/audit"
-	"github.com/capz-armguard/armguard/internal/model/object"
 )
 
 const (

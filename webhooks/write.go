@@ -10,10 +10,10 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
 	"github.com/capz-armguard/armguard/internal/base/printable"
-	"github.com/capz-armguard/armguard/internal/model/intake"
-	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/expand/intake"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 // write is the objects of a create or an update.

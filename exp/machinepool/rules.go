@@ -4,9 +4,9 @@ package machinepool
 import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/rules/machine"
 )
 

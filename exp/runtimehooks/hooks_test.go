@@ -14,16 +14,16 @@ import (
 	"github.com/capz-armguard/armguard/internal/app/catalog"
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/base/feature"
-	"github.com/capz-armguard/armguard/internal/engine"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/live/audit"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 )
 
 // byName serves what the hooks use of audit.Objects.
 type byName struct {
-	*resolve.Index
+	*graph.Index
 	unlisted
 }
 
@@ -37,9 +37,9 @@ func hooksOver(t *testing.T, m Manifest) *runtimehooks.Hooks {
 		NewWithT(t).Expect(err).NotTo(HaveOccurred())
 		objects = append(objects, obj)
 	}
-	rules, err := engine.New(catalog.Rules(), feature.Defaults())
+	rules, err := check.New(catalog.Rules(), feature.Defaults())
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	return &runtimehooks.Hooks{Auditor: &audit.Auditor{Engine: rules, Objects: byName{Index: resolve.NewIndex(objects)}}, Synced: func() error { return nil }}
+	return &runtimehooks.Hooks{Auditor: &audit.Auditor{Engine: rules, Objects: byName{Index: graph.NewIndex(objects)}}, Synced: func() error { return nil }}
 }
 
 func TestBeforeClusterUpgrade(t *testing.T) {

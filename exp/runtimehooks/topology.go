@@ -10,12 +10,12 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	hooks "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
-	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/expand/intake"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/live/audit"
-	"github.com/capz-armguard/armguard/internal/model/intake"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
 )
 
 // noPatches is there because Cluster API cannot apply a patch that names only a validator.
@@ -74,11 +74,11 @@ func (h *Hooks) errorsIn(ctx context.Context, data []byte, topology []object.Obj
 		return []string{audit.Clip(fmt.Sprintf("%s, %s: %s", object.KeyOf(decoded.Object), huge[0], intake.HugeQuantityProblem))}
 	}
 	rules := h.Auditor.Engine
-	subject, _ := resolve.Resolver{Source: resolve.NewIndex(nil), Gates: rules.Gates()}.Resolve(ctx, decoded.Object) // An index cannot fail.
+	subject, _ := graph.Resolver{Source: graph.NewIndex(nil), Gates: rules.Gates()}.Resolve(ctx, decoded.Object) // An index cannot fail.
 	// The patches have been applied, so no value is a placeholder any more.
-	subject.Use = resolve.UsedAsWritten
+	subject.Use = graph.UsedAsWritten
 	subject.Lineage.Topology = topology
-	verdict, err := rules.Evaluate(ctx, engine.Request{Occasion: engine.Audit, New: engine.Revision{Subject: subject}, WarnOnly: h.WarnOnly})
+	verdict, err := rules.Evaluate(ctx, check.Request{Occasion: check.Audit, New: check.Revision{Subject: subject}, WarnOnly: h.WarnOnly})
 	if err != nil {
 		return []string{"armguard cannot tell yet: " + err.Error()}
 	}

@@ -15,8 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/capz-armguard/armguard/internal/arm/asokinds"
-	"github.com/capz-armguard/armguard/internal/model/crdschema"
+	"github.com/capz-armguard/armguard/internal/target/asokinds"
+	"github.com/capz-armguard/armguard/internal/target/crdschema"
 	"github.com/capz-armguard/armguard/internal/testkit/fixture"
 	"github.com/capz-armguard/armguard/test/internal/cluster"
 )

@@ -14,7 +14,7 @@ import (
 	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
-	"github.com/capz-armguard/armguard/internal/model/inventory"
+	"github.com/capz-armguard/armguard/internal/lower/inventory"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	"github.com/capz-armguard/armguard/internal/testkit/ruletest"
 	"github.com/capz-armguard/armguard/internal/testkit/upstream"

@@ -17,13 +17,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/capz-armguard/armguard/internal/arm/asokinds"
-	"github.com/capz-armguard/armguard/internal/arm/crdpattern"
 	"github.com/capz-armguard/armguard/internal/base/feature"
-	"github.com/capz-armguard/armguard/internal/model/crdschema"
-	"github.com/capz-armguard/armguard/internal/model/intake"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/expand/intake"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/target/asokinds"
+	"github.com/capz-armguard/armguard/internal/target/crdpattern"
+	"github.com/capz-armguard/armguard/internal/target/crdschema"
 	"github.com/capz-armguard/armguard/internal/testkit/asogen"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	"github.com/capz-armguard/armguard/internal/testkit/ruletest"
@@ -91,7 +91,7 @@ func TestGeneratedASOObjectsGetTheVerdictOfTheRealCRDs(t *testing.T) {
 		decoded, err := intake.Decode(intake.Source{Content: Manifest{}.Add(m.YAML()).Objects[0].Object, FromFile: true})
 		n.Expect(err).NotTo(HaveOccurred())
 		obj := decoded.Object.(*object.ASO)
-		violations := resolve.Violations(obj, crdschema.OfASO(object.KindOf(obj)).Version(obj.GroupVersionKind().Version))
+		violations := graph.Violations(obj, crdschema.OfASO(object.KindOf(obj)).Version(obj.GroupVersionKind().Version))
 		refusal := n.create(m, client.DryRunAll)
 		if (refusal == nil) != (len(violations) == 0) {
 			t.Fatalf("for\n%s\nthe API server says %v\nand armguard %+v", m.YAML(), refusal, violations)

@@ -15,7 +15,7 @@ import (
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/app/output"
-	"github.com/capz-armguard/armguard/internal/model/inventory"
+	"github.com/capz-armguard/armguard/internal/lower/inventory"
 	"github.com/capz-armguard/armguard/internal/testkit/fakearm"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 )

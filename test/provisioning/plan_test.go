@@ -20,7 +20,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/app/output"
 	"github.com/capz-armguard/armguard/internal/arm/armid"
-	"github.com/capz-armguard/armguard/internal/model/plan"
+	"github.com/capz-armguard/armguard/internal/plan"
 	"github.com/capz-armguard/armguard/internal/testkit/fakearm"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 )

@@ -13,8 +13,8 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/capz-armguard/armguard/internal/files/kustomize"
-	"github.com/capz-armguard/armguard/internal/files/repo"
+	"github.com/capz-armguard/armguard/internal/source/kustomize"
+	"github.com/capz-armguard/armguard/internal/source/repo"
 	"github.com/capz-armguard/armguard/internal/testkit/moddir"
 )
 

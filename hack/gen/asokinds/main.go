@@ -16,7 +16,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capz-armguard/armguard/internal/arm/asokinds"
+	"github.com/capz-armguard/armguard/internal/target/asokinds"
 	"github.com/capz-armguard/armguard/internal/testkit/moddir"
 )
 

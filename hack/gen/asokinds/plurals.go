@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/capz-armguard/armguard/internal/arm/asokinds"
+	"github.com/capz-armguard/armguard/internal/target/asokinds"
 )
 
 var webhookMarker = regexp.MustCompile(`path=/validate-\S+-(\w+),\S+,groups=([\w.]+),resources=(\w+),`)

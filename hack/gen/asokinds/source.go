@@ -11,7 +11,7 @@ import (
 
 	"github.com/capz-armguard/armguard/hack/gen/internal/asosource"
 	"github.com/capz-armguard/armguard/internal/arm/armid"
-	"github.com/capz-armguard/armguard/internal/arm/asokinds"
+	"github.com/capz-armguard/armguard/internal/target/asokinds"
 )
 
 // source is one API version of one group.

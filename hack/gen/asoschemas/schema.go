@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/capz-armguard/armguard/hack/gen/internal/asosource"
-	"github.com/capz-armguard/armguard/internal/model/crdschema"
+	"github.com/capz-armguard/armguard/internal/target/crdschema"
 )
 
 // source is a Go package whose types become schemas.

@@ -25,9 +25,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/capz-armguard/armguard/internal/app/install"
-	"github.com/capz-armguard/armguard/internal/arm/crdpattern"
 	"github.com/capz-armguard/armguard/internal/base/feature"
 	"github.com/capz-armguard/armguard/internal/live/kindfilter"
+	"github.com/capz-armguard/armguard/internal/target/crdpattern"
 	"github.com/capz-armguard/armguard/internal/testkit/fixture"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/capz-armguard/armguard/internal/arm/asokinds"
-	"github.com/capz-armguard/armguard/internal/model/change"
-	"github.com/capz-armguard/armguard/internal/model/plan"
+	"github.com/capz-armguard/armguard/internal/lower/change"
+	"github.com/capz-armguard/armguard/internal/plan"
+	"github.com/capz-armguard/armguard/internal/target/asokinds"
 )
 
 func changesPage() []byte {

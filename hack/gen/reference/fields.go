@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/capz-armguard/armguard/internal/model/idfields"
+	"github.com/capz-armguard/armguard/internal/lower/idfields"
 )
 
 const fieldsIntroduction = `# ARM ID fields

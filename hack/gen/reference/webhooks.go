@@ -11,14 +11,14 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/app/catalog"
 	"github.com/capz-armguard/armguard/internal/base/feature"
-	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 // webhooksDoc is the package comment of webhooks. Its lists come from the engine that the webhooks call.
 func webhooksDoc() []byte {
-	rules, err := engine.New(catalog.Rules(), feature.Defaults())
+	rules, err := check.New(catalog.Rules(), feature.Defaults())
 	if err != nil {
 		log.Fatal(err)
 	}

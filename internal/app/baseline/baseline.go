@@ -17,11 +17,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capz-armguard/armguard/internal/app/output"
-	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/files/manifest"
-	"github.com/capz-armguard/armguard/internal/files/repo"
-	"github.com/capz-armguard/armguard/internal/files/validate"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/run"
+	"github.com/capz-armguard/armguard/internal/source/manifest"
+	"github.com/capz-armguard/armguard/internal/source/repo"
 )
 
 // DefaultName is the file that is written if none is named.
@@ -91,7 +91,7 @@ func (b *Baseline) Fingerprints() sets.Set[string] {
 }
 
 // Stale returns the entries that match no finding, of those in the files and folders that were checked.
-func (b *Baseline) Stale(result *validate.Result, checked []string) []Entry {
+func (b *Baseline) Stale(result *run.Result, checked []string) []Entry {
 	found := sets.New[string]()
 	for _, f := range result.Findings {
 		for _, each := range withRepeats(f) {
@@ -105,7 +105,7 @@ func (b *Baseline) Stale(result *validate.Result, checked []string) []Entry {
 	return slices.DeleteFunc(slices.Clone(b.Findings), func(e Entry) bool { return found.Has(e.Fingerprint) || !isChecked(e) })
 }
 
-func withRepeats(f validate.Finding) []*rule.Finding {
+func withRepeats(f run.Finding) []*rule.Finding {
 	return append([]*rule.Finding{f.Finding}, f.Repeats...)
 }
 
@@ -132,7 +132,7 @@ func (b *Baseline) relative(onDisk string) string {
 }
 
 // Update replaces the entries of what was checked with the findings that may be excused.
-func (b *Baseline) Update(rules *engine.Engine, result *validate.Result, checked []string) {
+func (b *Baseline) Update(rules *check.Engine, result *run.Result, checked []string) {
 	entries := slices.DeleteFunc(b.Findings, b.inAny(checked))
 	for _, f := range result.Findings {
 		for _, each := range withRepeats(f) {

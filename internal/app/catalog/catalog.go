@@ -7,7 +7,7 @@ import (
 
 	"github.com/capz-armguard/armguard/exp/machinepool"
 	"github.com/capz-armguard/armguard/internal/azure/verify"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/rules/aks"
 	"github.com/capz-armguard/armguard/internal/rules/annotations"
 	"github.com/capz-armguard/armguard/internal/rules/aso"

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capz-armguard/armguard/internal/base/feature"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/testkit/moddir"
 	"github.com/capz-armguard/armguard/internal/testkit/recordings"
 	"github.com/capz-armguard/armguard/internal/testkit/ruletest"

@@ -11,10 +11,10 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/app/baseline"
 	"github.com/capz-armguard/armguard/internal/app/output"
-	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/files/manifest"
-	"github.com/capz-armguard/armguard/internal/files/validate"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/run"
+	"github.com/capz-armguard/armguard/internal/source/manifest"
 )
 
 // maxStaleShown is how many entries that no longer match are named.
@@ -55,7 +55,7 @@ func (v *validator) checkedPaths(paths []string) []string {
 	return checked
 }
 
-func (v *validator) writeBaseline(cmd *cobra.Command, rules *engine.Engine, known *baseline.Baseline, result *validate.Result, paths []string) error {
+func (v *validator) writeBaseline(cmd *cobra.Command, rules *check.Engine, known *baseline.Baseline, result *run.Result, paths []string) error {
 	if len(result.Unreadable) > 0 || len(result.Unlisted) > 0 {
 		return errors.New("the baseline was not written, since some input is unreadable or has too many findings to list")
 	}
@@ -68,7 +68,7 @@ func (v *validator) writeBaseline(cmd *cobra.Command, rules *engine.Engine, know
 	if name == "" {
 		complain(cmd, "to use it, pass --baseline, or set `baseline` in .armguard.yaml")
 	}
-	isOfPolicy := func(f validate.Finding) bool { return !rules.MayBeExcused(f.Finding) && f.Leniency != rule.Stored }
+	isOfPolicy := func(f run.Finding) bool { return !rules.MayBeExcused(f.Finding) && f.Leniency != rule.Stored }
 	if slices.ContainsFunc(result.Findings, isOfPolicy) {
 		complain(cmd, "a policy's findings cannot be put in a baseline")
 	}

@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/capz-armguard/armguard/internal/app/config"
-	"github.com/capz-armguard/armguard/internal/files/manifest"
-	"github.com/capz-armguard/armguard/internal/files/repo"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/source/manifest"
+	"github.com/capz-armguard/armguard/internal/source/repo"
 )
 
 // earlier is the revision that --base or --old names, with its own configuration. Its methods take the paths that files
@@ -155,7 +155,7 @@ func (in *input) withVariables(own, other *config.Config) (*input, error) {
 	maps.Copy(merged.Variables, other.Variables)
 	maps.Copy(merged.Variables, own.Variables)
 	merged.Clusters = own.Clusters
-	merged.Subscriptions = resolve.Subscriptions{}
+	merged.Subscriptions = graph.Subscriptions{}
 	maps.Copy(merged.Subscriptions, other.Subscriptions)
 	maps.Copy(merged.Subscriptions, own.Subscriptions)
 	filled := *in

@@ -11,10 +11,10 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/app/install"
 	"github.com/capz-armguard/armguard/internal/app/jsonschema"
-	"github.com/capz-armguard/armguard/internal/arm/crdpattern"
 	"github.com/capz-armguard/armguard/internal/base/feature"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/live/kindfilter"
-	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/target/crdpattern"
 )
 
 // releasedImage is set by the linker in a released binary.

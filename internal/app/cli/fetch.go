@@ -17,9 +17,9 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/app/config"
 	"github.com/capz-armguard/armguard/internal/base/printable"
-	"github.com/capz-armguard/armguard/internal/files/fetch"
-	"github.com/capz-armguard/armguard/internal/files/remote"
-	"github.com/capz-armguard/armguard/internal/files/repo"
+	"github.com/capz-armguard/armguard/internal/source/fetch"
+	"github.com/capz-armguard/armguard/internal/source/remote"
+	"github.com/capz-armguard/armguard/internal/source/repo"
 )
 
 // fetcher is the flags and the work of fetch.

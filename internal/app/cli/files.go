@@ -13,10 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/capz-armguard/armguard/internal/files/load"
-	"github.com/capz-armguard/armguard/internal/files/manifest"
-	"github.com/capz-armguard/armguard/internal/files/render"
-	"github.com/capz-armguard/armguard/internal/files/repo"
+	"github.com/capz-armguard/armguard/internal/source/load"
+	"github.com/capz-armguard/armguard/internal/source/manifest"
+	"github.com/capz-armguard/armguard/internal/source/render"
+	"github.com/capz-armguard/armguard/internal/source/repo"
 )
 
 // silenceLibraries keeps kustomize and Helm from writing to standard error. Their warnings are not about Azure, and

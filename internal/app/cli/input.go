@@ -22,17 +22,17 @@ import (
 	"github.com/capz-armguard/armguard/internal/base/feature"
 	"github.com/capz-armguard/armguard/internal/base/progress"
 	"github.com/capz-armguard/armguard/internal/base/wildcard"
-	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/files/kustomize"
-	"github.com/capz-armguard/armguard/internal/files/load"
-	"github.com/capz-armguard/armguard/internal/files/manifest"
-	"github.com/capz-armguard/armguard/internal/files/render"
-	"github.com/capz-armguard/armguard/internal/files/repo"
-	"github.com/capz-armguard/armguard/internal/files/validate"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/live/snapshot"
-	"github.com/capz-armguard/armguard/internal/model/crdschema"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/plan"
+	"github.com/capz-armguard/armguard/internal/plan"
+	"github.com/capz-armguard/armguard/internal/run"
+	"github.com/capz-armguard/armguard/internal/source/kustomize"
+	"github.com/capz-armguard/armguard/internal/source/load"
+	"github.com/capz-armguard/armguard/internal/source/manifest"
+	"github.com/capz-armguard/armguard/internal/source/render"
+	"github.com/capz-armguard/armguard/internal/source/repo"
+	"github.com/capz-armguard/armguard/internal/target/crdschema"
 )
 
 // input is the arguments and flags of every command that reads manifests.
@@ -280,12 +280,12 @@ func (in *input) withPolicies(cmd *cobra.Command, set *load.Set, paths []string)
 }
 
 // list lists the set's Azure resources, and warns on stderr of what makes the list incomplete.
-func (in *input) list(cmd *cobra.Command, set *load.Set, gates feature.Gates, policies ...*object.Policy) (*validate.Listing, error) {
-	gaps, err := engine.New(catalog.Gaps(), gates)
+func (in *input) list(cmd *cobra.Command, set *load.Set, gates feature.Gates, policies ...*object.Policy) (*run.Listing, error) {
+	gaps, err := check.New(catalog.Gaps(), gates)
 	if err != nil {
 		return nil, err
 	}
-	listing, err := validate.List(cmd.Context(), gaps, set, validate.Options{Progress: in.progress, Definitions: in.definitions, Policies: policies})
+	listing, err := run.List(cmd.Context(), gaps, set, run.Options{Progress: in.progress, Definitions: in.definitions, Policies: policies})
 	if err != nil {
 		return nil, err
 	}

@@ -8,9 +8,9 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/app/baseline"
 	"github.com/capz-armguard/armguard/internal/app/config"
-	"github.com/capz-armguard/armguard/internal/files/inputs"
-	"github.com/capz-armguard/armguard/internal/files/load"
-	"github.com/capz-armguard/armguard/internal/files/validate"
+	"github.com/capz-armguard/armguard/internal/run"
+	"github.com/capz-armguard/armguard/internal/source/inputs"
+	"github.com/capz-armguard/armguard/internal/source/load"
 )
 
 // checks are the flags that win over a configuration's keys.
@@ -20,11 +20,11 @@ type checks struct {
 }
 
 // loosened returns all that the change loosens. current has its policies, and old is without those of --policy.
-func (e *earlier) loosened(old, current *load.Set, flags checks) ([]validate.Loosening, error) {
-	var found []validate.Loosening
+func (e *earlier) loosened(old, current *load.Set, flags checks) ([]run.Loosening, error) {
+	var found []run.Loosening
 	inFile := func(name string, messages ...string) {
 		for _, message := range messages {
-			found = append(found, validate.Loosening{Object: inputs.StandIn(inputs.FileKind, name), Message: message})
+			found = append(found, run.Loosening{Object: inputs.StandIn(inputs.FileKind, name), Message: message})
 		}
 	}
 	configName := cmp.Or(e.in.configName, config.FileName)
@@ -47,7 +47,7 @@ func (e *earlier) loosened(old, current *load.Set, flags checks) ([]validate.Loo
 	if err != nil {
 		return nil, err
 	}
-	return append(found, validate.Loosened(load.Join(policies, old), current)...), nil
+	return append(found, run.Loosened(load.Join(policies, old), current)...), nil
 }
 
 // newlyExcused names the findings that the baseline has gained.

@@ -7,7 +7,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/app/catalog"
 	"github.com/capz-armguard/armguard/internal/app/manager"
 	"github.com/capz-armguard/armguard/internal/base/feature"
-	"github.com/capz-armguard/armguard/internal/engine"
+	"github.com/capz-armguard/armguard/internal/check"
 )
 
 func managerCommand() *cobra.Command {
@@ -21,7 +21,7 @@ func managerCommand() *cobra.Command {
 	gates := feature.AddFlag(cmd.Flags())
 
 	cmd.RunE = func(*cobra.Command, []string) error {
-		validator, err := engine.New(catalog.Rules(), gates())
+		validator, err := check.New(catalog.Rules(), gates())
 		if err != nil {
 			return err
 		}

@@ -11,15 +11,15 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/app/catalog"
 	"github.com/capz-armguard/armguard/internal/app/output"
-	"github.com/capz-armguard/armguard/internal/arm/crdpattern"
 	"github.com/capz-armguard/armguard/internal/base/feature"
-	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/files/applied"
-	"github.com/capz-armguard/armguard/internal/files/load"
-	"github.com/capz-armguard/armguard/internal/files/manifest"
-	"github.com/capz-armguard/armguard/internal/files/repo"
-	"github.com/capz-armguard/armguard/internal/files/validate"
-	"github.com/capz-armguard/armguard/internal/model/plan"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/plan"
+	"github.com/capz-armguard/armguard/internal/run"
+	"github.com/capz-armguard/armguard/internal/source/applied"
+	"github.com/capz-armguard/armguard/internal/source/load"
+	"github.com/capz-armguard/armguard/internal/source/manifest"
+	"github.com/capz-armguard/armguard/internal/source/repo"
+	"github.com/capz-armguard/armguard/internal/target/crdpattern"
 )
 
 // planner is the flags and the work of plan.
@@ -93,7 +93,7 @@ func (p *planner) run(cmd *cobra.Command, paths []string) error {
 	if err := p.checkUsage(paths); err != nil {
 		return err
 	}
-	rules, err := engine.New(catalog.Rules(), p.gates())
+	rules, err := check.New(catalog.Rules(), p.gates())
 	if err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (p *planner) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	options := validate.Options{
+	options := run.Options{
 		Old:            both.old,
 		Unrelated:      both.unrelated,
 		Stored:         p.in.fromCluster,
@@ -109,7 +109,7 @@ func (p *planner) run(cmd *cobra.Command, paths []string) error {
 		Definitions:    p.in.definitions,
 		AdditionalCRDs: crdpattern.Parse(flagOr(cmd, "crd-pattern", p.pattern, p.in.config.CRDPattern)),
 	}
-	planned, err := validate.Plan(cmd.Context(), rules.With(engine.Settings{Levels: p.in.config.Levels}), both.current, options)
+	planned, err := run.Plan(cmd.Context(), rules.With(check.Settings{Levels: p.in.config.Levels}), both.current, options)
 	if err != nil {
 		return err
 	}
@@ -140,7 +140,7 @@ type revisions struct {
 	old, current *load.Set
 	// unrelated is that of the old revision's configuration, so that a change cannot exempt itself.
 	unrelated []string
-	loosened  []validate.Loosening
+	loosened  []run.Loosening
 }
 
 // load returns both revisions under the current policies.
@@ -168,7 +168,7 @@ func (p *planner) load(cmd *cobra.Command, paths []string) (both revisions, err 
 	}
 	policies.Renderings = nil // They are not applied.
 	if before == nil {
-		both.loosened = validate.Loosened(both.old, both.current)
+		both.loosened = run.Loosened(both.old, both.current)
 	} else {
 		both.loosened, err = before.loosened(both.old, load.Join(policies, both.current), checks{policyPaths: p.policyPaths})
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/azure/armclient"
 	"github.com/capz-armguard/armguard/internal/azure/verify"
-	"github.com/capz-armguard/armguard/internal/files/validate"
+	"github.com/capz-armguard/armguard/internal/run"
 )
 
 func preflightCommand() *cobra.Command {
@@ -33,7 +33,7 @@ Exit status: 0 no errors, 1 errors found, 2 bad usage, unreadable input or a fai
 			return err
 		}
 		preflight := &verify.Preflight{Checker: &verify.Checker{Azure: client}, Progress: v.in.progress}
-		err = v.run(cmd, paths, validate.Options{LookUp: preflight.Findings})
+		err = v.run(cmd, paths, run.Options{LookUp: preflight.Findings})
 		if preflight.LoginProblem != nil {
 			return preflight.LoginProblem
 		}

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/capz-armguard/armguard/internal/files/fetch"
-	"github.com/capz-armguard/armguard/internal/files/remote"
-	"github.com/capz-armguard/armguard/internal/files/render"
-	"github.com/capz-armguard/armguard/internal/files/repo"
+	"github.com/capz-armguard/armguard/internal/source/fetch"
+	"github.com/capz-armguard/armguard/internal/source/remote"
+	"github.com/capz-armguard/armguard/internal/source/render"
+	"github.com/capz-armguard/armguard/internal/source/repo"
 )
 
 // This file tells each revision where its sources are.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/capz-armguard/armguard/internal/files/remote"
+	"github.com/capz-armguard/armguard/internal/source/remote"
 	"github.com/capz-armguard/armguard/internal/testkit/fakehost"
 )
 

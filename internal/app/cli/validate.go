@@ -9,11 +9,11 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/app/catalog"
 	"github.com/capz-armguard/armguard/internal/app/output"
-	"github.com/capz-armguard/armguard/internal/arm/crdpattern"
 	"github.com/capz-armguard/armguard/internal/base/feature"
-	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/files/load"
-	"github.com/capz-armguard/armguard/internal/files/validate"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/run"
+	"github.com/capz-armguard/armguard/internal/source/load"
+	"github.com/capz-armguard/armguard/internal/target/crdpattern"
 )
 
 func validateCommand() *cobra.Command {
@@ -29,7 +29,7 @@ Exit status: 0 no errors, 1 errors found, 2 bad usage or unreadable input.`,
   armguard validate --base origin/main --strict --output github .`,
 	}
 	v := addValidator(cmd)
-	cmd.RunE = func(cmd *cobra.Command, paths []string) error { return v.run(cmd, paths, validate.Options{}) }
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error { return v.run(cmd, paths, run.Options{}) }
 	return cmd
 }
 
@@ -62,7 +62,7 @@ func addValidator(cmd *cobra.Command) *validator {
 }
 
 // load returns the input with its policies, and fills in the options that follow from flags.
-func (v *validator) load(cmd *cobra.Command, paths []string, options *validate.Options) (*load.Set, error) {
+func (v *validator) load(cmd *cobra.Command, paths []string, options *run.Options) (*load.Set, error) {
 	policyPaths := flagOr(cmd, "policy", v.policyPaths, v.in.config.Policy)
 	if err := checkStdin(slices.Concat(paths, policyPaths), "--old", v.oldPaths); err != nil {
 		return nil, err
@@ -118,8 +118,8 @@ func (v *validator) loadOld(cmd *cobra.Command, paths []string, current *load.Se
 	return old, err
 }
 
-func (v *validator) run(cmd *cobra.Command, paths []string, options validate.Options) error {
-	rules, err := engine.New(catalog.Rules(), v.gates())
+func (v *validator) run(cmd *cobra.Command, paths []string, options run.Options) error {
+	rules, err := check.New(catalog.Rules(), v.gates())
 	if err != nil {
 		return err
 	}
@@ -131,9 +131,9 @@ func (v *validator) run(cmd *cobra.Command, paths []string, options validate.Opt
 	if err != nil {
 		return err
 	}
-	check := func() (*validate.Result, error) {
-		settings := engine.Settings{Levels: v.in.config.Levels, Baseline: known.Fingerprints()}
-		return validate.Validate(cmd.Context(), rules.With(settings), set, options)
+	check := func() (*run.Result, error) {
+		settings := check.Settings{Levels: v.in.config.Levels, Baseline: known.Fingerprints()}
+		return run.Validate(cmd.Context(), rules.With(settings), set, options)
 	}
 	result, err := check()
 	if err != nil {

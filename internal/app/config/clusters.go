@@ -9,7 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capz-armguard/armguard/internal/base/suggest"
-	"github.com/capz-armguard/armguard/internal/files/appset"
+	"github.com/capz-armguard/armguard/internal/source/appset"
 )
 
 var clusterKeys = []string{"annotations", "labels", "name", "project", "server"}

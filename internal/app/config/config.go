@@ -17,12 +17,12 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/app/catalog"
 	"github.com/capz-armguard/armguard/internal/base/suggest"
-	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/files/appset"
-	"github.com/capz-armguard/armguard/internal/files/manifest"
-	"github.com/capz-armguard/armguard/internal/files/repo"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/source/appset"
+	"github.com/capz-armguard/armguard/internal/source/manifest"
+	"github.com/capz-armguard/armguard/internal/source/repo"
 )
 
 // FileName is that of the file which is looked for.
@@ -44,7 +44,7 @@ type Config struct {
 	// FetchHosts are patterns of those that fetch may contact. It is nil if they are not limited.
 	FetchHosts []string
 	// Subscriptions are those of the credentials that are not in the repository.
-	Subscriptions resolve.Subscriptions
+	Subscriptions graph.Subscriptions
 	// Warnings are about what is set and has no effect.
 	Warnings []error
 
@@ -180,7 +180,7 @@ func (r *reader) setting(key, value *yaml.Node) {
 		c.Sources = map[string]string{}
 		r.eachEntry(value, r.source)
 	case "subscriptions":
-		c.Subscriptions = resolve.Subscriptions{}
+		c.Subscriptions = graph.Subscriptions{}
 		r.eachEntry(value, r.subscription)
 	case "unrelated":
 		r.eachItem(value, r.address)
@@ -266,7 +266,7 @@ func (r *reader) level(rules []rule.Rule, key, value *yaml.Node) {
 		r.config.Warnings = append(r.config.Warnings, r.at(key, "there is no rule %.100q; %s", key.Value, advice))
 	case rules[index].OfPolicy:
 		r.fail(key, "%s is a rule of ARMPolicy, which only the policy's own mode can soften", key.Value)
-	case level != engine.Off && level != rule.Warning && level != rule.Error:
+	case level != check.Off && level != rule.Warning && level != rule.Error:
 		r.fail(value, "%.100q is no level; use off, warning or error", level)
 	}
 	r.config.Levels[key.Value] = level

@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capz-armguard/armguard/internal/app/catalog"
-	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/check/rule"
 )
 
 // LoosenedSince says, for each setting, what it lets through that an earlier configuration did not.
@@ -56,7 +56,7 @@ func (c *Config) excludedSince(old *Config) []string {
 	})
 }
 
-var strictness = []rule.Severity{engine.Off, rule.Warning, rule.Error}
+var strictness = []rule.Severity{check.Off, rule.Warning, rule.Error}
 
 func (c *Config) loweredSince(old *Config) []string {
 	if maps.Equal(c.Levels, old.Levels) {

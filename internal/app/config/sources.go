@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capz-armguard/armguard/internal/files/remote"
+	"github.com/capz-armguard/armguard/internal/source/remote"
 )
 
 // This file reads the settings on remote sources.

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
-	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 // subscription reads one entry, whose key is a namespace for its own credential, or NAMESPACE/SECRET for another.

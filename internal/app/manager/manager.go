@@ -24,7 +24,7 @@ import (
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/exp/runtimehooks"
-	"github.com/capz-armguard/armguard/internal/engine"
+	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/live/audit"
 	"github.com/capz-armguard/armguard/internal/live/kindfilter"
 	"github.com/capz-armguard/armguard/internal/live/store"
@@ -36,7 +36,7 @@ import (
 // +kubebuilder:rbac:groups=authorization.k8s.io,resources=subjectaccessreviews,verbs=create
 
 // Run runs the webhooks, controllers, probes and metrics until ctx ends.
-func Run(ctx context.Context, o *Options, validator *engine.Engine) error {
+func Run(ctx context.Context, o *Options, validator *check.Engine) error {
 	if err := logsv1.ValidateAndApply(o.logging, nil); err != nil {
 		return fmt.Errorf("logging flags: %w", err)
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/capz-armguard/armguard/internal/base/printable"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/check/rule"
 )
 
 // unreadableInput stands for the rule of input that could not be read.

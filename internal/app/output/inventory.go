@@ -10,8 +10,8 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/base/printable"
-	"github.com/capz-armguard/armguard/internal/files/validate"
-	"github.com/capz-armguard/armguard/internal/model/inventory"
+	"github.com/capz-armguard/armguard/internal/lower/inventory"
+	"github.com/capz-armguard/armguard/internal/run"
 )
 
 // Inventory is the JSON output of `armguard ids`. Its keys are a contract: add, but never rename or remove.
@@ -38,7 +38,7 @@ type Resource struct {
 }
 
 // NewInventory makes the output of a listing.
-func NewInventory(listing *validate.Listing) *Inventory {
+func NewInventory(listing *run.Listing) *Inventory {
 	resources := make([]Resource, len(listing.Resources))
 	for i, r := range listing.Resources {
 		resources[i] = Resource{

@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/capz-armguard/armguard/internal/base/printable"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/check/rule"
 )
 
 type junitSuite struct {

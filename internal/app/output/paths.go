@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/capz-armguard/armguard/internal/files/manifest"
-	"github.com/capz-armguard/armguard/internal/files/repo"
+	"github.com/capz-armguard/armguard/internal/source/manifest"
+	"github.com/capz-armguard/armguard/internal/source/repo"
 )
 
 // fromRoot returns the report with each file named from the root of its repository. CI systems attach a finding to a

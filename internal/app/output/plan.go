@@ -6,10 +6,10 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
-	"github.com/capz-armguard/armguard/internal/files/validate"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/plan"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/plan"
 	"github.com/capz-armguard/armguard/internal/rules/protection"
+	"github.com/capz-armguard/armguard/internal/run"
 )
 
 // Plan is the JSON output of `armguard plan`. Its keys are a contract: add, but never rename or remove.
@@ -97,7 +97,7 @@ type Gap struct {
 }
 
 // NotesOf never returns nil.
-func NotesOf(loosened []validate.Loosening) []Note {
+func NotesOf(loosened []run.Loosening) []Note {
 	notes := make([]Note, len(loosened))
 	for i, each := range loosened {
 		notes[i] = Note{Object: ObjectOf(each.Object), Message: each.Message}
@@ -106,7 +106,7 @@ func NotesOf(loosened []validate.Loosening) []Note {
 }
 
 // NewPlan makes the output of a plan.
-func NewPlan(planned *validate.Planned) *Plan {
+func NewPlan(planned *run.Planned) *Plan {
 	p := &Plan{Changes: []Change{}, Access: []Access{}, Errors: []Note{}, Gaps: []Gap{}, Loosened: []Note{}, Summary: map[plan.Action]int{}}
 	p.Notes = append([]string{}, planned.Notes...)
 	for _, action := range plan.Actions {

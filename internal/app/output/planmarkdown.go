@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/capz-armguard/armguard/internal/base/printable"
-	"github.com/capz-armguard/armguard/internal/model/plan"
+	"github.com/capz-armguard/armguard/internal/plan"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/capz-armguard/armguard/internal/base/printable"
-	"github.com/capz-armguard/armguard/internal/model/plan"
+	"github.com/capz-armguard/armguard/internal/plan"
 )
 
 // marks are Terraform's signs where it has one, and their colours.

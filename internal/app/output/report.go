@@ -9,12 +9,12 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
 	"github.com/capz-armguard/armguard/internal/base/printable"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/files/manifest"
-	"github.com/capz-armguard/armguard/internal/files/validate"
-	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/run"
+	"github.com/capz-armguard/armguard/internal/source/manifest"
 )
 
 // Report is the JSON output. Its keys are a contract: add, but never rename or remove.
@@ -127,7 +127,7 @@ type Related struct {
 	Place
 }
 
-func newFinding(f validate.Finding) Finding {
+func newFinding(f run.Finding) Finding {
 	finding := Finding{
 		Severity:    f.Severity,
 		Rule:        f.Rule,
@@ -152,7 +152,7 @@ func newFinding(f validate.Finding) Finding {
 }
 
 // New makes the report of a run.
-func New(result *validate.Result) *Report {
+func New(result *run.Result) *Report {
 	r := &Report{
 		Findings:   make([]Finding, len(result.Findings)),
 		Unreadable: result.Unreadable,

@@ -16,7 +16,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/app/catalog"
 	"github.com/capz-armguard/armguard/internal/app/output"
 	"github.com/capz-armguard/armguard/internal/base/feature"
-	"github.com/capz-armguard/armguard/internal/files/manifest"
+	"github.com/capz-armguard/armguard/internal/source/manifest"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	"github.com/capz-armguard/armguard/internal/testkit/moddir"
 	"github.com/capz-armguard/armguard/internal/testkit/ruletest"

@@ -11,9 +11,9 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/capz-armguard/armguard/internal/base/printable"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/files/manifest"
-	"github.com/capz-armguard/armguard/internal/model/redact"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph/redact"
+	"github.com/capz-armguard/armguard/internal/source/manifest"
 )
 
 // maxExcerptPart keeps a very long line from flooding the terminal.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/azure/armclient"
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph"
 )
 
 // agentPool is an AKS pool as ASO spells it. CAPZ's own kind has the same names, but for that of the size.
@@ -42,7 +42,7 @@ func (p agentPool) demand(path *fieldpath.Path, sizeField string, count int) dem
 }
 
 // checkASOPools checks the VM sizes of an ASO agent pool or cluster. Only a MachinePool says how many machines are to come.
-func (r *Run) checkASOPools(ctx context.Context, subject *resolve.Subject, resource *resolve.Resource, result *Result) {
+func (r *Run) checkASOPools(ctx context.Context, subject *graph.Subject, resource *graph.Resource, result *Result) {
 	isCopy := resource.Path == nil && len(resource.OwnerReferences) > 0
 	if isCopy || resource.Table == nil {
 		return // What CAPZ makes from another object is checked there.

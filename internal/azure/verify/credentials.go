@@ -12,8 +12,8 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/azure/armclient"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 // Secrets returns a Secret's data, or nil if there is no such Secret.
@@ -21,9 +21,9 @@ type Secrets func(ctx context.Context, namespace, name string) (map[string][]byt
 
 // Keyring finds the credentials that one cluster's own objects name. It reads each Secret once.
 type Keyring struct {
-	Source  resolve.Source
+	Source  graph.Source
 	Secrets Secrets
-	Cluster resolve.Cluster
+	Cluster graph.Cluster
 	// DefaultSecret is the ASO credential of a cluster that has no identity. Empty means the namespace's.
 	DefaultSecret string
 
@@ -56,7 +56,7 @@ func (k *Keyring) For(ctx context.Context, q Question) (armclient.Credential, er
 	return credential, err
 }
 
-func cloudOf(cluster resolve.Cluster) string {
+func cloudOf(cluster graph.Cluster) string {
 	switch {
 	case cluster.SelfManaged != nil:
 		return cluster.SelfManaged.Spec.AzureEnvironment
@@ -96,7 +96,7 @@ func (k *Keyring) fromIdentity(ctx context.Context, ref *corev1.ObjectReference)
 	}
 	spec := &identity.Spec
 	labels, found := k.get(ctx, object.Key{Kind: object.NamespaceKind, Name: namespace}).(*object.Meta)
-	if !found || !resolve.MayAllow(spec.AllowedNamespaces, namespace, labels) {
+	if !found || !graph.MayAllow(spec.AllowedNamespaces, namespace, labels) {
 		return armclient.Credential{}, fmt.Errorf("%s does not allow this namespace", key)
 	}
 

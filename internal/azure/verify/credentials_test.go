@@ -8,8 +8,8 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/azure/armclient"
 	"github.com/capz-armguard/armguard/internal/azure/verify"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 )
 
@@ -29,8 +29,8 @@ func credentialFor(t *testing.T, m Manifest, subscription string) (armclient.Cre
 		g.Expect(err).NotTo(HaveOccurred())
 		objects, byKind[source.GetKind()] = append(objects, obj), obj
 	}
-	index := resolve.NewIndex(objects)
-	subject, err := resolve.Resolver{Source: index}.Resolve(t.Context(), byKind[Cluster])
+	index := graph.NewIndex(objects)
+	subject, err := graph.Resolver{Source: index}.Resolve(t.Context(), byKind[Cluster])
 	g.Expect(err).NotTo(HaveOccurred())
 	keyring := &verify.Keyring{Source: index, Secrets: secrets, Cluster: subject.Cluster()}
 	return keyring.For(t.Context(), verify.Question{Subject: subject, Subscription: subscription})

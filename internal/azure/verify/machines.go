@@ -7,9 +7,9 @@ import (
 	"k8s.io/utils/ptr"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 // demand is what an object asks of a VM size. A nil path is for what it does not ask.
@@ -36,7 +36,7 @@ func pathIf(asked bool, path *fieldpath.Path) *fieldpath.Path {
 
 func sortedOnce(zones []string) []string { return slices.Compact(slices.Sorted(slices.Values(zones))) }
 
-func shortfall(subject *resolve.Subject) int {
+func shortfall(subject *graph.Subject) int {
 	count := 0
 	for _, parent := range subject.Parents {
 		count += parent.Shortfall
@@ -45,7 +45,7 @@ func shortfall(subject *resolve.Subject) int {
 }
 
 // demandOf has no size for an object that makes no new machine.
-func demandOf(subject *resolve.Subject) demand {
+func demandOf(subject *graph.Subject) demand {
 	if pool, isAKS := subject.Object.(*infrav1.AzureManagedMachinePool); isAKS {
 		return agentPoolOf(&pool.Spec).demand(specPath, "sku", shortfall(subject))
 	}

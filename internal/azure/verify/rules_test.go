@@ -9,7 +9,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/azure/armclient"
 	"github.com/capz-armguard/armguard/internal/azure/verify"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/testkit/fakearm"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	. "github.com/capz-armguard/armguard/internal/testkit/ruletest"

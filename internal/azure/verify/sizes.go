@@ -10,15 +10,15 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/region"
 	"github.com/capz-armguard/armguard/internal/azure/armclient"
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
 	"github.com/capz-armguard/armguard/internal/base/suggest"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph"
 )
 
 // The least that CAPZ asks of a size.
 const leastVCPUs, leastMemoryGB = 2, 2
 
-func (r *Run) checkMachines(ctx context.Context, subject *resolve.Subject, result *Result) {
+func (r *Run) checkMachines(ctx context.Context, subject *graph.Subject, result *Result) {
 	if d := demandOf(subject); d.size != "" {
 		place := subject.Cluster().Placement()
 		r.checkDemand(ctx, Question{Subject: subject, Subscription: place.Subscription}, place.Location, d, result)

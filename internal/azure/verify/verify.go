@@ -11,11 +11,11 @@ import (
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/arm/region"
 	"github.com/capz-armguard/armguard/internal/azure/armclient"
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/inventory"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/inventory"
 )
 
 var specPath = fieldpath.New("spec")
@@ -28,8 +28,8 @@ const (
 
 // Question is for whom Azure is asked. ASO is nil unless an ASO object asks.
 type Question struct {
-	*resolve.Subject
-	ASO          *resolve.Resource
+	*graph.Subject
+	ASO          *graph.Resource
 	Subscription string
 }
 
@@ -75,13 +75,13 @@ type Run struct {
 	credentials Credentials
 	claimed     map[string]int
 	// Skip, if set, picks the resources that need not exist yet.
-	Skip func(*resolve.Subject, inventory.Resource) bool
+	Skip func(*graph.Subject, inventory.Resource) bool
 	// Expires is when the first answer so far may change. It is zero if Azure has not been asked.
 	Expires time.Time
 }
 
 // CreatedBy returns a test of whether any of the subjects creates a resource.
-func CreatedBy(subjects []*resolve.Subject) func(armid.ID) bool {
+func CreatedBy(subjects []*graph.Subject) func(armid.ID) bool {
 	created := map[string]bool{}
 	for _, subject := range subjects {
 		for _, id := range inventory.CreatedIDs(subject) {
@@ -97,9 +97,9 @@ func (c *Checker) Start(credentials Credentials) *Run {
 }
 
 // Check looks up one object's dependencies and VM size.
-func (r *Run) Check(ctx context.Context, subject *resolve.Subject) Result {
+func (r *Run) Check(ctx context.Context, subject *graph.Subject) Result {
 	var result Result
-	if subject.Use == resolve.UsedByClusterClass || object.KindOf(subject.Object) == object.AzureMachinePoolMachineKind {
+	if subject.Use == graph.UsedByClusterClass || object.KindOf(subject.Object) == object.AzureMachinePoolMachineKind {
 		return result
 	}
 	for _, resource := range inventory.Of(subject) {
@@ -124,7 +124,7 @@ func withoutID(err error) *armclient.Problem {
 	return &armclient.Problem{Reason: idNotKnown, Text: err.Error()}
 }
 
-func (r *Run) checkResource(ctx context.Context, subject *resolve.Subject, resource inventory.Resource, result *Result) {
+func (r *Run) checkResource(ctx context.Context, subject *graph.Subject, resource inventory.Resource, result *Result) {
 	answer := r.lookUp(ctx, Question{Subject: subject, ASO: resource.ASO, Subscription: resource.ID.Subscription}, resource.ID)
 	result.Dependencies = append(result.Dependencies, Dependency{Resource: resource, Problem: answer.Problem})
 
@@ -138,7 +138,7 @@ func (r *Run) checkResource(ctx context.Context, subject *resolve.Subject, resou
 var regional = []armid.Type{armid.DiskEncryptionSet, armid.Image, armid.CapacityReservationGroup, armid.PublicIP, armid.PublicIPPrefix, armid.VirtualNetwork}
 
 // mustShareRegion leaves out the fields that take a resource of any type or from any region.
-func mustShareRegion(subject *resolve.Subject, r inventory.Resource) bool {
+func mustShareRegion(subject *graph.Subject, r inventory.Resource) bool {
 	isOfCluster := (r.ASO == nil || r.ASO.IsMain()) && object.KindOf(subject.Object) != object.ReportKind
 	takesAnyRegion := r.Use == inventory.RoleScope || r.Path.Has("peerings", "privateLinkServiceID")
 	return r.ID.Type.In(regional) && isOfCluster && !takesAnyRegion

@@ -10,18 +10,18 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
-	"github.com/capz-armguard/armguard/internal/arm/asokinds"
 	"github.com/capz-armguard/armguard/internal/azure/verify"
 	"github.com/capz-armguard/armguard/internal/base/printable"
-	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/target/asokinds"
 )
 
 // Objects are the stored objects.
 type Objects interface {
-	resolve.Source
+	graph.Source
 	Kinds() []schema.GroupKind
 	// Unguarded names the installed kinds of ASO that are not among Kinds.
 	Unguarded() []string
@@ -32,7 +32,7 @@ type Objects interface {
 
 // Auditor runs the engine over stored objects.
 type Auditor struct {
-	Engine  *engine.Engine
+	Engine  *check.Engine
 	Objects Objects
 	// Checker finds out whether what a cluster depends on exists.
 	Checker *verify.Checker
@@ -84,12 +84,12 @@ func (a *Auditor) Violations(ctx context.Context, policy *object.Policy) ([]Find
 }
 
 // underPolicy returns the violations in a namespace's objects, and in the topologies that are yet to become objects.
-func (a *Auditor) underPolicy(ctx context.Context, namespace string, policy *object.Policy) ([]engine.Verdict, error) {
+func (a *Auditor) underPolicy(ctx context.Context, namespace string, policy *object.Policy) ([]check.Verdict, error) {
 	resolver := a.resolver(a.Objects)
-	var verdicts []engine.Verdict
-	evaluate := func(revision engine.Revision) error {
+	var verdicts []check.Verdict
+	evaluate := func(revision check.Revision) error {
 		revision.Policies = []*object.Policy{policy}
-		verdict, err := a.Engine.Evaluate(ctx, engine.Request{Occasion: engine.Audit, New: revision})
+		verdict, err := a.Engine.Evaluate(ctx, check.Request{Occasion: check.Audit, New: revision})
 		verdict.Findings = slices.DeleteFunc(verdict.Findings, func(f *rule.Finding) bool { return f.Policy != policy.Name })
 		if len(verdict.Findings) > 0 {
 			verdicts = append(verdicts, verdict)
@@ -99,7 +99,7 @@ func (a *Auditor) underPolicy(ctx context.Context, namespace string, policy *obj
 	for _, obj := range a.azureObjects(namespace) {
 		subject, err := resolver.Resolve(ctx, obj)
 		if err == nil {
-			err = evaluate(engine.Revision{Subject: subject})
+			err = evaluate(check.Revision{Subject: subject})
 		}
 		if err != nil {
 			return verdicts, err
@@ -125,8 +125,8 @@ func (a *Auditor) underPolicy(ctx context.Context, namespace string, policy *obj
 }
 
 // resolver fetches each Secret once.
-func (a *Auditor) resolver(source resolve.Source) resolve.Resolver {
-	return resolve.Resolver{Source: resolve.Remembering(source), Gates: a.Engine.Gates(), FollowReferences: true, Memo: &resolve.Memo{}}
+func (a *Auditor) resolver(source graph.Source) graph.Resolver {
+	return graph.Resolver{Source: graph.Remembering(source), Gates: a.Engine.Gates(), FollowReferences: true, Memo: &graph.Memo{}}
 }
 
 // azureObjects returns a namespace's objects of the kinds that reach Azure.

@@ -14,10 +14,10 @@ import (
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/azure/armclient"
 	"github.com/capz-armguard/armguard/internal/azure/verify"
-	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/model/inventory"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/inventory"
 )
 
 // Dependency is a dependency with the first object that has it.
@@ -40,7 +40,7 @@ type Assessment struct {
 type Inquiry struct {
 	auditor  *Auditor
 	cluster  *object.Cluster
-	resolver resolve.Resolver
+	resolver graph.Resolver
 	// Read holds the keys that were fetched, and those that other objects were found by.
 	Read sets.Set[object.Key]
 }
@@ -53,7 +53,7 @@ func (a *Auditor) Inquire(cluster *object.Cluster) *Inquiry {
 }
 
 type recording struct {
-	resolve.Source
+	graph.Source
 	read sets.Set[object.Key]
 }
 
@@ -147,13 +147,13 @@ func (q *Inquiry) Assess(ctx context.Context, objects []object.Object, patience 
 	if err != nil {
 		return nil, err
 	}
-	var revisions []engine.Revision
+	var revisions []check.Revision
 	for _, obj := range objects {
 		subject, err := q.resolver.Resolve(ctx, obj)
 		if err = errors.Join(err, subject.PoliciesErr); err != nil {
 			return nil, err
 		}
-		revision := engine.Revision{Subject: subject}
+		revision := check.Revision{Subject: subject}
 		if obj == q.cluster {
 			revision.Topology = rendered.Rendering
 		}
@@ -161,7 +161,7 @@ func (q *Inquiry) Assess(ctx context.Context, objects []object.Object, patience 
 			revisions = append(revisions, revision)
 		}
 	}
-	var subjects []*resolve.Subject
+	var subjects []*graph.Subject
 	revisions = append(revisions, rendered.Revisions...)
 	for _, revision := range revisions {
 		subjects = append(subjects, revision.Subject)
@@ -183,16 +183,16 @@ func (q *Inquiry) Assess(ctx context.Context, objects []object.Object, patience 
 	result := &Assessment{}
 	listed := sets.New[string]()
 	isCreated := verify.CreatedBy(subjects)
-	run.Skip = func(subject *resolve.Subject, r inventory.Resource) bool {
+	run.Skip = func(subject *graph.Subject, r inventory.Resource) bool {
 		// What the cluster makes itself is no dependency, unless someone has declared that it must exist.
 		isDeclared := r.ASO == nil && r.Relation == inventory.OwnedBy || object.KindOf(subject.Object) == object.ReportKind
 		return !isDeclared && isCreated(r.ID)
 	}
-	var verdicts []engine.Verdict
+	var verdicts []check.Verdict
 	for _, revision := range revisions {
 		found := run.Check(asking, revision.Subject)
 		key := object.KeyOf(revision.Object)
-		request := engine.Request{Occasion: engine.Audit, New: revision, FromAzure: found.Findings}
+		request := check.Request{Occasion: check.Audit, New: revision, FromAzure: found.Findings}
 		verdict, err := q.auditor.Engine.Evaluate(ctx, request)
 		if err != nil {
 			return nil, err
@@ -213,12 +213,12 @@ func (q *Inquiry) Assess(ctx context.Context, objects []object.Object, patience 
 
 // includes narrows a template that several clusters share to this one, and is false if only a label says that the
 // subject is part of it.
-func (q *Inquiry) includes(subject *resolve.Subject) bool {
+func (q *Inquiry) includes(subject *graph.Subject) bool {
 	if len(subject.Clusters) == 0 {
 		return true
 	}
 	subject.Parents = slices.DeleteFunc(subject.Parents, func(p *object.MachineGroup) bool { return p.ClusterName != "" && p.ClusterName != q.cluster.Name })
-	subject.Clusters = slices.DeleteFunc(subject.Clusters, func(c resolve.Cluster) bool { return c.CAPI != nil && c.CAPI.Name != q.cluster.Name })
+	subject.Clusters = slices.DeleteFunc(subject.Clusters, func(c graph.Cluster) bool { return c.CAPI != nil && c.CAPI.Name != q.cluster.Name })
 	return len(subject.Clusters) > 0
 }
 

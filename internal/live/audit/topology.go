@@ -5,12 +5,12 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/defaults"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
-	"github.com/capz-armguard/armguard/internal/model/topology"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/expand/defaults"
+	"github.com/capz-armguard/armguard/internal/expand/topology"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 // Rendered is a topology among the stored objects around it.
@@ -18,12 +18,12 @@ type Rendered struct {
 	// Rendering is nil if there is nothing to render.
 	*topology.Rendering
 	// Revisions has one for each part.
-	Revisions []engine.Revision
+	Revisions []check.Revision
 }
 
 // Render renders a Cluster against the resolver's Source. What exists of it already keeps its names. With an error the
 // result is still usable.
-func Render(ctx context.Context, resolver resolve.Resolver, request topology.Request) (Rendered, error) {
+func Render(ctx context.Context, resolver graph.Resolver, request topology.Request) (Rendered, error) {
 	if request.Cluster.Class.Name == "" {
 		return Rendered{}, nil
 	}
@@ -43,19 +43,19 @@ func Render(ctx context.Context, resolver resolve.Resolver, request topology.Req
 		part.Object, _ = part.Under(owner, nil)
 	}
 	resolver.Source = rendering.Over(resolver.Source)
-	resolver.Memo = &resolve.Memo{}
+	resolver.Memo = &graph.Memo{}
 	rendered := Rendered{Rendering: rendering}
 	for _, part := range rendering.Parts {
 		subject, err := resolver.Resolve(ctx, part.Object)
 		errs = append(errs, err, subject.PoliciesErr)
 		subject.Object, _ = defaults.Role(subject)
-		rendered.Revisions = append(rendered.Revisions, engine.Revision{Subject: subject, Made: part})
+		rendered.Revisions = append(rendered.Revisions, check.Revision{Subject: subject, Made: part})
 	}
 	return rendered, errors.Join(errs...)
 }
 
 // renderUnapplied renders a stored Cluster only if its objects do not show its topology yet.
-func renderUnapplied(ctx context.Context, resolver resolve.Resolver, cluster *object.Cluster) (Rendered, error) {
+func renderUnapplied(ctx context.Context, resolver graph.Resolver, cluster *object.Cluster) (Rendered, error) {
 	if cluster.Infrastructure.Name != "" && !cluster.IsStuck || cluster.DeletionTimestamp != nil {
 		return Rendered{}, nil
 	}
@@ -63,7 +63,7 @@ func renderUnapplied(ctx context.Context, resolver resolve.Resolver, cluster *ob
 }
 
 // withoutStored leaves out the findings on a rendered object that the stored one has too.
-func withoutStored(verdicts []engine.Verdict) []engine.Verdict {
+func withoutStored(verdicts []check.Verdict) []check.Verdict {
 	type place struct {
 		object      object.Key
 		rule, field string
@@ -85,9 +85,9 @@ func withoutStored(verdicts []engine.Verdict) []engine.Verdict {
 	return verdicts
 }
 
-func findingsOf(verdicts []engine.Verdict) []Finding {
+func findingsOf(verdicts []check.Verdict) []Finding {
 	var findings []Finding
-	for _, verdict := range engine.Combine(withoutStored(verdicts)) {
+	for _, verdict := range check.Combine(withoutStored(verdicts)) {
 		for _, f := range verdict.Findings {
 			findings = append(findings, Finding{Object: object.KeyOf(verdict.HomeOf(f)), Finding: f})
 		}

@@ -6,8 +6,8 @@ import (
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/capz-armguard/armguard/internal/arm/asokinds"
 	"github.com/capz-armguard/armguard/internal/live/kindfilter"
+	"github.com/capz-armguard/armguard/internal/target/asokinds"
 )
 
 // FuzzParse checks that the webhooks and the role get the resource of every ASO kind that a pattern matches.

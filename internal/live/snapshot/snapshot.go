@@ -24,10 +24,10 @@ import (
 	"k8s.io/client-go/tools/pager"
 	"sigs.k8s.io/yaml"
 
+	"github.com/capz-armguard/armguard/internal/expand/intake"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/live/store"
-	"github.com/capz-armguard/armguard/internal/model/crdschema"
-	"github.com/capz-armguard/armguard/internal/model/intake"
-	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/target/crdschema"
 )
 
 // Options name the cluster. Empty ones mean kubectl's defaults, and all namespaces.

@@ -15,8 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
-	"github.com/capz-armguard/armguard/internal/arm/asokinds"
-	"github.com/capz-armguard/armguard/internal/model/crdschema"
+	"github.com/capz-armguard/armguard/internal/target/asokinds"
+	"github.com/capz-armguard/armguard/internal/target/crdschema"
 )
 
 // +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get
@@ -44,12 +44,12 @@ type crdRevision struct {
 	generation int64
 }
 
-// Definition implements resolve.Source.
+// Definition implements graph.Source.
 func (s *Store) Definition(ctx context.Context, kind schema.GroupKind) (*crdschema.Definition, error) {
 	return s.definition(ctx, kind, definitionLifetime)
 }
 
-// Definition implements resolve.Source.
+// Definition implements graph.Source.
 func (l Live) Definition(ctx context.Context, kind schema.GroupKind) (*crdschema.Definition, error) {
 	return l.store.definition(ctx, kind, 0)
 }

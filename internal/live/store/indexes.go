@@ -3,7 +3,7 @@ package store
 import (
 	"k8s.io/client-go/tools/cache"
 
-	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 const linkIndex, clusterIndex, protectedIndex = "links", "cluster", "protected"

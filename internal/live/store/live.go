@@ -13,12 +13,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
-	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get
 
-// Live is the resolve.Source that asks the API server. It gets objects by name, within any Budget.
+// Live is the graph.Source that asks the API server. It gets objects by name, within any Budget.
 type Live struct {
 	store *Store
 }
@@ -26,10 +26,10 @@ type Live struct {
 // Live returns the source that confirms what the caches say.
 func (s *Store) Live() Live { return Live{store: s} }
 
-// Guards implements resolve.Source.
+// Guards implements graph.Source.
 func (l Live) Guards(kind schema.GroupKind) bool { return l.store.Guards(kind) }
 
-// Get implements resolve.Source.
+// Get implements graph.Source.
 func (l Live) Get(ctx context.Context, key object.Key) (object.Object, error) {
 	resource, served := l.store.resource(key.Kind)
 	if !served {
@@ -49,7 +49,7 @@ func (l Live) Get(ctx context.Context, key object.Key) (object.Object, error) {
 	return decode(source)
 }
 
-// Linked implements resolve.Source. The API server has no such index, so this fetches what the cache names, and
+// Linked implements graph.Source. The API server has no such index, so this fetches what the cache names, and
 // the object of the target's own name, which is the usual one and may be too new for the cache.
 func (l Live) Linked(ctx context.Context, kind schema.GroupKind, target object.Key) ([]object.Object, error) {
 	cached, err := l.store.Linked(ctx, kind, target)
@@ -86,7 +86,7 @@ func links(obj object.Object, target object.Key) bool {
 	return slices.Contains(object.Links(obj), target)
 }
 
-// Policies implements resolve.Source from the cache while that is current, since a list would cost more with each
+// Policies implements graph.Source from the cache while that is current, since a list would cost more with each
 // policy in the cluster. Get confirms one of them.
 func (l Live) Policies(ctx context.Context, namespace string) ([]object.Object, error) {
 	return l.store.Policies(ctx, namespace)

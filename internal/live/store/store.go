@@ -1,4 +1,4 @@
-// Package store is the resolve.Source of a management cluster. Its informers keep objects in their reduced form,
+// Package store is the graph.Source of a management cluster. Its informers keep objects in their reduced form,
 // and index them by namespace and by what they point at.
 package store
 
@@ -15,9 +15,9 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/utils/ptr"
 
-	"github.com/capz-armguard/armguard/internal/arm/asokinds"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/live/kindfilter"
-	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/target/asokinds"
 )
 
 // Store answers from its caches, which may lag behind the API server. Secrets are never cached.
@@ -56,7 +56,7 @@ func (s *Store) watched() map[schema.GroupKind]*watch {
 	return nil
 }
 
-// Guards implements resolve.Source.
+// Guards implements graph.Source.
 func (s *Store) Guards(kind schema.GroupKind) bool { return s.guarded.Guards(kind) }
 
 // unwatched are the resources that can be fetched without a watch. A policy rests on all three.
@@ -72,7 +72,7 @@ func (s *Store) resource(kind schema.GroupKind) (schema.GroupVersionResource, bo
 	return resource, isKnown
 }
 
-// Get implements resolve.Source. A namespace's labels select policies, so it is fetched unless a current cache has it.
+// Get implements graph.Source. A namespace's labels select policies, so it is fetched unless a current cache has it.
 func (s *Store) Get(ctx context.Context, key object.Key) (object.Object, error) {
 	w := s.watched()[key.Kind]
 	if w != nil && key.Kind != object.NamespaceKind && w.informer.HasSynced() {
@@ -95,7 +95,7 @@ func (s *Store) cached(key object.Key) object.Object {
 	return obj
 }
 
-// Policies implements resolve.Source. They come from the API server while their cache is not current.
+// Policies implements graph.Source. They come from the API server while their cache is not current.
 func (s *Store) Policies(ctx context.Context, namespace string) ([]object.Object, error) {
 	if !s.watched()[object.PolicyKind].isCurrent() {
 		return s.Live().allPolicies(ctx)
@@ -105,7 +105,7 @@ func (s *Store) Policies(ctx context.Context, namespace string) ([]object.Object
 	return append(w.linkedTo(named), w.linkedTo(others)...), nil
 }
 
-// Linked implements resolve.Source.
+// Linked implements graph.Source.
 func (s *Store) Linked(ctx context.Context, kind schema.GroupKind, target object.Key) ([]object.Object, error) {
 	var linked []object.Object
 	for _, w := range s.mayLink(kind, target) {

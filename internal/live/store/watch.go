@@ -15,11 +15,11 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
-	"github.com/capz-armguard/armguard/internal/arm/asokinds"
-	"github.com/capz-armguard/armguard/internal/arm/asoversion"
-	"github.com/capz-armguard/armguard/internal/arm/crdpattern"
-	"github.com/capz-armguard/armguard/internal/model/crdschema"
-	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/target/asokinds"
+	"github.com/capz-armguard/armguard/internal/target/asoversion"
+	"github.com/capz-armguard/armguard/internal/target/crdpattern"
+	"github.com/capz-armguard/armguard/internal/target/crdschema"
 )
 
 // +kubebuilder:rbac:groups="",resources=namespaces,verbs=get;list;watch

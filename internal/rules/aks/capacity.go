@@ -1,7 +1,7 @@
 package aks
 
 import (
-	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/check/rule"
 )
 
 // checkRoom adds up what a cluster's pools need of something shared, such as a subnet's addresses. It reports np if the

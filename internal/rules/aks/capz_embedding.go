@@ -9,13 +9,13 @@ import (
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	model "github.com/capz-armguard/armguard/internal/model/aks"
-	"github.com/capz-armguard/armguard/internal/model/body"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
-	"github.com/capz-armguard/armguard/internal/model/variables"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/doc/variables"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	model "github.com/capz-armguard/armguard/internal/lower/aks"
+	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 // embeddingRules have what CAPZ asks of the objects in an AzureASOManagedControlPlane or an AzureASOManagedMachinePool.
@@ -140,7 +140,7 @@ func checkNoProfiles(p *rule.Pass, bundle *object.Bundle) {
 
 // mainOf returns the ManagedCluster or agent pool behind a model, if the object under validation embeds it and CAPZ
 // fills it in. Otherwise it returns nil.
-func mainOf(p *rule.Pass, value body.Placed) *resolve.Resource {
+func mainOf(p *rule.Pass, value body.Placed) *graph.Resource {
 	if resource := value.Where().Document.Resource; resource != nil && resource.IsMain() && resource.Home() == p.Object {
 		return resource
 	}
@@ -178,7 +178,7 @@ func checkRegisteredVersion(p *rule.Pass, bundle *object.Bundle) {
 
 // checkAgrees reports an embedded value that conflicts with the one that CAPZ copies there from source. It returns nil
 // if there is no conflict. A value of the wrong type is left to aso-field-type.
-func checkAgrees[T string | int64](p *rule.Pass, main *resolve.Resource, names []string, wanted T, source body.Field) *rule.Finding {
+func checkAgrees[T string | int64](p *rule.Pass, main *graph.Resource, names []string, wanted T, source body.Field) *rule.Finding {
 	raw, path := specValue(main.ASO, names...)
 	value, hasType := raw.(T)
 	if !hasType || value == wanted || fmt.Sprint(wanted) == "" {

@@ -1,9 +1,9 @@
 package aks
 
 import (
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/body"
-	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 // isManaged reports whether a value is a field of CAPZ's AzureManaged kinds, and so one that CAPZ's webhook reads.

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 func featureRules() []rule.Rule {
@@ -88,7 +88,7 @@ func checkNodeGroup(p *rule.Pass, c *cluster) {
 }
 
 // declaredGroup returns the first ResourceGroup of the namespace with a name in Azure, or nil.
-func declaredGroup(p *rule.Pass, azureName string) *resolve.Resource {
+func declaredGroup(p *rule.Pass, azureName string) *graph.Resource {
 	input := p.File.Input
 	declared := input.Index.FirstKin(object.GroupNameKey(p.Object.GetNamespace(), azureName))
 	if declared == nil {

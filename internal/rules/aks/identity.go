@@ -3,8 +3,8 @@ package aks
 import (
 	"strings"
 
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/variables"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/variables"
 )
 
 func identityRules() []rule.Rule {

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/capz-armguard/armguard/internal/base/suggest"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/body"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 func kubeletRules() []rule.Rule {

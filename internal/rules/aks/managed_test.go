@@ -2,7 +2,7 @@ package aks_test
 
 import (
 	"github.com/capz-armguard/armguard/internal/arm/armid"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/check/rule"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	. "github.com/capz-armguard/armguard/internal/testkit/ruletest"
 )

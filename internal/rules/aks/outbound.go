@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	model "github.com/capz-armguard/armguard/internal/model/aks"
-	"github.com/capz-armguard/armguard/internal/model/body"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	model "github.com/capz-armguard/armguard/internal/lower/aks"
+	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 func outboundRules() []rule.Rule {

@@ -1,9 +1,9 @@
 package aks
 
 import (
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	model "github.com/capz-armguard/armguard/internal/model/aks"
-	"github.com/capz-armguard/armguard/internal/model/body"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	model "github.com/capz-armguard/armguard/internal/lower/aks"
+	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 func pluginRules() []rule.Rule {

@@ -7,9 +7,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	model "github.com/capz-armguard/armguard/internal/model/aks"
-	"github.com/capz-armguard/armguard/internal/model/body"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	model "github.com/capz-armguard/armguard/internal/lower/aks"
+	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 func poolRules() []rule.Rule {

@@ -1,14 +1,14 @@
-// Package aks checks AKS clusters and their pools. Each rule reads the model of package model/aks, and so serves CAPZ's
+// Package aks checks AKS clusters and their pools. Each rule reads the model of package lower/aks, and so serves CAPZ's
 // AzureManaged kinds, the AzureASOManaged kinds, and ASO's own. The files capz_*.go hold what only CAPZ asks.
 package aks
 
 import (
 	"slices"
 
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	model "github.com/capz-armguard/armguard/internal/model/aks"
-	"github.com/capz-armguard/armguard/internal/model/body"
-	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	model "github.com/capz-armguard/armguard/internal/lower/aks"
+	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 // Rules returns the rules on AKS clusters.

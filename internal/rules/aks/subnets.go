@@ -9,10 +9,10 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/base/cidr"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	model "github.com/capz-armguard/armguard/internal/model/aks"
-	"github.com/capz-armguard/armguard/internal/model/body"
-	"github.com/capz-armguard/armguard/internal/model/network"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	model "github.com/capz-armguard/armguard/internal/lower/aks"
+	"github.com/capz-armguard/armguard/internal/lower/body"
+	"github.com/capz-armguard/armguard/internal/lower/network"
 )
 
 func subnetRules() []rule.Rule {

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/capz-armguard/armguard/internal/arm/kubeversion"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/body"
-	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 func versionRules() []rule.Rule {

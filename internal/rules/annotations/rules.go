@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
 	"github.com/capz-armguard/armguard/internal/base/suggest"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/engine/waiver"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/check/waiver"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 )
 
 // Rules returns the rules on armguard's annotations. others are the IDs of the other rules that can be waived.

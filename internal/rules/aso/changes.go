@@ -1,8 +1,8 @@
 package aso
 
 import (
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/change"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/lower/change"
 )
 
 // changeRules read the table of fixed and one-way fields in package change. They serve the AzureManaged kinds too, for what their patches set.

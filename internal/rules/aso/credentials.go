@@ -4,13 +4,13 @@ import (
 	"strings"
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
-func checkSubscription(p *rule.Pass, r *resolve.Resource) {
+func checkSubscription(p *rule.Pass, r *graph.Resource) {
 	owners, own := r.Subscription(), r.CredentialSubscription
 	differ := owners != "" && own != "" && owners != own
 	if !hasKnownOwner(r) || !differ {
@@ -49,18 +49,18 @@ func checkSubscription(p *rule.Pass, r *resolve.Resource) {
 }
 
 // isReportedOnOwner is true if the owner has the same subscription mismatch as r.
-func isReportedOnOwner(r *resolve.Resource) bool {
+func isReportedOnOwner(r *graph.Resource) bool {
 	parent := r.Parent
 	if parent == nil || parent.IsReadOnly {
 		return false
 	}
-	return parent.CredentialSubscription == r.CredentialSubscription && parent.OwnerState != resolve.OwnerNotExpected
+	return parent.CredentialSubscription == r.CredentialSubscription && parent.OwnerState != graph.OwnerNotExpected
 }
 
 func checkSubscriptionsUnchanged(p *rule.Pass) {
 	for old, r := range withEarlier(p) {
 		// The owner of a resource that exists may be applied from elsewhere.
-		mayExist := p.File != nil && old.OwnerState == resolve.OwnerMissing
+		mayExist := p.File != nil && old.OwnerState == graph.OwnerMissing
 		if !r.LeavesSubscriptionOf(old) || p.IsCopy() || !wasCreated(p, old) && !mayExist {
 			continue
 		}
@@ -76,13 +76,13 @@ func checkSubscriptionsUnchanged(p *rule.Pass) {
 	}
 }
 
-func checkCredentialName(p *rule.Pass, r *resolve.Resource) {
+func checkCredentialName(p *rule.Pass, r *graph.Resource) {
 	if name := r.CredentialName(); strings.Contains(name, "/") {
 		report(p, r, annotationPath(r, object.CredentialFromAnnotation), name, "%.200q is not the name of a Secret in this namespace", name).
 			Fix("copy the Secret here, and give only its name")
 	}
 }
 
-func annotationPath(r *resolve.Resource, name string) *fieldpath.Path {
+func annotationPath(r *graph.Resource, name string) *fieldpath.Path {
 	return r.Path.Child("metadata", "annotations").Key(name)
 }

@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"github.com/capz-armguard/armguard/internal/arm/armname"
-	"github.com/capz-armguard/armguard/internal/arm/asokinds"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/body"
-	"github.com/capz-armguard/armguard/internal/model/inventory"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/body"
+	"github.com/capz-armguard/armguard/internal/lower/inventory"
+	"github.com/capz-armguard/armguard/internal/target/asokinds"
 )
 
 // identityRules are about which resource in Azure an object stands for.
@@ -37,7 +37,7 @@ func identityRules() []rule.Rule {
 
 // comparableID is equal for objects that are one resource in Azure. The credential's name takes the place of an unknown
 // subscription. If the ID cannot be worked out, it returns the names of the owner and the resource, and false.
-func comparableID(r *resolve.Resource) (string, bool) {
+func comparableID(r *graph.Resource) (string, bool) {
 	const placeholder = "00000000-0000-0000-0000-000000000000"
 	id, err := inventory.DeclaredID(r, placeholder)
 	if err != nil {
@@ -48,9 +48,9 @@ func comparableID(r *resolve.Resource) (string, bool) {
 	return strings.ToLower(strings.Replace(id.String(), placeholder, chain[len(chain)-1].CredentialName(), 1)), true
 }
 
-func checkNamesakes(p *rule.Pass, r *resolve.Resource) {
+func checkNamesakes(p *rule.Pass, r *graph.Resource) {
 	name := body.Of(r).Text("azureName")
-	if len(r.Namesakes) == 0 || !name.IsSet() || p.Use == resolve.UsedByClusterClass {
+	if len(r.Namesakes) == 0 || !name.IsSet() || p.Use == graph.UsedByClusterClass {
 		return
 	}
 	own, isKnown := comparableID(r)
@@ -93,12 +93,12 @@ func checkNamesUnchanged(p *rule.Pass) {
 }
 
 // withEarlier pairs each ASO object of an update with its earlier revision, which comes first.
-func withEarlier(p *rule.Pass) iter.Seq2[*resolve.Resource, *resolve.Resource] {
-	return func(yield func(old, current *resolve.Resource) bool) {
-		if p.Old == nil || p.Use == resolve.UsedByClusterClass {
+func withEarlier(p *rule.Pass) iter.Seq2[*graph.Resource, *graph.Resource] {
+	return func(yield func(old, current *graph.Resource) bool) {
+		if p.Old == nil || p.Use == graph.UsedByClusterClass {
 			return
 		}
-		stored := map[object.Key]*resolve.Resource{}
+		stored := map[object.Key]*graph.Resource{}
 		for _, old := range p.Old.Resources {
 			stored[object.KeyOf(old)] = old
 		}
@@ -110,8 +110,8 @@ func withEarlier(p *rule.Pass) iter.Seq2[*resolve.Resource, *resolve.Resource] {
 	}
 }
 
-func checkTargetsPresent(p *rule.Pass, r *resolve.Resource) {
-	if p.IsCopy() || r.IsReadOnly || p.Use == resolve.UsedByClusterClass {
+func checkTargetsPresent(p *rule.Pass, r *graph.Resource) {
+	if p.IsCopy() || r.IsReadOnly || p.Use == graph.UsedByClusterClass {
 		return
 	}
 	index := p.File.Input.Index

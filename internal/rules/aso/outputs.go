@@ -9,9 +9,9 @@ import (
 	"github.com/google/cel-go/ext"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/body"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 func outputRules() []rule.Rule {
@@ -44,7 +44,7 @@ type destination struct {
 }
 
 // outputsOf also reads those of an object whose resource ASO only reads.
-func outputsOf(r *resolve.Resource) *outputs {
+func outputsOf(r *graph.Resource) *outputs {
 	if r.Spec["operatorSpec"] == nil {
 		return &outputs{}
 	}
@@ -53,7 +53,7 @@ func outputsOf(r *resolve.Resource) *outputs {
 	return body.Decode[outputs](document)
 }
 
-func checkDestinations(p *rule.Pass, r *resolve.Resource) {
+func checkDestinations(p *rule.Pass, r *graph.Resource) {
 	o := outputsOf(r)
 	checkDistinct(p, o.Secrets, o.SecretExpressions)
 	checkDistinct(p, o.ConfigMaps, o.ConfigMapExpressions)
@@ -92,7 +92,7 @@ var environment = sync.OnceValue(func() *cel.Env {
 	return env
 })
 
-func checkExpressions(p *rule.Pass, r *resolve.Resource) {
+func checkExpressions(p *rule.Pass, r *graph.Resource) {
 	o := outputsOf(r)
 	for i, d := range slices.Concat(o.SecretExpressions.Items, o.ConfigMapExpressions.Items) {
 		switch {

@@ -5,17 +5,17 @@ import (
 	"strings"
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
-	"github.com/capz-armguard/armguard/internal/arm/asokinds"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/target/asokinds"
 )
 
-func checkOwner(p *rule.Pass, r *resolve.Resource) {
+func checkOwner(p *rule.Pass, r *graph.Resource) {
 	written := r.Spec["owner"]
 	keys := []string{"armId", "group", "kind", "name"}
 	switch {
-	case written == nil && p.Use == resolve.UsedByClusterClass:
+	case written == nil && p.Use == graph.UsedByClusterClass:
 		return // A patch adds it.
 	case r.Table == nil, r.Table.OwnerShape == asokinds.AnyOwner:
 	case r.Table.OwnerShape != "":
@@ -30,7 +30,7 @@ func checkOwner(p *rule.Pass, r *resolve.Resource) {
 }
 
 // wrongOwnerType returns the type of an owner's ARM ID if the resource cannot live under it.
-func wrongOwnerType(r *resolve.Resource) (armid.Type, bool) {
+func wrongOwnerType(r *graph.Resource) (armid.Type, bool) {
 	id, err := armid.Parse(r.Owner.ARMID)
 	if err != nil || r.Table == nil || r.Table.ParentType() == "" {
 		return "", false
@@ -39,7 +39,7 @@ func wrongOwnerType(r *resolve.Resource) (armid.Type, bool) {
 }
 
 // namesakeOfOwner returns the kind of an object in the files that has a missing owner's name, and may have been meant.
-func namesakeOfOwner(p *rule.Pass, r *resolve.Resource) string {
+func namesakeOfOwner(p *rule.Pass, r *graph.Resource) string {
 	// Many give one name to a group and to all that is in it.
 	if p.File == nil || !lacksOwner(p, r) || r.Name == r.Owner.Name {
 		return ""
@@ -56,13 +56,13 @@ func namesakeOfOwner(p *rule.Pass, r *resolve.Resource) string {
 	return slices.Min(kinds)
 }
 
-func lacksOwner(p *rule.Pass, r *resolve.Resource) bool {
-	return r.OwnerState == resolve.OwnerMissing && r.Owner.Kind != "" && !r.OwnerComesFromCAPZ && p.Use != resolve.UsedByClusterClass
+func lacksOwner(p *rule.Pass, r *graph.Resource) bool {
+	return r.OwnerState == graph.OwnerMissing && r.Owner.Kind != "" && !r.OwnerComesFromCAPZ && p.Use != graph.UsedByClusterClass
 }
 
 // mustBeOwnedByControlPlane is true for a cluster's own agent pool, if the files show that cluster's ManagedCluster.
 // Any other owner may be applied from elsewhere.
-func mustBeOwnedByControlPlane(p *rule.Pass, r *resolve.Resource) bool {
+func mustBeOwnedByControlPlane(p *rule.Pass, r *graph.Resource) bool {
 	cluster := p.Cluster().CAPI
 	if cluster == nil || object.KindOf(p.Object) != object.ASOPoolKind || r.Owner.GroupKind() != object.ManagedClusterKind {
 		return false
@@ -73,7 +73,7 @@ func mustBeOwnedByControlPlane(p *rule.Pass, r *resolve.Resource) bool {
 	})
 }
 
-func checkOwnerType(p *rule.Pass, r *resolve.Resource) {
+func checkOwnerType(p *rule.Pass, r *graph.Resource) {
 	if given, wrong := wrongOwnerType(r); wrong {
 		report(p, r, r.OwnerPath().Child("armId"), r.Owner.ARMID, "the ID names a %s, which cannot own a %s", given, r.Kind).
 			Fix("use the ID of a %s", r.Table.ParentType())
@@ -83,14 +83,14 @@ func checkOwnerType(p *rule.Pass, r *resolve.Resource) {
 	}
 }
 
-func checkOwnerPresent(p *rule.Pass, r *resolve.Resource) {
+func checkOwnerPresent(p *rule.Pass, r *graph.Resource) {
 	if lacksOwner(p, r) && namesakeOfOwner(p, r) == "" {
 		report(p, r, r.OwnerPath().Child("name"), r.Owner.Name, "no %s %q is known in this namespace", r.Owner.Kind, r.Owner.Name).
 			Fix("check the name, or apply the owner too")
 	}
 }
 
-func checkNoCycle(p *rule.Pass, r *resolve.Resource) {
+func checkNoCycle(p *rule.Pass, r *graph.Resource) {
 	if chain, isCycle := r.Chain(); isCycle {
 		var names []string
 		for _, member := range append(chain, r) {
@@ -103,7 +103,7 @@ func checkNoCycle(p *rule.Pass, r *resolve.Resource) {
 func checkOwnersUnchanged(p *rule.Pass) {
 	for old, r := range withEarlier(p) {
 		// As in ASO, a new spelling of the same ID is a change.
-		if r.OwnerState == resolve.OwnerInvalid || old.Owner == r.Owner || !wasCreated(p, old) {
+		if r.OwnerState == graph.OwnerInvalid || old.Owner == r.Owner || !wasCreated(p, old) {
 			continue
 		}
 		report(p, r, r.OwnerPath(), r.Owner, "the owner cannot change from %q", old.Owner.Name+old.Owner.ARMID).
@@ -113,7 +113,7 @@ func checkOwnersUnchanged(p *rule.Pass) {
 
 // wasCreated reports whether Azure has the earlier revision. ASO records that on the object that it works on. Where
 // that object cannot be seen, as in files, a resource counts as created if its owner allowed that.
-func wasCreated(p *rule.Pass, old *resolve.Resource) bool {
+func wasCreated(p *rule.Pass, old *graph.Resource) bool {
 	isInCluster := p.File == nil
 	isEmbedded := old.Path != nil
 	switch {
@@ -126,10 +126,10 @@ func wasCreated(p *rule.Pass, old *resolve.Resource) bool {
 	}
 	_, wrongType := wrongOwnerType(old)
 	_, isCycle := old.Chain()
-	hasValidOwner := (hasKnownOwner(old) || old.OwnerState == resolve.OwnerNotExpected) && !wrongType
+	hasValidOwner := (hasKnownOwner(old) || old.OwnerState == graph.OwnerNotExpected) && !wrongType
 	return hasValidOwner && !isCycle && !armid.Conflict(old.Subscription(), old.CredentialSubscription)
 }
 
-func hasKnownOwner(r *resolve.Resource) bool {
-	return r.OwnerState == resolve.OwnerByARMID || r.OwnerState == resolve.OwnerInKubernetes
+func hasKnownOwner(r *graph.Resource) bool {
+	return r.OwnerState == graph.OwnerByARMID || r.OwnerState == graph.OwnerInKubernetes
 }

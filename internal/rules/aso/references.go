@@ -10,16 +10,16 @@ import (
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/arm/armid"
-	"github.com/capz-armguard/armguard/internal/arm/asokinds"
 	"github.com/capz-armguard/armguard/internal/arm/asoref"
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
 	"github.com/capz-armguard/armguard/internal/base/suggest"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/target/asokinds"
 )
 
-func checkReferences(p *rule.Pass, r *resolve.Resource) {
+func checkReferences(p *rule.Pass, r *graph.Resource) {
 	for _, ref := range r.References() {
 		if ref.IsText || !checkShape(p, r, ref.Path, ref.Written, object.ReferenceKeys) {
 			continue
@@ -40,7 +40,7 @@ func checkReferences(p *rule.Pass, r *resolve.Resource) {
 	}
 }
 
-func checkReferenceTypes(p *rule.Pass, r *resolve.Resource) {
+func checkReferenceTypes(p *rule.Pass, r *graph.Resource) {
 	fields := targets[object.KindOf(r).String()]
 	if fields == nil {
 		return
@@ -67,7 +67,7 @@ func checkReferenceTypes(p *rule.Pass, r *resolve.Resource) {
 }
 
 // reportViolations reports what is wrong with the reference at parent.
-func reportViolations(p *rule.Pass, r *resolve.Resource, parent *fieldpath.Path, written v1alpha1.ResourceReference, violations []asoref.Violation) {
+func reportViolations(p *rule.Pass, r *graph.Resource, parent *fieldpath.Path, written v1alpha1.ResourceReference, violations []asoref.Violation) {
 	for _, v := range violations {
 		path := parent
 		if v.Field != "" {
@@ -79,7 +79,7 @@ func reportViolations(p *rule.Pass, r *resolve.Resource, parent *fieldpath.Path,
 
 // checkShape reports an owner or a reference unless it is a mapping of strings with only the allowed keys. It returns
 // true if there is no finding.
-func checkShape(p *rule.Pass, r *resolve.Resource, path *fieldpath.Path, written any, allowed []string) bool {
+func checkShape(p *rule.Pass, r *graph.Resource, path *fieldpath.Path, written any, allowed []string) bool {
 	fields, sound := written.(map[string]any)
 	if !sound {
 		remedy := "write the value under " + strings.Join(allowed[:min(len(allowed), 4)], ", ")

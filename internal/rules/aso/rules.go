@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 // Rules returns the rules on ASO objects.
@@ -91,7 +91,7 @@ func Rules() []rule.Rule {
 	return slices.Concat(rules, changeRules(), []rule.Rule{reconcilePolicyRule})
 }
 
-func each(check func(*rule.Pass, *resolve.Resource)) func(*rule.Pass) {
+func each(check func(*rule.Pass, *graph.Resource)) func(*rule.Pass) {
 	return func(p *rule.Pass) {
 		for _, r := range p.Resources {
 			check(p, r)
@@ -100,7 +100,7 @@ func each(check func(*rule.Pass, *resolve.Resource)) func(*rule.Pass) {
 }
 
 // report ties a finding to its resource, since an update may reorder the embedded ones.
-func report(p *rule.Pass, r *resolve.Resource, path *fieldpath.Path, value any, format string, args ...any) *rule.Finding {
+func report(p *rule.Pass, r *graph.Resource, path *fieldpath.Path, value any, format string, args ...any) *rule.Finding {
 	finding := p.Report(path, value, format, args...)
 	finding.Resource = object.KeyOf(r)
 	return finding

@@ -4,13 +4,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capz-armguard/armguard/internal/arm/asoversion"
-	"github.com/capz-armguard/armguard/internal/arm/crdpattern"
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/crdschema"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/target/asoversion"
+	"github.com/capz-armguard/armguard/internal/target/crdpattern"
+	"github.com/capz-armguard/armguard/internal/target/crdschema"
 )
 
 func schemaRules() []rule.Rule {
@@ -53,16 +53,16 @@ func schemaRules() []rule.Rule {
 
 const assumedNote = "; the cluster's own CRD could not be read, and may differ"
 
-func reportSchema(kinds ...crdschema.ViolationKind) func(*rule.Pass, *resolve.Resource) {
-	return func(p *rule.Pass, r *resolve.Resource) {
+func reportSchema(kinds ...crdschema.ViolationKind) func(*rule.Pass, *graph.Resource) {
+	return func(p *rule.Pass, r *graph.Resource) {
 		if p.IsCheckedByAPIServer(r) {
 			return
 		}
 		for _, v := range r.Violations() {
-			if !slices.Contains(kinds, v.Kind) || v.Kind == crdschema.Missing && p.Use == resolve.UsedByClusterClass {
+			if !slices.Contains(kinds, v.Kind) || v.Kind == crdschema.Missing && p.Use == graph.UsedByClusterClass {
 				continue
 			}
-			if v.Kind == crdschema.Missing && v.Path.Within(r.OwnerPath()) && r.OwnerState == resolve.OwnerInvalid {
+			if v.Kind == crdschema.Missing && v.Path.Within(r.OwnerPath()) && r.OwnerState == graph.OwnerInvalid {
 				v.Path = r.OwnerPath() // So that it yields to what aso-owner says of any of the owner's fields.
 			}
 			finding := report(p, r, v.Path, v.Value, "%s", v.Problem).Fix("%s", v.Remedy)
@@ -79,7 +79,7 @@ func reportSchema(kinds ...crdschema.ViolationKind) func(*rule.Pass, *resolve.Re
 	}
 }
 
-func warnIfSchemaAssumed(finding *rule.Finding, r *resolve.Resource) {
+func warnIfSchemaAssumed(finding *rule.Finding, r *graph.Resource) {
 	if r.Definition.Origin == crdschema.Assumed {
 		finding.Remedy += assumedNote
 		finding.Warn()
@@ -88,8 +88,8 @@ func warnIfSchemaAssumed(finding *rule.Finding, r *resolve.Resource) {
 
 type referencesQuestion struct{}
 
-func isInReference(r *resolve.Resource, path *fieldpath.Path) bool {
-	references := resolve.Remember(&r.Memo, referencesQuestion{}, func() *fieldpath.Tree[struct{}] {
+func isInReference(r *graph.Resource, path *fieldpath.Path) bool {
+	references := graph.Remember(&r.Memo, referencesQuestion{}, func() *fieldpath.Tree[struct{}] {
 		var paths fieldpath.Tree[struct{}]
 		paths.Add(r.OwnerPath(), struct{}{})
 		for _, reference := range r.References() {
@@ -103,7 +103,7 @@ func isInReference(r *resolve.Resource, path *fieldpath.Path) bool {
 }
 
 // suggestVersion names a later version that has a field or a choice, since examples on the web use all of them.
-func suggestVersion(finding *rule.Finding, r *resolve.Resource, v crdschema.Violation) {
+func suggestVersion(finding *rule.Finding, r *graph.Resource, v crdschema.Violation) {
 	steps := v.Path.Steps()[len(r.Path.Steps()):]
 	for _, name := range asoversion.After(r.Version(), r.Definition.Versions()) {
 		field := r.Definition.Version(name).At(steps)
@@ -114,7 +114,7 @@ func suggestVersion(finding *rule.Finding, r *resolve.Resource, v crdschema.Viol
 	}
 }
 
-func checkVersion(p *rule.Pass, r *resolve.Resource) {
+func checkVersion(p *rule.Pass, r *graph.Resource) {
 	if p.IsCheckedByAPIServer(r) || r.Definition == nil || r.Definition.Version(r.Version()) != nil {
 		return
 	}
@@ -127,7 +127,7 @@ func checkVersion(p *rule.Pass, r *resolve.Resource) {
 	warnIfSchemaAssumed(finding, r)
 }
 
-func checkExclusive(p *rule.Pass, r *resolve.Resource) {
+func checkExclusive(p *rule.Pass, r *graph.Resource) {
 	crd := r.BuiltInSchema()
 	if crd == nil {
 		return
@@ -142,13 +142,13 @@ func checkExclusive(p *rule.Pass, r *resolve.Resource) {
 	}
 	isLocal := r.Spec["localUser"] != nil
 	isOfEntra := r.Spec["aadUser"] != nil
-	isSpecComplete := !r.HasUnreadSpec && p.Use != resolve.UsedByClusterClass
+	isSpecComplete := !r.HasUnreadSpec && p.Use != graph.UsedByClusterClass
 	if object.KindOf(r) == object.MySQLUserKind && isSpecComplete && isLocal == isOfEntra {
 		report(p, r, r.Path.Child("spec", "localUser"), "", "a user has either localUser or aadUser").Fix("set exactly one").Conceal()
 	}
 }
 
-func checkCRDInstalled(p *rule.Pass, r *resolve.Resource) {
+func checkCRDInstalled(p *rule.Pass, r *graph.Resource) {
 	input := p.File.Input
 	name := crdpattern.NameOf(object.KindOf(r))
 	isStored := p.Auditing && r.Path == nil

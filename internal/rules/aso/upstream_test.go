@@ -10,9 +10,9 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
-	"github.com/capz-armguard/armguard/internal/arm/asokinds"
 	"github.com/capz-armguard/armguard/internal/base/feature"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/target/asokinds"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	"github.com/capz-armguard/armguard/internal/testkit/moddir"
 	"github.com/capz-armguard/armguard/internal/testkit/ruletest"

@@ -3,10 +3,10 @@ package cluster
 import (
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 func checkIdentityRef(p *rule.Pass, cluster *infrav1.AzureCluster) {
@@ -24,7 +24,7 @@ func checkIdentityAllows(p *rule.Pass) {
 	}
 	allowed := p.Identity.Spec.AllowedNamespaces
 	namespace := p.Object.GetNamespace()
-	if resolve.MayAllow(allowed, namespace, p.Namespace) {
+	if graph.MayAllow(allowed, namespace, p.Namespace) {
 		return
 	}
 	identity := object.KeyOf(p.Identity)

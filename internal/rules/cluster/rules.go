@@ -10,12 +10,12 @@ import (
 	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
 
 	"github.com/capz-armguard/armguard/internal/arm/region"
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
 	"github.com/capz-armguard/armguard/internal/base/suggest"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/inventory"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/inventory"
 )
 
 var specPath = fieldpath.New("spec")
@@ -90,7 +90,7 @@ func location(obj object.Object) (string, bool) {
 }
 
 func checkValuesPresent(p *rule.Pass) {
-	if p.Use == resolve.UsedByClusterClass {
+	if p.Use == graph.UsedByClusterClass {
 		return // Leaving a value to a patch is the usual way.
 	}
 	if name, hasOne := location(p.Object); hasOne && name == "" {
@@ -119,7 +119,7 @@ func checkRegions(p *rule.Pass) {
 	for _, r := range p.Resources {
 		name, _ := r.Spec["location"].(string)
 		// A template's value is for a patch to set, and CAPZ's copy is checked where it comes from.
-		if region.Canonical(name) != "global" && p.Use != resolve.UsedByClusterClass && !r.IsMadeByCAPZ() {
+		if region.Canonical(name) != "global" && p.Use != graph.UsedByClusterClass && !r.IsMadeByCAPZ() {
 			checkRegion(p, r.Path, name)
 		}
 	}

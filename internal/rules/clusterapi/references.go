@@ -10,14 +10,14 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
 	"github.com/capz-armguard/armguard/internal/base/suggest"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/crdschema"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
-	"github.com/capz-armguard/armguard/internal/model/topology"
-	"github.com/capz-armguard/armguard/internal/model/variables"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/doc/variables"
+	"github.com/capz-armguard/armguard/internal/expand/topology"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/target/crdschema"
 )
 
 func referenceRules() []rule.Rule {
@@ -200,7 +200,7 @@ type targets struct {
 }
 
 func targetsOf(p *rule.Pass) *targets {
-	return resolve.Remember(&p.File.Input.Memo, targetsQuestion{}, func() *targets { return findTargets(p.File.Input) })
+	return graph.Remember(&p.File.Input.Memo, targetsQuestion{}, func() *targets { return findTargets(p.File.Input) })
 }
 
 type targetsQuestion struct{}

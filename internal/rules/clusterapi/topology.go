@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/capz-armguard/armguard/internal/base/suggest"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/capi"
-	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/expand/capi"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 func topologyRules() []rule.Rule {

@@ -8,11 +8,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capz-armguard/armguard/internal/base/suggest"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/capi"
-	"github.com/capz-armguard/armguard/internal/model/crdschema"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/variables"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/variables"
+	"github.com/capz-armguard/armguard/internal/expand/capi"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/target/crdschema"
 )
 
 // topic sorts the refusals of Cluster API's webhooks into rules.

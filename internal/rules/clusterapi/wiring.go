@@ -9,12 +9,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/capi"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
-	"github.com/capz-armguard/armguard/internal/model/variables"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/doc/variables"
+	"github.com/capz-armguard/armguard/internal/expand/capi"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 func wiringRules() []rule.Rule {
@@ -138,7 +138,7 @@ func checkSecret(p *rule.Pass, content map[string]any, path *fieldpath.Path, use
 	}
 }
 
-func isIn(p *rule.Pass, index *resolve.Index, key object.Key) bool {
+func isIn(p *rule.Pass, index *graph.Index, key object.Key) bool {
 	found, _ := index.Get(p.Context, key) // An index cannot fail.
 	return found != nil || index.Ambiguous(key)
 }

@@ -3,8 +3,8 @@
 package coverage
 
 import (
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/variables"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/variables"
 )
 
 // Rules returns the rules on what was not checked.

@@ -1,16 +1,16 @@
 package coverage
 
 import (
-	"github.com/capz-armguard/armguard/internal/arm/asokinds"
-	"github.com/capz-armguard/armguard/internal/arm/asoversion"
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
 	"github.com/capz-armguard/armguard/internal/base/suggest"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/crdschema"
-	"github.com/capz-armguard/armguard/internal/model/intake"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
-	"github.com/capz-armguard/armguard/internal/model/topology"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/expand/intake"
+	"github.com/capz-armguard/armguard/internal/expand/topology"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/target/asokinds"
+	"github.com/capz-armguard/armguard/internal/target/asoversion"
+	"github.com/capz-armguard/armguard/internal/target/crdschema"
 )
 
 func checkCoverage(p *rule.Pass) {
@@ -83,7 +83,7 @@ func checkUnusedClass(p *rule.Pass, class *object.ClusterClass) {
 	}
 }
 
-func checkASO(p *rule.Pass, r *resolve.Resource) {
+func checkASO(p *rule.Pass, r *graph.Resource) {
 	kind := object.KindOf(r)
 	isChecked := r.Definition.Has(r.Version()) || p.IsCheckedByAPIServer(r)
 	switch {

@@ -2,10 +2,10 @@
 package deployers
 
 import (
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/hook"
-	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph/hook"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 // Rules returns the rules on hooks and on a chart's values.

@@ -12,12 +12,12 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/app/output"
 	"github.com/capz-armguard/armguard/internal/base/feature"
-	"github.com/capz-armguard/armguard/internal/files/load"
-	"github.com/capz-armguard/armguard/internal/files/manifest"
-	"github.com/capz-armguard/armguard/internal/files/render"
-	"github.com/capz-armguard/armguard/internal/files/repo"
-	"github.com/capz-armguard/armguard/internal/files/validate"
 	"github.com/capz-armguard/armguard/internal/rules/deployers"
+	"github.com/capz-armguard/armguard/internal/run"
+	"github.com/capz-armguard/armguard/internal/source/load"
+	"github.com/capz-armguard/armguard/internal/source/manifest"
+	"github.com/capz-armguard/armguard/internal/source/render"
+	"github.com/capz-armguard/armguard/internal/source/repo"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	. "github.com/capz-armguard/armguard/internal/testkit/ruletest"
 )
@@ -85,7 +85,7 @@ func findingsOf(t *testing.T, release string) []string {
 	g.Expect(err).NotTo(HaveOccurred())
 	set, err := load.Rendered(t.Context(), rendered, load.Options{})
 	g.Expect(err).NotTo(HaveOccurred())
-	result, err := validate.Validate(t.Context(), Engine(t, feature.Defaults()), set, validate.Options{})
+	result, err := run.Validate(t.Context(), Engine(t, feature.Defaults()), set, run.Options{})
 	g.Expect(err).NotTo(HaveOccurred())
 
 	var findings []string

@@ -4,8 +4,8 @@ import (
 	"cmp"
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/idfields"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/lower/idfields"
 )
 
 func checkIgnored(p *rule.Pass, v idfields.Value) {

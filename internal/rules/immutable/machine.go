@@ -3,8 +3,8 @@ package immutable
 import (
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
-	"github.com/capz-armguard/armguard/internal/model/defaults"
-	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/expand/defaults"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 // asStored returns both revisions in the form in which CAPZ compares them. Only machines need more for that than

@@ -4,8 +4,8 @@ package machine
 import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 // Rules returns the rules on machines.

@@ -5,13 +5,13 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/arm/armname"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/body"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
-func checkASOName(p *rule.Pass, r *resolve.Resource) {
-	if r.Table == nil || p.Use == resolve.UsedByClusterClass {
+func checkASOName(p *rule.Pass, r *graph.Resource) {
+	if r.Table == nil || p.Use == graph.UsedByClusterClass {
 		return
 	}
 	limit, known := armname.For(r.Table.Type)
@@ -32,7 +32,7 @@ func checkASOName(p *rule.Pass, r *resolve.Resource) {
 	}
 }
 
-func checkNodeGroupName(p *rule.Pass, r *resolve.Resource, written body.Text) {
+func checkNodeGroupName(p *rule.Pass, r *graph.Resource, written body.Text) {
 	name, limit := r.Placement().NodeGroup, nodeGroupLimit()
 	if !written.IsKnown() || name == "" || limit.Allows(name) {
 		return

@@ -15,11 +15,11 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/arm/armname"
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/inventory"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/inventory"
 	"github.com/capz-armguard/armguard/internal/rules/cluster"
 )
 
@@ -122,9 +122,9 @@ func networkMayExist(p *rule.Pass) bool {
 }
 
 // mayComeLater tells a name that is not known yet from one that is empty.
-func mayComeLater(subject *resolve.Subject, resource inventory.Named) bool {
+func mayComeLater(subject *graph.Subject, resource inventory.Named) bool {
 	return subject.Object.GetName() == "" || resource.Type == armid.PrivateDNSZone ||
-		resource.Type == armid.ResourceGroup && subject.Owner.State != resolve.OwnerNotExpected
+		resource.Type == armid.ResourceGroup && subject.Owner.State != graph.OwnerNotExpected
 }
 
 func checkASCIIGroups(p *rule.Pass, azure *infrav1.AzureCluster) {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/base/cidr"
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 )
 
 // block is one address range of the network or of a subnet.

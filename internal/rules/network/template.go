@@ -6,10 +6,10 @@ import (
 	"k8s.io/utils/ptr"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/defaults"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/expand/defaults"
+	"github.com/capz-armguard/armguard/internal/graph"
 )
 
 var templateNetworkPath = fieldpath.New("spec", "template", "spec", "networkSpec")
@@ -65,7 +65,7 @@ var groupName = regexp.MustCompile(`^[\w.()-]*$`)
 
 // checkTemplate has what CAPZ asks of a template that is written, but not of one that patches have made.
 func checkTemplate(p *rule.Pass, n sharedNetwork) {
-	if p.Use != resolve.UsedByClusterClass {
+	if p.Use != graph.UsedByClusterClass {
 		return
 	}
 	for _, role := range []infrav1.SubnetRole{infrav1.SubnetControlPlane, infrav1.SubnetNode} {

@@ -6,15 +6,15 @@ import (
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/arm/armid"
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 // Rules returns the rules on owner annotations.
 func Rules() []rule.Rule {
-	kinds := resolve.OwnedKinds
+	kinds := graph.OwnedKinds
 	return []rule.Rule{
 		{
 			ID: "owner-invalid", Severity: rule.Error, Reads: rule.TheField, BeyondCAPZ: true, Kinds: kinds, Check: checkDeclaration,
@@ -65,12 +65,12 @@ func report(p *rule.Pass, format string, args ...any) *rule.Finding {
 }
 
 func checkDeclaration(p *rule.Pass) {
-	if p.Owner.State != resolve.OwnerInvalid {
+	if p.Owner.State != graph.OwnerInvalid {
 		return
 	}
 	finding := report(p, "%v", p.Owner.Err)
 	switch {
-	case errors.Is(p.Owner.Err, resolve.ErrTwoOwners):
+	case errors.Is(p.Owner.Err, graph.ErrTwoOwners):
 		finding.Fix("keep either owner-name or owner-arm-id")
 	case p.Owner.Annotation == v1alpha1.OwnerNameAnnotation:
 		finding.Fix("name an ASO ResourceGroup in this namespace, or put an ARM ID in owner-arm-id")
@@ -80,14 +80,14 @@ func checkDeclaration(p *rule.Pass) {
 }
 
 func checkSubscription(p *rule.Pass) {
-	var mismatch *resolve.SubscriptionMismatchError
+	var mismatch *graph.SubscriptionMismatchError
 	if errors.As(p.CheckOwner(), &mismatch) {
 		report(p, "%v", mismatch).Fix("name an owner in the cluster's subscription, or correct the cluster's subscriptionID").WarnIf(comesTooLate(p))
 	}
 }
 
 func checkGroup(p *rule.Pass) {
-	var mismatch *resolve.GroupMismatchError
+	var mismatch *graph.GroupMismatchError
 	if errors.As(p.CheckOwner(), &mismatch) {
 		finding := report(p, "%v", mismatch).Fix("name that group as the owner, or give the cluster the owner's group").WarnIf(comesTooLate(p))
 		finding.Value += " " + mismatch.ObjectGroup
@@ -106,20 +106,20 @@ func checkUnchanged(p *rule.Pass) {
 	}
 	was, is := p.Old.Owner, p.Owner
 	switch {
-	case was.State == resolve.OwnerNotExpected, was.State == resolve.OwnerInvalid, p.Old.CheckOwner() != nil:
-	case is.State == resolve.OwnerInvalid: // Reported by owner-invalid.
+	case was.State == graph.OwnerNotExpected, was.State == graph.OwnerInvalid, p.Old.CheckOwner() != nil:
+	case is.State == graph.OwnerInvalid: // Reported by owner-invalid.
 	case was.Annotation == is.Annotation && was.Value == is.Value:
 	case was.Group != "" && armid.SameName(was.Group, is.Group) && !armid.Conflict(was.Subscription, is.Subscription):
-	case is.State == resolve.OwnerNotExpected:
+	case is.State == graph.OwnerNotExpected:
 		p.Report(fieldpath.Annotation(was.Annotation), "", "the owner %q cannot be removed", was.Value).Fix("put the annotation back")
 	default:
 		report(p, "the owner cannot change from %q", was.Value).Fix("restore it, or create a new object under the new owner").
-			WarnIf(is.State == resolve.OwnerMissing && was.Annotation != is.Annotation) // It may turn out to be the same group.
+			WarnIf(is.State == graph.OwnerMissing && was.Annotation != is.Annotation) // It may turn out to be the same group.
 	}
 }
 
 func checkPresent(p *rule.Pass) {
-	if p.Owner.State == resolve.OwnerMissing {
+	if p.Owner.State == graph.OwnerMissing {
 		report(p, "no ASO ResourceGroup %q is known in this namespace", p.Owner.Value).
 			Fix("apply it first, or set the cluster's subscription and resource group yourself")
 	}
@@ -130,7 +130,7 @@ func checkHonoured(p *rule.Pass) {
 		value, declared := p.Object.GetAnnotations()[name]
 		switch {
 		case !declared:
-		case !resolve.TakesOwner(p.Object):
+		case !graph.TakesOwner(p.Object):
 			p.Report(fieldpath.Annotation(name), value, "an owner has no effect on this kind").
 				Fix("put it on the AzureCluster, AzureManagedControlPlane or AzureMachinePool")
 		case !p.Gates.ARMOwner:

@@ -3,10 +3,10 @@ package policy
 import (
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/arm/idpattern"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/inventory"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/inventory"
 )
 
 // checkCredentials refuses a Secret whose subscription would take other objects outside the policy.
@@ -33,7 +33,7 @@ func (e enforcement) movesNamespaceOut(credential *object.Credential) bool {
 	return isOfNamespace && err == nil && !e.policy.Owners.ReachesInto(idpattern.Prepare(subscription))
 }
 
-func (e enforcement) checkPlaced(credential resolve.Credential, placed *object.ASO) {
+func (e enforcement) checkPlaced(credential graph.Credential, placed *object.ASO) {
 	key, subscription := object.KeyOf(placed), credential.SubscriptionID
 	if subscription == "" {
 		e.credentialViolation(credential, key.String(), "cannot tell where this would put %s, since it is no subscription's GUID", key)
@@ -51,7 +51,7 @@ func (e enforcement) checkPlaced(credential resolve.Credential, placed *object.A
 // placeOutside returns the ID that a subscription gives an object, or a cluster's node group, if the policy forbids it.
 func (e enforcement) placeOutside(placed *object.ASO, subscription string) (id armid.ID, isOutside bool) {
 	if object.KindOf(placed) != object.ManagedClusterKind {
-		id, err := inventory.DeclaredID(resolve.Detached(placed), subscription)
+		id, err := inventory.DeclaredID(graph.Detached(placed), subscription)
 		return id, err == nil && !e.policy.Owners.Covers(id)
 	}
 	name, _ := placed.Spec["nodeResourceGroup"].(string)
@@ -60,7 +60,7 @@ func (e enforcement) placeOutside(placed *object.ASO, subscription string) (id a
 	return id, err == nil && !e.policy.Owners.Covers(id) && !e.defaultNodeGroup(subscription, name, placed.AzureName(), location).scope.Covers(id)
 }
 
-func (e enforcement) credentialViolation(credential resolve.Credential, value, format string, args ...any) *rule.Finding {
+func (e enforcement) credentialViolation(credential graph.Credential, value, format string, args ...any) *rule.Finding {
 	return e.violation(credential.SubscriptionPath, credential.Name+" "+value, format, args...).
 		Fix("use a subscription of the allowed scopes: %s", oneOf(e.policy.Spec.AllowedOwners)).Conceal()
 }

@@ -12,10 +12,10 @@ import (
 	"github.com/capz-armguard/armguard/internal/app/output"
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/base/feature"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/files/load"
-	"github.com/capz-armguard/armguard/internal/files/validate"
+	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/rules/policy"
+	"github.com/capz-armguard/armguard/internal/run"
+	"github.com/capz-armguard/armguard/internal/source/load"
 	"github.com/capz-armguard/armguard/internal/testkit/breach"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	"github.com/capz-armguard/armguard/internal/testkit/ruletest"
@@ -23,7 +23,7 @@ import (
 
 func draftOf(t *testing.T, m Manifest) (v1alpha1.ARMPolicySpec, []policy.Unmet) {
 	t.Helper()
-	listing, err := validate.List(t.Context(), ruletest.Engine(t, feature.Defaults()), ruletest.Load(t, m.YAML(), load.Options{}), validate.Options{Policies: policy.Strictest()})
+	listing, err := run.List(t.Context(), ruletest.Engine(t, feature.Defaults()), ruletest.Load(t, m.YAML(), load.Options{}), run.Options{Policies: policy.Strictest()})
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	var passes []rule.Pass
 	for _, revision := range listing.Revisions {

@@ -11,12 +11,12 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/arm/region"
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/defaults"
-	"github.com/capz-armguard/armguard/internal/model/inventory"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/expand/defaults"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/inventory"
 )
 
 func checkRoles(p *rule.Pass) {
@@ -29,13 +29,13 @@ func checkRoles(p *rule.Pass) {
 
 func (e enforcement) checkRoles(allowed []string) {
 	// Granting the same role elsewhere, or to someone else, is a new violation.
-	check := func(path *fieldpath.Path, definition string, grantedAs any, r *resolve.Resource) {
+	check := func(path *fieldpath.Path, definition string, grantedAs any, r *graph.Resource) {
 		guid := definition
 		if id, err := armid.Parse(armid.TidySlashes(definition)); err == nil && id.Type.Is(armid.RoleDefinition) {
 			guid = id.Name
 		}
 		switch {
-		case !armid.IsGUID(guid) && e.Use != resolve.UsedAsWritten:
+		case !armid.IsGUID(guid) && e.Use != graph.UsedAsWritten:
 		case !armid.IsGUID(guid):
 			finding := e.violation(path, fmt.Sprint(definition, grantedAs), "cannot tell which role this is")
 			e.gains.mark(finding.Fix("give the ARM ID of one of: %s", oneOf(allowed)), r)
@@ -64,7 +64,7 @@ func checkLocations(p *rule.Pass) {
 	if !slices.ContainsFunc(all, enforcement.limitsLocations) {
 		return
 	}
-	checkIn := func(r *resolve.Resource, path *fieldpath.Path, name string) {
+	checkIn := func(r *graph.Resource, path *fieldpath.Path, name string) {
 		canonical := region.Canonical(name)
 		if name == "" || canonical == "global" {
 			return

@@ -6,7 +6,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/arm/idpattern"
 	"github.com/capz-armguard/armguard/internal/arm/region"
-	"github.com/capz-armguard/armguard/internal/model/inventory"
+	"github.com/capz-armguard/armguard/internal/lower/inventory"
 )
 
 // nodeGroup is the group that AKS makes for the nodes of a cluster that is inside the policy, under its default name.

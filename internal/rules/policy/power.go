@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/inventory"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/inventory"
 )
 
 // power is how much an object can do to a resource. Each level includes those before it.
@@ -52,13 +52,13 @@ func (t *target) power() power {
 
 // gains holds, for each ASO object of an update, how the update lets it do more than before. Its stored violations
 // then count as new ones: they may stay or shrink, but never gain power.
-type gains map[*resolve.Resource]string
+type gains map[*graph.Resource]string
 
 func gainsOf(p *rule.Pass) gains {
 	if p.Old == nil || p.Old == p.Subject || len(p.Resources) == 0 {
 		return nil
 	}
-	stored := map[object.Key]*resolve.Resource{}
+	stored := map[object.Key]*graph.Resource{}
 	for _, old := range p.Old.Resources {
 		stored[object.KeyOf(old)] = old
 	}
@@ -86,13 +86,13 @@ func gainsOf(p *rule.Pass) gains {
 
 // powerOfEntry is the power of the stored spec.resources entry that r was made from. CAPZ sets the reconcile policy to
 // skip while a cluster is paused, and must be able to restore the entry's afterwards.
-func powerOfEntry(entry *object.ASO, r *resolve.Resource) power {
+func powerOfEntry(entry *object.ASO, r *graph.Resource) power {
 	if entry == nil {
 		return reads
 	}
 	_, isNamed := entry.ExplicitName()
 	hasSameName := entry.AzureName() == r.AzureName() || !isNamed && r.Table != nil && r.Table.GeneratedName
-	hasSamePlace := resolve.Detached(entry).Owner == r.Owner && entry.CredentialName() == r.CredentialName()
+	hasSamePlace := graph.Detached(entry).Owner == r.Owner && entry.CredentialName() == r.CredentialName()
 	if !hasSameName || !hasSamePlace || !isWhereItsSpecSays(r) {
 		return reads
 	}
@@ -101,7 +101,7 @@ func powerOfEntry(entry *object.ASO, r *resolve.Resource) power {
 
 // isWhereItsSpecSays is false if r waits for its owner, or keeps the ID of a shared resource that it once stood in for.
 // In both cases r may be another resource than its entry describes.
-func isWhereItsSpecSays(r *resolve.Resource) bool {
+func isWhereItsSpecSays(r *graph.Resource) bool {
 	claimed, claimErr := armid.Parse(r.Annotations[object.ResourceIDAnnotation])
 	declared, err := inventory.DeclaredID(r, claimed.Subscription)
 	var absent *inventory.AbsentError
@@ -112,7 +112,7 @@ func isWhereItsSpecSays(r *resolve.Resource) bool {
 }
 
 // mark makes a violation in r differ from the stored one, if r gains power.
-func (g gains) mark(finding *rule.Finding, r *resolve.Resource) {
+func (g gains) mark(finding *rule.Finding, r *graph.Resource) {
 	if gain := g[r]; gain != "" {
 		finding.Value += " " + gain
 		finding.Problem += ", and " + gain

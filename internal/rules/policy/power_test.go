@@ -3,7 +3,7 @@ package policy_test
 import (
 	"testing"
 
-	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/testkit/breach"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	. "github.com/capz-armguard/armguard/internal/testkit/ruletest"

@@ -8,10 +8,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 var specPath = fieldpath.New("spec")
@@ -81,7 +81,7 @@ func listEnforcements(p *rule.Pass) []enforcement {
 // violation only warns on a ClusterClass's template, since the policy is enforced on the objects that are made from it.
 func (e enforcement) violation(path *fieldpath.Path, value, format string, args ...any) *rule.Finding {
 	finding := e.Report(path, e.policy.Name+" "+value, "ARMPolicy %q %s", e.policy.Name, fmt.Sprintf(format, args...)).
-		WarnIf(!e.policy.Enforces() || e.Use == resolve.UsedByClusterClass)
+		WarnIf(!e.policy.Enforces() || e.Use == graph.UsedByClusterClass)
 	finding.Policy = e.policy.Name
 	finding.Forbidden = true
 	return finding.See(e.policy, specPath, "the policy")

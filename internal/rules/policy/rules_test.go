@@ -10,7 +10,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/base/feature"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/rules/policy"
 	"github.com/capz-armguard/armguard/internal/testkit/breach"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"

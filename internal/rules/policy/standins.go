@@ -5,12 +5,12 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/arm/idpattern"
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/idfields"
-	"github.com/capz-armguard/armguard/internal/model/inventory"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/idfields"
+	"github.com/capz-armguard/armguard/internal/lower/inventory"
 )
 
 // isStandIn reports whether t is a stand-in: an ASO object that CAPZ creates only to read a shared network, or to join
@@ -34,18 +34,18 @@ func (e enforcement) isStandIn(t *target) bool {
 }
 
 // followsCluster reports whether r is for one of its cluster's resources, so that CAPZ keeps its spec up to date.
-func followsCluster(subject *resolve.Subject, r *resolve.Resource) bool {
+func followsCluster(subject *graph.Subject, r *graph.Resource) bool {
 	id, err := inventory.DeclaredID(r, "")
 	return err == nil && r.Path == nil && len(counterparts(subject, id)) > 0
 }
 
 // counterparts returns the resources of the subject's cluster for which CAPZ makes an ASO object with the ID.
-func counterparts(subject *resolve.Subject, id armid.ID) []target {
+func counterparts(subject *graph.Subject, id armid.ID) []target {
 	holder := subject.Cluster().HolderObject()
 	if holder == nil {
 		return nil
 	}
-	all := targetsOf(&resolve.Subject{Object: holder, Clusters: subject.Clusters}, idfields.Values(holder))
+	all := targetsOf(&graph.Subject{Object: holder, Clusters: subject.Clusters}, idfields.Values(holder))
 	return slices.DeleteFunc(all, func(t target) bool {
 		switch {
 		case t.Err != nil || !t.ByName:

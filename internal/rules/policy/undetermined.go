@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/inventory"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/inventory"
 )
 
 // reportUndetermined fails closed: a target whose ID is not known counts as outside.
@@ -36,7 +36,7 @@ func (e enforcement) reportUndetermined(t *target) {
 		}
 	}
 	finding := e.violation(path, t.cause()+t.grant, "cannot tell whether this is inside its scopes: %v", t.Err).Fix("%s", remedy)
-	finding.IsUndetermined = noCredential != nil && e.someCredentialFits(t) || e.Cluster().Owner.State == resolve.OwnerMissing
+	finding.IsUndetermined = noCredential != nil && e.someCredentialFits(t) || e.Cluster().Owner.State == graph.OwnerMissing
 	e.gains.mark(finding, t.ASO)
 	e.pointAtCause(finding, t.Err)
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/capz-armguard/armguard/internal/arm/idpattern"
 	"github.com/capz-armguard/armguard/internal/arm/region"
 	"github.com/capz-armguard/armguard/internal/base/suggest"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/object"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 func checkPolicy(p *rule.Pass, policy *object.Policy) {

@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
 	"github.com/capz-armguard/armguard/internal/base/suggest"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/plan"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/plan"
 )
 
 // protected has no Check, since it is about objects that are being deleted. Plans and the webhook call Findings instead.

@@ -7,10 +7,10 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/arm/roles"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/body"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 func accessRules() []rule.Rule {
@@ -53,7 +53,7 @@ func (c *federatedCredential) key() string {
 	return keyOf(either(c.Issuer, c.IssuerFromConfig), either(c.Subject, c.SubjectFromConfig))
 }
 
-func checkFederatedCredential(p *rule.Pass, r *resolve.Resource, spec *federatedCredential) {
+func checkFederatedCredential(p *rule.Pass, r *graph.Resource, spec *federatedCredential) {
 	if spec.Audiences.IsAbsent() || len(spec.Audiences.Items) > 1 {
 		p.At(spec.Audiences, "a credential has exactly one audience").Fix("use api://AzureADTokenExchange")
 	}
@@ -95,7 +95,7 @@ func (a *roleAssignment) key() string {
 	return principal + " " + a.role()
 }
 
-func checkRoleAssignment(p *rule.Pass, r *resolve.Resource, spec *roleAssignment) {
+func checkRoleAssignment(p *rule.Pass, r *graph.Resource, spec *roleAssignment) {
 	principal := either(spec.Principal, spec.PrincipalFromConfig)
 	isCompactGUID := len(spec.Principal.Value) == 32
 	switch {
@@ -112,7 +112,7 @@ func checkRoleAssignment(p *rule.Pass, r *resolve.Resource, spec *roleAssignment
 
 var broadRoles = []string{"Owner", "Contributor", "User Access Administrator"}
 
-func checkRoleBreadth(p *rule.Pass, r *resolve.Resource, spec *roleAssignment) {
+func checkRoleBreadth(p *rule.Pass, r *graph.Resource, spec *roleAssignment) {
 	granted := roles.Name(spec.role())
 	i := slices.IndexFunc(broadRoles, func(name string) bool { return strings.EqualFold(name, granted) })
 	if i < 0 || spec.Role.Name != "" {

@@ -5,15 +5,15 @@ import (
 	"strings"
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/body"
-	"github.com/capz-armguard/armguard/internal/model/network"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/body"
+	"github.com/capz-armguard/armguard/internal/lower/network"
 )
 
 func databaseRules() []rule.Rule {
-	both := func(check func(*rule.Pass, *resolve.Resource, *server)) func(*rule.Pass) {
+	both := func(check func(*rule.Pass, *graph.Resource, *server)) func(*rule.Pass) {
 		return all(on(object.PostgreSQLKind, check), on(object.MySQLKind, check))
 	}
 	return []rule.Rule{
@@ -59,11 +59,11 @@ type server struct {
 	HighAvailability body.Text `body:"highAvailability.mode"`
 }
 
-func isMySQL(r *resolve.Resource) bool { return object.KindOf(r) == object.MySQLKind }
+func isMySQL(r *graph.Resource) bool { return object.KindOf(r) == object.MySQLKind }
 
 var reservedLogins = []string{"azure_superuser", "azure_pg_admin", "admin", "administrator", "root", "guest", "public"}
 
-func checkCreation(p *rule.Pass, r *resolve.Resource, spec *server) {
+func checkCreation(p *rule.Pass, r *graph.Resource, spec *server) {
 	if spec.Login.Is(reservedLogins...) || !isMySQL(r) && strings.HasPrefix(spec.Login.Value, "pg_") {
 		p.At(spec.Login, "Azure does not allow the login %.100q", spec.Login.Value).Fix("use another")
 	}
@@ -87,7 +87,7 @@ func checkCreation(p *rule.Pass, r *resolve.Resource, spec *server) {
 	}
 }
 
-func checkServerNetwork(p *rule.Pass, r *resolve.Resource, spec *server) {
+func checkServerNetwork(p *rule.Pass, r *graph.Resource, spec *server) {
 	if !spec.Subnet.IsSet() {
 		return
 	}
@@ -115,7 +115,7 @@ func checkServerNetwork(p *rule.Pass, r *resolve.Resource, spec *server) {
 	}
 }
 
-func checkServerCapacity(p *rule.Pass, r *resolve.Resource, spec *server) {
+func checkServerCapacity(p *rule.Pass, r *graph.Resource, spec *server) {
 	isHighlyAvailable := spec.HighAvailability.IsOther("Disabled")
 	if isHighlyAvailable && spec.Tier.Is("Burstable") {
 		p.At(spec.HighAvailability, "the Burstable tier has no high availability").Fix("use another tier, or Disabled").Warn()

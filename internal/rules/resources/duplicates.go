@@ -5,22 +5,22 @@ import (
 	"strings"
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/body"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 type duplicatesQuestion struct{}
 
 // duplicateOf returns the spec of an earlier object with the same kind, owner and key, or nil. An empty key matches nothing.
-func duplicateOf[T any](p *rule.Pass, r *resolve.Resource, keyOf func(*T) string) *T {
+func duplicateOf[T any](p *rule.Pass, r *graph.Resource, keyOf func(*T) string) *T {
 	key := keyOf(body.Read[T](r))
 	if r.Siblings == nil || key == "" {
 		return nil
 	}
 	// Two members for each key are enough, since at most one of them is r.
-	firstTwo := resolve.Remember(&r.Siblings.Memo, duplicatesQuestion{}, func() map[string][]*resolve.Resource {
-		byKey := map[string][]*resolve.Resource{}
+	firstTwo := graph.Remember(&r.Siblings.Memo, duplicatesQuestion{}, func() map[string][]*graph.Resource {
+		byKey := map[string][]*graph.Resource{}
 		for _, member := range r.Siblings.Members {
 			if key := keyOf(body.Read[T](member)); len(byKey[key]) < 2 {
 				byKey[key] = append(byKey[key], member)
@@ -37,7 +37,7 @@ func duplicateOf[T any](p *rule.Pass, r *resolve.Resource, keyOf func(*T) string
 }
 
 // isSameResource is true for two objects of one name under one owner, which aso-duplicate reports.
-func isSameResource(a, b *resolve.Resource) bool { return armid.SameName(a.AzureName(), b.AzureName()) }
+func isSameResource(a, b *graph.Resource) bool { return armid.SameName(a.AzureName(), b.AzureName()) }
 
 // keyOf joins values that must all be known.
 func keyOf(values ...body.Placed) string {

@@ -5,10 +5,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/body"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 func endpointRules() []rule.Rule {
@@ -43,7 +43,7 @@ type publicIP struct {
 	Zones      body.List[body.Text] `body:"zones"`
 }
 
-func checkPublicIP(p *rule.Pass, _ *resolve.Resource, spec *publicIP) {
+func checkPublicIP(p *rule.Pass, _ *graph.Resource, spec *publicIP) {
 	switch {
 	case spec.SKU.Is("Standard") && spec.Allocation.IsNot("Static"):
 		p.At(spec.Allocation, "a Standard address is static").Fix("set it to Static").WarnIf(spec.Allocation.IsAbsent())
@@ -66,7 +66,7 @@ type natGateway struct {
 	Addresses   body.List[subResource] `body:"publicIpAddresses"`
 }
 
-func checkNATGateway(p *rule.Pass, _ *resolve.Resource, spec *natGateway) {
+func checkNATGateway(p *rule.Pass, _ *graph.Resource, spec *natGateway) {
 	between(p, spec.IdleTimeout, 4, 120, "minutes")
 	if len(spec.Zones.Items) > 1 {
 		p.At(spec.Zones, "a NAT gateway is in one zone").Fix("keep one, or none")
@@ -93,7 +93,7 @@ type connection struct {
 	Message body.Text            `body:"requestMessage"`
 }
 
-func checkPrivateEndpoint(p *rule.Pass, _ *resolve.Resource, spec *privateEndpoint) {
+func checkPrivateEndpoint(p *rule.Pass, _ *graph.Resource, spec *privateEndpoint) {
 	if spec.Subnet.IsAbsent() {
 		p.At(spec.Subnet, "the endpoint has no subnet").Fix("name one")
 	}
@@ -118,7 +118,7 @@ type zoneLink struct {
 	Network body.Reference `body:"virtualNetwork.reference"`
 }
 
-func checkZoneLink(p *rule.Pass, r *resolve.Resource, spec *zoneLink) {
+func checkZoneLink(p *rule.Pass, r *graph.Resource, spec *zoneLink) {
 	if duplicate := duplicateOf(p, r, func(s *zoneLink) string { return s.Network.Key() }); duplicate != nil {
 		p.At(spec.Network, "the zone has another link to this network").Fix("remove one").Given(duplicate.Network, "the other link").IsOftenPending = true
 	}

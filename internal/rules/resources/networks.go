@@ -5,11 +5,11 @@ import (
 	"strings"
 
 	"github.com/capz-armguard/armguard/internal/base/cidr"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/body"
-	"github.com/capz-armguard/armguard/internal/model/network"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/body"
+	"github.com/capz-armguard/armguard/internal/lower/network"
 )
 
 func networkRules() []rule.Rule {
@@ -59,7 +59,7 @@ func parseRange(p *rule.Pass, text body.Text) netip.Prefix {
 	return netip.Prefix{}
 }
 
-func checkNetwork(p *rule.Pass, _ *resolve.Resource, vnet *network.Network) {
+func checkNetwork(p *rule.Pass, _ *graph.Resource, vnet *network.Network) {
 	if vnet.Ranges.IsAbsent() {
 		p.At(vnet.Ranges, "the network has no range").Fix("give one, such as 10.1.0.0/16").Warn()
 	}
@@ -78,7 +78,7 @@ func checkNetwork(p *rule.Pass, _ *resolve.Resource, vnet *network.Network) {
 	}
 }
 
-func checkSubnetRanges(p *rule.Pass, r *resolve.Resource, subnet *network.Subnet) {
+func checkSubnetRanges(p *rule.Pass, r *graph.Resource, subnet *network.Subnet) {
 	if subnet.Prefix.IsAbsent() && subnet.Prefixes.IsAbsent() {
 		p.At(subnet.Prefix, "the subnet has no range").Fix("set addressPrefix or addressPrefixes").Warn()
 	}
@@ -98,7 +98,7 @@ func checkSubnetRanges(p *rule.Pass, r *resolve.Resource, subnet *network.Subnet
 	}
 }
 
-func checkSubnetOverlap(p *rule.Pass, r *resolve.Resource, subnet *network.Subnet) {
+func checkSubnetOverlap(p *rule.Pass, r *graph.Resource, subnet *network.Subnet) {
 	for _, text := range subnet.Ranges() {
 		prefix, valid := cidr.Parse(text.Value)
 		if !valid {
@@ -116,7 +116,7 @@ func checkSubnetOverlap(p *rule.Pass, r *resolve.Resource, subnet *network.Subne
 
 // isOverlapReportedOn picks which of two overlapping subnets gets the finding: the narrower, or the later of two of one
 // size. At admission the wider gets it too if the other is stored, since only the arriving object can be refused.
-func isOverlapReportedOn(p *rule.Pass, r *resolve.Resource, prefix netip.Prefix, other network.SubnetRange) bool {
+func isOverlapReportedOn(p *rule.Pass, r *graph.Resource, prefix netip.Prefix, other network.SubnetRange) bool {
 	if prefix.Bits() > other.Prefix.Bits() {
 		return true
 	}
@@ -133,7 +133,7 @@ var mostBitsOf = map[string]int{
 	"routeserversubnet":             27,
 }
 
-func checkReservedSubnet(p *rule.Pass, _ *resolve.Resource, subnet *network.Subnet) {
+func checkReservedSubnet(p *rule.Pass, _ *graph.Resource, subnet *network.Subnet) {
 	if subnet.Name.Is("GatewaySubnet") && subnet.SecurityGroup.IsSet() {
 		p.At(subnet.SecurityGroup, "GatewaySubnet takes no security group").Fix("remove it")
 	}
@@ -154,7 +154,7 @@ type peering struct {
 	OnlyIPv6     body.Bool      `body:"enableOnlyIPv6Peering"`
 }
 
-func checkPeering(p *rule.Pass, r *resolve.Resource, spec *peering) {
+func checkPeering(p *rule.Pass, r *graph.Resource, spec *peering) {
 	target := spec.Remote.Target
 	peersWholeNetworks := spec.WholeNetwork.IsAbsent() || spec.WholeNetwork.Value
 	switch {

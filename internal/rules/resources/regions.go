@@ -3,10 +3,10 @@ package resources
 import (
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/arm/region"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/body"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 func regionRules() []rule.Rule {
@@ -50,12 +50,12 @@ var (
 	regionalTypes = []armid.Type{armid.Subnet, armid.SecurityGroup, armid.RouteTable, armid.NATGateway, armid.PublicIP, armid.PublicIPPrefix}
 )
 
-func hasTypeIn(r *resolve.Resource, types []armid.Type) bool {
+func hasTypeIn(r *graph.Resource, types []armid.Type) bool {
 	return r != nil && r.Table != nil && r.Table.Type.In(types)
 }
 
 // regionOf returns a resource's own location, or that of the resource that it is part of.
-func regionOf(r *resolve.Resource) body.Text {
+func regionOf(r *graph.Resource) body.Text {
 	if r.Table.ParentType() == armid.ResourceGroup {
 		return body.Of(r).Text("location")
 	}

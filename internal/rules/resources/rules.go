@@ -9,10 +9,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/body"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 // Rules returns the rules on networks, identities, storage and databases.
@@ -27,7 +27,7 @@ func Rules() []rule.Rule {
 }
 
 // on makes a Check from a function of the spec of one kind.
-func on[T any](kind schema.GroupKind, check func(*rule.Pass, *resolve.Resource, *T)) func(*rule.Pass) {
+func on[T any](kind schema.GroupKind, check func(*rule.Pass, *graph.Resource, *T)) func(*rule.Pass) {
 	return func(p *rule.Pass) {
 		for _, r := range p.Sent() {
 			if r.Kind == kind.Kind && object.KindOf(r) == kind && !p.Ended() {
@@ -46,7 +46,7 @@ func all(checks ...func(*rule.Pass)) func(*rule.Pass) {
 }
 
 // ofKind reads a resource that may be nil, or of another kind. Nothing is known of either.
-func ofKind[T any](kind schema.GroupKind, r *resolve.Resource) *T {
+func ofKind[T any](kind schema.GroupKind, r *graph.Resource) *T {
 	if r == nil || object.KindOf(r) != kind {
 		return new(T)
 	}

@@ -5,10 +5,10 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/base/cidr"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/body"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 func storageRules() []rule.Rule {
@@ -45,7 +45,7 @@ type ipRule struct {
 	Value body.Text `body:"value"`
 }
 
-func checkStorageAccount(p *rule.Pass, _ *resolve.Resource, spec *storageAccount) {
+func checkStorageAccount(p *rule.Pass, _ *graph.Resource, spec *storageAccount) {
 	sku := spec.SKU.Value
 	if spec.Kind.Is("FileStorage", "BlockBlobStorage") && strings.HasPrefix(sku, "Standard_") {
 		p.At(spec.SKU, "a %s account cannot be %.100s", spec.Kind.Value, sku).Fix("use Premium_LRS or Premium_ZRS")
@@ -59,7 +59,7 @@ func checkStorageAccount(p *rule.Pass, _ *resolve.Resource, spec *storageAccount
 	}
 }
 
-func checkStorageIPRules(p *rule.Pass, _ *resolve.Resource, spec *storageAccount) {
+func checkStorageIPRules(p *rule.Pass, _ *graph.Resource, spec *storageAccount) {
 	for _, entry := range spec.IPRules.Items {
 		text := entry.Value
 		prefix, isRange := cidr.Parse(text.Value)
@@ -89,7 +89,7 @@ type accessPolicy struct {
 	Tenant body.Text `body:"tenantId"`
 }
 
-func checkVault(p *rule.Pass, _ *resolve.Resource, spec *vault) {
+func checkVault(p *rule.Pass, _ *graph.Resource, spec *vault) {
 	between(p, spec.Retention, 7, 90, "days")
 	if spec.PurgeProtection.IsFalse() {
 		p.At(spec.PurgeProtection, "Azure does not take false here").Fix("leave the field out").Warn()

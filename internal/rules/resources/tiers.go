@@ -3,10 +3,10 @@ package resources
 import (
 	"slices"
 
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/body"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 func tierRules() []rule.Rule {
@@ -50,7 +50,7 @@ type registry struct {
 	Export        body.Text             `body:"policies.exportPolicy.status"`
 }
 
-func checkRegistry(p *rule.Pass, _ *resolve.Resource, spec *registry) {
+func checkRegistry(p *rule.Pass, _ *graph.Resource, spec *registry) {
 	needsPremium(p, spec.SKU, spec.DefaultAction.Is("Deny") || spec.IPRules.IsSet(), spec.DefaultAction)
 	needsPremium(p, spec.SKU, spec.PublicAccess.Is("Disabled"), spec.PublicAccess)
 	needsPremium(p, spec.SKU, spec.DataEndpoint.Value, spec.DataEndpoint)
@@ -71,7 +71,7 @@ type serviceBus struct {
 	Partitions body.Int  `body:"premiumMessagingPartitions"`
 }
 
-func checkServiceBus(p *rule.Pass, _ *resolve.Resource, spec *serviceBus) {
+func checkServiceBus(p *rule.Pass, _ *graph.Resource, spec *serviceBus) {
 	// Azure itself reports 0 or 1 partitions on the other SKUs.
 	needsPremium(p, spec.SKU, spec.Partitions.Value > 1, spec.Partitions)
 	if !spec.SKU.Is("Premium") {
@@ -91,13 +91,13 @@ type entity struct {
 	Express body.Bool `body:"enableExpress"`
 }
 
-func checkExpress(p *rule.Pass, r *resolve.Resource, spec *entity) {
+func checkExpress(p *rule.Pass, r *graph.Resource, spec *entity) {
 	if sku := ofKind[serviceBus](object.ServiceBusKind, r.Parent).SKU; spec.Express.Value && sku.Is("Premium") {
 		p.At(spec.Express, "a Premium namespace has no express entities").Fix("turn it off").Given(sku, "the namespace's SKU")
 	}
 }
 
-func checkTopic(p *rule.Pass, r *resolve.Resource, spec *entity) {
+func checkTopic(p *rule.Pass, r *graph.Resource, spec *entity) {
 	checkExpress(p, r, spec)
 	if sku := ofKind[serviceBus](object.ServiceBusKind, r.Parent).SKU; spec.IsSet() && sku.Is("Basic") {
 		p.At(spec, "a Basic namespace has no topics").Fix("use Standard or Premium").Given(sku, "the namespace's SKU").IsOftenPending = true
@@ -114,7 +114,7 @@ type redis struct {
 	AOF      body.Text      `body:"redisConfiguration.aof-backup-enabled"`
 }
 
-func checkRedis(p *rule.Pass, _ *resolve.Resource, spec *redis) {
+func checkRedis(p *rule.Pass, _ *graph.Resource, spec *redis) {
 	switch {
 	case spec.SKU.Is("Premium") && spec.Family.IsOther("P"):
 		p.At(spec.Family, "Premium has the family P").Fix("use that")

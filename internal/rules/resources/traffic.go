@@ -7,10 +7,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/capz-armguard/armguard/internal/base/cidr"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/body"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 func trafficRules() []rule.Rule {
@@ -50,7 +50,7 @@ type securityRule struct {
 	DestinationPorts  body.List[body.Text]  `body:"destinationPortRanges"`
 }
 
-func checkSecurityRule(p *rule.Pass, _ *resolve.Resource, spec *securityRule) {
+func checkSecurityRule(p *rule.Pass, _ *graph.Resource, spec *securityRule) {
 	between(p, spec.Priority, 100, 4096, "")
 	if length := utf8.RuneCountInString(spec.Description.Value); length > 140 {
 		p.At(spec.Description, "the description has %d characters", length).Fix("use at most 140")
@@ -109,7 +109,7 @@ func isPortRange(text string) bool {
 	return startErr == nil && endErr == nil && start <= end
 }
 
-func checkPriority(p *rule.Pass, r *resolve.Resource, spec *securityRule) {
+func checkPriority(p *rule.Pass, r *graph.Resource, spec *securityRule) {
 	if duplicate := duplicateOf(p, r, func(s *securityRule) string { return keyOf(s.Priority, s.Direction) }); duplicate != nil {
 		p.At(spec.Priority, "another %s rule of the group has the priority %d", spec.Direction.Value, spec.Priority.Value).
 			Fix("use another").Given(duplicate.Priority, "the other rule").IsOftenPending = true
@@ -122,7 +122,7 @@ type route struct {
 	Hop     body.Text `body:"nextHopIpAddress"`
 }
 
-func checkRoute(p *rule.Pass, r *resolve.Resource, spec *route) {
+func checkRoute(p *rule.Pass, r *graph.Resource, spec *route) {
 	_, isAddress := cidr.ParseAddress(spec.Hop.Value)
 	switch {
 	case spec.HopType.IsOther("VirtualAppliance") && spec.Hop.IsSet():

@@ -10,10 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capz-armguard/armguard/internal/arm/vmsize"
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 // Rules returns the rules on machine sizes.
@@ -65,7 +65,7 @@ func onMachine(check func(*rule.Pass, machine)) func(*rule.Pass) {
 
 func checkName(p *rule.Pass, m machine) {
 	_, isSize := vmsize.Parse(m.size.Value)
-	if isSize || !m.size.IsSet() || p.Use == resolve.UsedByClusterClass {
+	if isSize || !m.size.IsSet() || p.Use == graph.UsedByClusterClass {
 		return
 	}
 	remedy := "write it like Standard_D4s_v5"
@@ -91,7 +91,7 @@ func checkDisks(p *rule.Pass, m machine) {
 func checkArchitecture(p *rule.Pass, m machine) {
 	size, isSize := vmsize.Parse(m.size.Value)
 	switch {
-	case !isSize || p.Use == resolve.UsedByClusterClass:
+	case !isSize || p.Use == graph.UsedByClusterClass:
 	case size.IsArm() && m.image.architecture == x64:
 		p.At(m.size, "the size %.100s is Arm, but the image is x64", m.size.Value).Fix("use an Arm image, or a size without a p").Given(m.image, "the image")
 	case !size.IsArm() && m.image.architecture == arm:

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
-	"github.com/capz-armguard/armguard/internal/model/crdschema"
+	"github.com/capz-armguard/armguard/internal/target/crdschema"
 )
 
 // Generator makes the same objects for the same seed.

@@ -29,7 +29,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/capz-armguard/armguard/internal/files/remote"
+	"github.com/capz-armguard/armguard/internal/source/remote"
 )
 
 // Host is a running server.

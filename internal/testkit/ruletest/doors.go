@@ -17,11 +17,11 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/app/output"
 	"github.com/capz-armguard/armguard/internal/azure/verify"
+	"github.com/capz-armguard/armguard/internal/expand/intake"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/live/audit"
-	"github.com/capz-armguard/armguard/internal/model/crdschema"
-	"github.com/capz-armguard/armguard/internal/model/intake"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
+	"github.com/capz-armguard/armguard/internal/target/crdschema"
 	"github.com/capz-armguard/armguard/internal/testkit/fixture"
 	"github.com/capz-armguard/armguard/webhooks"
 )
@@ -95,7 +95,7 @@ func atAdmission(t *testing.T, c Case) []string {
 	t.Helper()
 	input := admitted(t, c.input)
 	objects := Decode(t, input)
-	source := resolve.NewIndex(objects)
+	source := graph.NewIndex(objects)
 	guard := &webhooks.Guard{
 		Engine:  c.engine(t),
 		Cache:   source,
@@ -142,7 +142,7 @@ func atAdmission(t *testing.T, c Case) []string {
 
 // storedObjects is what a report reads.
 type storedObjects struct {
-	*resolve.Index
+	*graph.Index
 }
 
 func (storedObjects) Kinds() []schema.GroupKind                       { return nil }
@@ -155,7 +155,7 @@ func inReports(t *testing.T, c Case) []string {
 	objects := Decode(t, admitted(t, c.input).Add("{apiVersion: v1, kind: Namespace, metadata: {name: default}}"))
 	auditor := &audit.Auditor{
 		Engine:  c.engine(t),
-		Objects: storedObjects{resolve.NewIndex(objects)},
+		Objects: storedObjects{graph.NewIndex(objects)},
 		Checker: cmp.Or(c.azure, &verify.Checker{}),
 		Secrets: func(context.Context, string, string) (map[string][]byte, error) { return nil, nil },
 	}

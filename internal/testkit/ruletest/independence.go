@@ -8,8 +8,8 @@ import (
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/check/rule"
 )
 
 // CheckIndependence excuses each rule that has a finding, in each way. The other rules must keep their errors. Under a
@@ -38,14 +38,14 @@ func (c Case) CheckIndependence(t *testing.T) (uncovered int) {
 		usual, alone := others(inFiles, c), others(inFiles, lacking)
 		uncovered += len(alone) - len(usual)
 		at := func(level rule.Severity) Case {
-			return c.Configured(engine.Settings{Levels: map[string]rule.Severity{id: level}})
+			return c.Configured(check.Settings{Levels: map[string]rule.Severity{id: level}})
 		}
-		g.Expect(others(inFiles, at(engine.Off))).To(ConsistOf(alone), "with %s off:\n%s", id, c.text())
+		g.Expect(others(inFiles, at(check.Off))).To(ConsistOf(alone), "with %s off:\n%s", id, c.text())
 		for name, configured := range map[string]Case{
-			"off":             at(engine.Off),
+			"off":             at(check.Off),
 			"lowered":         at(rule.Warning),
 			"raised":          at(rule.Error),
-			"in the baseline": c.Configured(engine.Settings{Baseline: sets.New(ofRule...)}),
+			"in the baseline": c.Configured(check.Settings{Baseline: sets.New(ofRule...)}),
 		} {
 			g.Expect(others(inFiles, configured)).To(ContainElements(usual), "with %s %s:\n%s", id, name, c.text())
 		}

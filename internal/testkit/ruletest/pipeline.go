@@ -11,18 +11,18 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/app/catalog"
 	"github.com/capz-armguard/armguard/internal/app/output"
-	"github.com/capz-armguard/armguard/internal/arm/crdpattern"
 	"github.com/capz-armguard/armguard/internal/azure/verify"
 	"github.com/capz-armguard/armguard/internal/base/feature"
-	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
-	"github.com/capz-armguard/armguard/internal/files/load"
-	"github.com/capz-armguard/armguard/internal/files/manifest"
-	"github.com/capz-armguard/armguard/internal/files/validate"
-	"github.com/capz-armguard/armguard/internal/model/intake"
-	"github.com/capz-armguard/armguard/internal/model/object"
-	"github.com/capz-armguard/armguard/internal/model/resolve"
-	"github.com/capz-armguard/armguard/internal/model/topology"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/expand/intake"
+	"github.com/capz-armguard/armguard/internal/expand/topology"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/run"
+	"github.com/capz-armguard/armguard/internal/source/load"
+	"github.com/capz-armguard/armguard/internal/source/manifest"
+	"github.com/capz-armguard/armguard/internal/target/crdpattern"
 	"github.com/capz-armguard/armguard/internal/testkit/fixture"
 )
 
@@ -34,18 +34,18 @@ var installed = crdpattern.Parse("authorization.*;cache.*;compute.*/Virtual*;con
 var allRules = sync.OnceValue(catalog.Rules)
 
 // Engine returns an engine with every rule.
-func Engine(tb testing.TB, gates feature.Gates) *engine.Engine {
+func Engine(tb testing.TB, gates feature.Gates) *check.Engine {
 	tb.Helper()
 	return Case{gates: gates}.engine(tb)
 }
 
-func (c Case) engine(tb testing.TB) *engine.Engine {
+func (c Case) engine(tb testing.TB) *check.Engine {
 	tb.Helper()
 	rules := allRules()
 	if c.lacks != "" {
 		rules = slices.DeleteFunc(slices.Clone(rules), func(r rule.Rule) bool { return r.ID == c.lacks })
 	}
-	made, err := engine.New(rules, c.gates)
+	made, err := check.New(rules, c.gates)
 	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
 	return made.With(c.settings)
 }
@@ -68,7 +68,7 @@ func Validate(tb testing.TB, input, old string, gates feature.Gates) *output.Rep
 // Inventory lists the Azure resources of a manifest.
 func Inventory(tb testing.TB, m fixture.Manifest) *output.Inventory {
 	tb.Helper()
-	listing, err := validate.List(tb.Context(), Engine(tb, feature.Defaults()), Load(tb, m.YAML(), load.Options{}), validate.Options{})
+	listing, err := run.List(tb.Context(), Engine(tb, feature.Defaults()), Load(tb, m.YAML(), load.Options{}), run.Options{})
 	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
 	return output.NewInventory(listing)
 }
@@ -76,8 +76,8 @@ func Inventory(tb testing.TB, m fixture.Manifest) *output.Inventory {
 // Plan compares two revisions of a manifest.
 func Plan(tb testing.TB, old, current fixture.Manifest) *output.Plan {
 	tb.Helper()
-	options := validate.Options{Old: Load(tb, old.YAML(), load.Options{}), AdditionalCRDs: installed}
-	planned, err := validate.Plan(tb.Context(), Engine(tb, feature.Defaults()), Load(tb, current.YAML(), load.Options{}), options)
+	options := run.Options{Old: Load(tb, old.YAML(), load.Options{}), AdditionalCRDs: installed}
+	planned, err := run.Plan(tb.Context(), Engine(tb, feature.Defaults()), Load(tb, current.YAML(), load.Options{}), options)
 	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
 	return output.NewPlan(planned)
 }
@@ -94,7 +94,7 @@ func Render(tb testing.TB, m fixture.Manifest, names topology.Names) *topology.R
 		}
 	}
 	renderer := topology.Renderer{
-		Source:  resolve.NewIndex(slices.Collect(maps.Keys(written))),
+		Source:  graph.NewIndex(slices.Collect(maps.Keys(written))),
 		Written: func(obj object.Object) topology.Written { return written[obj] },
 	}
 	rendering, err := renderer.Render(tb.Context(), request)
@@ -116,11 +116,11 @@ func Decode(tb testing.TB, m fixture.Manifest) []object.Object {
 
 func (c Case) validate(tb testing.TB, input, old string, stored bool) *output.Report {
 	tb.Helper()
-	options := validate.Options{Old: Load(tb, old, load.Options{}), AdditionalCRDs: installed, Stored: stored}
+	options := run.Options{Old: Load(tb, old, load.Options{}), AdditionalCRDs: installed, Stored: stored}
 	if c.azure != nil {
 		options.LookUp = (&verify.Preflight{Checker: c.azure}).Findings
 	}
-	result, err := validate.Validate(tb.Context(), c.engine(tb), Load(tb, input, load.Options{Stored: stored}), options)
+	result, err := run.Validate(tb.Context(), c.engine(tb), Load(tb, input, load.Options{Stored: stored}), options)
 	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
 	return output.New(result)
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/capz-armguard/armguard/internal/app/output"
 	"github.com/capz-armguard/armguard/internal/azure/verify"
 	"github.com/capz-armguard/armguard/internal/base/feature"
-	"github.com/capz-armguard/armguard/internal/engine"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/testkit/fixture"
 )
 
@@ -23,7 +23,7 @@ type Case struct {
 	input, old fixture.Manifest
 	gates      feature.Gates
 	azure      *verify.Checker
-	settings   engine.Settings
+	settings   check.Settings
 	// lacks is the ID of a rule that the engine is made without.
 	lacks string
 	// edit changes the input's text, for what a fixture cannot hold.
@@ -87,7 +87,7 @@ func (c Case) Under(gates feature.Gates) Case {
 }
 
 // Configured validates the input under a repository's settings.
-func (c Case) Configured(settings engine.Settings) Case {
+func (c Case) Configured(settings check.Settings) Case {
 	c.settings = settings
 	return c
 }

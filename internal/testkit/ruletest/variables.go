@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/capz-armguard/armguard/internal/base/fieldpath"
-	"github.com/capz-armguard/armguard/internal/engine/rule"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 )
 
 // checkVariables puts a variable in place of each value of a correct manifest in turn, lists and mappings too. None

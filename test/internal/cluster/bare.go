@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/capz-armguard/armguard/internal/arm/asokinds"
+	"github.com/capz-armguard/armguard/internal/target/asokinds"
 )
 
 // BareCRD defines a kind of ASO without a schema. ASO's real CRDs take a minute for each group to generate.

@@ -1,0 +1,124 @@
+package rule
+
+import (
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
+
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/aks"
+	"github.com/capz-armguard/armguard/internal/lower/body"
+	"github.com/capz-armguard/armguard/internal/lower/change"
+)
+
+// Changes returns both revisions of each resource that takes a value from the object, if Azure may have created it.
+func (p *Pass) Changes() []change.Pair {
+	if p.Old == nil || p.Old == p.Subject || p.Use == graph.UsedByClusterClass {
+		return nil
+	}
+	return Once(p, (*Pass).pairDocuments)
+}
+
+func (p *Pass) pairDocuments() []change.Pair {
+	earlier := map[documentKey]*body.Document{}
+	for _, d := range documentsOf(p.Old) {
+		earlier[d.key] = d.Document
+	}
+	var pairs []change.Pair
+	for _, d := range documentsOf(p.Subject) {
+		if old := earlier[d.key]; old != nil && p.creationOf(old) != notCreated {
+			pairs = append(pairs, change.Pair{Kind: d.key.kind, Old: old, New: d.Document})
+		}
+	}
+	return pairs
+}
+
+// documentKey tells which resource a document is. profile is the name of an entry of agentPoolProfiles.
+type documentKey struct {
+	kind    schema.GroupKind
+	name    string
+	profile string
+}
+
+type keyedDocument struct {
+	key documentKey
+	*body.Document
+}
+
+func documentsOf(subject *graph.Subject) []keyedDocument {
+	view := aks.Of(subject)
+	var documents []keyedDocument
+	add := func(kind schema.GroupKind, d *body.Document, profile string) {
+		name := d.Home.GetName()
+		if d.Resource != nil {
+			name = d.Resource.Name
+		}
+		documents = append(documents, keyedDocument{key: documentKey{kind: kind, name: name, profile: profile}, Document: d})
+	}
+	for _, cluster := range view.Clusters {
+		add(object.ManagedClusterKind, cluster.Document, "")
+	}
+	for _, pool := range view.Pools {
+		if !pool.IsProfile {
+			add(object.AgentPoolKind, pool.Document, "")
+		} else if pool.Name.IsSet() {
+			add(object.AgentPoolKind, pool.Document, pool.Name.Value)
+		}
+	}
+	for _, r := range subject.Resources {
+		if kind := object.KindOf(r); !subject.IsCopy() && kind != object.ManagedClusterKind && kind != object.AgentPoolKind {
+			add(kind, body.Of(r), "")
+		}
+	}
+	return documents
+}
+
+// creation is what is known of whether Azure has a revision of a resource.
+type creation int
+
+const (
+	notCreated creation = iota
+	// doubted is a resource whose state cannot be seen, or whose last update has failed and may now be taken back.
+	doubted
+	// presumed is a resource in files, which show no state.
+	presumed
+	created
+)
+
+func (p *Pass) creationOf(old *body.Document) creation {
+	if old.Resource == nil {
+		return p.creationOfManaged(old.Home)
+	}
+	applied := old.Resource.Applied
+	switch {
+	case applied != nil && applied.StatusID != "" && applied.IsFailing:
+		return doubted
+	case applied != nil && applied.StatusID != "":
+		return created
+	case p.File != nil:
+		return presumed
+	case applied == nil, old.Resource.Table != nil && old.Resource.Table.Type == "":
+		return doubted
+	}
+	return notCreated
+}
+
+func (p *Pass) creationOfManaged(home object.Object) creation {
+	plane, isPlane := home.(*infrav1.AzureManagedControlPlane)
+	pool, isPool := home.(*infrav1.AzureManagedMachinePool)
+	switch {
+	case p.File != nil:
+		return presumed
+	case isPlane && plane.Status.Initialized, isPool && pool.Status.Ready:
+		return doubted // CAPZ does not say whether its last update has reached Azure.
+	}
+	return notCreated
+}
+
+// AtChange is At for an edit that Azure refuses once it has the earlier revision.
+func (p *Pass) AtChange(pair change.Pair, value body.Placed, format string, args ...any) *Finding {
+	state := p.creationOf(pair.Old)
+	finding := p.At(value, format, args...).WarnIf(state == doubted)
+	finding.IfCreated = state == presumed
+	return finding
+}

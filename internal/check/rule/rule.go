@@ -1,0 +1,122 @@
+// Package rule defines what a rule and a finding are. A rule reads an object and its resolved surroundings, does
+// no I/O, and serves files and API requests alike.
+package rule
+
+import (
+	"cmp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/capz-armguard/armguard/internal/graph/object"
+)
+
+// Severity says whether a finding refuses the object.
+type Severity string
+
+const (
+	// Error is for what Azure, CAPZ or ASO would certainly fail on, and for a contradicted declaration.
+	Error Severity = "error"
+	// Warning is for what was probably not meant, or rests on data that ages or on an unknown.
+	Warning Severity = "warning"
+)
+
+// Rule is one check.
+type Rule struct {
+	// ID appears in output and in waivers. It never changes.
+	ID string
+	// Severity is the worst that the rule reports.
+	Severity Severity
+	// Summary is one line that says what must hold. Doc is a paragraph that says why, and where the limits are.
+	Summary string
+	Doc     string
+	// BeyondCAPZ marks a rule that may refuse what CAPZ and its CRDs admit.
+	BeyondCAPZ bool
+	// OfPolicy marks a rule of ARMPolicy. Neither a waiver nor warn mode downgrades its errors.
+	OfPolicy bool
+	// OfCoverage marks a rule that reports what was not checked, as opposed to what is wrong.
+	OfCoverage bool
+	// OfSchema marks a rule that reports File.Violations, which a document may have that could not be decoded.
+	OfSchema bool
+	// Kinds are the kinds that Check is called for. None means all.
+	Kinds []schema.GroupKind
+	// ForASO marks a rule that, without Kinds, checks only ASO objects.
+	ForASO bool
+	// ForAKS marks a rule that, without Kinds, checks AKS clusters in whichever API they are written.
+	ForAKS bool
+	Runs   Runs
+	Reads  Reads
+	// Check is nil for a rule whose findings come from Azure.
+	Check func(*Pass)
+}
+
+// Runs says where a rule is run.
+type Runs int
+
+const (
+	// Everywhere is on files, in the validating webhook and for reports.
+	Everywhere Runs = iota
+	// AlsoWhenDefaulting adds the mutating webhook, for what CAPZ's defaults hide from the validating one.
+	AlsoWhenDefaulting
+	// OnFiles is for what only manifests show. The rule can count on Pass.File.
+	OnFiles
+	// OnFilesAndReports leaves out admission, except that of a topology.
+	OnFilesAndReports
+	// OnFilesAndTopologies is for what the API server checks itself, except in an object that is yet to be rendered.
+	OnFilesAndTopologies
+)
+
+// Reads says what a rule's findings rest on, and so which unfilled variables make them unknown.
+type Reads int
+
+const (
+	// TheObject is any field of the object or its cluster. One unknown setting, such as a type or a count, may
+	// decide what the other fields must be.
+	TheObject Reads = iota
+	// TheField is only the field that is reported, its value and its related fields.
+	TheField
+	// TheChange is the difference between two revisions, which is unknown if their variables differ.
+	TheChange
+	// TheText is keys and layout, not values. Such a rule also runs on a document that could not be decoded.
+	TheText
+)
+
+// Reach says in words where the rule applies, and whether CAPZ refuses the same.
+func (r *Rule) Reach() string {
+	kinds := make([]string, len(r.Kinds))
+	for i, kind := range r.Kinds {
+		kinds[i] = kind.Kind
+	}
+	if r.ForASO {
+		kinds = []string{"ASO's, standing alone or inside the AzureASOManaged kinds"}
+	}
+	if r.ForAKS {
+		kinds = []string{"those of an AKS cluster, in CAPZ's API or ASO's"}
+	}
+	reach := "Kinds: " + cmp.Or(strings.Join(kinds, ", "), "all that armguard reads") + "."
+	if r.Runs == OnFiles {
+		reach += " Files only."
+	}
+	if r.Runs == OnFilesAndReports {
+		reach += " Files and reports only."
+	}
+	if r.Runs == OnFilesAndTopologies {
+		reach += " Files and rendered topologies only."
+	}
+	if r.OfPolicy {
+		reach += " Cannot be waived."
+	}
+	if r.BeyondCAPZ {
+		reach += " Goes beyond CAPZ's own checks."
+	}
+	return reach
+}
+
+// On makes a Check from a function of one Go type. Objects of other types pass.
+func On[T object.Object](check func(*Pass, T)) func(*Pass) {
+	return func(p *Pass) {
+		if obj, ok := p.Object.(T); ok {
+			check(p, obj)
+		}
+	}
+}

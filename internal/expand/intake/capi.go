@@ -1,0 +1,72 @@
+package intake
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/target/crdschema"
+)
+
+// decodeCAPI reads an object of Cluster API, or of a bootstrap or control plane provider, from a file.
+func decodeCAPI(kind schema.GroupVersionKind, content map[string]any, source Source) (Decoded, error) {
+	obj, err := object.Decode(content, source.Namespace)
+	if err != nil {
+		return Decoded{}, err
+	}
+	decoded := Decoded{Object: obj}
+	if builtIn := crdschema.ForCAPI(kind); builtIn != nil {
+		crd := cmp.Or(source.Definitions[kind.GroupKind()].Version(kind.Version), builtIn)
+		prepared := crd.Prepare(content)
+		content = prepared.Content
+		found := slices.DeleteFunc(crd.Check(content), func(v crdschema.Violation) bool { return isRepaired(v, kind, crd) })
+		if obj.GetName() == "" && obj.GetGenerateName() == "" {
+			found = append(found, crdschema.NoName())
+		}
+		decoded.Violations = crdschema.FirstInEachField(slices.Concat(prepared.Violations, withoutEmptied(found, prepared.Violations)))
+	}
+	object.MetaOf(obj).JSON = object.AsJSON(content)
+	if object.IsTemplate(kind.GroupKind()) {
+		decoded.Template = object.JSONOf(obj)
+	}
+	return decoded, nil
+}
+
+// withoutEmptied leaves out a mapping that is empty only because its fields were refused.
+func withoutEmptied(found, pruned []crdschema.Violation) []crdschema.Violation {
+	var refused fieldpath.Tree[struct{}]
+	for _, v := range pruned {
+		refused.Add(v.Path, struct{}{})
+	}
+	return slices.DeleteFunc(found, func(v crdschema.Violation) bool { return v.Kind == crdschema.TooFewFields && refused.Overlaps(v.Path) })
+}
+
+var (
+	mutatedKinds = []schema.GroupKind{
+		object.ClusterKind, object.MachineDeploymentKind, object.MachinePoolKind, object.MachineHealthCheckKind, object.KubeadmControlPlaneKind,
+	}
+	// filledByCAPI are the fields that its mutating webhooks complete.
+	filledByCAPI = []*fieldpath.Path{
+		fieldpath.New("spec", "selector"),
+		fieldpath.New("spec", "template", "metadata"),
+		fieldpath.New("spec", "template", "spec", "deletion"),
+		fieldpath.New("spec", "rollout"),
+	}
+)
+
+// isRepaired reports whether Cluster API's mutating webhook may do away with a violation before the API server looks.
+func isRepaired(v crdschema.Violation, kind schema.GroupVersionKind, crd *crdschema.Schema) bool {
+	isIncomplete := v.Kind == crdschema.Missing || v.Kind == crdschema.TooFewFields
+	switch {
+	case !isIncomplete || !slices.Contains(mutatedKinds, kind.GroupKind()):
+		return false
+	case slices.ContainsFunc(filledByCAPI, v.Path.Within):
+		return true
+	}
+	// An older version is converted for the webhook and back, which writes out every required mapping.
+	field := crd.At(v.Path.Steps())
+	return kind.Version == "v1beta1" && field != nil && field.Type == "object" && len(field.Required) == 0
+}

@@ -1,0 +1,167 @@
+// Package intake turns an object as it arrives into the form that rules read. Files, webhooks, caches and runtime
+// hooks all go through Decode, so that an object gets the same defaults wherever it comes from.
+package intake
+
+import (
+	"cmp"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/json"
+	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
+
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/expand/defaults"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/target/crdschema"
+)
+
+// Source is an object as it arrives: either Content, or JSON with its Kind.
+type Source struct {
+	Content map[string]any
+	JSON    []byte
+	Kind    schema.GroupVersionKind
+	// Namespace is given to an object that has none.
+	Namespace string
+	// FromFile marks Content that no API server has pruned, defaulted or validated yet.
+	FromFile bool
+	// Definitions are the user's own CRDs, which take the place of the built-in ones.
+	Definitions crdschema.Definitions
+}
+
+// Decoded is an object with the defaults that depend on no other object.
+type Decoded struct {
+	Object object.Object
+	// Violations and Spellings are set only for a Source from a file.
+	Violations []crdschema.Violation
+	Spellings  crdschema.Spellings
+	// HugeQuantities have been left out of any other Source. In a file they are among the Violations.
+	HugeQuantities []*fieldpath.Path
+	// Template is a template from a file, after pruning and the CRD's defaults. Its Go type would not show an empty list.
+	Template []byte
+
+	// written is a cluster's object before its defaults, since an owner changes what they are.
+	written object.Object
+}
+
+// Decode does what the API server and CAPZ's mutating webhook would. It leaves the source as it is.
+func Decode(source Source) (Decoded, error) {
+	if source.Content == nil {
+		return decodeJSON(source)
+	}
+	kind := (&unstructured.Unstructured{Object: source.Content}).GroupVersionKind()
+	content := object.WithoutBookkeeping(source.Content)
+	if crd := schemaFor(kind, source.Definitions); crd != nil && source.FromFile {
+		return decodeWritten(crd, content, source.Namespace)
+	}
+
+	if source.FromFile && object.IsOfCAPI(kind.GroupKind()) {
+		return decodeCAPI(kind, content, source)
+	}
+
+	huge := HugeQuantities(kind.GroupKind(), content)
+	if len(huge) > 0 {
+		content = schemaOfType(kind.GroupKind()).Prepare(content).Content
+	}
+	obj, err := object.Decode(content, source.Namespace)
+	if err != nil {
+		return Decoded{}, err
+	}
+	if aso, isASO := obj.(*object.ASO); isASO && source.FromFile {
+		aso.Written = content
+	}
+	decoded := withDefaults(obj)
+	decoded.HugeQuantities = huge
+	return decoded, nil
+}
+
+// schemaFor returns nil for a kind that is not CAPZ's or armguard's.
+func schemaFor(kind schema.GroupVersionKind, own crdschema.Definitions) *crdschema.Schema {
+	builtIn := crdschema.For(kind)
+	if builtIn == nil {
+		return nil
+	}
+	return cmp.Or(own[kind.GroupKind()].Version(kind.Version), builtIn)
+}
+
+func decodeJSON(source Source) (Decoded, error) {
+	if crd := schemaOfType(source.Kind.GroupKind()); crd != nil && crd.MayHaveQuantity(source.JSON) {
+		var content unstructured.Unstructured
+		if err := json.Unmarshal(source.JSON, &content.Object); err != nil {
+			return Decoded{}, fmt.Errorf("decoding %s: %w", source.Kind.Kind, err)
+		}
+		content.SetGroupVersionKind(source.Kind)
+		return Decode(Source{Content: content.Object, Namespace: source.Namespace})
+	}
+	obj, err := object.DecodeJSON(source.Kind, source.JSON, source.Namespace)
+	if err != nil {
+		return Decoded{}, err
+	}
+	return withDefaults(obj), nil
+}
+
+func decodeWritten(crd *crdschema.Schema, content map[string]any, namespace string) (Decoded, error) {
+	prepared := crd.Prepare(content)
+	obj, err := object.Decode(prepared.Content, namespace)
+	if err != nil {
+		return Decoded{}, err
+	}
+	decoded := withDefaults(obj)
+	decoded.Spellings = prepared.Spellings
+	if object.IsTemplate(object.KindOf(obj)) {
+		decoded.Template = object.AsJSON(prepared.Content)
+	}
+	decoded.Violations, err = violations(crd, prepared, decoded.Object)
+	return decoded, err
+}
+
+// schemaOfType returns the schema of the Go type that a kind of CAPZ is decoded into, whatever its version, or nil.
+func schemaOfType(kind schema.GroupKind) *crdschema.Schema {
+	return crdschema.For(kind.WithVersion(infrav1.GroupVersion.Version))
+}
+
+// HugeQuantityProblem says what is wrong with each of HugeQuantities.
+const HugeQuantityProblem = "the quantity has so many digits, or so large an exponent, that Kubernetes could not parse it in time; write it like 0.5"
+
+// HugeQuantities returns the fields of an object, in any version, that would hang whoever decodes it.
+func HugeQuantities(kind schema.GroupKind, content map[string]any) []*fieldpath.Path {
+	if crd := schemaOfType(kind); crd != nil {
+		return crd.HugeQuantities(content)
+	}
+	return nil
+}
+
+func withDefaults(obj object.Object) Decoded {
+	decoded := Decoded{Object: obj, written: copyOfCluster(obj)}
+	defaults.CAPZ(obj)
+	return decoded
+}
+
+// copyOfCluster returns nil for the kinds whose defaults depend on nothing else.
+func copyOfCluster(obj object.Object) object.Object {
+	switch obj := obj.(type) {
+	case *infrav1.AzureCluster:
+		return obj.DeepCopy()
+	case *infrav1.AzureManagedControlPlane:
+		return obj.DeepCopy()
+	}
+	return nil
+}
+
+// Under returns the object as it is defaulted under an owner, and the fields that the owner has filled. For an
+// update, stored is the earlier revision, whose defaults stay; else it is nil.
+func (d Decoded) Under(owner graph.Owner, stored object.Object) (object.Object, []defaults.Change) {
+	if d.written == nil || owner.State == graph.OwnerNotExpected && stored == nil {
+		return d.Object, nil
+	}
+	// This is the order of the mutating webhooks.
+	obj := copyOfCluster(d.written)
+	if stored != nil {
+		defaults.FromStored(obj, stored)
+	}
+	changes := defaults.FromOwner(obj, owner)
+	defaults.CAPZ(obj)
+	return obj, changes
+}

@@ -1,0 +1,194 @@
+package intake
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/agnivade/levenshtein"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/version"
+
+	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/target/asokinds"
+	"github.com/capz-armguard/armguard/internal/target/crdschema"
+)
+
+// Misfit is a document that is meant as an object of armguard's, but cannot be decoded as one.
+type Misfit struct {
+	Reason Reason
+	// Key is "apiVersion" or "kind". For a MissingKey, WrittenKey is what stands in its place, if anything.
+	Key, WrittenKey string
+	// Meant is the nearest kind and version that armguard knows, if there is one.
+	Meant    schema.GroupVersionKind
+	Provider object.Provider
+}
+
+// Reason says what keeps a document from being decoded.
+type Reason int
+
+// The API server refuses the first three. The others may be newer than armguard.
+const (
+	MissingKey Reason = iota
+	WrongAPIVersion
+	WrongKind
+	NewerVersion
+	UnknownKind
+	// OnlySchemaKnown is for either of those two where the user has given its CRD.
+	OnlySchemaKnown
+)
+
+// knownKinds are those whose near misses are looked for. The newest versions come first, to be the ones suggested.
+var knownKinds = sync.OnceValue(func() []schema.GroupVersionKind {
+	kinds := crdschema.Served()
+	for _, kind := range object.CAPIKinds {
+		kinds = append(kinds, kind.WithVersion("v1beta1"), kind.WithVersion("v1beta2"))
+	}
+	slices.Reverse(kinds)
+	return kinds
+})
+
+// FindMisfit returns nil for a document that Decode takes, and for one that is none of armguard's business.
+func FindMisfit(content map[string]any) *Misfit {
+	source := unstructured.Unstructured{Object: content}
+	written := source.GroupVersionKind()
+	if slices.Contains(knownKinds(), written) || written.Kind != "" && asokinds.IsASO(written) {
+		return nil
+	}
+	misfit := missingKey(content)
+	if misfit == nil {
+		misfit = nearMiss(source.GetAPIVersion(), source.GetKind())
+	}
+	if misfit != nil {
+		misfit.Provider = providerOf(content, misfit.Meant)
+	}
+	return misfit
+}
+
+// missingKey finds an object that kubectl refuses for lack of its kind or apiVersion. Its keys are case-sensitive.
+func missingKey(content map[string]any) *Misfit {
+	versionKey, apiVersion := looseField(content, "apiVersion")
+	kindKey, kind := looseField(content, "kind")
+	meant := schema.FromAPIVersionAndKind(apiVersion, kind)
+	isOurs := object.Reads(meant) && meant.Group != ""
+	if kind == "" {
+		// A chart's values may hold an apiVersion too, but have no metadata.
+		isOurs = content["metadata"] != nil && (asokinds.IsASO(meant) || slices.ContainsFunc(knownKinds(), func(known schema.GroupVersionKind) bool {
+			return known.Group == meant.Group
+		}))
+	}
+	switch {
+	case !isOurs:
+		return nil
+	case kindKey != "kind":
+		return &Misfit{Reason: MissingKey, Key: "kind", WrittenKey: kindKey, Meant: meant}
+	case versionKey != "apiVersion":
+		return &Misfit{Reason: MissingKey, Key: "apiVersion", WrittenKey: versionKey, Meant: meant}
+	}
+	return nil
+}
+
+// looseField finds a text field in any letter case, or after a stray byte-order mark.
+func looseField(content map[string]any, name string) (key, value string) {
+	if value, _ := content[name].(string); value != "" {
+		return name, value
+	}
+	for _, key := range slices.Sorted(maps.Keys(content)) {
+		value, _ := content[key].(string)
+		if value != "" && strings.EqualFold(strings.TrimPrefix(key, "\uFEFF"), name) {
+			return key, value
+		}
+	}
+	return "", ""
+}
+
+// maxEdits is how far a name may be from a known one to count as a typing mistake. No name is as long as maxName.
+const maxEdits, maxName = 2, 100
+
+func edits(written, known string) int {
+	if len(written) >= maxName {
+		return maxName
+	}
+	return levenshtein.ComputeDistance(written, known)
+}
+
+var kubernetesVersion = regexp.MustCompile(`^v\d((alpha|beta)\d)?$`)
+
+func nearMiss(apiVersion, kind string) *Misfit {
+	written := schema.FromAPIVersionAndKind(apiVersion, kind)
+	group, _, _ := strings.Cut(apiVersion, "/")
+	for _, known := range knownKinds() {
+		if kind != known.Kind || !mayMean(group, known) {
+			continue
+		}
+		isNewer := kubernetesVersion.MatchString(written.Version) && version.CompareKubeAwareVersionStrings(written.Version, known.Version) > 0
+		if written.Group == known.Group && isNewer {
+			return &Misfit{Reason: NewerVersion, Key: "apiVersion", Meant: known}
+		}
+		return &Misfit{Reason: WrongAPIVersion, Key: "apiVersion", Meant: known}
+	}
+	if strings.Contains(group, ".az") {
+		return nearASOGroup(group, kind)
+	}
+	return nearKind(written)
+}
+
+// mayMean tells a wrong group from another project's kind of the same name, of which "Cluster" has many.
+func mayMean(group string, known schema.GroupVersionKind) bool {
+	if known.Group == object.CAPZGroup && (group == "" || strings.HasSuffix(group, object.CAPIGroup)) {
+		return true
+	}
+	return edits(group, known.Group) <= maxEdits
+}
+
+func nearASOGroup(group, kind string) *Misfit {
+	for _, known := range asokinds.Known().Kinds {
+		if kind == known.Name && edits(group, known.Group) <= maxEdits {
+			return &Misfit{Reason: WrongAPIVersion, Key: "apiVersion", Meant: known.GroupKind().WithVersion("")}
+		}
+	}
+	return nil
+}
+
+func nearKind(written schema.GroupVersionKind) *Misfit {
+	var nearest schema.GroupVersionKind
+	fewest := maxEdits + 1
+	for _, known := range knownKinds() {
+		if written.Group != known.Group {
+			continue
+		}
+		if count := edits(strings.ToLower(written.Kind), strings.ToLower(known.Kind)); count < fewest {
+			nearest, fewest = known, count
+		}
+	}
+	// Other providers share CAPZ's group, and may have kinds of nearly the same name.
+	mayBeOthers := written.Group == object.CAPZGroup && fewest > 1 && !strings.HasPrefix(written.Kind, "Az")
+	switch {
+	case fewest <= maxEdits && !mayBeOthers:
+		return &Misfit{Reason: WrongKind, Key: "kind", Meant: nearest}
+	case object.IsAzureInfrastructure(written.GroupKind()):
+		return &Misfit{Reason: UnknownKind, Key: "kind", Meant: written}
+	}
+	return nil
+}
+
+// providerOf reads one of Cluster API's objects as the kind that was meant, to see what it refers to.
+func providerOf(content map[string]any, meant schema.GroupVersionKind) object.Provider {
+	switch {
+	case meant.Group == object.CAPZGroup:
+		return object.ProviderOfKind(meant.Kind)
+	case meant.Group == v1alpha1.Group || !strings.HasSuffix(meant.Group, object.CAPIGroup):
+		return object.Azure
+	}
+	corrected := unstructured.Unstructured{Object: maps.Clone(content)}
+	corrected.SetGroupVersionKind(meant)
+	obj, err := object.Decode(corrected.Object, "")
+	if err != nil {
+		return object.UnknownProvider
+	}
+	return object.ProviderOf(obj)
+}

@@ -1,0 +1,42 @@
+package intake
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/version"
+
+	"github.com/capz-armguard/armguard/internal/target/asokinds"
+	"github.com/capz-armguard/armguard/internal/target/crdschema"
+)
+
+// FindMisfitUnder is FindMisfit where the user's own CRDs say which versions of CAPZ's kinds are served.
+func FindMisfitUnder(content map[string]any, own crdschema.Definitions) *Misfit {
+	written := (&unstructured.Unstructured{Object: content}).GroupVersionKind()
+	definition := own[written.GroupKind()]
+	if definition == nil || asokinds.MayHave(written.GroupKind()) {
+		return FindMisfit(content)
+	}
+	provider := providerOf(content, written)
+	switch versions := definition.Versions(); {
+	case !definition.Has(written.Version) && len(versions) > 0:
+		newest := slices.MaxFunc(versions, version.CompareKubeAwareVersionStrings)
+		return &Misfit{Reason: WrongAPIVersion, Key: "apiVersion", Meant: written.GroupKind().WithVersion(newest), Provider: provider}
+	case crdschema.For(written) == nil && crdschema.ForCAPI(written) == nil:
+		return &Misfit{Reason: OnlySchemaKnown, Key: "apiVersion", Meant: written, Provider: provider}
+	}
+	return nil
+}
+
+// ViolationsUnder checks a document that cannot be decoded against the user's own CRD, if there is one.
+func ViolationsUnder(content map[string]any, own crdschema.Definitions) []crdschema.Violation {
+	written := (&unstructured.Unstructured{Object: content}).GroupVersionKind()
+	crd := own[written.GroupKind()].Version(written.Version)
+	if crd == nil {
+		return nil
+	}
+	prepared := crd.Prepare(content)
+	// A mutating webhook that armguard does not know may supply what is missing.
+	checked := slices.DeleteFunc(crd.Check(prepared.Content), func(v crdschema.Violation) bool { return v.Kind == crdschema.Missing })
+	return crdschema.FirstInEachField(append(prepared.Violations, checked...))
+}

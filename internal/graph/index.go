@@ -1,0 +1,163 @@
+package graph
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/target/crdschema"
+)
+
+// Index is the Source over objects loaded from files. A key with two different definitions is not known:
+// either guess could refuse a correct manifest. It is safe for concurrent use.
+type Index struct {
+	// Definitions are CRDs that take the place of the built-in ones.
+	Definitions crdschema.Definitions
+	// AssumesBuiltIn is set if the objects come from a cluster, whose other CRDs are not known.
+	AssumesBuiltIn bool
+	// Subscriptions are those of the credentials that the objects lack.
+	Subscriptions Subscriptions
+
+	objects map[object.Key]object.Object
+	// links holds, for each kind, its objects by what they link to. Those are found on first use, which for some
+	// kinds is rare.
+	links map[schema.GroupKind]func() map[object.Key][]object.Object
+	// asoKinds holds the kinds of the ASO objects, embedded ones included, by namespace and name.
+	asoKinds map[types.NamespacedName]sets.Set[schema.GroupKind]
+}
+
+// NewIndex indexes a set of objects.
+func NewIndex(objects []object.Object) *Index {
+	index := &Index{
+		objects:  make(map[object.Key]object.Object, len(objects)),
+		links:    map[schema.GroupKind]func() map[object.Key][]object.Object{},
+		asoKinds: map[types.NamespacedName]sets.Set[schema.GroupKind]{},
+	}
+	byKind := map[schema.GroupKind][]object.Object{}
+	for _, obj := range objects {
+		key := object.KeyOf(obj)
+		switch first, seen := index.objects[key]; {
+		case !seen:
+			index.objects[key] = obj
+		case reflect.DeepEqual(first, obj):
+			continue
+		default:
+			index.objects[key] = nil
+		}
+		kind := key.Kind
+		if _, isASO := obj.(*object.ASO); isASO {
+			kind = object.AnyASOKind
+		}
+		if _, makesMachines := obj.(*object.MachineGroup); makesMachines && kind.Group == object.ControlPlaneGroup {
+			kind = object.AnyControlPlaneKind
+		}
+		byKind[kind] = append(byKind[kind], obj)
+		for _, aso := range object.ASOIn(obj) {
+			index.addASOKind(object.KeyOf(aso))
+		}
+	}
+	for kind, ofKind := range byKind {
+		index.links[kind] = sync.OnceValue(func() map[object.Key][]object.Object { return index.byLink(ofKind) })
+	}
+	return index
+}
+
+func (i *Index) byLink(objects []object.Object) map[object.Key][]object.Object {
+	slices.SortStableFunc(objects, object.Compare)
+	links := map[object.Key][]object.Object{}
+	for _, obj := range objects {
+		// Every definition of a policy counts, since none could loosen the others.
+		if key := object.KeyOf(obj); key.Kind != object.PolicyKind && i.Ambiguous(key) {
+			continue
+		}
+		for _, target := range object.Links(obj) {
+			if target.Name != "" {
+				links[target] = append(links[target], obj)
+			}
+		}
+	}
+	return links
+}
+
+func (i *Index) addASOKind(key object.Key) {
+	name := types.NamespacedName{Namespace: key.Namespace, Name: key.Name}
+	if i.asoKinds[name] == nil {
+		i.asoKinds[name] = sets.New[schema.GroupKind]()
+	}
+	i.asoKinds[name].Insert(key.Kind)
+}
+
+// ASOKinds returns the kinds of the ASO objects with a name.
+func (i *Index) ASOKinds(namespace, name string) sets.Set[schema.GroupKind] {
+	return i.asoKinds[types.NamespacedName{Namespace: namespace, Name: name}]
+}
+
+// Ambiguous reports whether the objects held different definitions of key.
+func (i *Index) Ambiguous(key object.Key) bool {
+	obj, seen := i.objects[key]
+	return seen && obj == nil
+}
+
+// Get implements Source.
+func (i *Index) Get(_ context.Context, key object.Key) (object.Object, error) {
+	if key.Kind == object.SecretKind && !i.Ambiguous(key) {
+		return i.Subscriptions.complete(key, i.objects[key]), nil
+	}
+	return i.objects[key], nil
+}
+
+// Linked implements Source.
+func (i *Index) Linked(_ context.Context, kind schema.GroupKind, target object.Key) ([]object.Object, error) {
+	return i.linked(kind, target), nil
+}
+
+func (i *Index) linked(kind schema.GroupKind, target object.Key) []object.Object {
+	if links := i.links[kind]; links != nil {
+		return links()[target]
+	}
+	return nil
+}
+
+// Policies implements Source.
+func (i *Index) Policies(_ context.Context, namespace string) ([]object.Object, error) {
+	named, others := object.PolicyLinks(namespace)
+	return slices.Concat(i.linked(object.PolicyKind, named), i.linked(object.PolicyKind, others)), nil
+}
+
+// Definition implements Source.
+func (i *Index) Definition(_ context.Context, kind schema.GroupKind) (*crdschema.Definition, error) {
+	if own := i.Definitions[kind]; own != nil {
+		return own, nil
+	}
+	if i.AssumesBuiltIn {
+		return crdschema.OfASO(kind).AsAssumed(), nil
+	}
+	return crdschema.OfASO(kind), nil
+}
+
+// Guards implements Source. In files, objects of every kind are checked.
+func (*Index) Guards(schema.GroupKind) bool { return true }
+
+// FirstKin returns an ASO object, embedded or not, that has a key among its object.KinLinks, or nil.
+func (i *Index) FirstKin(key object.Key) *object.ASO {
+	for _, kind := range object.BundleKinds {
+		if bundles := i.linked(kind, key); len(bundles) > 0 {
+			return bundles[0].(*object.Bundle).Kin(key)[0]
+		}
+	}
+	if alone := i.linked(object.AnyASOKind, key); len(alone) > 0 {
+		return alone[0].(*object.ASO)
+	}
+	return nil
+}
+
+// IsMadeByCAPZ reports whether CAPZ will make an ASO object for one of the clusters.
+func (i *Index) IsMadeByCAPZ(key object.Key) bool {
+	return len(i.linked(object.AzureClusterKind, key)) > 0 || len(i.linked(object.AKSControlPlaneKind, key)) > 0
+}

@@ -1,0 +1,267 @@
+package object
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/target/asokinds"
+)
+
+// Names from Azure Service Operator (ASO).
+const (
+	CredentialFromAnnotation  = "serviceoperator.azure.com/credential-from"
+	ResourceIDAnnotation      = "serviceoperator.azure.com/resource-id"
+	ChildIDOverrideAnnotation = "serviceoperator.azure.com/child-resource-id-override"
+	ReconcilePolicyAnnotation = "serviceoperator.azure.com/reconcile-policy"
+	NamespaceCredential       = "aso-credential"
+)
+
+// The values of ReconcilePolicyAnnotation under which ASO does less than manage a resource.
+const (
+	SkipPolicy   = "skip"
+	DetachPolicy = "detach-on-delete"
+)
+
+// ManagePolicy is the default, which ASO also takes any unknown value for.
+const ManagePolicy = "manage"
+
+// PrePauseAnnotation is where CAPZ keeps an ASO object's reconcile policy while its cluster is paused.
+const PrePauseAnnotation = "sigs.k8s.io/cluster-api-provider-azure-pre-pause-reconcile-policy"
+
+// DeleteForMoveAnnotation is what `clusterctl move` puts in place of all annotations, just before it deletes an object.
+const DeleteForMoveAnnotation = "clusterctl.cluster.x-k8s.io/delete-for-move"
+
+// AnyASOKind stands for all of ASO's kinds in a search by links.
+var AnyASOKind = schema.GroupKind{Group: "*.azure.com", Kind: "*"}
+
+// BundleKinds are the kinds, templates apart, that are read as a Bundle.
+var BundleKinds = []schema.GroupKind{ASOClusterKind, ASOControlPlaneKind, ASOPoolKind}
+
+// ASO is an object of any ASO kind.
+type ASO struct {
+	Meta
+	// Path is the object's place in a Bundle, and nil if it stands alone.
+	Path *fieldpath.Path
+	// Holder is that Bundle, or nil.
+	Holder *Bundle
+	Spec   map[string]any
+	// HasUnreadSpec is set if the spec is there, but is no mapping.
+	HasUnreadSpec bool
+	// Written is the whole object. It is kept only where no API server has checked it against its CRD.
+	Written map[string]any
+	// IsFailing is set if ASO reports that its last attempt failed, so the spec may not be what Azure has.
+	IsFailing bool
+	// StatusID is the ARM ID that Azure has reported for the resource, if any.
+	StatusID string
+}
+
+// Bundle is one of CAPZ's AzureASOManaged kinds, which embed whole objects.
+type Bundle struct {
+	Meta
+	// Resources leaves out embedded objects that are not ASO's.
+	Resources []*ASO
+	// Credentials are the embedded Secrets that have a subscription. CAPZ applies them like any other entry.
+	Credentials []*Credential
+	// Others are the paths of the embedded objects that are neither ASO's nor Kubernetes' own.
+	Others []*fieldpath.Path
+	// Untyped are the paths of the entries' apiVersion and kind fields that are missing.
+	Untyped []*fieldpath.Path
+	// ProviderIDs are a pool's instances.
+	ProviderIDs []string
+	// Version is a control plane's Kubernetes version, as it is written.
+	Version any
+	// ResourcesPath is the path of the list.
+	ResourcesPath *fieldpath.Path
+
+	byKey     map[Key]*ASO
+	byKinLink map[Key][]*ASO
+	main      *ASO
+}
+
+// ASOIn returns the ASO objects that obj embeds, or obj itself if it is one.
+func ASOIn(obj Object) []*ASO {
+	switch obj := obj.(type) {
+	case *ASO:
+		return []*ASO{obj}
+	case *Bundle:
+		return obj.Resources
+	}
+	return nil
+}
+
+// Find returns the embedded object with the key. It is nil if there is none, and for a nil Bundle.
+func (b *Bundle) Find(key Key) *ASO {
+	if b == nil {
+		return nil
+	}
+	return b.byKey[key]
+}
+
+// MainKind is the kind that CAPZ needs in a control plane or a pool. It is empty for any other Bundle.
+func (b *Bundle) MainKind() schema.GroupKind {
+	switch KindOf(b) {
+	case ASOControlPlaneKind, ASOControlPlaneTemplateKind:
+		return ManagedClusterKind
+	case ASOPoolKind, ASOPoolTemplateKind:
+		return AgentPoolKind
+	}
+	return schema.GroupKind{}
+}
+
+// Main returns the first object of the MainKind, to which CAPZ adds Cluster API's values. It is nil if there is none,
+// and for a nil Bundle.
+func (b *Bundle) Main() *ASO {
+	if b == nil {
+		return nil
+	}
+	return b.main
+}
+
+// IsMain reports whether the object is its holder's Main.
+func (a *ASO) IsMain() bool { return a.Holder.Main() == a }
+
+// Home is the Kubernetes object that the ASO object is written in: its holder, or itself.
+func (a *ASO) Home() Object {
+	if a.Holder != nil {
+		return a.Holder
+	}
+	return a
+}
+
+// ExplicitName returns spec.azureName, and whether it is written at all.
+func (a *ASO) ExplicitName() (name string, written bool) {
+	name, written = a.Spec["azureName"].(string)
+	return name, written
+}
+
+// AzureName is the name that ASO gives most kinds of resource in Azure.
+func (a *ASO) AzureName() string { return cmp.Or(at[string](a.Spec, "azureName"), a.Name) }
+
+// AssignedID is the ARM ID that ASO has given the object, or "" before ASO has seen it. Whoever may write the object
+// can forge it, so no policy may rest on it.
+func (a *ASO) AssignedID() string { return cmp.Or(a.StatusID, a.Annotations[ResourceIDAnnotation]) }
+
+// CredentialName names the Secret that ASO signs in with. Without that Secret, ASO may use its global one.
+func (a *ASO) CredentialName() string {
+	return cmp.Or(a.Annotations[CredentialFromAnnotation], NamespaceCredential)
+}
+
+// IsMadeByCAPZ reports whether the object stands alone, and says that one of CAPZ's objects owns it.
+func (a *ASO) IsMadeByCAPZ() bool { return a.Path == nil && isOwnedByCAPZ(a) }
+
+// OwnPolicy is the reconcile policy that the object itself gives, or will again once its cluster is unpaused.
+func (a *ASO) OwnPolicy() string {
+	policy := a.Annotations[ReconcilePolicyAnnotation]
+	if beforePause, isPaused := a.Annotations[PrePauseAnnotation]; isPaused && policy == SkipPolicy {
+		return beforePause
+	}
+	return policy
+}
+
+// MayBeStandIn reports whether the object is like those through which CAPZ looks at a shared network, or joins a fleet.
+func (a *ASO) MayBeStandIn() bool {
+	kind := KindOf(a)
+	return a.Path == nil && slices.Contains(StandInKinds, kind) && (a.OwnPolicy() == SkipPolicy || kind == FleetMemberKind)
+}
+
+// PossibleOwners returns the keys of the objects that the owner's name may mean. Where the owner's kind is not known,
+// they are those of the StandInKinds.
+func (a *ASO) PossibleOwners() []Key {
+	owner := ReadReference(a.OwnerFields())
+	kinds := StandInKinds
+	if table := asokinds.Lookup(KindOf(a)); table != nil && table.OwnerName != "" {
+		kinds = []schema.GroupKind{table.OwnerKind()}
+	} else if owner.Kind != "" {
+		kinds = []schema.GroupKind{owner.GroupKind()}
+	}
+	keys := make([]Key, len(kinds))
+	for i, kind := range kinds {
+		keys[i] = Key{Kind: kind, Namespace: a.Namespace, Name: owner.Name}
+	}
+	return keys
+}
+
+// OwnerFields returns spec.owner, or nil if that is no mapping.
+func (a *ASO) OwnerFields() map[string]any { return at[map[string]any](a.Spec, "owner") }
+
+// ReadReference reads the fields of a reference or an owner. What is not text counts as absent.
+func ReadReference(fields map[string]any) v1alpha1.ResourceReference {
+	return v1alpha1.ResourceReference{
+		Group: at[string](fields, "group"), Kind: at[string](fields, "kind"), Name: at[string](fields, "name"), ARMID: at[string](fields, "armId"),
+	}
+}
+
+func reduceASO(meta Meta, content map[string]any) *ASO {
+	spec, isMapping := content["spec"].(map[string]any)
+	return &ASO{
+		Meta:          meta,
+		Spec:          spec,
+		HasUnreadSpec: !isMapping && content["spec"] != nil,
+		StatusID:      at[string](content, "status", "id"),
+		IsFailing:     slices.ContainsFunc(listAt[map[string]any](content, "status", "conditions"), isFailure),
+	}
+}
+
+func isFailure(condition map[string]any) bool {
+	severity := at[string](condition, "severity")
+	return at[string](condition, "type") == "Ready" && (severity == "Error" || severity == "Warning")
+}
+
+func reduceBundle(meta Meta, content map[string]any) Object {
+	spec, path := at[map[string]any](content, "spec"), specPath
+	if OnlyForClusterClass(KindOf(&meta)) {
+		spec = at[map[string]any](spec, "template", "spec")
+		path = templateSpecPath
+		meta.JSON = AsJSON(content)
+	}
+	bundle := &Bundle{
+		Meta:          meta,
+		ProviderIDs:   listAt[string](spec, "providerIDList"),
+		Version:       spec["version"],
+		ResourcesPath: path.Child("resources"),
+		byKey:         map[Key]*ASO{},
+	}
+	for i, embedded := range listAt[map[string]any](spec, "resources") {
+		resource := reduceASO(reduceMeta(embedded), embedded)
+		resource.Namespace = meta.Namespace // CAPZ replaces whatever is written.
+		resource.Path = bundle.ResourcesPath.Index(i)
+		resource.Holder = bundle
+		resource.Written = embedded
+		switch missing := missingType(embedded); {
+		case missing != "":
+			bundle.Untyped = append(bundle.Untyped, resource.Path.Child(missing))
+		case asokinds.IsASO(resource.GroupVersionKind()):
+			bundle.Resources = append(bundle.Resources, resource)
+			bundle.byKey[KeyOf(resource)] = resource
+		case KindOf(resource) == SecretKind:
+			if credential := reduceSecretAt(resource.Path, resource.Meta, embedded); credential.HasSubscription {
+				credential.Holder = bundle
+				bundle.Credentials = append(bundle.Credentials, credential)
+			}
+		case embedded != nil && resource.APIVersion != "v1":
+			bundle.Others = append(bundle.Others, resource.Path)
+		}
+	}
+	if i := slices.IndexFunc(bundle.Resources, func(a *ASO) bool { return KindOf(a) == bundle.MainKind() }); i >= 0 {
+		bundle.main = bundle.Resources[i]
+	}
+	bundle.byKinLink = ByKinLink(bundle.Resources)
+	return bundle
+}
+
+// VersionPath is that of Version.
+func (b *Bundle) VersionPath() *fieldpath.Path { return b.ResourcesPath.Parent().Child("version") }
+
+// missingType returns the field without which CAPZ cannot read an entry, or "".
+func missingType(entry map[string]any) string {
+	for _, name := range []string{"apiVersion", "kind"} {
+		if entry != nil && (entry[name] == nil || entry[name] == "") {
+			return name
+		}
+	}
+	return ""
+}

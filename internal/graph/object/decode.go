@@ -1,0 +1,182 @@
+package object
+
+import (
+	"fmt"
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/target/asokinds"
+)
+
+type reducer func(meta Meta, content map[string]any) Object
+
+var reducers = map[schema.GroupKind]reducer{
+	ClusterKind:                 reduceCluster,
+	ClusterClassKind:            reduceClusterClass,
+	MachineDeploymentKind:       reduceWorkers,
+	MachinePoolKind:             reduceWorkers,
+	MachineHealthCheckKind:      reduceCompanion,
+	ASOClusterKind:              reduceBundle,
+	ASOClusterTemplateKind:      reduceBundle,
+	ASOControlPlaneKind:         reduceBundle,
+	ASOControlPlaneTemplateKind: reduceBundle,
+	ASOPoolKind:                 reduceBundle,
+	ASOPoolTemplateKind:         reduceBundle,
+	NamespaceKind:               func(meta Meta, _ map[string]any) Object { return &meta },
+	SecretKind:                  reduceSecret,
+}
+
+// Reads reports whether Decode knows a kind.
+func Reads(kind schema.GroupVersionKind) bool {
+	return HasCAPZType(kind.GroupKind()) || reducerOf(kind) != nil || kind.GroupKind() == PolicyKind || kind.GroupKind() == ReportKind
+}
+
+func reducerOf(kind schema.GroupVersionKind) reducer {
+	switch {
+	case asokinds.IsASO(kind):
+		return func(meta Meta, content map[string]any) Object { return reduceASO(meta, content) }
+	case kind.Group == ControlPlaneGroup && !IsTemplate(kind.GroupKind()):
+		return reduceControlPlane
+	case kind.Group == ControlPlaneGroup, kind.Group == BootstrapGroup:
+		return reduceCompanion
+	}
+	return reducers[kind.GroupKind()]
+}
+
+// Decode turns the content of a Kubernetes object into an Object, with no defaults; intake.Decode adds those. An
+// object that has no namespace gets the one given. content is not changed, but the Object may share parts of it.
+func Decode(content map[string]any, namespace string) (Object, error) {
+	kind := (&unstructured.Unstructured{Object: content}).GroupVersionKind()
+	obj := NewCAPZ(kind.GroupKind())
+	if kind.GroupKind() == ReportKind {
+		obj = &v1alpha1.ARMReport{}
+	}
+	if obj != nil {
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(content, obj); err != nil {
+			return nil, fmt.Errorf("decoding %s: %w", kind.Kind, err)
+		}
+		place(obj, namespace)
+		return obj, nil
+	}
+	if kind.GroupKind() == PolicyKind {
+		return decodePolicy(content)
+	}
+	reduce := reducerOf(kind)
+	if reduce == nil {
+		return nil, fmt.Errorf("armguard does not read the kind %s", kind.GroupKind())
+	}
+	return reduce(*DecodeMeta(content, namespace), content), nil
+}
+
+func place(obj Object, namespace string) {
+	if ClusterScoped(KindOf(obj)) {
+		obj.SetNamespace("")
+	} else if obj.GetNamespace() == "" {
+		obj.SetNamespace(namespace)
+	}
+}
+
+// WithoutBookkeeping leaves out what the API server and kubectl note in an object. No rule reads it, and it is often
+// larger than all the rest. The result shares all else with content.
+func WithoutBookkeeping(content map[string]any) map[string]any {
+	metadata := at[map[string]any](content, "metadata")
+	annotations := at[map[string]any](metadata, "annotations")
+	if metadata["managedFields"] == nil && annotations[corev1.LastAppliedConfigAnnotation] == nil {
+		return content
+	}
+	content = maps.Clone(content)
+	metadata = maps.Clone(metadata)
+	annotations = maps.Clone(annotations)
+	delete(metadata, "managedFields")
+	delete(annotations, corev1.LastAppliedConfigAnnotation)
+	if annotations != nil {
+		metadata["annotations"] = annotations
+	}
+	content["metadata"] = metadata
+	return content
+}
+
+// AsJSON returns what Meta.JSON holds of some content.
+func AsJSON(content map[string]any) []byte {
+	content = maps.Clone(WithoutBookkeeping(content))
+	delete(content, "status")
+	data, _ := json.Marshal(content) // It was decoded from JSON.
+	return data
+}
+
+// DecodeJSON is Decode for JSON whose kind is known beforehand.
+func DecodeJSON(kind schema.GroupVersionKind, data []byte, namespace string) (Object, error) {
+	if obj := NewCAPZ(kind.GroupKind()); obj != nil {
+		if err := json.Unmarshal(data, obj); err != nil {
+			return nil, fmt.Errorf("decoding %s: %w", kind.Kind, err)
+		}
+		obj.GetObjectKind().SetGroupVersionKind(kind)
+		place(obj, namespace)
+		return obj, nil
+	}
+	var content map[string]any
+	if err := json.Unmarshal(data, &content); err != nil {
+		return nil, fmt.Errorf("decoding %s: %w", kind.Kind, err)
+	}
+	return Decode(content, namespace)
+}
+
+// DecodeMeta reads only the type and metadata of an object.
+func DecodeMeta(content map[string]any, namespace string) *Meta {
+	meta := reduceMeta(content)
+	place(&meta, namespace)
+	return &meta
+}
+
+func reduceMeta(content map[string]any) Meta {
+	source := unstructured.Unstructured{Object: content}
+	return Meta{
+		TypeMeta: metav1.TypeMeta{APIVersion: source.GetAPIVersion(), Kind: source.GetKind()},
+		ObjectMeta: metav1.ObjectMeta{
+			Name:              source.GetName(),
+			GenerateName:      source.GetGenerateName(),
+			OwnerReferences:   source.GetOwnerReferences(),
+			Namespace:         source.GetNamespace(),
+			UID:               source.GetUID(),
+			ResourceVersion:   source.GetResourceVersion(),
+			DeletionTimestamp: source.GetDeletionTimestamp(),
+			Labels:            textMap(content, "metadata", "labels"),
+			Annotations:       textMap(content, "metadata", "annotations"),
+		},
+	}
+}
+
+// at returns the value at a path, or the zero value if there is none of that type. Schemas are checked elsewhere.
+func at[T any](content map[string]any, path ...string) T {
+	value, _, _ := unstructured.NestedFieldNoCopy(content, path...)
+	typed, _ := value.(T)
+	return typed
+}
+
+func listAt[T any](content map[string]any, path ...string) []T {
+	var list []T
+	for _, item := range at[[]any](content, path...) {
+		typed, _ := item.(T)
+		list = append(list, typed)
+	}
+	return list
+}
+
+func textMap(content map[string]any, path ...string) map[string]string {
+	source := at[map[string]any](content, path...)
+	if len(source) == 0 {
+		return nil
+	}
+	texts := make(map[string]string, len(source))
+	for key := range source {
+		texts[key] = at[string](source, key)
+	}
+	return texts
+}

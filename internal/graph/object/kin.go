@@ -1,0 +1,75 @@
+package object
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/capz-armguard/armguard/internal/arm/armname"
+	"github.com/capz-armguard/armguard/internal/target/asokinds"
+)
+
+// FamilyKey lets ASO objects of one kind find the others with the same owner. It names no object, and is empty without
+// an owner.
+func FamilyKey(a *ASO) Key {
+	owner := ReadReference(a.OwnerFields())
+	if owner.Name == "" && owner.ARMID == "" {
+		return Key{}
+	}
+	return Key{Kind: KindOf(a), Namespace: a.Namespace, Name: "owner/" + owner.Kind + "/" + owner.Name + strings.ToLower(owner.ARMID)}
+}
+
+// ChildrenKey is the FamilyKey of the objects of a kind that name owner as theirs.
+func ChildrenKey(kind schema.GroupKind, owner *ASO) Key {
+	return Key{Kind: kind, Namespace: owner.Namespace, Name: "owner//" + owner.Name}
+}
+
+// NameKey lets ASO objects find those that may be the same resource in Azure: the last part of their owners agrees, or
+// their kind's names are unique in all of Azure. It names no object, and is empty where ASO makes up the name.
+func NameKey(a *ASO) Key {
+	kind := asokinds.Lookup(KindOf(a))
+	if explicit, _ := a.ExplicitName(); kind == nil || kind.Type == "" || kind.GeneratedName && explicit == "" {
+		return Key{}
+	}
+	name := cmp.Or(kind.FixedName, a.AzureName())
+	if !armname.IsGlobal(kind.Type) {
+		owner := ReadReference(a.OwnerFields())
+		name = path.Base(owner.Name+owner.ARMID) + "/" + name
+	}
+	return Key{Kind: KindOf(a), Namespace: a.Namespace, Name: "name/" + strings.ToLower(name)}
+}
+
+// KinLinks are an object's FamilyKey and NameKey, if it has them.
+func KinLinks(a *ASO) []Key {
+	return slices.DeleteFunc([]Key{FamilyKey(a), NameKey(a)}, func(key Key) bool { return key.Name == "" })
+}
+
+// ByKinLink indexes objects by their KinLinks.
+func ByKinLink(objects []*ASO) map[Key][]*ASO {
+	index := map[Key][]*ASO{}
+	for _, obj := range objects {
+		for _, key := range KinLinks(obj) {
+			index[key] = append(index[key], obj)
+		}
+	}
+	return index
+}
+
+// Kin returns the embedded objects that have a key among their KinLinks.
+func (b *Bundle) Kin(key Key) []*ASO { return b.byKinLink[key] }
+
+// IsKinLink reports whether a key is a FamilyKey or a NameKey.
+func IsKinLink(key Key) bool {
+	return asokinds.MayHave(key.Kind) && strings.Contains(key.Name, "/")
+}
+
+// GroupNameKey is the NameKey of the ResourceGroups with a name in Azure.
+func GroupNameKey(namespace, azureName string) Key {
+	group := &ASO{Spec: map[string]any{"azureName": azureName}}
+	group.SetGroupVersionKind(ResourceGroupKind.WithVersion(""))
+	group.Namespace = namespace
+	return NameKey(group)
+}

@@ -1,0 +1,157 @@
+package graph
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+)
+
+// OwnedKinds are the kinds that TakesOwner can be true for.
+var OwnedKinds = []schema.GroupKind{object.AzureClusterKind, object.AKSControlPlaneKind, object.AzureMachinePoolKind, object.ClusterKind}
+
+// TakesOwner reports whether the owner annotations count on obj. On a Cluster they do only if it is made from a
+// ClusterClass, where nobody writes the other objects.
+func TakesOwner(obj object.Object) bool {
+	if cluster, isCluster := obj.(*object.Cluster); isCluster {
+		return cluster.Class.Name != ""
+	}
+	return slices.Contains(OwnedKinds, object.KindOf(obj))
+}
+
+// OwnerState says what kind of owner was found.
+type OwnerState int
+
+const (
+	// OwnerNotExpected means that the object declares no owner.
+	OwnerNotExpected OwnerState = iota
+	// OwnerByARMID means that the object names a resource group by its ARM ID.
+	OwnerByARMID
+	// OwnerInKubernetes means that the object names an ASO ResourceGroup, which was found.
+	OwnerInKubernetes
+	// OwnerMissing means that the object names an ASO ResourceGroup that was not found.
+	OwnerMissing
+	// OwnerInvalid means that the declaration cannot be read. Owner.Err says why.
+	OwnerInvalid
+)
+
+// ErrTwoOwners is the Owner.Err of an object with both annotations.
+var ErrTwoOwners = errors.New("both owner annotations are set")
+
+// Owner is the resource group that an object must live in.
+type Owner struct {
+	State OwnerState
+	// Annotation and Value are the declaration as it is written.
+	Annotation string
+	Value      string
+	// Subscription and Group are empty where they are not known.
+	Subscription string
+	Group        string
+	// Object is the ResourceGroup of an OwnerInKubernetes.
+	Object *object.ASO
+	Err    error
+}
+
+// SubscriptionMismatchError reports an owner in another subscription than the cluster.
+type SubscriptionMismatchError struct {
+	OwnerSubscription   string
+	ClusterSubscription string
+}
+
+func (e *SubscriptionMismatchError) Error() string {
+	return fmt.Sprintf("the owner is in subscription %s, but the cluster is in subscription %s",
+		e.OwnerSubscription, e.ClusterSubscription)
+}
+
+// GroupMismatchError reports an owner that is not the group that the object will live in.
+type GroupMismatchError struct {
+	OwnerGroup  string
+	ObjectGroup string
+}
+
+func (e *GroupMismatchError) Error() string {
+	return fmt.Sprintf("the owner is resource group %q, but this object will live in %q", e.OwnerGroup, e.ObjectGroup)
+}
+
+// CheckOwner compares the owner with where the object will live, as far as both are known. It returns a
+// *SubscriptionMismatchError, a *GroupMismatchError, both joined, or nil.
+func (s *Subject) CheckOwner() error {
+	placement := s.Cluster().Placement()
+	group := placement.Group
+	if object.KindOf(s.Object) == object.AzureMachinePoolKind {
+		group = placement.NodeGroup
+	}
+	var errs []error
+	if armid.Conflict(s.Owner.Subscription, placement.Subscription) {
+		errs = append(errs, &SubscriptionMismatchError{OwnerSubscription: s.Owner.Subscription, ClusterSubscription: placement.Subscription})
+	}
+	if armid.Conflict(s.Owner.Group, group) {
+		errs = append(errs, &GroupMismatchError{OwnerGroup: s.Owner.Group, ObjectGroup: group})
+	}
+	return errors.Join(errs...)
+}
+
+// Owner finds only the owner of obj, which does not depend on any default.
+func (r Resolver) Owner(ctx context.Context, obj object.Object) (Owner, error) {
+	l := r.lookup()
+	owner := l.owner(ctx, obj)
+	return owner, l.err()
+}
+
+func (l *lookup) owner(ctx context.Context, obj object.Object) Owner {
+	if !l.gates.ARMOwner || !TakesOwner(obj) {
+		return Owner{}
+	}
+	id, hasID := obj.GetAnnotations()[v1alpha1.OwnerARMIDAnnotation]
+	name, hasName := obj.GetAnnotations()[v1alpha1.OwnerNameAnnotation]
+	switch {
+	case hasID && hasName:
+		return Owner{State: OwnerInvalid, Annotation: v1alpha1.OwnerNameAnnotation, Value: name, Err: ErrTwoOwners}
+	case hasID:
+		return ownerByARMID(id)
+	case hasName:
+		return l.ownerByName(ctx, obj.GetNamespace(), name)
+	}
+	return Owner{}
+}
+
+func ownerByARMID(text string) Owner {
+	owner := Owner{State: OwnerInvalid, Annotation: v1alpha1.OwnerARMIDAnnotation, Value: text}
+	id, err := armid.Parse(text)
+	switch {
+	case err != nil:
+		owner.Err = fmt.Errorf("the owner is not an ARM ID: %w", err)
+	case !id.Type.Is(armid.ResourceGroup):
+		owner.Err = fmt.Errorf("the owner is a %s, not a resource group", id.Type)
+	default:
+		owner.State = OwnerByARMID
+		owner.Subscription = id.Subscription
+		owner.Group = id.Group
+	}
+	return owner
+}
+
+func (l *lookup) ownerByName(ctx context.Context, namespace, name string) Owner {
+	owner := Owner{State: OwnerInvalid, Annotation: v1alpha1.OwnerNameAnnotation, Value: name}
+	if len(validation.IsDNS1123Subdomain(name)) > 0 {
+		owner.Err = fmt.Errorf("%.200q cannot be the name of a Kubernetes object", name)
+		return owner
+	}
+	group := l.resource(ctx, object.Key{Kind: object.ResourceGroupKind, Namespace: namespace, Name: name}, 0)
+	if group == nil {
+		owner.State = OwnerMissing
+	} else {
+		owner.State = OwnerInKubernetes
+		owner.Object = group.ASO
+		owner.Subscription = group.Subscription()
+		owner.Group = group.AzureName()
+	}
+	return owner
+}

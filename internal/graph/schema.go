@@ -1,0 +1,102 @@
+package graph
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/target/asokinds"
+	"github.com/capz-armguard/armguard/internal/target/crdschema"
+)
+
+func (l *lookup) definition(ctx context.Context, kind schema.GroupKind) *crdschema.Definition {
+	definition, err := l.source.Definition(ctx, kind)
+	if err != nil {
+		l.fail(fmt.Errorf("reading the CRD of %s: %w", kind, err))
+		return crdschema.OfASO(kind).AsAssumed()
+	}
+	return definition
+}
+
+// Version is the API version that the object is written in.
+func (r *Resource) Version() string { return r.GroupVersionKind().Version }
+
+// BuiltInSchema is nil if armguard does not know the kind and version.
+func (r *Resource) BuiltInSchema() *crdschema.Schema {
+	return crdschema.OfASO(object.KindOf(r)).Version(r.Version())
+}
+
+type violationsQuestion struct{}
+
+// Violations returns what the API server would refuse, with paths from the root of the object's Home. There are none
+// without a schema.
+func (r *Resource) Violations() []crdschema.Violation {
+	return Remember(&r.Memo, violationsQuestion{}, func() []crdschema.Violation {
+		return Violations(r.ASO, r.Definition.Version(r.Version()))
+	})
+}
+
+// Violations checks an object as it is written, after the default of ASO's webhook for azureName. crd may be nil.
+func Violations(obj *object.ASO, crd *crdschema.Schema) []crdschema.Violation {
+	if crd == nil || obj.Written == nil {
+		return nil
+	}
+	content, isNameDefaulted := withDefaultName(obj, crd)
+	prepared := crd.Prepare(content)
+	found := slices.Concat(prepared.Violations, crd.Check(prepared.Content))
+	if obj.Name == "" && (obj.GenerateName == "" || obj.Holder != nil) {
+		found = append(found, crdschema.NoName())
+	} else if obj.Name != "" && len(validation.IsDNS1123Subdomain(obj.Name)) > 0 {
+		found = append(found, crdschema.Violation{
+			Kind:    crdschema.WrongValue,
+			Path:    namePath,
+			Value:   obj.Name,
+			Problem: fmt.Sprintf("%.100q cannot name a Kubernetes object", obj.Name),
+			Remedy:  "use lower-case letters, digits and inner -., and put the name in Azure in spec.azureName",
+		})
+	}
+	found = crdschema.FirstInEachField(found)
+	for i := range found {
+		v := &found[i]
+		if isNameDefaulted && v.Path.Equal(azureNamePath) {
+			v.Path = namePath
+			v.Problem = "ASO takes this for the name in Azure, and " + v.Problem
+			v.Remedy = "set spec.azureName, and " + v.Remedy
+		}
+		v.Path = obj.Path.Then(v.Path.Steps()...)
+	}
+	return found
+}
+
+var (
+	namePath      = fieldpath.New("metadata", "name")
+	azureNamePath = fieldpath.New("spec", "azureName")
+)
+
+func withDefaultName(obj *object.ASO, crd *crdschema.Schema) (content map[string]any, isDefaulted bool) {
+	if obj.HasUnreadSpec {
+		return obj.Written, false
+	}
+	// The webhook writes a spec even where there was none.
+	spec := make(map[string]any, len(obj.Spec)+1)
+	maps.Copy(spec, obj.Spec)
+	content = maps.Clone(obj.Written)
+	content["spec"] = spec
+
+	hasField := crd.Properties["spec"] != nil && crd.Properties["spec"].Properties["azureName"] != nil
+	if written := spec["azureName"]; !hasField || written != nil && written != "" {
+		return content, false
+	}
+	delete(spec, "azureName")
+	if kind := asokinds.Lookup(object.KindOf(obj)); obj.Name == "" || kind == nil || kind.GeneratedName {
+		return content, false
+	}
+	spec["azureName"] = obj.Name
+	return content, true
+}

@@ -1,0 +1,181 @@
+package aks
+
+import (
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
+
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/expand/defaults"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/body"
+	"github.com/capz-armguard/armguard/internal/lower/network"
+)
+
+// This file is the adapter for CAPZ's AzureManaged kinds. It writes the ASO object that CAPZ would.
+
+// fieldMapping says where CAPZ puts one of its fields in ASO's spec. Later mappings refine earlier ones.
+type fieldMapping struct {
+	from, to string
+	// convert is nil for a value that stays as it is.
+	convert func(any) any
+}
+
+func same(name string) fieldMapping { return fieldMapping{from: name, to: name} }
+
+func asReference(id any) any { return map[string]any{"armId": id} }
+
+func asReferences(id any) any { return []any{map[string]any{"reference": asReference(id)}} }
+
+func withoutV(version any) any { return strings.TrimPrefix(fmt.Sprint(version), "v") }
+
+var controlPlaneMappings = []fieldMapping{
+	same("location"), same("dnsPrefix"), same("sku"), same("aadProfile"), same("disableLocalAccounts"), same("identity"),
+	same("apiServerAccessProfile"), same("oidcIssuerProfile"), same("securityProfile"), same("autoUpgradeProfile"), same("httpProxyConfig"),
+	{from: "version", to: "kubernetesVersion", convert: withoutV},
+	{from: "nodeResourceGroupName", to: "nodeResourceGroup"},
+	{from: "networkPlugin", to: "networkProfile.networkPlugin"},
+	{from: "networkPluginMode", to: "networkProfile.networkPluginMode"},
+	{from: "networkPolicy", to: "networkProfile.networkPolicy"},
+	{from: "networkDataplane", to: "networkProfile.networkDataplane"},
+	{from: "outboundType", to: "networkProfile.outboundType"},
+	{from: "dnsServiceIP", to: "networkProfile.dnsServiceIP"},
+	{from: "loadBalancerSKU", to: "networkProfile.loadBalancerSku"},
+	{from: "loadBalancerProfile", to: "networkProfile.loadBalancerProfile", convert: func(any) any { return map[string]any{} }},
+	{from: "loadBalancerProfile.allocatedOutboundPorts", to: "networkProfile.loadBalancerProfile.allocatedOutboundPorts"},
+	{from: "loadBalancerProfile.idleTimeoutInMinutes", to: "networkProfile.loadBalancerProfile.idleTimeoutInMinutes"},
+	{from: "loadBalancerProfile.managedOutboundIPs", to: "networkProfile.loadBalancerProfile.managedOutboundIPs.count"},
+	{from: "loadBalancerProfile.outboundIPs", to: "networkProfile.loadBalancerProfile.outboundIPs.publicIPs"},
+	{from: "loadBalancerProfile.outboundIPPrefixes", to: "networkProfile.loadBalancerProfile.outboundIPPrefixes.publicIPPrefixes"},
+	{from: "identity.userAssignedIdentityResourceID", to: "identity.userAssignedIdentities", convert: asReferences},
+	{from: "kubeletUserAssignedIdentity", to: "identityProfile.kubeletidentity", convert: func(id any) any {
+		return map[string]any{"resourceReference": asReference(id)}
+	}},
+	{from: "securityProfile.azureKeyVaultKms.keyID", to: "securityProfile.azureKeyVaultKms.keyId"},
+	{from: "securityProfile.azureKeyVaultKms.keyVaultResourceID", to: "securityProfile.azureKeyVaultKms.keyVaultResourceReference", convert: asReference},
+	{from: "securityProfile.defender.logAnalyticsWorkspaceResourceID", to: "securityProfile.defender.logAnalyticsWorkspaceResourceReference", convert: asReference},
+	{from: "autoscalerProfile.maxEmptyBulkDelete", to: "autoScalerProfile.max-empty-bulk-delete"},
+	{from: "autoscalerProfile.maxTotalUnreadyPercentage", to: "autoScalerProfile.max-total-unready-percentage"},
+	{from: "autoscalerProfile.newPodScaleUpDelay", to: "autoScalerProfile.new-pod-scale-up-delay"},
+	{from: "autoscalerProfile.scaleDownUtilizationThreshold", to: "autoScalerProfile.scale-down-utilization-threshold"},
+}
+
+var poolMappings = []fieldMapping{
+	same("mode"), same("osType"), same("osDiskType"), same("osDiskSizeGB"), same("maxPods"), same("availabilityZones"), same("nodeLabels"),
+	same("scaleSetPriority"), same("scaleDownMode"), same("enableUltraSSD"), same("enableNodePublicIP"), same("enableFIPS"),
+	same("enableEncryptionAtHost"), same("kubeletConfig"), same("kubeletDiskType"), same("linuxOSConfig"),
+	{from: "name", to: "azureName"},
+	{from: "sku", to: "vmSize"},
+	{from: "scaling", to: "enableAutoScaling", convert: func(any) any { return true }},
+	{from: "scaling.minSize", to: "minCount"},
+	{from: "scaling.maxSize", to: "maxCount"},
+	{from: "nodePublicIPPrefixID", to: "nodePublicIPPrefixReference", convert: asReference},
+	{from: "linuxOSConfig.sysctls.netIpv4IPLocalPortRange", to: "linuxOSConfig.sysctls.netIpv4IpLocalPortRange"},
+}
+
+// translate makes a document of a spec, which is a pointer to one of CAPZ's structs.
+func translate(home object.Object, path *fieldpath.Path, spec any, mappings []fieldMapping) *body.Document {
+	written, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(spec) // It was decoded from such content.
+	document := body.New(home, path, map[string]any{})
+	document.IsPartial = object.OnlyForClusterClass(object.KindOf(home))
+	for _, m := range mappings {
+		from := strings.Split(m.from, ".")
+		value, _, _ := unstructured.NestedFieldNoCopy(written, from...)
+		if m.convert != nil && value == "" {
+			value = nil
+		} else if m.convert != nil && value != nil {
+			value = m.convert(value)
+		}
+		document.Set(value, body.Source{Object: home, Path: path.Child(from[0], from[1:]...)}, strings.Split(m.to, ".")...)
+	}
+	return document
+}
+
+func fromControlPlane(obj object.Object, around graph.Cluster) *Cluster {
+	plane, _ := object.AKSControlPlaneOf(obj)
+	var spec any = plane.AzureManagedControlPlaneClassSpec
+	if plane.Whole != nil {
+		spec = &plane.Whole.Spec
+	}
+	document := translate(obj, plane.Path, spec, controlPlaneMappings)
+	if plane.Identity == nil {
+		document.Set("SystemAssigned", body.Source{Object: obj, Path: plane.Path.Child("identity", "type")}, "identity", "type")
+	}
+	setRanges(document, around.CAPI)
+	applyPatches(document, plane.Path.Child("asoManagedClusterPatches"), plane.ASOManagedClusterPatches)
+
+	cluster := body.Decode[Cluster](document)
+	cluster.API = Managed
+	cluster.CAPI = around.CAPI
+	cluster.Group = around.Placement().Group
+	if plane.Whole != nil {
+		cluster.OwnSubnet = ownSubnet(plane, around)
+	}
+	return cluster
+}
+
+func ownSubnet(plane object.AKSControlPlane, around graph.Cluster) *Subnet {
+	written := plane.VirtualNetwork.Subnet
+	document := body.New(plane.Whole, plane.Path.Child("virtualNetwork", "subnet"), map[string]any{"cidrBlock": written.CIDRBlock})
+	subnet := &Subnet{
+		Key:      managedSubnetKey(written.Name),
+		Names:    []string{written.Name, plane.VirtualNetwork.Name, plane.VirtualNetwork.ResourceGroup},
+		Spec:     &network.Subnet{},
+		MayExist: around.NetworkMayExist() || around.NamesNetworkInOwner() && defaults.HasDefaultSubnetRange(plane.Whole),
+	}
+	if text := document.Text("cidrBlock"); text.IsSet() {
+		subnet.Ranges = []body.Text{text}
+	}
+	return subnet
+}
+
+// managedSubnetKey ends in a slash, so that it is never empty, and differs from the key of an ASO object of that name.
+func managedSubnetKey(name string) string { return name + "/" }
+
+func fromManagedPool(obj object.Object, parent *object.MachineGroup, cluster *Cluster) *Pool {
+	written, _ := object.AgentPoolOf(obj)
+	document := translate(obj, written.Path, written.AzureManagedMachinePoolClassSpec, poolMappings)
+	source := func(name string) body.Source { return body.Source{Object: obj, Path: written.Path.Child(name)} }
+	if written.SpotMaxPrice != nil {
+		document.Set(written.SpotMaxPrice.AsApproximateFloat64(), source("spotMaxPrice"), "spotMaxPrice")
+	}
+	var taints []any
+	for _, taint := range written.Taints {
+		taints = append(taints, fmt.Sprintf("%s=%s:%s", taint.Key, taint.Value, taint.Effect))
+	}
+	document.Set(taints, source("taints"), "nodeTaints")
+	// CAPZ always names a subnet, whose ID says no more than Pool.Subnet does.
+	document.Set(body.Unknown{}, source("subnetName"), "vnetSubnetReference")
+	setFromParent(document, parent)
+	applyPatches(document, written.Path.Child("asoManagedClustersAgentPoolPatches"), written.ASOManagedClustersAgentPoolPatches)
+
+	pool := decodePool(document, cluster)
+	pool.API = Managed
+	pool.Parent = parent
+	if own := cluster.OwnSubnet; own != nil && !pool.SubnetReference.IsFromPatch() {
+		pool.Subnet = own
+		if name := ptr.Deref(written.SubnetName, ""); name != "" && managedSubnetKey(name) != own.Key {
+			pool.Subnet = &Subnet{Key: managedSubnetKey(name), Spec: &network.Subnet{}}
+		}
+	}
+	return pool
+}
+
+func applyPatches(document *body.Document, path *fieldpath.Path, patches []string) {
+	for i, text := range patches {
+		patch, err := object.ParsePatch(text)
+		spec, isMapping := patch["spec"].(map[string]any)
+		if isMapping {
+			document.Patch(spec, body.Source{Object: document.Home, Path: path.Index(i)})
+			continue
+		}
+		isUnreadable := err != nil || patch["spec"] != nil
+		if isUnreadable && strings.Contains(text, "$") {
+			document.Forget() // Once its variable is filled in, the patch may set any field.
+		}
+	}
+}

@@ -1,0 +1,238 @@
+// Package plan says what going from one revision of some objects to another does to Azure.
+//
+// It works in steps. Each object gives the changes that it causes by itself. Those that will be refused are taken back.
+// Then deletions follow through to all that lies inside a deleted resource, and what is made again becomes a replacement.
+package plan
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/expand/topology"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+)
+
+// Action is what happens to a resource.
+type Action string
+
+// The actions, as `armguard plan` prints them.
+const (
+	Unknown Action = "unknown"
+	Delete  Action = "delete"
+	Replace Action = "replace"
+	Roll    Action = "roll"
+	Detach  Action = "detach"
+	Refused Action = "refused"
+	Update  Action = "update"
+	Create  Action = "create"
+	Ignored Action = "ignored"
+)
+
+// Actions are all of them, with those that may destroy first.
+var Actions = []Action{Unknown, Delete, Replace, Roll, Detach, Refused, Update, Create, Ignored}
+
+func (a Action) compare(b Action) int {
+	return cmp.Compare(slices.Index(Actions, a), slices.Index(Actions, b))
+}
+
+// Object is a Kubernetes object in one revision.
+type Object struct {
+	*graph.Subject
+	// Scope tells apart the management clusters. An object of the scope "" is in all of them.
+	Scope string
+	// Entrance names the entry point or the destination that leads to it. Those of one scope may be different clusters.
+	Entrance string
+	// Root names the rendering that has the object, if any.
+	Root string
+	// Made is set for an object that a topology makes, and Topology for its Cluster.
+	Made     *topology.Part
+	Topology *topology.Rendering
+	// Lookup returns another object of the same revision, or nil.
+	Lookup func(object.Key) object.Object
+
+	// Old and Refusals are for the new revision. Old is nil for an object that is new.
+	Old      *Object
+	Refusals []Refusal
+	// IsUncertain marks an object that may be in the other revision too, in a part that could not be rendered.
+	IsUncertain bool
+	// Ignored says why its deployer does not apply an object of the new revision.
+	Ignored string
+	// Removal is for an object of the old revision that no current one has for its Old.
+	Removal Removal
+	// Condition is that under which the object is applied, if any. IsUnreached is set if nothing shows that it ever is.
+	Condition   string
+	IsUnreached bool
+
+	revision *revision
+	// successor is the same object in the new revision. It is set only in the old one.
+	successor *Object
+	// resources caches the result of resourcesOf, once isListed is set.
+	resources []*resource
+	isListed  bool
+}
+
+// Removal is what a deployer does with an object. Its zero value is that the object is pruned.
+type Removal struct {
+	// Kept says why it stays in the cluster. Otherwise Cause may say why it is deleted, and Condition when.
+	Kept, Cause, Condition string
+	// Otherwise says why it stays if the condition does not hold, where that is what the files ask for.
+	Otherwise string
+	// Remedy has the steps after which the change deletes nothing.
+	Remedy string
+}
+
+// Refusal is a reason why the write of an object, or what is sent for it, will fail.
+type Refusal struct {
+	Path *fieldpath.Path
+	// Resource is the ASO object that is refused, which may be one of several in the object.
+	Resource object.Key
+	Message  string
+	// IsOfWhole is set if the write never gets past admission, so that none of its changes happen.
+	IsOfWhole bool
+	// IsInvalid is set if that is with the status Invalid, which a deployer with force answers by deleting the object.
+	// IsOfChange is set if the object could still be created.
+	IsInvalid, IsOfChange bool
+	// IsDoubtful is set if Azure may accept it after all.
+	IsDoubtful bool
+}
+
+// Plan is all that happens, with what destroys first.
+type Plan struct {
+	Changes []*Change
+	Access  []Access
+}
+
+// Change is what happens to one resource, for one object.
+type Change struct {
+	Action Action
+	// ID has "{subscription}" and the like for what is not known, and "*" for what Cluster API makes up. It is empty
+	// for what is unknown, and for a refused object that has no resource.
+	ID     string
+	Type   armid.Type
+	Object *Object
+	Fields []Field
+	Reason string
+	// Condition is set if the change depends on something that the objects do not show. It is a clause such as "if …".
+	Condition string
+	// Remedy has the steps after which a rename or a move destroys nothing.
+	Remedy string
+	// Machines is how many are created, deleted or replaced, or 0 if that is not known.
+	Machines int64
+	// ProtectedBy is the labelled object that forbids a deletion or a replacement.
+	ProtectedBy object.Object
+	// IsAllowed is set if the user has approved it.
+	IsAllowed bool
+
+	resource *resource
+	// isScaling marks machines that are deleted because fewer are wanted.
+	isScaling bool
+	// isFixed marks an update that is expected to fail. It is refused only if a rule says so.
+	isFixed bool
+	// cause is the deletion of the owner or container that takes this resource with it.
+	cause *Change
+}
+
+// Field is a value that differs between the revisions. Nil stands for one that is absent.
+type Field struct {
+	// Object is the one that has the field.
+	Object   object.Object
+	Path     *fieldpath.Path
+	Old, New any
+	// IsUnknown is set if armguard does not know what the edit does.
+	IsUnknown bool
+}
+
+// Compare makes the plan for two revisions. It fails only if ctx ends.
+func Compare(ctx context.Context, old, current []*Object) (*Plan, error) {
+	for _, o := range current {
+		if o.Old != nil {
+			o.Old.successor = o
+		}
+	}
+	c := &comparison{old: newRevision(old), current: newRevision(current)}
+	for _, o := range current {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		c.write(o)
+	}
+	c.removeEntries()
+	c.removeObjects()
+	c.ignore()
+	c.refuse()
+	c.followOwners()
+	c.followContents()
+	c.findReplacements()
+	c.protect()
+	c.addAlternatives()
+	// What nothing is known to apply counts only where it would destroy.
+	c.changes = slices.DeleteFunc(c.changes, func(change *Change) bool { return change.Object.IsUnreached && change.Action.compare(Detach) > 0 })
+
+	slices.SortStableFunc(c.changes, func(a, b *Change) int {
+		return cmp.Or(
+			a.Action.compare(b.Action),
+			strings.Compare(strings.ToLower(a.ID), strings.ToLower(b.ID)),
+		)
+	})
+	for _, change := range c.changes {
+		change.conceal()
+		change.Condition = JoinConditions(change.Object.Condition, change.Condition)
+	}
+	return &Plan{Changes: c.changes, Access: c.access()}, ctx.Err()
+}
+
+// comparison is the work on two revisions.
+type comparison struct {
+	old, current *revision
+	changes      []*Change
+}
+
+func (c *comparison) add(action Action, r *resource, reason string) *Change {
+	change := &Change{Action: action, ID: r.id, Type: r.kind, Object: r.holder, Reason: reason, resource: r}
+	c.changes = append(c.changes, change)
+	return change
+}
+
+// addReason keeps each reason once.
+func (c *Change) addReason(reason string) {
+	switch {
+	case c.Reason == "":
+		c.Reason = reason
+	case !strings.Contains(c.Reason, reason):
+		c.Reason += "; " + reason
+	}
+}
+
+// isRemoval is true of a resource that is deleted or detached, except by scaling down.
+func (c *Change) isRemoval() bool { return !c.isScaling && (c.Action == Delete || c.Action == Detach) }
+
+// IsEdited reports whether an object is new, or differs from its earlier revision.
+func (o *Object) IsEdited() bool { return o.Old == nil || !reflect.DeepEqual(o.Object, o.Old.Object) }
+
+func (o *Object) key() object.Key { return object.KeyOf(o.Object) }
+
+// Rendering is the topology that the object is, or is made from, or nil.
+func (o *Object) Rendering() *topology.Rendering {
+	if o.Made != nil {
+		return o.Made.Rendering
+	}
+	return o.Topology
+}
+
+// Name gives the object's name, with "*" for the characters that Cluster API makes up.
+func (o *Object) Name() string { return o.withoutRandom(o.Object.GetName()) }
+
+func (o *Object) withoutRandom(text string) string {
+	if rendering := o.Rendering(); rendering != nil {
+		return rendering.WithoutRandom(text, "*")
+	}
+	return text
+}
+
+func (o *Object) String() string { return o.withoutRandom(o.key().String()) }

@@ -1,0 +1,111 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+)
+
+// This file is about the deleted resources that the new revision makes again.
+
+// findReplacements turns a deletion into a replacement where the new revision makes the resource again. A resource that
+// one object lets go of and another takes over is only updated.
+func (c *comparison) findReplacements() {
+	var leaving []*Change
+	created := map[*resource]*Change{}
+	for _, change := range c.changes {
+		if change.Action == Create {
+			created[change.resource] = change
+		} else if change.isRemoval() {
+			leaving = append(leaving, change)
+		}
+	}
+	// A container comes before what it holds.
+	slices.SortStableFunc(leaving, func(a, b *Change) int { return len(a.resource.place()) - len(b.resource.place()) })
+	lost := map[string][]*Change{}
+	merged := map[*Change]bool{}
+	for _, change := range leaving {
+		next := c.remakerOf(change, lost)
+		switch {
+		case next == nil && change.Action == Delete:
+			lost[change.resource.place()] = append(lost[change.resource.place()], change)
+		case next == nil:
+		case change.Action == Delete:
+			change.Action = Replace
+			change.addReason(next.holder.String() + " makes it anew")
+			change.showRename(next)
+			merged[created[next]] = true
+		case created[next] != nil && next.aso != nil && change.resource.aso != nil:
+			change.addReason(next.holder.String() + " takes it over")
+			merged[created[next]] = true
+			c.editASO(change.resource, next)
+		}
+	}
+	for _, change := range leaving {
+		if change.Action == Delete && change.comesBackWithAKSCluster() {
+			change.Action = Replace
+		}
+	}
+	c.changes = slices.DeleteFunc(c.changes, func(change *Change) bool { return merged[change] })
+}
+
+// comesBackWithAKSCluster is true of the node resource group of a cluster that is replaced.
+func (c *Change) comesBackWithAKSCluster() bool {
+	if c.cause == nil || c.cause.Action != Replace {
+		return false
+	}
+	cluster := c.cause.resource
+	return cluster.nodeGroup != "" && cluster.aso == c.resource.aso
+}
+
+// showRename makes an ASO object's old and new name the change's only field, if they differ, and gives the safe steps.
+func (c *Change) showRename(next *resource) {
+	was, is := c.resource.aso, next.aso
+	if was != nil && is != nil && was.Name != is.Name {
+		c.Fields = []Field{{Object: next.holder.Object, Path: next.path.Child("metadata", "name"), Old: was.Name, New: is.Name}}
+	}
+	if was != nil && is != nil && c.cause == nil && object.KeyOf(was) != object.KeyOf(is) {
+		c.Remedy = "give it the annotation `" + object.ReconcilePolicyAnnotation + ": detach-on-delete` and merge that first"
+	}
+}
+
+// remakerOf returns the resource of the new revision that is the same in Azure, if anything will make it.
+func (c *comparison) remakerOf(change *Change, lost map[string][]*Change) *resource {
+	if container := containerOf(change.resource, lost); container != nil && (container.Condition == "" || change.cause != nil) {
+		return nil
+	}
+	for _, next := range c.current.same(change.resource) {
+		isWritten := !next.isForeign && next.holder.isApplied() && (next.aso == nil || policyOf(next) != object.SkipPolicy)
+		if isWritten && next.sharesSubscription(change.resource) && !c.isOrphan(next) && !next.holder.isRefused(next) {
+			return next
+		}
+	}
+	return nil
+}
+
+// isApplied is false of a current object that is not known to reach a cluster.
+func (o *Object) isApplied() bool { return !o.IsUnreached && o.Ignored == "" }
+
+// isOrphan is true of a resource whose object stays in the files, while its owner, Cluster or Namespace is removed.
+func (c *comparison) isOrphan(res *resource) bool {
+	o := res.holder
+	if o.Old == nil {
+		return false
+	}
+	if cause := c.deletedWith(o.Old); cause != nil {
+		remade := c.current.find(o, cause.key())
+		return remade == nil || remade.Old != nil
+	}
+	if res.aso == nil {
+		return false
+	}
+	was := byASOKey(c.old.resourcesOf(o.Old))[object.KeyOf(res.aso)]
+	return was != nil && lacksOwner(res.aso) && !lacksOwner(was.aso)
+}
+
+func lacksOwner(aso *graph.Resource) bool {
+	chain, _ := aso.Chain()
+	top := chain[len(chain)-1]
+	return top.OwnerState == graph.OwnerMissing && !top.OwnerComesFromCAPZ
+}

@@ -1,0 +1,145 @@
+package run
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/source/load"
+)
+
+// collection holds the findings of all scopes, by the entry that each is on.
+type collection struct {
+	byEntry   map[*load.Entry][]*rule.Finding
+	details   map[*rule.Finding]Finding
+	unchecked sets.Set[*load.Entry]
+}
+
+// writtenFileOf returns a revision's file, or for what a topology makes that of its Cluster.
+func writtenFileOf(revision check.Revision) *rule.File {
+	if revision.Made != nil {
+		return revision.File.Input.FileOf(revision.Made.Rendering.Cluster)
+	}
+	return revision.File
+}
+
+func (c *collection) add(scope load.Scope, revisions []check.Revision, verdicts []check.Verdict) {
+	for i, verdict := range verdicts {
+		file := writtenFileOf(revisions[i])
+		subject := scope.Entries[file.Position]
+		if verdict.Unchecked {
+			c.unchecked.Insert(subject)
+		}
+		for _, f := range verdict.Findings {
+			home := file
+			if f.Home != nil {
+				home = file.Input.FileOf(f.Home)
+			}
+			entry := scope.Entries[home.Position]
+			detail := Finding{Finding: f, Object: home.Object, Positions: positionsOf(f, home, scope)}
+			if subject.Root != nil {
+				detail.Roots = []string{subject.Root.Name}
+			}
+			c.byEntry[entry] = append(c.byEntry[entry], f)
+			c.details[f] = detail
+		}
+	}
+}
+
+// positionsOf returns the related fields that are in the input, each where it is written.
+func positionsOf(f *rule.Finding, home *rule.File, scope load.Scope) []Position {
+	var positions []Position
+	for _, related := range f.Related {
+		file := home.Input.FileOf(related.Object)
+		if file == nil {
+			continue
+		}
+		if file.Made != nil {
+			source := file.Made.SourceOf(related.Path)
+			file = file.Input.FileOf(source.Object)
+			related.Path = source.Path
+			if file == home && source.Path.Equal(f.Path) {
+				continue
+			}
+		}
+		related.Object = file.Object // An embedded object's paths start at its holder.
+		positions = append(positions, Position{Related: related, entry: scope.Entries[file.Position]})
+	}
+	return positions
+}
+
+// inOrder returns the findings of each entry that are within the limits, and the rest.
+func (c *collection) inOrder(entries []*load.Entry) (listed [][]Finding, unlisted []*rule.Finding) {
+	all := make([][]*rule.Finding, len(entries))
+	for i, entry := range entries {
+		all[i] = c.byEntry[entry]
+	}
+	kept, unlisted := limit(all)
+	listed = make([][]Finding, len(entries))
+	for i, findings := range kept {
+		for _, f := range findings {
+			listed[i] = append(listed[i], c.details[f])
+		}
+	}
+	return listed, unlisted
+}
+
+// maxNamedRoots is how many roots a message names.
+const maxNamedRoots = 5
+
+// mergeRepeats makes one finding of those that several roots have for the same line.
+func mergeRepeats(findings []Finding) []Finding {
+	type sameness struct {
+		rule, kind, field, value, file string
+		line, column                   int
+		severity                       rule.Severity
+		leniency                       rule.Leniency
+		// nth tells apart the objects that one root makes from the same line.
+		nth int
+	}
+	type inRoot struct {
+		sameness
+		root string
+	}
+	var merged []Finding
+	indexOf, counts := map[sameness]int{}, map[inRoot]int{}
+	for _, f := range findings {
+		if len(f.Roots) == 0 {
+			merged = append(merged, f)
+			continue
+		}
+		key := sameness{
+			rule: f.Rule, kind: f.Object.GetObjectKind().GroupVersionKind().Kind, field: f.Path.Unindexed(), value: f.Value,
+			file: f.Spot.File, line: f.Spot.Line, column: f.Spot.Column, severity: f.Severity, leniency: f.Leniency,
+		}
+		counted := inRoot{sameness: key, root: f.Roots[0]}
+		counts[counted]++
+		key.nth = counts[counted]
+		if i, isRepeat := indexOf[key]; isRepeat {
+			merged[i].Roots = append(merged[i].Roots, f.Roots...)
+			merged[i].Repeats = append(merged[i].Repeats, f.Finding)
+			continue
+		}
+		indexOf[key] = len(merged)
+		merged = append(merged, f)
+	}
+	for i, f := range merged {
+		if len(f.Roots) > 1 {
+			named := *f.Finding
+			named.Problem += ", in " + someOf(f.Roots)
+			merged[i].Finding = &named
+		}
+	}
+	return merged
+}
+
+func someOf(names []string) string {
+	if more := len(names) - maxNamedRoots; more > 0 {
+		names = append(slices.Clone(names[:maxNamedRoots]), fmt.Sprintf("%d more", more))
+	}
+	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
+}

@@ -1,0 +1,98 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/capz-armguard/armguard/internal/base/progress"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/source/load"
+	"github.com/capz-armguard/armguard/internal/source/manifest"
+	"github.com/capz-armguard/armguard/internal/source/render"
+	"github.com/capz-armguard/armguard/internal/source/trace"
+)
+
+// question asks where one field is written. The answer goes to spot.
+type question struct {
+	trace.Question
+	entry *load.Entry
+	spot  *manifest.Spot
+	// others, if set, gets the further places that have a part in a rendered value.
+	others *[]manifest.Spot
+}
+
+// locate places each entry's findings and their related fields, and sorts the findings of an entry by their place.
+func locate(ctx context.Context, entries []*load.Entry, findings [][]Finding, meter *progress.Meter) error {
+	// Each chunk is parsed once for all the questions about it, and all that is rendered is traced together.
+	ofChunk := map[*manifest.Chunk][]question{}
+	var rendered []question
+	ask := func(q question) {
+		if q.entry.Rendered != nil {
+			rendered = append(rendered, q)
+		} else {
+			ofChunk[q.entry.Origin.Chunk] = append(ofChunk[q.entry.Origin.Chunk], q)
+		}
+	}
+	others := map[*Finding]*[]manifest.Spot{}
+	for i, list := range findings {
+		for j := range list {
+			f := &list[j]
+			others[f] = new([]manifest.Spot)
+			asked := trace.Question{Path: f.Path, OfKey: f.OfKey, Conceal: f.Concealed, Quoted: f.Problem}
+			ask(question{Question: asked, entry: entries[i], spot: &f.Spot, others: others[f]})
+			for k := range f.Positions {
+				position := &f.Positions[k]
+				ask(question{Question: trace.Question{Path: position.Path, Conceal: f.Concealed}, entry: position.entry, spot: &position.Spot})
+			}
+		}
+	}
+
+	err := errors.Join(answerInChunks(ctx, slices.Collect(maps.Values(ofChunk)), meter), answerRendered(ctx, rendered, meter))
+	for f, spots := range others {
+		for _, spot := range *spots {
+			related := rule.Related{Object: f.Object, Path: f.Path, Note: "this has a part in the value"}
+			f.Positions = append(f.Positions, Position{Related: related, Spot: spot})
+		}
+	}
+	for _, list := range findings {
+		slices.SortStableFunc(list, byPlace)
+	}
+	return err
+}
+
+func answerInChunks(ctx context.Context, ofChunk [][]question, meter *progress.Meter) error {
+	return meter.Each(ctx, "Placing findings", len(ofChunk), func(i int) error {
+		var locator manifest.Locator
+		for _, q := range ofChunk[i] {
+			*q.spot = locator.Locate(q.entry.Origin, q.Path, q.Conceal)
+		}
+		return nil
+	})
+}
+
+func answerRendered(ctx context.Context, questions []question, meter *progress.Meter) error {
+	asked := make([]render.Question, len(questions))
+	for i, q := range questions {
+		asked[i] = render.Question{Object: q.entry.Rendered, Question: q.Question}
+	}
+	answers, err := render.Trace(ctx, asked, meter)
+	for i, answer := range answers {
+		*questions[i].spot = answer.Spot
+		if questions[i].others != nil {
+			*questions[i].others = answer.Others
+		}
+	}
+	return err
+}
+
+func byPlace(a, b Finding) int {
+	if order := cmp.Or(strings.Compare(a.Spot.File, b.Spot.File), a.Spot.Line-b.Spot.Line, a.Spot.Column-b.Spot.Column); order != 0 {
+		return order
+	}
+	return cmp.Or(fieldpath.Compare(a.Path, b.Path), strings.Compare(a.Rule, b.Rule))
+}

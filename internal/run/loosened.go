@@ -1,0 +1,228 @@
+package run
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/arm/idpattern"
+	"github.com/capz-armguard/armguard/internal/check/waiver"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/source/load"
+)
+
+// Loosening is a way in which a change lets more through than before.
+type Loosening struct {
+	// Object may be the stand-in for a file.
+	Object  object.Object
+	Message string
+}
+
+// Loosened returns what a change takes from policies and protection, and the waivers that it adds.
+func Loosened(old, current *load.Set) []Loosening {
+	sides := newSides(old, current)
+	before, after := indexOf(sides.old.Set), indexOf(sides.current.Set)
+	var found []Loosening
+	seen := sets.New[string]()
+	add := func(obj object.Object, messages ...string) {
+		for _, message := range messages {
+			// Variants share their files.
+			if text := object.KeyOf(obj).String() + message; !seen.Has(text) {
+				seen.Insert(text)
+				found = append(found, Loosening{Object: obj, Message: message})
+			}
+		}
+	}
+
+	for _, entry := range sides.old.Entries {
+		next := after.counterpartOf(entry, before)
+		if policy, isPolicy := entry.Object.(*object.Policy); isPolicy {
+			add(policy, loosenedPolicy(policy, next)...)
+		}
+		if entry.Written.Unread == nil && object.KindOf(entry.Object) == object.NamespaceKind {
+			add(entry.Object, after.policiesLeft(entry.Object, next)...)
+		}
+		if next != nil {
+			for _, obj := range unprotected(entry.Object, next) {
+				add(obj, "it loses the label "+v1alpha1.ProtectLabel+", so its resources may be deleted")
+			}
+		}
+	}
+	for _, entry := range sides.current.Entries {
+		if waived := waivedBy(entry.Object); len(waived) > 0 {
+			for _, id := range sets.List(waived.Difference(waivedBy(before.counterpartOf(entry, after)))) {
+				add(entry.Object, fmt.Sprintf("it now waives %.100q, so what that rule would refuse counts as accepted", id))
+			}
+		}
+	}
+	return found
+}
+
+// entryIndex finds the entries of one revision.
+type entryIndex struct {
+	byKey      map[object.Key][]*load.Entry
+	policies   []*object.Policy
+	namespaces sets.Set[string]
+}
+
+func indexOf(set *load.Set) entryIndex {
+	index := entryIndex{byKey: map[object.Key][]*load.Entry{}, namespaces: sets.New[string]()}
+	for _, entry := range set.Entries {
+		key := object.KeyOf(entry.Object)
+		index.byKey[key] = append(index.byKey[key], entry)
+		index.namespaces.Insert(key.Namespace)
+		if policy, isPolicy := entry.Object.(*object.Policy); isPolicy {
+			index.policies = append(index.policies, policy)
+		}
+	}
+	return index
+}
+
+func groupOf(entry *load.Entry) string {
+	if entry.Root == nil {
+		return ""
+	}
+	return entry.Root.Group.Key + "\x00" + entry.Root.Branch.Key
+}
+
+// counterpartOf returns the object that an entry of the other revision is in this one, or nil. That is the one in its
+// group, or else one that has come from another.
+func (index entryIndex) counterpartOf(entry *load.Entry, other entryIndex) object.Object {
+	key := object.KeyOf(entry.Object)
+	var moved object.Object
+	// Of two definitions the last counts.
+	for _, candidate := range slices.Backward(index.byKey[key]) {
+		if groupOf(candidate) == groupOf(entry) {
+			return candidate.Object
+		}
+		if moved == nil && !slices.ContainsFunc(other.byKey[key], func(e *load.Entry) bool { return groupOf(e) == groupOf(candidate) }) {
+			moved = candidate.Object
+		}
+	}
+	return moved
+}
+
+// waivedBy returns the rules that an object waives. It may be nil.
+func waivedBy(obj object.Object) sets.Set[string] {
+	if obj == nil || obj.GetAnnotations()[v1alpha1.WaiveAnnotation] == "" {
+		return nil
+	}
+	ids := sets.New[string]()
+	for _, w := range waiver.Of(obj) {
+		if w.Reason != "" {
+			ids.Insert(w.Rule)
+		}
+	}
+	return ids
+}
+
+// unprotected returns the object, and those embedded in it, that stay and lose their label.
+func unprotected(old, current object.Object) []object.Object {
+	var lost []object.Object
+	if object.IsProtected(old) && !object.IsProtected(current) {
+		lost = append(lost, current)
+	}
+	was, wasBundle := old.(*object.Bundle)
+	bundle, isBundle := current.(*object.Bundle)
+	if wasBundle && isBundle {
+		for _, entry := range was.Resources {
+			if next := bundle.Find(object.KeyOf(entry)); next != nil && object.IsProtected(entry) && !object.IsProtected(next) {
+				lost = append(lost, next)
+			}
+		}
+	}
+	return lost
+}
+
+// policiesLeft names the policies that would still select a Namespace if it had kept its labels. next may be nil.
+func (index entryIndex) policiesLeft(namespace, next object.Object) []string {
+	name := namespace.GetName()
+	if next == nil && !index.namespaces.Has(name) {
+		return nil // Nothing is left in it.
+	}
+	var messages []string
+	old, current := object.NamespaceLabels(name, object.MetaOf(namespace)), object.NamespaceLabels(name, object.MetaOf(next))
+	for _, policy := range index.policies {
+		if policy.Selects(old) && !policy.Selects(current) {
+			messages = append(messages, fmt.Sprintf("it no longer has the labels by which ARMPolicy %s selects it", policy.Name))
+		}
+	}
+	return messages
+}
+
+// strictness orders the modes of a policy. One that is not set enforces.
+var strictness = map[v1alpha1.PolicyMode]int{v1alpha1.PolicyAudit: -2, v1alpha1.PolicyWarn: -1}
+
+// loosenedPolicy says what a policy allows that it did not. next may be nil.
+func loosenedPolicy(old *object.Policy, next object.Object) []string {
+	current, isPolicy := next.(*object.Policy)
+	if !isPolicy {
+		return []string{"it is removed, or no longer read"}
+	}
+	var messages []string
+	if strictness[current.Spec.Mode] < strictness[old.Spec.Mode] {
+		messages = append(messages, "its mode is now "+string(current.Spec.Mode))
+	}
+	if added := requirementsOf(current).Difference(requirementsOf(old)); len(added) > 0 {
+		messages = append(messages, "it now selects only namespaces with "+strings.Join(sets.List(added), ", "))
+	}
+	allows := func(field string, added []string) {
+		if len(added) > 0 {
+			messages = append(messages, fmt.Sprintf("spec.%s now allows %s", field, strings.Join(added, ", ")))
+		}
+	}
+	allows("allowedOwners", widerScopes(old.Spec.AllowedOwners, old.Owners, current.Spec.AllowedOwners))
+	allows("allowedReferences", widerScopes(old.Spec.AllowedReferences, slices.Concat(old.Owners, old.References), current.Spec.AllowedReferences))
+	allows("allowedRoleScopes", widerScopes(old.Spec.AllowedRoleScopes, slices.Concat(old.Owners, old.RoleScopes), current.Spec.AllowedRoleScopes))
+	allows("allowedRoleDefinitions", moreChoices(old.Spec.AllowedRoleDefinitions, current.Spec.AllowedRoleDefinitions))
+	allows("allowedLocations", moreChoices(regionsOf(old), regionsOf(current)))
+	return messages
+}
+
+// requirementsOf returns those that a namespace must meet. A selector that is invalid selects all.
+func requirementsOf(policy *object.Policy) sets.Set[string] {
+	all := sets.New[string]()
+	selector, err := metav1.LabelSelectorAsSelector(&policy.Spec.NamespaceSelector)
+	if err != nil {
+		selector = labels.Everything()
+	}
+	requirements, _ := selector.Requirements()
+	for _, requirement := range requirements {
+		all.Insert(requirement.String())
+	}
+	return all
+}
+
+// widerScopes returns the scopes that no old one covers. Read as an ID, a scope's "*" is matched only by another.
+func widerScopes(written []string, old idpattern.Set, current []string) []string {
+	return slices.DeleteFunc(slices.Clone(current), func(scope string) bool {
+		asID := idpattern.Prepared(idpattern.Fold(strings.TrimSuffix(scope, "/")) + "/")
+		return slices.Contains(written, scope) || old.CoversPrepared(asID)
+	})
+}
+
+// regionsOf is nil if any region is allowed.
+func regionsOf(policy *object.Policy) []string {
+	if policy.Spec.AllowedLocations == nil {
+		return nil
+	}
+	return append([]string{}, policy.Regions...)
+}
+
+// moreChoices is for a list that allows anything if it is nil.
+func moreChoices(old, current []string) []string {
+	switch {
+	case old == nil:
+		return nil
+	case current == nil:
+		return []string{"any"}
+	}
+	return slices.DeleteFunc(slices.Clone(current), func(choice string) bool {
+		return slices.ContainsFunc(old, func(allowed string) bool { return strings.EqualFold(allowed, choice) })
+	})
+}

@@ -1,0 +1,221 @@
+package run
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/plan"
+	"github.com/capz-armguard/armguard/internal/source/deployer"
+	"github.com/capz-armguard/armguard/internal/source/inputs"
+	"github.com/capz-armguard/armguard/internal/source/load"
+	"github.com/capz-armguard/armguard/internal/source/render"
+)
+
+// Planned is a plan, and what it could not look at.
+type Planned struct {
+	*plan.Plan
+	// Unrendered are the deployers and sources that were not wholly rendered, whether or not the change touches them.
+	Unrendered []plan.Unseen
+	Gaps       []Gap
+	// Notes are what it has assumed of the input.
+	Notes []string
+}
+
+// Gap is a finding on an object that leaves a plan incomplete.
+type Gap struct {
+	*rule.Finding
+	Object object.Object
+	// IsOld is set for a gap that only the earlier revision has.
+	IsOld bool
+	// IsUntouched is set if both revisions have the object alike.
+	IsUntouched bool
+}
+
+// member is an object of either revision.
+type member struct {
+	*plan.Object
+	revision check.Revision
+	// entry is where it is written. For what a topology makes, that is the Cluster's.
+	entry *load.Entry
+	// deployer applies it, if any. entryName is the file or folder at the start of the way to it.
+	deployer  *deployer.Deployer
+	reach     render.Reach
+	entryName string
+	// counterpart is the same object in the other revision, or nil.
+	counterpart *member
+}
+
+func (s *side) newMember(revision check.Revision, scope string, entry *load.Entry, comparison *render.Comparison) *member {
+	m := &member{revision: revision, entry: entry, deployer: comparison.DeployerOf(entry.Root)}
+	m.Object = &plan.Object{Subject: revision.Subject, Scope: scope, Made: revision.Made, Topology: revision.Topology}
+	m.Lookup = func(key object.Key) object.Object {
+		obj, _ := revision.File.Input.Index.Get(context.Background(), key) // An index does no I/O, and cannot fail.
+		return obj
+	}
+	if entry.Root != nil {
+		m.Root, m.Entrance = entry.Root.Name, entry.Root.Group.Key
+	}
+	if m.reach, m.entryName = s.reachOf(entry); m.reach != render.Reached {
+		m.IsUnreached, m.Condition = true, "if something applies "+m.entryName
+	}
+	return m
+}
+
+func (m *member) key() object.Key { return object.KeyOf(m.revision.Object) }
+
+func (m *member) isUnread() bool { return m.revision.File.Unread != nil }
+
+// isSource is true of the stand-in for something that was not rendered.
+func (m *member) isSource() bool { return m.isUnread() && m.revision.File.Unread.Source != nil }
+
+// Plan says what going from Options.Old to the set does to Azure. Files that either set could not read are unknown.
+func Plan(ctx context.Context, rules *check.Engine, set *load.Set, options Options) (*Planned, error) {
+	sides := newSides(options.Old.WithoutUnusedPatches(), set.WithoutUnusedPatches())
+	comparison, err := render.Compare(ctx, sides.old.input(), sides.current.input(), options.Unrelated)
+	if err != nil {
+		return nil, err
+	}
+	if options.Stored {
+		options.names = sides.renderAnew(ctx)
+	}
+	options.Old = sides.old.Set
+	past, err := relateOld(ctx, rules.Gates(), options)
+	if err != nil {
+		return nil, err
+	}
+	var old, current []*member
+	byFile := map[*rule.File]*member{}
+	for _, scope := range slices.Sorted(maps.Keys(past.ofScope)) {
+		for _, revision := range past.ofScope[scope] {
+			byFile[revision.File] = sides.old.newMember(revision.Revision, scope, revision.entry, comparison)
+			old = append(old, byFile[revision.File])
+		}
+	}
+	inScope := map[*member]*member{}
+	scopes := sides.current.Scopes()
+	pasts := past.ofEach(scopes)
+	for _, scope := range scopes {
+		r := relation{scope: scope, options: options, resolver: graph.Resolver{Gates: rules.Gates()}, earlier: pasts[scope.Key]}
+		revisions, err := r.relateAndFindShared(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, revision := range slices.DeleteFunc(revisions, r.isShared) {
+			m := sides.current.newMember(revision, scope.Key, scope.Entries[writtenFileOf(revision).Position], comparison)
+			current = append(current, m)
+			inScope[m] = byFile[r.earlier.revisionOf(revision).File]
+		}
+	}
+	old, current = distinct(old), distinct(current)
+	pair(old, current, inScope)
+	planned := &Planned{Unrendered: comparison.Unseen, Notes: notesOn(old, current)}
+	current = slices.DeleteFunc(current, (*member).isNeverCreated)
+	settle(sides, comparison, old, current)
+
+	if planned.Gaps, err = validateChanges(ctx, rules, old, current, options); err != nil {
+		return nil, err
+	}
+	followRefusals(old, current)
+	unseen, err := unseenObjects(ctx, rules, old, current, options.Unrelated)
+	if err != nil {
+		return nil, err
+	}
+	if planned.Plan, err = plan.Compare(ctx, plannable(old), plannable(current)); err != nil {
+		return nil, err
+	}
+	planned.AddUnseen(slices.Concat(comparison.Unseen, unseen, withoutNamespace(old, current)))
+	return planned, nil
+}
+
+// plannable leaves out what a controller has made from another object, which speaks for it unless it has a label of its own.
+func plannable(members []*member) []*plan.Object {
+	var objects []*plan.Object
+	for _, m := range members {
+		if !m.isUnread() && (m.Made != nil || !object.IsGenerated(m.revision.Object) || object.IsProtected(m.revision.Object)) {
+			objects = append(objects, m.Object)
+		}
+	}
+	return objects
+}
+
+// validateChanges gives each edited object its refusals, and returns the gaps of both revisions.
+func validateChanges(ctx context.Context, rules *check.Engine, old, current []*member, options Options) ([]Gap, error) {
+	checked := slices.DeleteFunc(slices.Clone(current), func(m *member) bool { return !m.hasGap() && !m.MayBeRefused() || m.isNotSynced() })
+	firstOld := len(checked)
+	for _, m := range unpaired(old) {
+		if m.hasGap() {
+			checked = append(checked, m)
+		}
+	}
+	verdicts := make([]check.Verdict, len(checked))
+	err := options.Progress.Each(ctx, "Validating changes", len(checked), func(i int) (err error) {
+		request := check.Request{New: checked[i].revision}
+		if was := checked[i].counterpart; was != nil && !was.isUnread() {
+			request.Old = underPolicies(was.revision, request.New.Policies)
+		}
+		verdicts[i], err = rules.Evaluate(ctx, request)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i, m := range checked[:firstOld] {
+		for _, f := range verdicts[i].Findings {
+			if refusal, refuses := m.refusalOf(f, rules.Rule(f.Rule)); refuses {
+				m.Refusals = append(m.Refusals, refusal)
+			}
+		}
+	}
+	var gaps []Gap
+	for i, verdict := range check.Combine(verdicts) {
+		for _, f := range verdict.Findings {
+			isGap := f.OfCoverage && f.Leniency != rule.Waived || checked[i].isUnread() && f.Severity == rule.Error
+			if isGap && !checked[i].isSource() && !checked[i].IsUnreached {
+				gaps = append(gaps, Gap{Finding: f, Object: verdict.HomeOf(f), IsOld: i >= firstOld, IsUntouched: checked[i].isUntouched()})
+			}
+		}
+	}
+	return gaps, nil
+}
+
+// isNotSynced is for a current member.
+func (m *member) isNotSynced() bool { return m.deployer != nil && m.deployer.Failure != "" }
+
+// isUntouched reports whether a member and its counterpart are written alike, with all that a topology is rendered from.
+func (m *member) isUntouched() bool {
+	was := m.counterpart
+	return was != nil && len(inputs.Diff(was.text(), m.text()))+len(inputs.Diff(was.topology(), m.topology())) == 0
+}
+
+// hasGap is true of what was not decoded, and of a Cluster whose topology was not wholly rendered.
+func (m *member) hasGap() bool {
+	return m.isUnread() || m.Topology != nil && len(m.Topology.Gaps)+len(m.Topology.Failures) > 0
+}
+
+// refusalOf takes a new error for a refusal, and a new warning about the change itself for a doubtful one. A waiver
+// does not get a change past CAPZ.
+func (m *member) refusalOf(f *rule.Finding, r *rule.Rule) (plan.Refusal, bool) {
+	isByWebhook := !r.BeyondCAPZ || f.ByCAPZ || f.ByCRD
+	isOfChange := r.Reads == rule.TheChange && (f.Leniency == "" || f.Leniency == rule.Waived && isByWebhook)
+	refusal := plan.Refusal{
+		Path:       f.Path,
+		Resource:   f.Resource,
+		Message:    f.Problem + "; " + f.Remedy + " [" + f.Rule + "]",
+		IsDoubtful: f.Severity != rule.Error && f.Leniency == "",
+	}
+	refusal.IsOfWhole = f.Policy != "" || isByWebhook && f.Resource == object.Key{} && !refusal.IsDoubtful
+	// ASO's webhooks answer Forbidden, as armguard's do.
+	_, isASO := m.revision.Object.(*object.ASO)
+	refusal.IsInvalid = refusal.IsOfWhole && f.Policy == "" && (f.ByCRD || !isASO)
+	refusal.IsOfChange = r.Reads == rule.TheChange
+	if f.Rendered != nil {
+		refusal.Path = f.Rendered.Path
+	}
+	refusal.Message = refusal.Path.String() + ": " + refusal.Message
+	return refusal, f.Severity == rule.Error || isOfChange
+}

@@ -1,0 +1,73 @@
+package run_test
+
+import (
+	"context"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/capz-armguard/armguard/internal/app/output"
+	"github.com/capz-armguard/armguard/internal/base/feature"
+	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/expand/intake"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/run"
+	"github.com/capz-armguard/armguard/internal/source/load"
+	"github.com/capz-armguard/armguard/internal/source/manifest"
+	"github.com/capz-armguard/armguard/internal/testkit/breach"
+	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
+	"github.com/capz-armguard/armguard/internal/testkit/ruletest"
+)
+
+// needsEveryStep has values to prune, and defaults from the CRD, the owner, the role and CAPZ.
+func needsEveryStep() Manifest {
+	return SelfManaged().Join(AKS()).Join(ASOManaged()).WithPolicy("fence", breach.Scopes...).
+		Set(AzureCluster, "spec.resourceGroup", "null").SetText(AzureCluster, OwnerID, GroupID(Home, "landing")).
+		Set(AzureCluster, "spec.networkSpec.subnets[0].cidrBlocks[1]", "5").Set(AzureCluster, "metadata.managedFields", "[{manager: kubectl}]").
+		Set(Pool, "spec.identity", "SystemAssigned").Set(Pool, "spec.template.unknown", "1").Set(Template, "spec.template.spec.vmSize", "null")
+}
+
+func TestNoStageChangesItsInput(t *testing.T) {
+	g, m := NewWithT(t), needsEveryStep()
+	for _, obj := range m.Objects {
+		before := runtime.DeepCopyJSON(obj.Object)
+		_, err := intake.Decode(intake.Source{Content: obj.Object, Namespace: "team", FromFile: true})
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(obj.Object).To(Equal(before))
+	}
+
+	rules := ruletest.Engine(t, feature.Defaults())
+	read := func() *load.Set { return ruletest.Load(t, m.YAML(), load.Options{}) }
+	set, old := read(), read()
+	first, err := run.Validate(t.Context(), rules, set, run.Options{Old: old})
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(first.Findings).NotTo(BeEmpty())
+	g.Expect(run.List(t.Context(), rules, set, run.Options{})).To(HaveField("Resources", Not(BeEmpty())))
+
+	fresh := read()
+	for i, entry := range fresh.Entries {
+		g.Expect(set.Entries[i].Object).To(Equal(entry.Object))
+		g.Expect(old.Entries[i].Object).To(Equal(entry.Object))
+	}
+	second, err := run.Validate(t.Context(), rules, set, run.Options{Old: old})
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(output.New(second)).To(Equal(output.New(first)))
+}
+
+func TestEveryStageStopsWhenItsContextEnds(t *testing.T) {
+	g, text := NewWithT(t), needsEveryStep().YAML()
+	rules, set := ruletest.Engine(t, feature.Defaults()), ruletest.Load(t, text, load.Options{})
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+
+	_, unreadable := manifest.Read(ended, []string{"stages_test.go"}, nil)
+	g.Expect(unreadable).To(ConsistOf(MatchError("stages_test.go: context canceled")))
+	for _, stored := range []bool{false, true} {
+		g.Expect(load.Files(ended, []manifest.File{{Text: []byte(text)}}, load.Options{Stored: stored})).Error().To(MatchError(context.Canceled))
+	}
+	g.Expect(run.Validate(ended, rules, set, run.Options{})).Error().To(MatchError(context.Canceled))
+	g.Expect(run.List(ended, rules, set, run.Options{})).Error().To(MatchError(context.Canceled))
+	subject := &graph.Subject{Object: set.Entries[0].Object}
+	g.Expect(rules.Evaluate(ended, check.Request{New: check.Revision{Subject: subject}})).Error().To(MatchError(context.Canceled))
+}

@@ -1,0 +1,167 @@
+package render
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capz-armguard/armguard/internal/source/inputs"
+	"github.com/capz-armguard/armguard/internal/source/repo"
+)
+
+// This file gathers the inputs of Argo CD's deployers, for those that were not wholly rendered.
+
+func (r *reader) addArgoFiles() {
+	if r.deployer.kind.GroupKind() == argoApplication {
+		var decoded struct{ Spec argoSpec }
+		r.deployer.decode(&decoded)
+		r.addSources(decoded.Spec, nil)
+		return
+	}
+	set := r.deployer.applicationSet()
+	for _, top := range set.Generators {
+		known := top.parameters()
+		r.addSources(set.Template.Spec, known)
+		for _, each := range top.all() {
+			r.addSources(each.Template.Spec, known)
+			r.addGitGenerator(each)
+		}
+	}
+	if strings.Contains(set.TemplatePatch, "path") || strings.Contains(set.TemplatePatch, "valueFiles") {
+		for _, dir := range r.match("*", nil, repo.Folder) {
+			r.addDeployedFolder(dir)
+		}
+	}
+}
+
+func (r *reader) mayBeOwn(url, written string) bool {
+	return strings.Contains(url, "{{") || r.survey.isOwn(url, "", written)
+}
+
+func (r *reader) addMatchingFiles(written string, known parameters) {
+	for _, name := range r.match(written, known, repo.File) {
+		r.addFile(name)
+	}
+}
+
+func (r *reader) addSources(spec argoSpec, known parameters) {
+	sources := spec.sources()
+	for _, source := range sources {
+		isOwn := source.Chart == "" && source.Path != "" && r.mayBeOwn(source.RepoURL, source.Path)
+		if isOwn {
+			r.addSourceFolders(source, known)
+		}
+		for _, written := range source.namedFiles() {
+			ref, rest, _ := strings.Cut(written, "/")
+			i := slices.IndexFunc(sources, func(other *argoSource) bool { return other.Ref != "" && ref == "$"+other.Ref })
+			switch {
+			case i >= 0 && r.mayBeOwn(sources[i].RepoURL, rest):
+				r.addMatchingFiles(rest, known)
+			case i >= 0 || !isOwn:
+			case path.IsAbs(written):
+				r.addMatchingFiles(written, known)
+			default:
+				r.addMatchingFiles(joinOpen(source.Path, written), known)
+			}
+		}
+	}
+}
+
+func (r *reader) addSourceFolders(source *argoSource, known parameters) {
+	for _, dir := range r.match(source.Path, known, repo.Folder) {
+		if source.Plugin != nil {
+			r.addFolder(dir)
+		} else {
+			r.addDeployedFolder(dir)
+		}
+	}
+	if source.Directory != nil {
+		// A variable or an argument may be code that imports.
+		r.addImports(source.Path, fmt.Append(nil, source.Directory.Jsonnet))
+	}
+	if source.Kustomize == nil {
+		return
+	}
+	for _, component := range source.Kustomize.Components {
+		for _, dir := range r.match(joinOpen(source.Path, component), known, repo.Folder) {
+			r.addFolder(dir)
+		}
+	}
+}
+
+// namedFiles returns those that hold a chart's values.
+func (s *argoSource) namedFiles() []string {
+	if s.Helm == nil {
+		return nil
+	}
+	names := slices.Clone(s.Helm.ValueFiles)
+	for _, parameter := range s.Helm.FileParameters {
+		names = append(names, parameter.Path)
+	}
+	return names
+}
+
+// addArgoAssumptions adds what decides which files Argo CD gets. armguard takes them to be those of the repository.
+func (r *reader) addArgoAssumptions() {
+	var decoded struct{ Spec argoSpec }
+	r.deployer.decode(&decoded)
+	sources := decoded.Spec.sources()
+	for _, g := range r.deployer.applicationSet().allGenerators() {
+		if g.Git.RepoURL != "" {
+			sources = append(sources, &argoSource{RepoURL: g.Git.RepoURL, TargetRevision: g.Git.Revision})
+		}
+	}
+	if len(sources) == 0 {
+		return
+	}
+	written := map[string]sets.Set[string]{"repoURL": {}, "targetRevision": {}}
+	for _, source := range sources {
+		written["repoURL"].Insert(source.RepoURL)
+		if source.TargetRevision != "HEAD" {
+			written["targetRevision"].Insert(source.TargetRevision)
+		}
+	}
+	source := map[string]any{}
+	for name, values := range written {
+		if values.Delete("").Len() > 0 {
+			source[name] = strings.Join(sets.List(values), ", ")
+		}
+	}
+	input := inputs.Input{Object: r.object, Content: map[string]any{"spec": map[string]any{"source": source}}, IsPublic: inputs.IsSetting}
+	if r.deployer.kind.GroupKind() == argoApplicationSet {
+		// A set may well get its first git generator, or lose its last.
+		input.IsIncidental = true
+		input.Content = map[string]any{"spec": map[string]any{"generators": map[string]any{"git": map[string]any{
+			"repoURL": source["repoURL"], "revision": source["targetRevision"],
+		}}}}
+	}
+	r.set[inputs.Own] = input
+}
+
+// withParsedValues returns a copy in which the text of each "values" is a mapping, so that each value can be named.
+func withParsedValues(value any) any {
+	switch value := value.(type) {
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = withParsedValues(item)
+		}
+		return items
+	case map[string]any:
+		fields := maps.Clone(value)
+		for name, inner := range value {
+			if name != "valuesObject" {
+				fields[name] = withParsedValues(inner)
+			}
+		}
+		if text, isText := value["values"].(string); isText && mappingIn([]byte(text)) != nil {
+			fields["values"] = mappingIn([]byte(text))
+		}
+		return fields
+	}
+	return value
+}

@@ -1,0 +1,220 @@
+package render
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/doc/scalar"
+	"github.com/capz-armguard/armguard/internal/source/helm"
+	"github.com/capz-armguard/armguard/internal/source/manifest"
+	"github.com/capz-armguard/armguard/internal/source/repo"
+)
+
+// This file holds a release's values to its chart's schema, and finds where those that break it are written.
+
+// schemaUse says whether a deployer lets Helm apply a chart's schema.
+type schemaUse int
+
+const (
+	schemaApplied schemaUse = iota
+	// schemaSometimes is for a release that has it switched off for its installation or for its upgrades.
+	schemaSometimes
+	schemaSkipped
+)
+
+func schemaUseOf(skipsAtInstall, skipsAtUpgrade bool) schemaUse {
+	switch {
+	case skipsAtInstall && skipsAtUpgrade:
+		return schemaSkipped
+	case skipsAtInstall || skipsAtUpgrade:
+		return schemaSometimes
+	}
+	return schemaApplied
+}
+
+// maxViolations is how many are reported for one release.
+const maxViolations = 20
+
+// checkValues adds a source for each value that the schema refuses, and for each schema that cannot be applied.
+func (r chartRecipe) checkValues(made *product, root *Root, view *repo.View, release helm.Release, result helm.Result) {
+	if r.schema == schemaSkipped {
+		return
+	}
+	violations, unapplied := root.survey.schemas.Check(result)
+	isCertain := r.schema == schemaApplied && len(result.Missing) == 0 && r.hasKnownInput(root, release)
+	if len(violations) > 0 && !isCertain {
+		values := result.Values()
+		violations = slices.DeleteFunc(violations, func(v helm.Violation) bool { return r.mayBeFilled(v, values, result) })
+	}
+	for _, violation := range violations[:min(len(violations), maxViolations)] {
+		source := r.sourceOfValue(root, view, violation.Path)
+		source.Problem = fmt.Sprintf("by the chart's schema, %s %s", nameOfValue(violation.Path), violation.Problem)
+		source.Remedy = "correct the values, since Helm refuses the whole release"
+		source.Refusal = rule.MayBeRefused
+		if isCertain {
+			source.Refusal = rule.IsRefused
+		}
+		made.Sources = append(made.Sources, source)
+	}
+	for _, schema := range unapplied {
+		made.Sources = append(made.Sources, r.sourceOfSchema(root, schema, isCertain))
+	}
+	isBroken := slices.ContainsFunc(unapplied, func(schema helm.Unapplied) bool { return schema.IsBroken })
+	if isCertain && (len(violations) > 0 || isBroken) {
+		made.isFailure, made.leftOut = true, "Helm refuses its values, by the chart's "+helm.SchemaFile
+	}
+}
+
+// mayBeFilled reports whether a violation may only be that of a value which is still to come.
+func (r chartRecipe) mayBeFilled(v helm.Violation, values map[string]any, result helm.Result) bool {
+	value := v.Path.ValueIn(values)
+	isIncomplete := r.isAlone || r.hasUnknownValues || len(result.Missing) > 0
+	isOpen := func(given any) bool { return given == nil || given == "" }
+	return isIncomplete && (isEmpty(value) || holds(value, isOpen)) ||
+		holds(value, func(given any) bool { return mayBeVariable.MatchString(scalar.Text(given)) })
+}
+
+func nameOfValue(at *fieldpath.Path) string {
+	if at == nil {
+		return "the whole of its values"
+	}
+	return fmt.Sprintf("the value %.200s", at)
+}
+
+func (r chartRecipe) sourceOfSchema(root *Root, schema helm.Unapplied, isCertain bool) *Source {
+	source := r.sourceOf(root, &gap{remedy: r.seeWhy(root.survey)})
+	source.Object, source.Path, source.Detail = nil, nil, schema.File
+	source.Origin = manifest.File{Name: root.survey.repository.Show(schema.File)}.LineOrigin(1)
+	if !schema.IsBroken {
+		source.Problem = "the chart's values were not checked, since its schema refers to another document, which armguard does not fetch"
+		source.Remedy = "copy that document into " + helm.SchemaFile
+		return source
+	}
+	source.Problem = "the chart's " + helm.SchemaFile + " is no valid JSON Schema"
+	source.Refusal = rule.MayBeRefused
+	if isCertain {
+		source.Refusal = rule.IsRefused
+	}
+	return source
+}
+
+// sourceOfValue points at the strongest layer that has a value. For one that is absent, it takes the nearest parent.
+func (r chartRecipe) sourceOfValue(root *Root, view *repo.View, at *fieldpath.Path) *Source {
+	source := r.sourceOf(root, &gap{})
+	layers := slices.Concat(r.defaults, r.values)
+	if own := path.Join(r.release.Chart, "values.yaml"); len(r.defaults) == 0 && view.Is(own, repo.File) {
+		layers = slices.Insert(layers, 0, layer{file: own})
+	}
+	for wanted := at; wanted != nil; wanted = wanted.Parent() {
+		for _, l := range slices.Backward(layers) {
+			if values, err := mergeValues(view, []layer{l}); err == nil && isWritten(values, wanted) {
+				l.place(source, root, view, wanted)
+				return source
+			}
+		}
+	}
+	return source
+}
+
+// isWritten is true of a null too.
+func isWritten(values map[string]any, at *fieldpath.Path) bool {
+	parent, _ := at.Parent().ValueIn(values).(map[string]any)
+	_, hasKey := parent[at.Last().Text()]
+	return hasKey || at.ValueIn(values) != nil
+}
+
+// place moves a source, which is on the release's deployer or chart, to one of the layer's values.
+func (l layer) place(source *Source, root *Root, view *repo.View, at *fieldpath.Path) {
+	if l.file != "" {
+		file, _ := view.File(l.file) // The layer has been read.
+		for _, document := range documentsOf(file) {
+			if isWritten(document.Content, at) {
+				source.Object, source.Origin, source.Path = nil, document.Origin, at
+			}
+		}
+		return
+	}
+	if origin, isFound := l.lineOf(root, at); isFound {
+		source.Object, source.Origin, source.Path = nil, origin, at
+		return
+	}
+	key, _, _ := strings.Cut(l.assignment+l.textAssignment, "=")
+	field := findField(root.deployer.content()["spec"], specPath, func(field *fieldpath.Path, value any) bool {
+		switch name := field.Last().Name; {
+		case name == "values", name == "valuesObject":
+			return l.values != nil && isSameJSON(value, l.values) || l.yaml != "" && value == l.yaml
+		case name == "targetPath", name == "name" && field.Has("parameters"):
+			return value == key
+		}
+		return false
+	})
+	if field != nil && l.values != nil {
+		field = field.Then(at.Steps()...)
+	}
+	if field != nil {
+		source.Path = field
+	}
+}
+
+// lineOf finds a value of a text that stands line by line in a file: as a block inside a ConfigMap or a deployer, or as
+// what a generator reads.
+func (l layer) lineOf(root *Root, at *fieldpath.Path) (origin manifest.Origin, isFound bool) {
+	documents := documentsOf(manifest.File{Text: []byte(l.yaml)})
+	if len(documents) == 0 {
+		return origin, false
+	}
+	line := new(manifest.Locator).Locate(documents[0].Origin, at, true).Line
+	wanted := trimmedLines(strings.TrimRight(l.yaml, "\n"))
+	for _, name := range root.filesAbove() {
+		text, _ := root.survey.repository.Bytes(name) // It has been read before.
+		lines := trimmedLines(string(text))
+		for start := 0; start+len(wanted) <= len(lines); start++ {
+			if slices.Equal(lines[start:start+len(wanted)], wanted) {
+				return manifest.File{Name: root.survey.repository.Show(name)}.LineOrigin(start + line), true
+			}
+		}
+	}
+	return origin, false
+}
+
+func trimmedLines(text string) []string {
+	lines := strings.Split(text, "\n")
+	for i := range lines {
+		lines[i] = strings.TrimSpace(lines[i])
+	}
+	return lines
+}
+
+// isSameJSON takes numbers of different types for the same.
+func isSameJSON(a, b any) bool {
+	first, _ := json.Marshal(a) // Both were decoded as JSON.
+	second, _ := json.Marshal(b)
+	return bytes.Equal(first, second)
+}
+
+// findField returns the path of the first part of a value that passes a test, or nil.
+func findField(value any, at *fieldpath.Path, test func(*fieldpath.Path, any) bool) *fieldpath.Path {
+	if test(at, value) {
+		return at
+	}
+	fields, _ := value.(map[string]any)
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if found := findField(fields[name], at.Child(name), test); found != nil {
+			return found
+		}
+	}
+	items, _ := value.([]any)
+	for i, item := range items {
+		if found := findField(item, at.Index(i), test); found != nil {
+			return found
+		}
+	}
+	return nil
+}

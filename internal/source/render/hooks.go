@@ -1,0 +1,20 @@
+package render
+
+import "github.com/capz-armguard/armguard/internal/graph/hook"
+
+// HookRunner says which tool runs the root's hooks.
+func (r *Root) HookRunner() hook.Runner {
+	if r.deployer == nil {
+		return hook.AnyRunner
+	}
+	switch r.deployer.kind.GroupKind() {
+	case argoApplication:
+		return hook.ArgoCD
+	case fluxRelease:
+		var decoded struct{ Spec fluxReleaseSpec }
+		if r.deployer.decode(&decoded); !decoded.Spec.Install.DisableHooks || !decoded.Spec.Upgrade.DisableHooks {
+			return hook.Helm
+		}
+	}
+	return hook.NoRunner
+}

@@ -1,0 +1,157 @@
+package render
+
+import (
+	"bytes"
+	"cmp"
+	"path"
+	"slices"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/source/deployer"
+)
+
+// This file turns what was rendered into the deployers and inventories that the rules of their tools work on.
+
+// link gives each producer that is a deployer its model, and returns those of a revision.
+func (d *side) link() []*deployer.Deployer {
+	var all []*deployer.Deployer
+	for _, p := range d.producers {
+		if p.deployer == nil {
+			continue
+		}
+		p.model = deployer.New(p.deployer.key(), p.deployer.content())
+		p.model.Cluster, p.model.Target, p.model.Destination = p.clusterName(p.home), p.clusterName(p.group), p.destination
+		p.model.Rendering = renderingOf(p.deployer, p.roots)
+		all = append(all, p.model)
+	}
+	for _, p := range d.producers {
+		if p.deployer != nil && d.byRoot[p.deployer.root] != nil {
+			p.model.Parent = d.byRoot[p.deployer.root].model
+		}
+	}
+	return all
+}
+
+// clusterName is the same for a group in both revisions. What nothing here applies is in no cluster with the rest.
+func (p *producer) clusterName(group string) string {
+	group = cmp.Or(p.side.renamed[group], group)
+	if p.reach != Reached {
+		return "unreached " + group
+	}
+	return group
+}
+
+func (o *Object) key() object.Key {
+	key := object.Key{Kind: o.kind.GroupKind(), Name: o.name()}
+	if key.Kind == object.NamespaceKind || key.Kind == object.PolicyKind {
+		return key
+	}
+	key.Namespace = o.namespace()
+	if key.Namespace == "" && o.root.survey != nil {
+		key.Namespace = o.root.survey.Namespace
+	}
+	key.Namespace = cmp.Or(key.Namespace, metav1.NamespaceDefault)
+	return key
+}
+
+func (o *Object) asItem() *deployer.Object {
+	source := unstructured.Unstructured{Object: o.content()}
+	return &deployer.Object{Key: o.key(), Labels: source.GetLabels(), Annotations: source.GetAnnotations(), IsInstallOnly: o.isInstallOnly}
+}
+
+// applied returns all the objects of a root, also those in its Files.
+func (r *Root) applied() []*Object {
+	objects := r.Objects()
+	for _, file := range r.Files {
+		for _, obj := range objectsIn(file) {
+			obj.root = r
+			if r.overridden.Len() == 0 || !r.IsOverridden(obj.content()) {
+				objects = append(objects, obj)
+			}
+		}
+	}
+	return objects
+}
+
+func renderingOf(by *Object, roots []*Root) deployer.Rendering {
+	var rendering deployer.Rendering
+	for _, root := range roots {
+		for _, obj := range root.Objects() {
+			rendering.Texts = append(rendering.Texts, obj.YAML)
+		}
+		for _, file := range root.Files {
+			if bytes.Contains(file.Text, []byte("apiVersion")) {
+				rendering.Texts = append(rendering.Texts, file.Text)
+			}
+		}
+		for _, input := range root.inputs {
+			if input != nil {
+				rendering.Inputs = append(rendering.Inputs, input.YAML)
+			}
+		}
+		rendering.Skipped = rendering.Skipped.Union(root.skipped)
+		if by.kind.GroupKind() == fluxRelease && root.chart != (chartID{}) {
+			rendering.Chart = root.chartOfRelease()
+		}
+	}
+	objects := sync.OnceValue(func() (all []*Object) {
+		for _, root := range roots {
+			all = append(all, root.applied()...)
+		}
+		return all
+	})
+	// Most objects are never asked for, and so never parsed.
+	byKind := map[schema.GroupKind]map[object.Key]*deployer.Object{}
+	rendering.Inventory = func(kind schema.GroupKind) map[object.Key]*deployer.Object {
+		if byKind[kind] == nil {
+			byKind[kind] = map[object.Key]*deployer.Object{}
+			for _, obj := range objects() {
+				if obj.kind.GroupKind() == kind {
+					byKind[kind][obj.key()] = obj.asItem()
+				}
+			}
+		}
+		return byKind[kind]
+	}
+	return rendering
+}
+
+func (r *Root) chartOfRelease() deployer.Chart {
+	chart := deployer.Chart{Name: r.chart.name, Version: r.chart.version, Packaging: r.packaging}
+	for _, name := range r.read {
+		text, _ := r.survey.repository.Bytes(name) // It has been read before.
+		chart.Texts = append(chart.Texts, text)
+	}
+	return chart
+}
+
+// stale renders a deployer of the old revision, as it is, from the files of the new one. It returns nil if some of
+// that cannot be rendered.
+func (p *producer) stale() *deployer.Rendering {
+	i := slices.Index(p.side.surveys, p.survey)
+	if i < 0 || i >= len(p.side.other.surveys) || p.leftOut != "" {
+		return nil
+	}
+	s := p.side.other.surveys[i]
+	if s.found == nil && s.run(p.side.ctx) != nil {
+		return nil
+	}
+	t := p.side.other.treeIn[p.home]
+	if t == nil {
+		t = s.newTree(nil)
+	}
+	was := p.deployer.root
+	place := &Root{Group: was.Group, survey: s, entry: path.Join(s.Input, p.survey.relative(was.entry)), product: product{Namespace: was.Namespace}}
+	made := t.deploy(p.side.ctx, &Object{YAML: p.deployer.YAML, kind: p.deployer.kind, root: place})
+	isPartial := func(root *Root) bool { return root.leftOut != "" || !p.unsetVariables().HasAll(root.unsetVariables...) }
+	if made.gap != nil || slices.ContainsFunc(made.roots, isPartial) {
+		return nil
+	}
+	rendering := renderingOf(p.deployer, made.roots)
+	return &rendering
+}

@@ -1,0 +1,132 @@
+package render
+
+import (
+	"cmp"
+	"encoding/json"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/capz-armguard/armguard/internal/source/appset"
+	"github.com/capz-armguard/armguard/internal/source/kustomize"
+	"github.com/capz-armguard/armguard/internal/source/manifest"
+)
+
+// Object is one that a root applies.
+type Object struct {
+	// YAML is nil for a CRD.
+	YAML []byte
+
+	root *Root
+	kind schema.GroupVersionKind
+	// ordinal counts the earlier objects of its kind in the root.
+	ordinal int
+	// origin is set if it is applied as it is written.
+	origin manifest.Origin
+	// generated is set if an ApplicationSet has made it.
+	generated *appset.Origin
+	// isInstallOnly is set if a chart has it when it is installed, and not when it is upgraded.
+	isInstallOnly bool
+
+	parsing sync.Once
+	parsed  map[string]any
+}
+
+// objectPlace finds an object in another rendering of its root, where its name may differ.
+type objectPlace struct {
+	kind    string
+	ordinal int
+	// key is for a generated Application, whose ordinal changes once another one is lost.
+	key string
+}
+
+func (o *Object) place() objectPlace {
+	if o.generated != nil {
+		return objectPlace{key: o.generated.Key}
+	}
+	return objectPlace{kind: o.kind.Kind, ordinal: o.ordinal}
+}
+
+func byPlace(objects []*Object) map[objectPlace]*Object {
+	indexed := make(map[objectPlace]*Object, len(objects))
+	for _, obj := range objects {
+		indexed[obj.place()] = obj
+	}
+	return indexed
+}
+
+// content is nil for nil, and for an object that a variable has broken.
+func (o *Object) content() map[string]any {
+	if o == nil {
+		return nil
+	}
+	o.parsing.Do(func() {
+		if documents := documentsOf(manifest.File{Text: o.YAML}); len(documents) == 1 {
+			o.parsed = documents[0].Content
+		}
+	})
+	return o.parsed
+}
+
+func (o *Object) name() string { return (&unstructured.Unstructured{Object: o.content()}).GetName() }
+
+func (o *Object) namespace() string {
+	return cmp.Or((&unstructured.Unstructured{Object: o.content()}).GetNamespace(), o.root.Namespace)
+}
+
+// String is also what tells deployers apart.
+func (o *Object) String() string { return objectName(o.kind.Kind, o.namespace(), o.name()) }
+
+func objectName(kind, namespace, name string) string {
+	if namespace == "" {
+		return kind + " " + name
+	}
+	return kind + " " + namespace + "/" + name
+}
+
+// decode fills as much of a struct as fits. What does not, the deployer's own CRD refuses.
+func (o *Object) decode(into any) {
+	text, _ := json.Marshal(o.content())
+	_ = json.Unmarshal(text, into)
+}
+
+// newObject keeps the text as written if the document is all of its chunk.
+func newObject(document manifest.Document, isWholeChunk bool) *Object {
+	obj := &Object{YAML: document.Origin.Chunk.Text(), kind: (&unstructured.Unstructured{Object: document.Content}).GroupVersionKind()}
+	if !isWholeChunk || document.Origin.IsItem() {
+		obj.YAML, _ = json.Marshal(document.Content) // It was decoded as JSON.
+	}
+	return obj
+}
+
+func builtObject(built kustomize.Object) *Object {
+	return &Object{YAML: built.YAML, kind: schema.FromAPIVersionAndKind(built.APIVersion, built.Kind)}
+}
+
+// objectsIn returns those of a file that is applied as it is written. What does not parse, its reader reports.
+func objectsIn(file manifest.File) []*Object {
+	var objects []*Object
+	for _, chunk := range manifest.Split(file) {
+		documents, _ := chunk.Parse()
+		for _, document := range documents {
+			obj := newObject(document, len(documents) == 1)
+			obj.origin = document.Origin
+			objects = append(objects, obj)
+		}
+	}
+	return objects
+}
+
+// documentsOf returns nothing if any part of the file cannot be read.
+func documentsOf(file manifest.File) []manifest.Document {
+	var all []manifest.Document
+	for _, chunk := range manifest.Split(file) {
+		documents, err := chunk.Parse()
+		if err != nil {
+			return nil
+		}
+		all = append(all, documents...)
+	}
+	return all
+}

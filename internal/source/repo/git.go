@@ -1,0 +1,178 @@
+package repo
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/capz-armguard/armguard/internal/source/manifest"
+)
+
+// At returns the repository as it is in a revision of git, which it reads with the git program until ctx ends.
+func (r *Repository) At(ctx context.Context, revision string) (*Repository, error) {
+	if _, isGit := GitRoot(r.Root); !isGit {
+		return nil, fmt.Errorf("%s is not in a git repository", r.Show("."))
+	}
+	objects := newGitStore()
+	if err := objects.addRevision(ctx, r.Root, ".", revision); err != nil {
+		return nil, err
+	}
+	return &Repository{Root: r.Root, store: objects, show: r.show, mounts: newMounts(), revision: revision}, nil
+}
+
+// listTree returns what `git ls-tree` prints for all of a revision.
+func listTree(ctx context.Context, root, revision string) (string, error) {
+	tree, err := Git(ctx, root, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{tree}").Output()
+	var exit *exec.ExitError
+	if errors.As(err, &exit) && len(exit.Stderr) == 0 {
+		return "", fmt.Errorf("git knows no revision %q; in a shallow clone, fetch it first", revision)
+	}
+	if err != nil {
+		return "", withStderr(err)
+	}
+	listing, err := Git(ctx, root, "ls-tree", "-r", "-t", "-z", "--full-tree", strings.TrimSpace(string(tree))).Output()
+	return string(listing), withStderr(err)
+}
+
+// withStderr replaces an exit status with git's own message.
+func withStderr(err error) error {
+	var exit *exec.ExitError
+	if errors.As(err, &exit) {
+		return fmt.Errorf("git: %s", bytes.TrimSpace(exit.Stderr))
+	}
+	return err
+}
+
+// Git returns a command for the repository in a folder, whatever repository the environment names.
+func Git(ctx context.Context, root string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", root}, args...)...)
+	// A hook has these for its own repository, and root may be another, such as a submodule.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
+	})
+	// A partial clone would otherwise fetch what it lacks.
+	cmd.Env = append(cmd.Env, "GIT_NO_LAZY_FETCH=1")
+	return cmd
+}
+
+// gitStore is one tree of git, with those of its submodules.
+type gitStore struct {
+	folders map[string]map[string]Kind
+	blobs   map[string]blob
+	modules []Submodule
+}
+
+// blob is where the content of a file is.
+type blob struct {
+	hash     string
+	database *database
+}
+
+func newGitStore() *gitStore {
+	return &gitStore{folders: map[string]map[string]Kind{}, blobs: map[string]blob{}}
+}
+
+// addRevision adds a revision of the repository that is checked out in a folder below root. A submodule whose commit is
+// not at hand stays an empty folder, as in a checkout without it.
+func (s *gitStore) addRevision(ctx context.Context, root, dir, revision string) error {
+	checkout := filepath.Join(root, filepath.FromSlash(dir))
+	listing, err := listTree(ctx, checkout, revision)
+	if err != nil {
+		return err
+	}
+	objects, err := openDatabase(ctx, checkout)
+	if err != nil {
+		return err
+	}
+	for _, module := range s.addListing(dir, listing, objects) {
+		isAtHand := filepath.IsLocal(module.Name) && isCheckout(filepath.Join(root, filepath.FromSlash(module.Name)))
+		module.IsRead = isAtHand && s.addRevision(ctx, root, module.Name, module.Commit) == nil
+		s.modules = append(s.modules, module)
+	}
+	return nil
+}
+
+var kindOfMode = map[string]Kind{"100644": File, "100755": File, "120000": link, "040000": Folder, gitlinkMode: Folder}
+
+// addListing reads entries of the form "MODE TYPE HASH\tNAME", and returns the submodules among them.
+func (s *gitStore) addListing(top, listing string, objects *database) []Submodule {
+	var modules []Submodule
+	for entry := range strings.SplitSeq(listing, "\x00") {
+		head, name, _ := strings.Cut(entry, "\t")
+		fields := strings.Fields(head)
+		if len(fields) != 3 {
+			continue
+		}
+		name = path.Join(top, name)
+		dir := path.Dir(name)
+		if s.folders[dir] == nil {
+			s.folders[dir] = map[string]Kind{}
+		}
+		s.folders[dir][path.Base(name)] = kindOfMode[fields[0]]
+		s.blobs[name] = blob{hash: fields[2], database: objects}
+		if fields[0] == gitlinkMode {
+			modules = append(modules, Submodule{Name: name, Commit: fields[2]})
+		}
+	}
+	return modules
+}
+
+func (s *gitStore) list(dir string) (map[string]Kind, error) { return s.folders[dir], nil }
+
+func (s *gitStore) target(link string) (string, error) {
+	target, err := s.read(link)
+	return string(target), err
+}
+
+func (s *gitStore) read(name string) ([]byte, error) {
+	return s.blobs[name].database.read(s.blobs[name].hash)
+}
+
+// database holds the pipes of `git cat-file --batch`, which answers one at a time.
+type database struct {
+	lock      sync.Mutex
+	requests  io.Writer
+	responses *bufio.Reader
+}
+
+func openDatabase(ctx context.Context, root string) (*database, error) {
+	cmd := Git(ctx, root, "cat-file", "--batch")
+	requests, inErr := cmd.StdinPipe()
+	responses, outErr := cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
+		return nil, err
+	}
+	context.AfterFunc(ctx, func() { _ = cmd.Wait() }) // It has been killed.
+	return &database{requests: requests, responses: bufio.NewReader(responses)}, nil
+}
+
+func (d *database) read(wanted string) ([]byte, error) {
+	d.lock.Lock()
+	defer d.lock.Unlock()
+	_, requestErr := fmt.Fprintln(d.requests, wanted)
+	header, responseErr := d.responses.ReadString('\n')
+	var hash string
+	var size int
+	_, headerErr := fmt.Sscanf(header, "%s blob %d", &hash, &size)
+	if errors.Join(requestErr, responseErr, headerErr) != nil {
+		return nil, errors.New("git does not have its content; in a partial clone, fetch it first")
+	}
+	if size > manifest.MaxFileSize {
+		_, err := d.responses.Discard(size + 1)
+		return nil, errors.Join(errTooLarge, err)
+	}
+	content := make([]byte, size+1) // A line end follows.
+	_, err := io.ReadFull(d.responses, content)
+	return content[:size], err
+}

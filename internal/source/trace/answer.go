@@ -1,0 +1,135 @@
+package trace
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/source/manifest"
+	"github.com/capz-armguard/armguard/internal/source/repo"
+)
+
+// This file picks the place to report, once a search has its sources or has found none.
+
+// best picks among the sources: a value before the template that it is filled into, unless it is a small part of a path.
+// What the user has written comes before a file of a remote source, which they cannot edit.
+func (s *search) best() *site {
+	worth := func(source *site) int {
+		isQuoted := strings.Contains(strings.ReplaceAll(s.Quoted, s.value, ""), source.text)
+		switch {
+		case s.OfKey && source.key == s.key && source.isTemplated():
+			return 6
+		case s.OfKey && source.key == s.key:
+			return 5
+		case source == s.commonCause:
+			return 5
+		case source.isTemplated():
+			return 2
+		case 2*len(source.text) >= len(s.value):
+			return 4
+		case isQuoted || !strings.Contains(s.value, "/"):
+			return 3
+		}
+		return 1
+	}
+	ownness := func(source *site) int {
+		if repo.IsMounted(source.file.name) && !s.OfKey {
+			return 0
+		}
+		return 1
+	}
+	return slices.MaxFunc(s.sources, func(a, b *site) int {
+		return cmp.Or(ownness(a)-ownness(b), worth(a)-worth(b), len(a.text)-len(b.text))
+	})
+}
+
+// inOwnDocument returns the candidate under the field's key whose document is most like the object, or nil. A base
+// comes before its patches.
+func (s *search) inOwnDocument(files []*file) *site {
+	var found *site
+	most := 0
+	for _, f := range files {
+		for _, candidate := range f.byKey[s.key] {
+			if likeness := candidate.document.likeness(s.Content); likeness > most && slices.Contains(s.candidates, candidate) {
+				found, most = candidate, likeness
+			}
+		}
+	}
+	return found
+}
+
+// guess prefers the files that name the object's kind.
+func (s *search) guess(files []*file) *site {
+	kind, _ := s.Content["kind"].(string)
+	var kindSite, keySite *site
+	for _, f := range files {
+		sites := f.byText[kind]
+		i := slices.IndexFunc(sites, func(other *site) bool { return other.key == "kind" })
+		if i < 0 || !bytes.Contains(f.content, []byte("spec")) {
+			continue
+		}
+		kindSite = cmp.Or(kindSite, sites[i])
+		isBelowKind := func(other *site) bool { return other.file == f && other.offset() >= sites[i].offset() }
+		if j := slices.IndexFunc(s.candidates, func(other *site) bool { return other.key == s.key && isBelowKind(other) }); j >= 0 {
+			return s.candidates[j]
+		}
+		if j := slices.IndexFunc(f.byKey[s.keyOfWritten()], isBelowKind); j >= 0 && s.written != nil {
+			keySite = cmp.Or(keySite, f.byKey[s.keyOfWritten()][j])
+		}
+	}
+	if len(s.candidates) > 0 && s.candidates[0].key == s.key {
+		return s.candidates[0]
+	}
+	return cmp.Or(keySite, kindSite)
+}
+
+// keyOfWritten is the last key on the way to the field.
+func (s *search) keyOfWritten() string {
+	for _, step := range slices.Backward(s.written.Steps()) {
+		if step.Kind != fieldpath.ListItem {
+			return step.Name
+		}
+	}
+	return "kind"
+}
+
+func (s *search) answer(repository *repo.Repository, files []*file) Answer {
+	var found *site
+	if s.sources != nil {
+		found = s.best()
+	} else {
+		found = cmp.Or(s.inOwnDocument(files), s.guess(files))
+	}
+	if found == nil {
+		return Answer{}
+	}
+
+	if !s.written.Equal(s.leaf) {
+		if s.written == nil || s.written.Last().Kind != fieldpath.ListItem {
+			found = cmp.Or(found.above(s.keyOfWritten()), found)
+		}
+		return Answer{Spot: found.spot(repository, true)}
+	}
+	// A text that is more than the field may hold a secret besides.
+	holdsMore := !found.isTemplated() && !strings.Contains(s.value, found.text)
+	answer := Answer{Spot: found.spot(repository, s.Conceal || holdsMore)}
+	for _, source := range s.sources {
+		if source != found {
+			answer.Others = append(answer.Others, source.spot(repository, true))
+		}
+	}
+	return answer
+}
+
+func (s *site) spot(repository *repo.Repository, conceal bool) manifest.Spot {
+	text := manifest.File{Name: repository.Show(s.file.name), Text: s.file.content}
+	switch {
+	case !conceal && s.text != "":
+		return text.SpotOfValue(s.start, len(s.text))
+	case s.key != "":
+		return text.SpotOfKey(s.keyStart, len(s.key))
+	}
+	return text.SpotOfKey(s.start, 0)
+}
