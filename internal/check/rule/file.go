@@ -70,43 +70,11 @@ type Unread struct {
 	// Misfit is for a kind or version that is close to one that armguard reads.
 	Misfit *intake.Misfit
 	// Source is for what a tool makes objects from.
-	Source *Source
+	Source *graph.Unrendered
 	// Holds is the first Azure object inside a kind that armguard does not know.
 	Holds *fieldpath.Path
 	// AfterEnd marks text that kubectl ignores.
 	AfterEnd bool
-}
-
-// Source is a kustomization, a chart or a template.
-type Source struct {
-	// Problem says what was not rendered, and Remedy how to have its objects validated.
-	Problem, Remedy string
-	// Path is the field at fault. Detail tells apart two sources that have none.
-	Path   *fieldpath.Path
-	Detail string
-	// IsCommon is set if the remedy is the same for all sources of its kind.
-	IsCommon bool
-	// Refusal is set if it was rendered, and stands for values that the chart's schema refuses.
-	Refusal Refusal
-}
-
-// Refusal says how certain it is that Helm refuses some values.
-type Refusal int
-
-// Values that are not known may mend one that MayBeRefused.
-const (
-	NoRefusal Refusal = iota
-	MayBeRefused
-	IsRefused
-)
-
-// Operator is how the input installs ASO in one management cluster.
-type Operator struct {
-	Pattern crdpattern.Pattern
-	// In names an object or a file that has the pattern.
-	In string
-	// IsOfCAPZ is set if the pattern only adds to CAPZ's own.
-	IsOfCAPZ bool
 }
 
 // Input is all the manifests of one run. It is safe for concurrent use, and must not be copied.
@@ -117,7 +85,7 @@ type Input struct {
 	// AdditionalCRDs are the ASO kinds that the user has said are installed, beyond CAPZ's.
 	AdditionalCRDs crdpattern.Pattern
 	// Operator is set if the input installs ASO itself, and the user has named no kinds.
-	Operator *Operator
+	Operator *graph.Operator
 	// Stored is set if the objects come from a cluster, which has admitted them.
 	Stored bool
 	// UsesCAPZ is set if anything shows that the objects go to a cluster that has CAPZ.

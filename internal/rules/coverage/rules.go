@@ -5,6 +5,7 @@ package coverage
 import (
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc/variables"
+	"github.com/capz-armguard/armguard/internal/graph"
 )
 
 // Rules returns the rules on what was not checked.
@@ -39,7 +40,7 @@ func Rules() []rule.Rule {
 }
 
 func checkRendered(p *rule.Pass) {
-	if p.File.Unread == nil || p.File.Unread.Source == nil || p.File.Unread.Source.Refusal != rule.NoRefusal {
+	if p.File.Unread == nil || p.File.Unread.Source == nil || p.File.Unread.Source.Refusal != graph.NoRefusal {
 		return
 	}
 	source := p.File.Unread.Source

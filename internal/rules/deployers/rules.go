@@ -4,6 +4,7 @@ package deployers
 import (
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/hook"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
@@ -28,11 +29,11 @@ func Rules() []rule.Rule {
 }
 
 func checkValues(p *rule.Pass) {
-	if p.File.Unread == nil || p.File.Unread.Source == nil || p.File.Unread.Source.Refusal == rule.NoRefusal {
+	if p.File.Unread == nil || p.File.Unread.Source == nil || p.File.Unread.Source.Refusal == graph.NoRefusal {
 		return
 	}
 	source := p.File.Unread.Source
-	p.Report(source.Path, source.Problem+source.Detail, "%s", source.Problem).Fix("%s", source.Remedy).Conceal().WarnIf(source.Refusal != rule.IsRefused)
+	p.Report(source.Path, source.Problem+source.Detail, "%s", source.Problem).Fix("%s", source.Remedy).Conceal().WarnIf(source.Refusal != graph.IsRefused)
 }
 
 func checkHook(p *rule.Pass) {

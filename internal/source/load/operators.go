@@ -3,7 +3,7 @@ package load
 import (
 	"slices"
 
-	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/source/render"
 	"github.com/capz-armguard/armguard/internal/target/crdpattern"
 )
@@ -40,11 +40,11 @@ func (s *Set) addOperators(scopes []Scope, groupOf func(*render.Root) render.Gro
 }
 
 // joinOperators returns nil without an operator that is certainly there.
-func joinOperators(certain, possible []render.Operator) *rule.Operator {
+func joinOperators(certain, possible []render.Operator) *graph.Operator {
 	if len(certain) == 0 {
 		return nil
 	}
-	joined := &rule.Operator{In: certain[0].In}
+	joined := &graph.Operator{In: certain[0].In}
 	for _, operator := range slices.Concat(certain, possible) {
 		if operator.Pattern == "" {
 			operator.Pattern = "*"

@@ -98,7 +98,7 @@ func (s *Set) addSources(root *render.Root, sources ...*render.Source) {
 		meta := standIn(source.Kind, source.Name)
 		meta.Namespace = source.Namespace
 		meta.Annotations = map[string]string{v1alpha1.WaiveAnnotation: source.Waivers}
-		entry := s.addUnread(meta, source.Origin, &rule.Unread{Source: &source.Source})
+		entry := s.addUnread(meta, source.Origin, &rule.Unread{Source: &source.Unrendered})
 		entry.Rendered = source.Object
 		entry.setRoot(root)
 		// All releases of a chart have its broken template.

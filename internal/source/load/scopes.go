@@ -6,7 +6,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/source/render"
@@ -21,7 +20,7 @@ type Scope struct {
 	Entries []*Entry
 	Shared  int
 	// Operator is nil unless the input installs ASO there.
-	Operator *rule.Operator
+	Operator *graph.Operator
 	// Subscriptions are those of the Options.
 	Subscriptions graph.Subscriptions
 }

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/doc/scalar"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/source/helm"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
 	"github.com/capz-armguard/armguard/internal/source/repo"
@@ -57,9 +57,9 @@ func (r chartRecipe) checkValues(made *product, root *Root, view *repo.View, rel
 		source := r.sourceOfValue(root, view, violation.Path)
 		source.Problem = fmt.Sprintf("by the chart's schema, %s %s", nameOfValue(violation.Path), violation.Problem)
 		source.Remedy = "correct the values, since Helm refuses the whole release"
-		source.Refusal = rule.MayBeRefused
+		source.Refusal = graph.MayBeRefused
 		if isCertain {
-			source.Refusal = rule.IsRefused
+			source.Refusal = graph.IsRefused
 		}
 		made.Sources = append(made.Sources, source)
 	}
@@ -98,9 +98,9 @@ func (r chartRecipe) sourceOfSchema(root *Root, schema helm.Unapplied, isCertain
 		return source
 	}
 	source.Problem = "the chart's " + helm.SchemaFile + " is no valid JSON Schema"
-	source.Refusal = rule.MayBeRefused
+	source.Refusal = graph.MayBeRefused
 	if isCertain {
-		source.Refusal = rule.IsRefused
+		source.Refusal = graph.IsRefused
 	}
 	return source
 }

@@ -10,14 +10,14 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
-	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
 )
 
 // Source is something that a tool makes Azure objects from, and that was not rendered, or only in part.
 type Source struct {
-	rule.Source
+	graph.Unrendered
 	// Kind, Namespace and Name stand for it in findings.
 	Kind, Namespace, Name string
 	// Waivers is the text of its waiver annotation, if it can have one.
@@ -48,7 +48,7 @@ const defaultRemedy = "render it yourself, and pipe the objects to `armguard val
 
 func (g *gap) source(noun string) *Source {
 	return &Source{
-		Source: rule.Source{
+		Unrendered: graph.Unrendered{
 			Path:    g.path,
 			Problem: fmt.Sprintf("this %s was not fully rendered: %s", noun, g.problem),
 			Remedy:  cmp.Or(g.remedy, defaultRemedy),

@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
 	"github.com/capz-armguard/armguard/internal/source/mentions"
 )
@@ -61,7 +61,7 @@ func readTemplate(file manifest.File, overlaid sets.Set[string]) *Source {
 // Template returns the source for a template outside any chart.
 func Template(chunk *manifest.Chunk) *Source {
 	return &Source{
-		Source: rule.Source{
+		Unrendered: graph.Unrendered{
 			Problem:  "what this template makes of the objects has not been checked",
 			Remedy:   "render it, and pipe the result to `armguard validate -`",
 			IsCommon: true,
