@@ -16,8 +16,8 @@ import (
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/graph/object"
-	"github.com/capz-armguard/armguard/internal/live/audit"
 	"github.com/capz-armguard/armguard/internal/live/store"
+	"github.com/capz-armguard/armguard/internal/run/audit"
 )
 
 // settleTime lets the objects of one apply arrive before they are validated.

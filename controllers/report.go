@@ -21,8 +21,8 @@ import (
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/graph/object"
-	"github.com/capz-armguard/armguard/internal/live/audit"
 	"github.com/capz-armguard/armguard/internal/live/store"
+	"github.com/capz-armguard/armguard/internal/run/audit"
 )
 
 const (
@@ -82,7 +82,7 @@ func (r *ReportReconciler) Reconcile(ctx context.Context, request reconcile.Requ
 		return reconcile.Result{}, err
 	}
 
-	inquiry := r.Auditor.Inquire(cluster)
+	inquiry := r.Auditor.Inquire(ctx, cluster)
 	changesBefore := r.readers.changes.Load()
 	next, err := r.report(ctx, inquiry, cluster)
 	hasNewDependency := r.readers.set(request.NamespacedName, inquiry.Read)
@@ -99,10 +99,10 @@ func (r *ReportReconciler) isFilteredOut(cluster *object.Cluster) bool {
 
 // report writes the cluster's ARMReport, and returns the time after which to requeue.
 func (r *ReportReconciler) report(ctx context.Context, inquiry *audit.Inquiry, cluster *object.Cluster) (time.Duration, error) {
-	if isAzure, err := inquiry.IsAzure(ctx); !isAzure {
+	if isAzure, err := inquiry.IsAzure(); !isAzure {
 		return 0, err
 	}
-	stored, err := inquiry.Report(ctx)
+	stored, err := inquiry.Report()
 	// Under a paused Cluster, clusterctl may be about to move the report here.
 	if err != nil || stored == nil && cluster.Paused {
 		return 0, err
@@ -117,7 +117,7 @@ func (r *ReportReconciler) report(ctx context.Context, inquiry *audit.Inquiry, c
 		return settleTime, err
 	}
 
-	members, err := inquiry.Members(ctx)
+	members, err := inquiry.Members()
 	if err != nil {
 		return 0, err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/run"
 )
 
 const (
@@ -28,16 +29,13 @@ func (g *Guard) brokenClusters(ctx context.Context, class *object.ClusterClass, 
 	}
 	ctx, cancel := context.WithTimeout(ctx, classTimeout)
 	defer cancel()
-	cache := graph.Remembering(g.Cache)
-	now := g.resolver(graph.With(cache, class))
-	now.Memo = &graph.Memo{}
-	before := g.resolver(cache)
-	before.Memo = &graph.Memo{}
+	before := g.Graph(ctx, g.Cache)
+	now := before.With(class)
 	if old != nil {
-		before.Source = graph.With(cache, old)
+		before = before.With(old)
 	}
-
-	clusters, err := cache.Linked(ctx, object.ClusterKind, object.KeyOf(class))
+	clusters := now.Linked(object.ClusterKind, object.KeyOf(class))
+	err := now.Err()
 	var warnings, gaps []string
 	broken, checked := 0, 0
 	for _, obj := range clusters {
@@ -47,7 +45,7 @@ func (g *Guard) brokenClusters(ctx context.Context, class *object.ClusterClass, 
 			continue
 		}
 		var verdict check.Verdict
-		if verdict, err = g.underClass(ctx, now, before, cluster, old != nil); err != nil {
+		if verdict, err = g.underClass(ctx, now.Node(cluster), before.Node(cluster), old != nil); err != nil {
 			break
 		}
 		checked++
@@ -75,23 +73,16 @@ func (g *Guard) brokenClusters(ctx context.Context, class *object.ClusterClass, 
 }
 
 // underClass evaluates a stored Cluster as if the change of its class were an update of its own.
-func (g *Guard) underClass(ctx context.Context, now, before graph.Resolver, cluster *object.Cluster, isEdit bool) (check.Verdict, error) {
-	var old *object.Cluster
+func (g *Guard) underClass(ctx context.Context, now, before *graph.Node, isEdit bool) (check.Verdict, error) {
 	if isEdit {
-		old = cluster
+		run.Render(ctx, now, before)
+	} else {
+		run.Render(ctx, now, nil)
 	}
-	change, renderErr := renderChange(ctx, now, before, cluster, old)
-	requests, storedErr := change.requests(ctx)
-	subject, err := now.Resolve(ctx, cluster)
+	verdict, err := g.CheckWrite(ctx, check.Request{New: now, Old: before})
 	if ctx.Err() != nil {
 		return check.Verdict{}, errors.New("the time for that is up")
 	}
-	if err := kerrors.NewAggregate([]error{renderErr, storedErr, err}); err != nil {
-		return check.Verdict{}, err
-	}
-	own := check.Request{
-		New: check.Revision{Subject: subject, Topology: change.current.Rendering},
-		Old: check.Revision{Subject: subject, Topology: change.old.Rendering},
-	}
-	return g.evaluateAll(ctx, own, requests)
+	_, policiesErr := now.Graph.Policies(now.Object.GetNamespace())
+	return verdict, kerrors.NewAggregate([]error{now.Graph.Err(), policiesErr, err})
 }

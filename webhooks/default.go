@@ -55,19 +55,19 @@ func (g *Guard) Default(ctx context.Context, request admission.Request) admissio
 func (g *Guard) defaultRole(ctx context.Context, machine object.Object) ([]defaults.Change, check.Verdict, error) {
 	lookups, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
-	subject, lookupErr := g.resolver(g.Live).Resolve(lookups, machine)
-	var changes []defaults.Change
-	subject.Object, changes = defaults.Role(subject)
-	verdict, err := g.Engine.Evaluate(ctx, check.Request{Occasion: check.Defaulting, New: check.Revision{Subject: subject}})
-	return changes, verdict, kerrors.NewAggregate([]error{lookupErr, err})
+	n := g.Graph(lookups, g.Live).Arriving(machine)
+	changes := defaults.Role(n, n.Policies())
+	verdict, err := g.Engine.Evaluate(ctx, check.Request{Occasion: check.Defaulting, New: n})
+	return changes, verdict, kerrors.NewAggregate([]error{n.Graph.Err(), err})
 }
 
 func (g *Guard) defaultFromOwner(ctx context.Context, cluster intake.Decoded) ([]defaults.Change, error) {
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
-	owner, err := g.resolver(g.Live).Owner(ctx, cluster.Object)
-	_, changes := cluster.Under(owner, nil)
-	return changes, err
+	n := g.Graph(ctx, g.Live).Arriving(cluster.Object)
+	n.Undefaulted = cluster.Undefaulted
+	_, changes := defaults.Under(n, n.Owner(), nil)
+	return changes, n.Graph.Err()
 }
 
 // patch sets only the changed fields, so that those of a newer CAPZ than ours stay as they are.

@@ -113,19 +113,18 @@ func (g *Guard) effectOfCluster(ctx context.Context, w write, cluster *object.Cl
 	if err != nil {
 		return nil, err
 	}
-	resolver := g.resolver(graph.With(g.Cache, cluster))
+	later := g.Graph(ctx, g.Cache).With(cluster)
 	var members []object.Object
 	for _, obj := range stored {
 		if !slices.Contains(machineKinds, object.KindOf(obj)) {
 			continue
 		}
-		subject, err := resolver.Locate(ctx, obj)
-		if err != nil {
-			return nil, err
-		}
-		if of := subject.Cluster().CAPI; of != nil && of.Name == cluster.Name {
+		if of := later.Node(obj).Cluster().CAPI; of != nil && of.Name == cluster.Name {
 			members = append(members, obj)
 		}
+	}
+	if err := later.Err(); err != nil {
+		return nil, err
 	}
 	path := fieldpath.New("spec", "controlPlaneRef")
 	if cluster.Infrastructure.Kind == object.AzureClusterKind {
@@ -137,13 +136,13 @@ func (g *Guard) effectOfCluster(ctx context.Context, w write, cluster *object.Cl
 // violationsBy returns the first few violations that a write introduces in other objects. Each has been confirmed.
 func (g *Guard) violationsBy(ctx context.Context, w write, e effect) ([]*rule.Finding, error) {
 	var findings []*rule.Finding
-	suspect := g.evaluatorUnder(g.Cache, w)
+	suspect := g.evaluatorUnder(ctx, g.Cache, w)
 	for _, cached := range e.on {
-		introduced, err := suspect(ctx, cached)
+		introduced, err := suspect(cached)
 		if len(introduced) > 0 {
 			confirmation, _ := store.WithBudget(ctx, readBudget)
 			current, getErr := g.Live.Get(confirmation, object.KeyOf(cached))
-			introduced, err = g.evaluatorUnder(confirm(g.Live, check.Verdict{Findings: introduced}), w)(confirmation, current)
+			introduced, err = g.evaluatorUnder(confirmation, confirm(g.Live, check.Verdict{Findings: introduced}), w)(current)
 			err = errors.Join(getErr, err)
 		}
 		if err != nil {
@@ -162,25 +161,22 @@ func (g *Guard) violationsBy(ctx context.Context, w write, e effect) ([]*rule.Fi
 
 // evaluatorUnder returns a function that gives the policies' errors on a stored object, as if the write were an update
 // of its own. There are none for nil.
-func (g *Guard) evaluatorUnder(source graph.Source, w write) func(context.Context, object.Object) ([]*rule.Finding, error) {
-	source = graph.Remembering(source)
-	now, before := g.resolver(graph.With(source, w.object)), g.resolver(source)
+func (g *Guard) evaluatorUnder(ctx context.Context, source graph.Source, w write) func(object.Object) ([]*rule.Finding, error) {
+	before := g.Graph(ctx, source)
+	now := before.With(w.object)
 	if w.old != nil {
-		before.Source = graph.With(source, w.old)
+		before = before.With(w.old)
 	}
-	now.Memo, before.Memo = &graph.Memo{}, &graph.Memo{}
-	return func(ctx context.Context, obj object.Object) ([]*rule.Finding, error) {
+	return func(obj object.Object) ([]*rule.Finding, error) {
 		if obj == nil {
 			return nil, nil
 		}
-		current, currentErr := now.Resolve(ctx, obj)
-		if len(current.Policies) == 0 {
-			return nil, current.PoliciesErr
+		policies, policiesErr := now.Policies(obj.GetNamespace())
+		if len(policies) == 0 {
+			return nil, policiesErr
 		}
-		old, oldErr := before.Resolve(ctx, obj)
-		old.Policies = current.Policies
-		verdict, err := g.Engine.Evaluate(ctx, check.Request{New: check.Revision{Subject: current}, Old: check.Revision{Subject: old}})
+		verdict, err := g.Engine.Evaluate(ctx, check.Request{New: now.Node(obj), Old: before.Node(obj)})
 		violations := slices.DeleteFunc(verdict.Findings, func(f *rule.Finding) bool { return f.Policy == "" || f.Severity != rule.Error })
-		return violations, errors.Join(currentErr, current.PoliciesErr, oldErr, err)
+		return violations, errors.Join(now.Err(), policiesErr, err)
 	}
 }

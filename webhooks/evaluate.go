@@ -11,6 +11,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/live/store"
+	"github.com/capz-armguard/armguard/internal/run"
 )
 
 // readBudget is how many objects one look at a request may fetch from the API server. Few requests need ten.
@@ -42,39 +43,29 @@ func (g *Guard) evaluate(ctx context.Context, source graph.Source, deadline time
 	lookups, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	lookups, budget := store.WithBudget(lookups, readBudget)
-	resolver := g.resolver(graph.Remembering(source))
-	resolver.FindDependents = true
-	request := check.Request{WarnOnly: g.WarnOnly || w.isRepair, DryRun: w.isDryRun}
-	var newErr, oldErr, policiesErr error
-	request.New.Subject, newErr = resolver.Resolve(lookups, w.object)
-	if w.old != nil {
-		request.Old.Subject, oldErr = resolver.Resolve(lookups, w.old)
-	}
+	objects := g.Graph(lookups, source)
 	// No policy applies to Cluster API's own kinds. What a topology becomes is checked again when it is made.
 	takesPolicies := object.KindOf(w.object).Group != object.CAPIGroup
-	if takesPolicies {
-		policiesErr = request.New.PoliciesErr
+	policies, policiesErr := objects.Policies(w.object.GetNamespace())
+	request := check.Request{New: objects.Arriving(w.object), WarnOnly: g.WarnOnly || w.isRepair, DryRun: w.isDryRun}
+	if w.old != nil {
+		request.Old = objects.Arriving(w.old)
 	}
-
-	var change topologyChange
-	var rendered []check.Request
-	var renderErr, storedErr error
 	if needsRendering(w) {
-		old, _ := w.old.(*object.Cluster)
-		resolver.FindDependents = false
-		change, renderErr = renderChange(lookups, resolver, resolver, w.object.(*object.Cluster), old)
-		rendered, storedErr = change.requests(lookups)
-		request.New.Topology = change.current.Rendering
-		request.Old.Topology = change.old.Rendering
+		run.Render(lookups, request.New, request.Old)
 	}
-
-	verdict, err := g.evaluateAll(ctx, request, rendered)
-	return evaluation{
+	verdict, err := g.CheckWrite(ctx, request)
+	result := evaluation{
 		Verdict:       verdict,
-		mayLag:        change.mayLag() || request.New.Incomplete && (w.old == nil || len(request.New.Policies) > 0),
-		isUnderPolicy: takesPolicies && slices.ContainsFunc(request.New.Policies, (*object.Policy).Enforces),
-		isOverBudget:  budget.IsExceeded(),
-		lookupErr:     kerrors.NewAggregate([]error{newErr, oldErr, renderErr, storedErr}),
-		blockingErr:   kerrors.NewAggregate([]error{policiesErr, err}),
+		mayLag:        lacksTemplate(request.New.Topology) || (w.old == nil || len(policies) > 0) && request.New.IsIncomplete(),
+		isUnderPolicy: takesPolicies && slices.ContainsFunc(policies, (*object.Policy).Enforces),
+		blockingErr:   err,
 	}
+	result.isOverBudget, result.lookupErr = budget.IsExceeded(), objects.Err()
+	if takesPolicies {
+		result.blockingErr = kerrors.NewAggregate([]error{policiesErr, err})
+	} else if request.New.Topology != nil {
+		result.lookupErr = kerrors.NewAggregate([]error{policiesErr, result.lookupErr})
+	}
+	return result
 }

@@ -7,10 +7,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
-	"github.com/capz-armguard/armguard/internal/live/audit"
+	"github.com/capz-armguard/armguard/internal/run"
+	"github.com/capz-armguard/armguard/internal/run/audit"
 )
 
 // The webhooks' paths. Each serves every kind.
@@ -39,7 +39,7 @@ type Stored interface {
 
 // Guard answers admission requests.
 type Guard struct {
-	Engine *check.Engine
+	*run.Driver
 	// Cache answers first. Live confirms each denial, since the cache may lag behind the same kubectl apply.
 	Cache graph.Source
 	Live  graph.Source
@@ -71,8 +71,4 @@ func (g *Guard) onceReady(handle admission.HandlerFunc) *admission.Webhook {
 		g.Metrics.observe(request, response, nil)
 		return response
 	})}
-}
-
-func (g *Guard) resolver(source graph.Source) graph.Resolver {
-	return graph.Resolver{Source: source, Gates: g.Engine.Gates()}
 }

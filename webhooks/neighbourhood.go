@@ -1,67 +1,51 @@
 package webhooks
 
 import (
-	"cmp"
-	"context"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
-	"github.com/capz-armguard/armguard/internal/live/audit"
 	"github.com/capz-armguard/armguard/internal/plan"
+	"github.com/capz-armguard/armguard/internal/run/audit"
 )
 
 // neighbourhood is the objects that a plan for one request needs.
 type neighbourhood struct {
-	resolver graph.Resolver
-	objects  []*plan.Object
-	byKey    map[object.Key]*plan.Object
-	// err is that of the first look-up that failed.
-	err error
+	graph   *graph.Graph
+	objects []*plan.Object
+	byKey   map[object.Key]*plan.Object
 }
 
-func (n *neighbourhood) get(ctx context.Context, key object.Key) object.Object {
-	if key.Name == "" {
-		return nil
-	}
-	obj, err := n.resolver.Source.Get(ctx, key)
-	n.err = cmp.Or(n.err, err)
-	return obj
-}
-
-func (n *neighbourhood) locate(ctx context.Context, obj object.Object) *graph.Subject {
-	subject, err := n.resolver.Locate(ctx, obj)
-	n.err = cmp.Or(n.err, err)
-	return subject
-}
-
-func (n *neighbourhood) addKey(ctx context.Context, key object.Key) {
+func (n *neighbourhood) addKey(key object.Key) {
 	if n.byKey[key] != nil {
 		return
 	}
-	if obj := n.get(ctx, key); obj != nil {
-		n.add(ctx, obj)
+	if obj := n.graph.Get(key); obj != nil {
+		n.add(obj)
 	}
 }
 
 // add also adds the objects that one is made of, those that it is part of, and its owners. It keeps an object of the
 // same key that is there already.
-func (n *neighbourhood) add(ctx context.Context, obj object.Object) *plan.Object {
+func (n *neighbourhood) add(obj object.Object) *plan.Object {
 	if known := n.byKey[object.KeyOf(obj)]; known != nil {
 		return known
 	}
-	subject := n.locate(ctx, obj)
-	added := &plan.Object{Subject: subject, Lookup: func(key object.Key) object.Object { return n.get(ctx, key) }}
+	return n.addNode(n.graph.Node(obj))
+}
+
+func (n *neighbourhood) addNode(subject *graph.Node) *plan.Object {
+	obj, added := subject.Object, &plan.Object{Node: subject}
 	n.objects = append(n.objects, added)
 	n.byKey[object.KeyOf(obj)] = added
 	for _, key := range slices.Concat(audit.Parts(obj), wholesOf(subject)) {
-		n.addKey(ctx, key)
+		n.addKey(key)
 	}
-	for _, r := range subject.Resources {
-		if r.Parent != nil {
-			n.add(ctx, r.Parent.Home())
+	for _, r := range subject.Resources() {
+		if r.Parent() != nil {
+			n.add(r.Parent().Home())
 		}
 	}
 	return added
@@ -69,29 +53,27 @@ func (n *neighbourhood) add(ctx context.Context, obj object.Object) *plan.Object
 
 // addWorkersOf adds one deployment and one pool of each protected Cluster that is removed, which is enough to show that
 // it has machines.
-func (n *neighbourhood) addWorkersOf(ctx context.Context, isRemoved func(*plan.Object) bool) {
+func (n *neighbourhood) addWorkersOf(isRemoved func(*plan.Object) bool) {
 	for _, cluster := range slices.Clone(n.objects) {
 		if object.KindOf(cluster.Object) != object.ClusterKind || !object.IsProtected(cluster.Object) || !isRemoved(cluster) {
 			continue
 		}
 		for _, kind := range []schema.GroupKind{object.MachineDeploymentKind, object.MachinePoolKind} {
-			workers, err := n.resolver.Source.Linked(ctx, kind, object.KeyOf(cluster.Object))
-			n.err = cmp.Or(n.err, err)
-			if len(workers) > 0 {
-				n.add(ctx, workers[0])
+			if workers := n.graph.Linked(kind, cluster.Key()); len(workers) > 0 {
+				n.add(workers[0])
 			}
 		}
 	}
 }
 
 // wholesOf returns the keys of the objects whose deletion takes the subject with it.
-func wholesOf(subject *graph.Subject) []object.Key {
+func wholesOf(subject *graph.Node) []object.Key {
 	obj := subject.Object
 	if object.IsTemplate(object.KindOf(obj)) || object.KindOf(obj) == object.ClusterKind {
 		return nil
 	}
 	var keys []object.Key
-	for _, parent := range subject.Parents {
+	for _, parent := range subject.Parents() {
 		keys = append(keys, object.KeyOf(parent))
 	}
 	if group, isGroup := obj.(*object.MachineGroup); isGroup && group.ClusterName != "" {
@@ -111,18 +93,18 @@ func wholesOf(subject *graph.Subject) []object.Key {
 }
 
 // isTornDown reports whether the subject's Cluster, pool, holder or owner is being deleted.
-func (n *neighbourhood) isTornDown(ctx context.Context, subject *graph.Subject) bool {
+func (n *neighbourhood) isTornDown(subject *graph.Node) bool {
 	keys := wholesOf(subject)
 	if _, isASO := subject.Object.(*object.ASO); isASO {
 		// A label alone does not make an ASO object part of a Cluster.
 		keys = slices.DeleteFunc(keys, func(key object.Key) bool { return key.Kind == object.ClusterKind && !subject.IsCopy() })
-		chain, _ := subject.Resources[0].Chain()
+		chain, _ := subject.Resources()[0].Chain()
 		for _, owner := range chain[1:] {
 			keys = append(keys, object.KeyOf(owner))
 		}
 	}
 	return slices.ContainsFunc(keys, func(key object.Key) bool {
-		whole := n.get(ctx, key)
+		whole := n.graph.Get(key)
 		return whole != nil && whole.GetDeletionTimestamp() != nil
 	})
 }

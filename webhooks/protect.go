@@ -110,31 +110,31 @@ func findingsOf(violations []protection.Violation) []*rule.Finding {
 // violations plans a removal among some other objects. The work grows with their number, and no faster.
 func (g *Guard) violations(ctx context.Context, source graph.Source, r removal, others []object.Object) ([]protection.Violation, error) {
 	ctx, _ = store.WithBudget(ctx, readBudget)
-	n := &neighbourhood{resolver: g.resolver(graph.Remembering(source)), byKey: map[object.Key]*plan.Object{}}
+	n := &neighbourhood{graph: g.Graph(ctx, source), byKey: map[object.Key]*plan.Object{}}
 	var subject *plan.Object
 	if r.subject != nil {
-		subject = n.add(ctx, r.subject)
+		subject = n.addNode(n.graph.Arriving(r.subject))
 		// A teardown that has begun is never stopped half-way.
-		if n.isTornDown(ctx, subject.Subject) {
-			return nil, n.err
+		if n.isTornDown(subject.Node) {
+			return nil, n.graph.Err()
 		}
 	}
 	for _, obj := range others {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		n.add(ctx, obj)
+		n.add(obj)
 	}
 	isRemoved := func(old *plan.Object) bool { return old == subject || r.takes != nil && r.takes(old.Object) }
-	n.addWorkersOf(ctx, isRemoved)
+	n.addWorkersOf(isRemoved)
 
 	var current []*plan.Object
 	for _, old := range n.objects {
 		switch {
 		case !isRemoved(old):
-			current = append(current, &plan.Object{Subject: old.Subject, Lookup: old.Lookup, Old: old})
+			current = append(current, &plan.Object{Node: old.Node, Old: old})
 		case r.next != nil:
-			current = append(current, &plan.Object{Subject: n.locate(ctx, r.next), Lookup: old.Lookup, Old: old})
+			current = append(current, &plan.Object{Node: n.graph.Arriving(r.next), Old: old})
 		}
 	}
 	planned, err := plan.Compare(ctx, n.objects, current)
@@ -143,5 +143,5 @@ func (g *Guard) violations(ctx context.Context, source graph.Source, r removal, 
 	}
 	// What is itself being deleted has been let go.
 	violations := slices.DeleteFunc(protection.Findings(planned.Changes), func(v protection.Violation) bool { return v.Object.GetDeletionTimestamp() != nil })
-	return violations, n.err
+	return violations, n.graph.Err()
 }

@@ -19,10 +19,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"github.com/capz-armguard/armguard/internal/app/catalog"
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/base/feature"
-	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/target/crdschema"
@@ -60,9 +58,7 @@ func (unreachable) Guards(schema.GroupKind) bool { return true }
 
 func newGuard(tb testing.TB, cache, live graph.Source) *webhooks.Guard {
 	tb.Helper()
-	rules, err := check.New(catalog.Rules(), feature.Defaults())
-	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
-	return &webhooks.Guard{Engine: rules, Cache: cache, Live: live, Stored: &stored{}, Metrics: webhooks.NewMetrics(prometheus.NewRegistry())}
+	return &webhooks.Guard{Driver: ruletest.Driver(tb, feature.Defaults()), Cache: cache, Live: live, Stored: &stored{}, Metrics: webhooks.NewMetrics(prometheus.NewRegistry())}
 }
 
 func creation(tb testing.TB, m Manifest, kind string) admission.Request {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/capz-armguard/armguard/internal/graph/object"
-	"github.com/capz-armguard/armguard/internal/live/audit"
+	"github.com/capz-armguard/armguard/internal/run/audit"
 )
 
 const (

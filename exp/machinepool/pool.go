@@ -12,7 +12,7 @@ import (
 )
 
 func checkGate(p *rule.Pass) {
-	if !p.Gates.MachinePool && p.Old == nil {
+	if !p.Graph.Target.Gates.MachinePool && p.Old == nil {
 		p.Report(specPath, "", "a pool cannot be created while the MachinePool feature gate is off").
 			Fix("turn the gate on in Cluster API and in armguard, or use a MachineDeployment").Forbidden = true
 	}
@@ -60,7 +60,7 @@ func checkRegion(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
 }
 
 func checkNameCollision(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
-	if other := p.Namesake; other != nil {
+	if other := p.NameCollision(); other != nil {
 		name := object.ScaleSetName(pool)
 		p.Report(fieldpath.New("metadata", "name"), name, "this pool and %q would both be the scale set %q", other.Name, name).
 			Fix("make the last 5 characters differ, or use at most 9").WarnIf(other.DeletionTimestamp != nil).

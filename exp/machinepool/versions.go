@@ -16,7 +16,7 @@ func checkFlexibleVersion(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
 	if pool.Spec.OrchestrationMode != infrav1.FlexibleOrchestrationMode {
 		return
 	}
-	for _, parent := range p.Parents {
+	for _, parent := range p.Parents() {
 		if version, err := semver.ParseTolerant(parent.Version); err != nil || version.LT(firstFlexibleVersion) {
 			p.Report(specPath.Child("orchestrationMode"), pool.Spec.OrchestrationMode,
 				"Flexible needs Kubernetes %s or later, but MachinePool %q has version %.100q", firstFlexibleVersion, parent.Name, parent.Version).
@@ -26,11 +26,11 @@ func checkFlexibleVersion(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
 }
 
 func checkVersionSkew(p *rule.Pass, pool *object.MachineGroup) {
-	problem, remedy := kubeversion.Skew(pool.Version, p.ControlPlaneVersion)
+	problem, remedy := kubeversion.Skew(pool.Version, p.ControlPlaneVersion())
 	if problem == "" {
 		return
 	}
 	pools := p.AKS().Pools
-	isCertain := p.File != nil && len(pools) > 0 && !pools[0].Cluster.MayUpgradeItself()
+	isCertain := !p.Graph.IsLive && len(pools) > 0 && !pools[0].Cluster.MayUpgradeItself()
 	p.Report(specPath.Child("template", "spec", "version"), pool.Version, "%s", problem).Fix("%s", remedy).WarnIf(!isCertain)
 }

@@ -20,7 +20,7 @@ import (
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/expand/intake"
 	"github.com/capz-armguard/armguard/internal/graph/object"
-	"github.com/capz-armguard/armguard/internal/live/audit"
+	"github.com/capz-armguard/armguard/internal/run/audit"
 )
 
 const (
@@ -145,15 +145,15 @@ func (h *Hooks) ask(ctx context.Context, sent *clusterv1.Cluster, why reasonToHo
 	if !isCluster {
 		return "", fmt.Errorf("decoding the Cluster: %w", err)
 	}
-	inquiry := h.Auditor.Inquire(cluster)
+	inquiry := h.Auditor.Inquire(ctx, cluster)
 	// Only a cluster that is known to be Azure's waits for armguard.
-	if isAzure, _ := inquiry.IsAzure(ctx); !isAzure {
+	if isAzure, _ := inquiry.IsAzure(); !isAzure {
 		return "", nil
 	}
 	if err := h.Synced(); err != nil {
 		return "", err
 	}
-	report, err := inquiry.Report(ctx)
+	report, err := inquiry.Report()
 	if err != nil {
 		return "", err
 	}

@@ -11,14 +11,13 @@ import (
 	hooks "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
 	"github.com/capz-armguard/armguard/exp/runtimehooks"
-	"github.com/capz-armguard/armguard/internal/app/catalog"
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/base/feature"
-	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
-	"github.com/capz-armguard/armguard/internal/live/audit"
+	"github.com/capz-armguard/armguard/internal/run/audit"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
+	"github.com/capz-armguard/armguard/internal/testkit/ruletest"
 )
 
 // byName serves what the hooks use of audit.Objects.
@@ -37,9 +36,7 @@ func hooksOver(t *testing.T, m Manifest) *runtimehooks.Hooks {
 		NewWithT(t).Expect(err).NotTo(HaveOccurred())
 		objects = append(objects, obj)
 	}
-	rules, err := check.New(catalog.Rules(), feature.Defaults())
-	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	return &runtimehooks.Hooks{Auditor: &audit.Auditor{Engine: rules, Objects: byName{Index: graph.NewIndex(objects)}}, Synced: func() error { return nil }}
+	return &runtimehooks.Hooks{Auditor: &audit.Auditor{Driver: ruletest.Driver(t, feature.Defaults()), Objects: byName{Index: graph.NewIndex(objects)}}, Synced: func() error { return nil }}
 }
 
 func TestBeforeClusterUpgrade(t *testing.T) {

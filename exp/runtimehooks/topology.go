@@ -15,7 +15,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/expand/intake"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
-	"github.com/capz-armguard/armguard/internal/live/audit"
+	"github.com/capz-armguard/armguard/internal/run/audit"
 )
 
 // noPatches is there because Cluster API cannot apply a patch that names only a validator.
@@ -73,12 +73,8 @@ func (h *Hooks) errorsIn(ctx context.Context, data []byte, topology []object.Obj
 	if huge := decoded.HugeQuantities; len(huge) > 0 {
 		return []string{audit.Clip(fmt.Sprintf("%s, %s: %s", object.KeyOf(decoded.Object), huge[0], intake.HugeQuantityProblem))}
 	}
-	rules := h.Auditor.Engine
-	subject, _ := graph.Resolver{Source: graph.NewIndex(nil), Gates: rules.Gates()}.Resolve(ctx, decoded.Object) // An index cannot fail.
-	// The patches have been applied, so no value is a placeholder any more.
-	subject.Use = graph.UsedAsWritten
-	subject.Lineage.Topology = topology
-	verdict, err := rules.Evaluate(ctx, check.Request{Occasion: check.Audit, New: check.Revision{Subject: subject}, WarnOnly: h.WarnOnly})
+	patched := h.Auditor.Graph(ctx, graph.NewIndex(nil)).Patched(decoded.Object, topology)
+	verdict, err := h.Auditor.Engine.Evaluate(ctx, check.Request{Occasion: check.Audit, New: patched, WarnOnly: h.WarnOnly})
 	if err != nil {
 		return []string{"armguard cannot tell yet: " + err.Error()}
 	}

@@ -84,8 +84,8 @@ type group struct {
 
 // countedAs counts Clusters for a mistake in a class, however many of each one's objects show it.
 func countedAs(verdict Verdict, f *rule.Finding) object.Object {
-	if verdict.Made != nil && f.Home != nil {
-		return verdict.Made.Rendering.Cluster
+	if verdict.GeneratedFrom != nil && f.Home != nil {
+		return verdict.GeneratedFrom.Topology.Cluster
 	}
 	return verdict.Object
 }

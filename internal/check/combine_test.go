@@ -68,13 +68,13 @@ func TestACauseIsReportedOnceAndEveryObjectIsCounted(t *testing.T) {
 }
 
 func TestFindingsFromAzureAreDecidedOnButNotChanged(t *testing.T) {
-	g, rules := NewWithT(t), Engine(t, feature.Defaults())
+	g, rules := NewWithT(t), Driver(t, feature.Defaults())
 	pool := Decode(t, SelfManaged().Only(Pool).Set(Pool, Waive, "azure-not-found=comes later"))[0]
 	found := &rule.Finding{Rule: "azure-not-found", Severity: rule.Error}
-	request := check.Request{New: check.Revision{Subject: &graph.Subject{Object: pool}}, FromAzure: []*rule.Finding{found}}
-	g.Expect(rules.Evaluate(t.Context(), request)).To(HaveField("Findings", ConsistOf(HaveField("Leniency", rule.Waived))))
+	request := check.Request{New: rules.Graph(t.Context(), graph.NewIndex(nil)).Node(pool), FromAzure: []*rule.Finding{found}}
+	g.Expect(rules.Engine.Evaluate(t.Context(), request)).To(HaveField("Findings", ConsistOf(HaveField("Leniency", rule.Waived))))
 	g.Expect(found.Severity).To(Equal(rule.Error))
 
 	found.Rule = "azure-weather"
-	g.Expect(rules.Evaluate(t.Context(), request)).Error().To(MatchError(`a finding names the unknown rule "azure-weather"`))
+	g.Expect(rules.Engine.Evaluate(t.Context(), request)).Error().To(MatchError(`a finding names the unknown rule "azure-weather"`))
 }

@@ -2,16 +2,17 @@ package check
 
 import (
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/redact"
 )
 
 // conceal takes out of the findings what may be secret. It goes by the field that was checked, wherever a finding has
 // been moved to, and comes after the fingerprints, which must not depend on what is known to be harmless.
-func conceal(verdict Verdict, revision Revision) {
+func conceal(verdict Verdict, revision *graph.Node) {
 	if len(verdict.Findings) == 0 {
 		return
 	}
-	schemas := redact.SchemasOf(revision.Resources)
+	schemas := redact.SchemasOf(revision.Resources())
 	for _, f := range verdict.Findings {
 		checked := &f.Path
 		if f.Rendered != nil {

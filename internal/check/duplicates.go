@@ -5,6 +5,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph"
 )
 
 // superseders are the findings that may make others in their field needless. They are picked as the rules made them,
@@ -51,7 +52,7 @@ func (s *superseders) has(f *rule.Finding, test func(*rule.Finding) bool) bool {
 
 // withoutDuplicates drops a finding only for another that still weighs as much. Those of a policy, and of what was not
 // checked, always stay.
-func (e *Engine) withoutDuplicates(verdict Verdict, s *superseders, revision Revision) []*rule.Finding {
+func (e *Engine) withoutDuplicates(verdict Verdict, s *superseders, revision *graph.Node) []*rule.Finding {
 	return slices.DeleteFunc(verdict.Findings, func(f *rule.Finding) bool {
 		r := e.byID[f.Rule]
 		return !r.OfPolicy && !r.OfCoverage && s.has(f, func(other *rule.Finding) bool {
@@ -83,7 +84,7 @@ func (e *Engine) isSameMistake(f, other *rule.Finding) bool {
 }
 
 // isInBaseline foresees what Conclude will find, with or without blaming the finding on a class.
-func (e *Engine) isInBaseline(f *rule.Finding, verdict Verdict, revision Revision) bool {
+func (e *Engine) isInBaseline(f *rule.Finding, verdict Verdict, revision *graph.Node) bool {
 	if len(e.settings.Baseline) == 0 {
 		return false
 	}

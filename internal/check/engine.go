@@ -11,9 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/capz-armguard/armguard/internal/base/feature"
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/expand/topology"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/aks"
@@ -21,7 +19,6 @@ import (
 
 // Engine is a fixed set of rules. It is safe for concurrent use.
 type Engine struct {
-	gates      feature.Gates
 	byID       map[string]*rule.Rule
 	byKind     map[schema.GroupKind][]*rule.Rule
 	forAnyKind []*rule.Rule
@@ -29,8 +26,8 @@ type Engine struct {
 }
 
 // New checks and indexes rules.
-func New(rules []rule.Rule, gates feature.Gates) (*Engine, error) {
-	e := &Engine{gates: gates, byID: map[string]*rule.Rule{}, byKind: map[schema.GroupKind][]*rule.Rule{}}
+func New(rules []rule.Rule) (*Engine, error) {
+	e := &Engine{byID: map[string]*rule.Rule{}, byKind: map[schema.GroupKind][]*rule.Rule{}}
 	for _, r := range rules {
 		if r.ID == "" || r.Summary == "" || r.Doc == "" || r.Severity == "" {
 			return nil, fmt.Errorf("rule %q lacks its ID, severity, summary or documentation", r.ID)
@@ -55,9 +52,6 @@ func New(rules []rule.Rule, gates feature.Gates) (*Engine, error) {
 	return e, nil
 }
 
-// Gates returns the feature gates that the engine works under.
-func (e *Engine) Gates() feature.Gates { return e.gates }
-
 // Rule returns the rule with an ID, or nil.
 func (e *Engine) Rule(id string) *rule.Rule { return e.byID[id] }
 
@@ -73,23 +67,15 @@ const (
 	Audit
 )
 
-// Revision is one state of an object.
-type Revision struct {
-	*graph.Subject
-	// File is nil unless the object comes from a manifest.
-	File *rule.File
-	// Topology is set for a Cluster whose topology has been rendered, and Made for an object that is rendered.
-	Topology *topology.Rendering
-	Made     *topology.Part
-}
-
 // Request is one object to evaluate.
 type Request struct {
 	Occasion Occasion
-	// Old is empty unless the occasion is an update.
-	New, Old Revision
-	// Applied is, for an update of a rendered object in a cluster, that object as it is stored. It is empty if there is none.
-	Applied *Revision
+	// Old is nil unless the occasion is an update.
+	New, Old *graph.Node
+	// Applied is, for an update of a generated object in a cluster, that object as it is stored, or nil.
+	Applied *graph.Node
+	// Policies, if set, hold in place of those of the object's namespace.
+	Policies []*object.Policy
 	// FromAzure are the findings of look-ups, which no rule can make, since rules do no I/O.
 	FromAzure []*rule.Finding
 	// WarnOnly downgrades every error but a policy's.
@@ -100,13 +86,10 @@ type Request struct {
 
 // Verdict is the engine's answer on one object. The findings that are still errors refuse it.
 type Verdict struct {
-	Object   object.Object
+	*graph.Node
 	Findings []*rule.Finding
 	// Unchecked is set if something about the object could not be checked.
 	Unchecked bool
-	// Topology and Made are those of the revision.
-	Topology *topology.Rendering
-	Made     *topology.Part
 }
 
 // HomeOf returns the object that a finding's Path is in.
@@ -120,9 +103,12 @@ func (v Verdict) Refuses() bool {
 // Evaluate runs the rules and decides on their findings. It changes nothing in the request, and fails only if ctx
 // ends or a finding is of no known rule.
 func (e *Engine) Evaluate(ctx context.Context, request Request) (Verdict, error) {
-	verdict := Verdict{Object: request.New.Object, Topology: request.New.Topology, Made: request.New.Made}
+	verdict := Verdict{Node: request.New}
 	if !isOurs(request.New) {
 		return verdict, ctx.Err()
+	}
+	if request.Policies == nil {
+		request.Policies = request.New.Policies()
 	}
 	if request.Occasion == Audit {
 		// As an update of itself, so that nothing that only creation forbids is found.
@@ -140,8 +126,8 @@ func (e *Engine) Evaluate(ctx context.Context, request Request) (Verdict, error)
 	verdict.Findings = e.atLevels(verdict.Findings)
 
 	// In files a warning can fail a run, so it matters there too whether it is new.
-	isInFiles := request.New.File != nil
-	if (verdict.Refuses() || isInFiles && len(verdict.Findings) > 0) && request.Occasion == Write && request.Old.Subject != nil {
+	isInFiles := !request.New.Graph.IsLive
+	if (verdict.Refuses() || isInFiles && len(verdict.Findings) > 0) && request.Occasion == Write && request.Old != nil {
 		stored, err := e.findStored(ctx, request)
 		if err != nil {
 			return Verdict{}, err
@@ -155,7 +141,7 @@ func (e *Engine) Evaluate(ctx context.Context, request Request) (Verdict, error)
 	if err := e.excuse(ctx, verdict.Findings, request); err != nil {
 		return Verdict{}, err
 	}
-	if downgradeDoubted(verdict.Findings, request.New.File) {
+	if downgradeDoubted(verdict.Findings, request.New) {
 		verdict.Unchecked = true
 	}
 	verdict.Findings = e.withoutDuplicates(verdict, superseders, request.New)
@@ -165,22 +151,22 @@ func (e *Engine) Evaluate(ctx context.Context, request Request) (Verdict, error)
 }
 
 // placeFindings gives each finding its fingerprint, and moves it to where a person would fix it.
-func placeFindings(verdict Verdict, revision Revision) {
+func placeFindings(verdict Verdict, revision *graph.Node) {
 	for _, f := range verdict.Findings {
 		f.Fingerprint = fingerprint(verdict.Object, f)
 	}
 	moveToSources(verdict)
-	if revision.File != nil && revision.File.Group != "" {
+	if revision.Text.Group != "" {
 		// Dev and prod may have objects of the same names.
 		for _, f := range verdict.Findings {
-			f.Fingerprint = digest(f.Fingerprint, revision.File.Group)
+			f.Fingerprint = digest(f.Fingerprint, revision.Text.Group)
 		}
 	}
 }
 
 // RulesAtAdmission returns the rules that the validating webhook runs on a kind, in their order.
 func (e *Engine) RulesAtAdmission(kind schema.GroupKind) []*rule.Rule {
-	return slices.DeleteFunc(slices.Clone(e.rulesFor(kind)), func(r *rule.Rule) bool { return !applies(r, Write, Revision{}) || !mayConcern(r, kind) })
+	return slices.DeleteFunc(slices.Clone(e.rulesFor(kind)), func(r *rule.Rule) bool { return !r.Runs.AtAdmission() || !mayConcern(r, kind) })
 }
 
 func mayConcern(r *rule.Rule, kind schema.GroupKind) bool {
@@ -195,25 +181,25 @@ func (e *Engine) rulesFor(kind schema.GroupKind) []*rule.Rule {
 	return e.forAnyKind
 }
 
-func applies(r *rule.Rule, occasion Occasion, revision Revision) bool {
-	switch file := revision.File; {
+func applies(r *rule.Rule, occasion Occasion, n *graph.Node) bool {
+	switch {
 	case occasion == Defaulting:
 		return r.Runs == rule.AlsoWhenDefaulting
-	case file != nil:
-		return file.Unread == nil || r.Reads == rule.TheText || r.OfSchema
+	case !n.Graph.IsLive:
+		return n.Text.Unread == nil || r.Reads == rule.TheText || r.OfSchema
 	case r.Runs == rule.OnFilesAndReports:
-		return occasion == Audit || revision.Topology != nil
+		return occasion == Audit || n.Topology != nil
 	case r.Runs == rule.OnFilesAndTopologies:
-		return revision.Made != nil
+		return n.GeneratedFrom != nil
 	}
 	return r.Runs != rule.OnFiles
 }
 
 // concerns spares most objects the many rules on ASO and AKS.
-func concerns(r *rule.Rule, subject *graph.Subject) bool {
+func concerns(r *rule.Rule, subject *graph.Node) bool {
 	switch {
 	case r.ForASO:
-		return len(subject.Resources) > 0
+		return len(subject.Resources()) > 0
 	case r.ForAKS:
 		return aks.MayConcern(subject)
 	}
@@ -222,20 +208,10 @@ func concerns(r *rule.Rule, subject *graph.Subject) bool {
 
 // find returns the findings of every source. They are the caller's to change.
 func (e *Engine) find(ctx context.Context, request Request) ([]*rule.Finding, error) {
-	pass := &rule.Pass{
-		Subject:  request.New.Subject,
-		File:     request.New.File,
-		Old:      request.Old.Subject,
-		OldFile:  request.Old.File,
-		Gates:    e.gates,
-		Auditing: request.Occasion == Audit,
-		Topology: request.New.Topology,
-		Made:     request.New.Made,
-		Context:  ctx,
-	}
+	pass := &rule.Pass{Node: request.New, Old: request.Old, Policies: request.Policies, Auditing: request.Occasion == Audit, Context: ctx}
 	var findings []*rule.Finding
 	for _, r := range e.rulesFor(object.KindOf(pass.Object)) {
-		if !applies(r, request.Occasion, request.New) || !concerns(r, pass.Subject) {
+		if !applies(r, request.Occasion, request.New) || !concerns(r, pass.Node) {
 			continue
 		}
 		found := pass.Run(r)

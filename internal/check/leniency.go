@@ -35,18 +35,15 @@ func downgrade(f *rule.Finding, reason rule.Leniency, note string) {
 
 // findStored returns the findings of the object before an update.
 func (e *Engine) findStored(ctx context.Context, request Request) ([]*rule.Finding, error) {
-	stored, err := e.find(ctx, Request{New: request.Old, Old: request.Old})
-	joinsCluster := request.New.File == nil && len(request.Old.Clusters) == 0 && len(request.New.Clusters) > 0
+	stored, err := e.find(ctx, Request{New: request.Old, Old: request.Old, Policies: request.Policies})
+	joinsCluster := request.New.Graph.IsLive && len(request.Old.Clusters()) == 0 && len(request.New.Clusters()) > 0
 	if err != nil || !joinsCluster {
 		return stored, err
 	}
 	// Cluster API labels an object after it was admitted, and that shows conflicts which were there all along. Under
 	// a policy, though, the label may be what leads outside.
-	joined := *request.Old.Subject
-	joined.Clusters = request.New.Clusters
-	joined.Namesake = request.New.Namesake
-	joined.Policies = nil
-	inCluster, err := e.find(ctx, Request{New: Revision{Subject: &joined}, Old: Revision{Subject: &joined}})
+	joined := request.Old.In(request.Old.Parents(), request.New.Clusters()...)
+	inCluster, err := e.find(ctx, Request{New: joined, Old: joined})
 	violations := slices.DeleteFunc(stored, func(f *rule.Finding) bool { return f.Policy == "" })
 	return append(violations, inCluster...), err
 }
@@ -112,14 +109,13 @@ func (e *Engine) excuse(ctx context.Context, findings []*rule.Finding, request R
 
 // circumstance returns the first reason, if any, why an error should not refuse the request.
 func circumstance(f *rule.Finding, r *rule.Rule, request Request) (reason rule.Leniency, note string) {
-	subject := request.New.Subject
-	old := request.Old.Subject
-	file := request.New.File
-	mayBePatched := subject.Use == graph.UsedByClusterClass || subject.Use == graph.UseNotKnown && f.MayBePlaceholder
+	subject := request.New
+	old := request.Old
+	mayBePatched := subject.Use() == graph.UsedByClusterClass || subject.Use() == graph.UseNotKnown && f.MayBePlaceholder
 	switch {
 	case old != nil && (old.Object.GetDeletionTimestamp() != nil || isDeletedForMove(subject.Object)):
 		return rule.Deleting, "the object is being deleted"
-	case old == nil && (subject.Paused() || request.New.Made != nil && request.New.Made.Rendering.Cluster.Paused):
+	case old == nil && (subject.Paused() || request.New.GeneratedFrom != nil && request.New.GeneratedFrom.Topology.Cluster.Paused):
 		// This is how clusterctl move replays objects whose Azure resources exist already.
 		return rule.Paused, "the Cluster is paused"
 	case r.BeyondCAPZ && object.IsExternallyManaged(subject.Object) && slices.ContainsFunc(builtByCAPZ, f.Path.Within):
@@ -127,7 +123,7 @@ func circumstance(f *rule.Finding, r *rule.Rule, request Request) (reason rule.L
 	case mayBePatched && r.BeyondCAPZ && !f.ByCAPZ:
 		// CAPZ's own checks apply to the template itself, before any patch.
 		return rule.Template, "a ClusterClass patch may replace this value"
-	case file == nil && request.Occasion == Write && mayBePending(f, request):
+	case subject.Graph.IsLive && request.Occasion == Write && mayBePending(f, request):
 		// Tools that try a whole change with a dry run could otherwise never apply it.
 		return rule.Pending, "the other object's edit may be on its way"
 	case request.WarnOnly:
@@ -138,10 +134,10 @@ func circumstance(f *rule.Finding, r *rule.Rule, request Request) (reason rule.L
 
 func mayBePending(f *rule.Finding, request Request) bool {
 	restsOnOther := slices.ContainsFunc(f.Related, func(r rule.Related) bool {
-		isOfSameTopology := request.New.Made != nil && request.New.Made.Rendering.Has(r.Object)
+		isOfSameTopology := request.New.GeneratedFrom != nil && request.New.GeneratedFrom.Topology.Has(r.Object)
 		return r.MayChange && r.Object != request.New.Object && !isOfSameTopology
 	})
-	return restsOnOther && !f.ByCAPZ && (request.Old.Subject != nil || f.IsOftenPending)
+	return restsOnOther && !f.ByCAPZ && (request.Old != nil || f.IsOftenPending)
 }
 
 // mistakesAmong returns those of the earlier revision's findings that suggest it was refused. A rule that is waived or

@@ -7,7 +7,6 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
-	"github.com/capz-armguard/armguard/internal/base/feature"
 	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
@@ -90,8 +89,8 @@ func TestClusterClassTemplatesMayHoldPlaceholders(t *testing.T) {
 func TestNewRefusesIncompleteRules(t *testing.T) {
 	g := NewWithT(t)
 	complete := rule.Rule{ID: "a", Severity: rule.Error, Summary: "s", Doc: "d"}
-	_, err := check.New([]rule.Rule{complete, complete}, feature.Defaults())
+	_, err := check.New([]rule.Rule{complete, complete})
 	g.Expect(err).To(MatchError(`two rules have the ID "a"`))
-	_, err = check.New([]rule.Rule{{ID: "b"}}, feature.Defaults())
+	_, err = check.New([]rule.Rule{{ID: "b"}})
 	g.Expect(err).To(MatchError(ContainSubstring(`rule "b" lacks`)))
 }

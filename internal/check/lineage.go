@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/check/waiver"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
@@ -13,30 +14,26 @@ import (
 
 // inheritance is what an object has from those that it was made from.
 type inheritance struct {
-	graph.Lineage
+	*graph.Lineage
 	copies func(*fieldpath.Path) bool
 	// isAdmitted is set if the Source has passed, or will.
 	isAdmitted bool
 }
 
-func (e *Engine) inheritanceOf(ctx context.Context, revision Revision) (inheritance, error) {
-	lineage := revision.Lineage
+func (e *Engine) inheritanceOf(ctx context.Context, revision *graph.Node) (inheritance, error) {
+	lineage := revision.Lineage()
 	inherited := inheritance{Lineage: lineage, copies: lineage.Copies(revision.Object), isAdmitted: true}
-	if lineage.Source == nil || revision.File == nil || revision.File.Input.Stored {
+	g := revision.Graph
+	if lineage.Source == nil || g.IsAdmitted || g.Earlier[object.KeyOf(lineage.Source)] != nil {
 		return inherited, nil
 	}
-	input := revision.File.Input
-	if input.Exists(object.KeyOf(lineage.Source)) {
-		return inherited, nil
-	}
-	source := input.FileOf(lineage.Source)
+	source := g.NodeOf(lineage.Source)
 	var err error
-	source.Admission.Do(func() {
+	inherited.isAdmitted = memo.Get(&source.Memo, e, func() bool {
 		var verdict Verdict
-		verdict, err = e.Evaluate(ctx, Request{New: Revision{Subject: source.Subject, File: source}})
-		source.IsRefused = verdict.Refuses()
+		verdict, err = e.Evaluate(ctx, Request{New: source})
+		return !verdict.Refuses()
 	})
-	inherited.isAdmitted = !source.IsRefused
 	return inherited, err
 }
 

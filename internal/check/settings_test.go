@@ -16,8 +16,9 @@ import (
 
 func findingsUnder(t *testing.T, m Manifest, settings check.Settings) []run.Finding {
 	t.Helper()
-	rules := ruletest.Engine(t, feature.Defaults()).With(settings)
-	result, err := run.Validate(t.Context(), rules, ruletest.Load(t, m.YAML(), load.Options{}), run.Options{})
+	rules := ruletest.Driver(t, feature.Defaults())
+	rules.Engine = rules.Engine.With(settings)
+	result, err := rules.Check(t.Context(), ruletest.Load(t, m.YAML(), load.Options{}), run.Options{})
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return result.Findings
 }

@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/expand/topology"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
@@ -15,16 +15,16 @@ import (
 func moveToSources(verdict Verdict) {
 	seen := map[string]int{}
 	for _, f := range verdict.Findings {
-		if verdict.Made != nil {
-			f.Source = sourceOf(f, verdict.Made)
+		if verdict.GeneratedFrom != nil {
+			f.Source = sourceOf(f, verdict.GeneratedFrom)
 			f.Rendered = &rule.Rendered{Kind: object.KindOf(verdict.Object).Kind, Path: f.Path}
 		}
 		if f.Source == nil {
 			continue
 		}
 		cluster := verdict.Object
-		if verdict.Made != nil {
-			cluster = verdict.Made.Rendering.Cluster
+		if verdict.GeneratedFrom != nil {
+			cluster = verdict.GeneratedFrom.Topology.Cluster
 		}
 		if f.Source.Patch != nil {
 			f.See(f.Source.Patch.Object, f.Source.Patch.Path, "the patch that reads it")
@@ -38,24 +38,24 @@ func moveToSources(verdict Verdict) {
 		moveTo(f, f.Source.Place, hasOwnCause)
 		// Two findings of one object are never the same, even where they come from the same place.
 		seen[f.Cause]++
-		if !hasOwnCause && verdict.Made != nil && seen[f.Cause] > 1 {
+		if !hasOwnCause && verdict.GeneratedFrom != nil && seen[f.Cause] > 1 {
 			f.Cause += fmt.Sprint(" ", seen[f.Cause])
 		}
 	}
 }
 
 // sourceOf prefers a variable of the Cluster behind any field that the finding rests on.
-func sourceOf(f *rule.Finding, made *topology.Part) *topology.Source {
-	source := made.SourceOf(f.Path)
+func sourceOf(f *rule.Finding, made *graph.Generated) *graph.Origin {
+	source := made.OriginOf(f.Path)
 	if object.KindOf(source.Object) == object.ClusterKind {
 		return &source
 	}
 	for _, related := range f.Related {
-		part := made.Rendering.PartWith(related.Object)
+		part := made.Topology.NodeOf(related.Object)
 		if part == nil || related.Path == nil {
 			continue
 		}
-		if other := part.SourceOf(related.Path); object.KindOf(other.Object) == object.ClusterKind && other.Patch != nil {
+		if other := part.GeneratedFrom.OriginOf(related.Path); object.KindOf(other.Object) == object.ClusterKind && other.Patch != nil {
 			other.Shared = &source.Place
 			f.See(source.Object, source.Path, "the value that does not fit it")
 			return &other
@@ -65,7 +65,7 @@ func sourceOf(f *rule.Finding, made *topology.Part) *topology.Source {
 }
 
 // moveTo gives the finding a cause that all findings from that place share, so that they are reported once.
-func moveTo(f *rule.Finding, place topology.Place, keepsCause bool) {
+func moveTo(f *rule.Finding, place graph.Place, keepsCause bool) {
 	f.Home, f.Path = place.Object, place.Path
 	if keepsCause {
 		return
@@ -82,7 +82,7 @@ func moveTo(f *rule.Finding, place topology.Place, keepsCause bool) {
 	f.Fingerprint = digest(f.Rule, key.Kind.Group, key.String(), place.Name, field, f.Policy, value)
 }
 
-func causeAt(f *rule.Finding, place topology.Place) string {
+func causeAt(f *rule.Finding, place graph.Place) string {
 	what := f.Value
 	if f.Rendered != nil {
 		what = f.Rendered.String()
@@ -94,9 +94,9 @@ func causeAt(f *rule.Finding, place topology.Place) string {
 func blameClasses(verdicts []Verdict) []Verdict {
 	type suspicion struct{ rule, cause string }
 	ofClass := map[*object.ClusterClass]int{}
-	having := map[suspicion]sets.Set[*topology.Rendering]{}
+	having := map[suspicion]sets.Set[*graph.Topology]{}
 	for _, verdict := range verdicts {
-		rendering := verdict.rendering()
+		rendering := verdict.EnclosingTopology()
 		if verdict.Topology != nil {
 			ofClass[rendering.Class]++
 		}
@@ -104,7 +104,7 @@ func blameClasses(verdicts []Verdict) []Verdict {
 			if mayBeShared(f) {
 				key := suspicion{rule: f.Rule, cause: causeAt(f, *f.Source.Shared)}
 				if having[key] == nil {
-					having[key] = sets.New[*topology.Rendering]()
+					having[key] = sets.New[*graph.Topology]()
 				}
 				having[key].Insert(rendering)
 			}
@@ -122,7 +122,7 @@ func blameClasses(verdicts []Verdict) []Verdict {
 				continue
 			}
 			count := having[suspicion{rule: f.Rule, cause: causeAt(f, *f.Source.Shared)}].Len()
-			if count > 1 && count == ofClass[verdict.rendering().Class] {
+			if count > 1 && count == ofClass[verdict.EnclosingTopology().Class] {
 				verdicts[i].Findings[j] = movedToClass(*f)
 			}
 		}
@@ -142,16 +142,9 @@ func movedToClass(f rule.Finding) *rule.Finding {
 	return &f
 }
 
-func (v Verdict) rendering() *topology.Rendering {
-	if v.Made != nil {
-		return v.Made.Rendering
-	}
-	return v.Topology
-}
-
 // withoutRepeatsOfSources drops a finding on what is rendered if its source has the same by itself.
 func withoutRepeatsOfSources(verdicts []Verdict) []Verdict {
-	if !slices.ContainsFunc(verdicts, func(v Verdict) bool { return v.Made != nil && len(v.Findings) > 0 }) {
+	if !slices.ContainsFunc(verdicts, func(v Verdict) bool { return v.GeneratedFrom != nil && len(v.Findings) > 0 }) {
 		return verdicts
 	}
 	type place struct {
@@ -165,14 +158,14 @@ func withoutRepeatsOfSources(verdicts []Verdict) []Verdict {
 	own := sets.New[place]()
 	for _, verdict := range verdicts {
 		for _, f := range verdict.Findings {
-			if verdict.Made == nil {
+			if verdict.GeneratedFrom == nil {
 				own.Insert(placeOf(verdict, f))
 			}
 		}
 	}
 	verdicts = slices.Clone(verdicts)
 	for i, verdict := range verdicts {
-		if verdict.Made != nil {
+		if verdict.GeneratedFrom != nil {
 			verdicts[i].Findings = slices.DeleteFunc(slices.Clone(verdict.Findings), func(f *rule.Finding) bool { return own.Has(placeOf(verdict, f)) })
 		}
 	}

@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/arm/region"
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
@@ -25,7 +25,8 @@ type Cluster struct {
 	// Owner is that of SelfManaged or AKS.
 	Owner Owner
 
-	memo *Memo
+	// Memo keeps what is worked out from the cluster.
+	Memo memo.Memo
 }
 
 // Placement is where in Azure a cluster lives. An empty value is not known.
@@ -39,7 +40,7 @@ type Placement struct {
 }
 
 // Placement returns where the cluster lives, as its defaulted spec says.
-func (c Cluster) Placement() Placement {
+func (c *Cluster) Placement() Placement {
 	placement := c.writtenPlacement()
 	if c.Owner.State == OwnerMissing && placement.Group == c.defaultGroup() {
 		// The owner may exist where it cannot be seen from here, and then it names the group.
@@ -51,7 +52,7 @@ func (c Cluster) Placement() Placement {
 	return placement
 }
 
-func (c Cluster) defaultGroup() string {
+func (c *Cluster) defaultGroup() string {
 	if c.SelfManaged != nil {
 		return c.SelfManaged.Name
 	}
@@ -59,14 +60,14 @@ func (c Cluster) defaultGroup() string {
 }
 
 // LacksSubscription reports whether the cluster is known to give no subscription, and so uses CAPZ's own.
-func (c Cluster) LacksSubscription() bool {
+func (c *Cluster) LacksSubscription() bool {
 	isEmpty := c.SelfManaged != nil && c.SelfManaged.Spec.SubscriptionID == "" || c.AKS != nil && c.AKS.Spec.SubscriptionID == ""
 	return isEmpty && c.Owner.State == OwnerNotExpected
 }
 
 // NetworkMayExist reports whether the spec hints at a network that CAPZ does not manage. CAPZ ignores most of what
 // the spec says about such a network.
-func (c Cluster) NetworkMayExist() bool {
+func (c *Cluster) NetworkMayExist() bool {
 	if c.SelfManaged != nil && c.SelfManaged.Spec.NetworkSpec.Vnet.ID != "" {
 		return !c.OwnsNetwork()
 	}
@@ -79,7 +80,7 @@ func (c Cluster) NetworkMayExist() bool {
 
 // NamesNetworkInOwner reports whether the cluster names its network, in a group that exists already. Such a network may
 // exist too, and CAPZ then never sends the ranges that it has defaulted.
-func (c Cluster) NamesNetworkInOwner() bool {
+func (c *Cluster) NamesNetworkInOwner() bool {
 	switch {
 	case c.Owner.State == OwnerNotExpected:
 		return false
@@ -91,7 +92,7 @@ func (c Cluster) NamesNetworkInOwner() bool {
 }
 
 // OwnsNetwork reports whether CAPZ takes a self-managed cluster's network to be its own.
-func (c Cluster) OwnsNetwork() bool {
+func (c *Cluster) OwnsNetwork() bool {
 	name := c.SelfManaged.Name
 	if c.CAPI != nil {
 		name = c.CAPI.Name
@@ -99,7 +100,7 @@ func (c Cluster) OwnsNetwork() bool {
 	return c.SelfManaged.Spec.NetworkSpec.Vnet.IsManaged(name)
 }
 
-func (c Cluster) writtenPlacement() Placement {
+func (c *Cluster) writtenPlacement() Placement {
 	switch {
 	case c.SelfManaged != nil:
 		spec := &c.SelfManaged.Spec
@@ -132,9 +133,9 @@ func (r *Resource) Placement() Placement {
 	if id, err := armid.Parse(r.Owner.ARMID); err == nil {
 		placement.Subscription = id.Subscription
 		placement.Group = id.Group
-	} else if r.Parent != nil {
-		placement.Subscription = knownSubscription(r.Parent.CredentialSubscription)
-		placement.Group = r.Parent.AzureName()
+	} else if r.Parent() != nil {
+		placement.Subscription = knownSubscription(r.Parent().CredentialSubscription())
+		placement.Group = r.Parent().AzureName()
 	}
 	placement.NodeGroup, _ = r.Spec["nodeResourceGroup"].(string)
 	if placement.NodeGroup == "" && placement.Group != "" && placement.Location != "" {
@@ -144,7 +145,7 @@ func (r *Resource) Placement() Placement {
 }
 
 // HolderObject is the object that gives the cluster's placement, or nil.
-func (c Cluster) HolderObject() object.Object {
+func (c *Cluster) HolderObject() object.Object {
 	switch {
 	case c.SelfManaged != nil:
 		return c.SelfManaged
@@ -157,7 +158,7 @@ func (c Cluster) HolderObject() object.Object {
 }
 
 // LocationPath is the field of HolderObject that gives the region.
-func (c Cluster) LocationPath() *fieldpath.Path {
+func (c *Cluster) LocationPath() *fieldpath.Path {
 	if c.ASO != nil {
 		return c.ASO.Path.Child("spec", "location")
 	}
@@ -165,7 +166,7 @@ func (c Cluster) LocationPath() *fieldpath.Path {
 }
 
 // SubscriptionPath is the field of HolderObject that the subscription follows from.
-func (c Cluster) SubscriptionPath() *fieldpath.Path {
+func (c *Cluster) SubscriptionPath() *fieldpath.Path {
 	if c.ASO != nil {
 		return c.ASO.OwnerPath()
 	}
@@ -173,14 +174,14 @@ func (c Cluster) SubscriptionPath() *fieldpath.Path {
 }
 
 // Holder is the key of HolderObject, or empty.
-func (c Cluster) Holder() object.Key {
+func (c *Cluster) Holder() object.Key {
 	if holder := c.HolderObject(); holder != nil {
 		return object.KeyOf(holder)
 	}
 	return object.Key{}
 }
 
-func (c Cluster) incomplete() bool {
+func (c *Cluster) isIncomplete() bool {
 	return c.CAPI == nil || c.Holder().Name == "" &&
 		(c.CAPI.Infrastructure.Kind == object.AzureClusterKind || c.CAPI.ControlPlane.Kind == object.AKSControlPlaneKind)
 }
@@ -191,60 +192,4 @@ func knownSubscription(written string) string {
 		return id
 	}
 	return ""
-}
-
-func (l *lookup) expand(ctx context.Context, capi *object.Cluster) Cluster {
-	cluster := Cluster{CAPI: capi, memo: l.memo}
-	switch {
-	case capi.Infrastructure.Kind == object.AzureClusterKind:
-		cluster.SelfManaged = get[*infrav1.AzureCluster](ctx, l, capi.Infrastructure)
-	case capi.ControlPlane.Kind == object.AKSControlPlaneKind:
-		cluster.AKS = get[*infrav1.AzureManagedControlPlane](ctx, l, capi.ControlPlane)
-	case capi.ControlPlane.Kind == object.ASOControlPlaneKind:
-		return l.withPlane(ctx, cluster, get[*object.Bundle](ctx, l, capi.ControlPlane))
-	}
-	if holder := cluster.HolderObject(); holder != nil {
-		cluster.Owner = l.owner(ctx, holder)
-	}
-	return cluster
-}
-
-// withPlane adds an AzureASOManagedControlPlane, which may be nil.
-func (l *lookup) withPlane(ctx context.Context, cluster Cluster, plane *object.Bundle) Cluster {
-	cluster.ASOPlane = plane
-	if main := plane.Main(); main != nil {
-		cluster.ASO = l.forEntries().link(ctx, main, 0)
-	}
-	return cluster
-}
-
-func (l *lookup) clusterNamed(ctx context.Context, namespace, name string) *object.Cluster {
-	return get[*object.Cluster](ctx, l, object.Key{Kind: object.ClusterKind, Namespace: namespace, Name: name})
-}
-
-func (l *lookup) markedCluster(ctx context.Context, obj object.Object) *object.Cluster {
-	return l.clusterNamed(ctx, obj.GetNamespace(), markedClusterName(obj))
-}
-
-// clusterPointingAt finds the Cluster of an infrastructure or control plane object. The topology controller
-// creates those before the Cluster points at them, but labels them.
-func (l *lookup) clusterPointingAt(ctx context.Context, obj object.Object) *object.Cluster {
-	var only *object.Cluster
-	for cluster := range linked[*object.Cluster](ctx, l, object.ClusterKind, object.KeyOf(obj)) {
-		if only != nil {
-			return l.markedCluster(ctx, obj)
-		}
-		only = cluster
-	}
-	if only == nil {
-		return l.markedCluster(ctx, obj)
-	}
-	return only
-}
-
-func (l *lookup) clusterOfMachines(ctx context.Context, machines *object.MachineGroup) *object.Cluster {
-	if machines.ClusterName == "" {
-		return l.clusterPointingAt(ctx, machines)
-	}
-	return l.clusterNamed(ctx, machines.Namespace, machines.ClusterName)
 }

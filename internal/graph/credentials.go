@@ -1,18 +1,40 @@
 package graph
 
 import (
-	"context"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
-// Credential is a Secret that the subject writes, with the other objects that its subscription places.
-type Credential struct {
-	*object.Credential
-	Places []*object.ASO
+// Credential is the Secret that ASO signs in with, or nil if that is not known. One that is embedded beside the object
+// comes first, since CAPZ overwrites the stored one with it. CAPZ applies entries in order and stops at a refusal, so a
+// later entry is of no use to an object that has no Secret yet.
+func (r *Resource) Credential() *object.Credential {
+	return query(r, "credential", func() *object.Credential {
+		key := object.Key{Kind: object.SecretKind, Namespace: r.Namespace, Name: r.CredentialName()}
+		credential := Get[*object.Credential](r.view.graph, key)
+		if r.Holder == nil {
+			return credential
+		}
+		for _, embedded := range r.Holder.Credentials {
+			comesFirst := embedded.Path.Last().Index < r.Path.Last().Index
+			if embedded.Name == key.Name && (comesFirst || credential != nil) {
+				credential = embedded
+			}
+		}
+		return credential
+	})
+}
+
+// CredentialSubscription is empty if it is not known.
+func (r *Resource) CredentialSubscription() string {
+	if credential := r.Credential(); credential != nil {
+		return credential.SubscriptionID
+	}
+	return ""
 }
 
 // Subscriptions holds the subscription of each of some ASO credentials, which files do not show.
@@ -30,54 +52,36 @@ func (s Subscriptions) complete(key object.Key, written object.Object) object.Ob
 	return credential
 }
 
-// credentialOf prefers a Secret that is embedded beside the object, with which CAPZ overwrites the stored one. CAPZ
-// applies entries in order and stops at a refusal, so a later entry is of no use to an object that has no Secret yet.
-func (l *lookup) credentialOf(ctx context.Context, obj *object.ASO) *object.Credential {
-	key := object.Key{Kind: object.SecretKind, Namespace: obj.Namespace, Name: obj.CredentialName()}
-	credential := get[*object.Credential](ctx, l, key)
-	if obj.Holder == nil {
-		return credential
-	}
-	for _, embedded := range obj.Holder.Credentials {
-		comesFirst := embedded.Path.Last().Index < obj.Path.Last().Index
-		if embedded.Name == key.Name && (comesFirst || credential != nil) {
-			credential = embedded
-		}
-	}
-	return credential
+// Credential is a Secret that an object writes, with the other objects that its subscription places.
+type Credential struct {
+	*object.Credential
+	Places []*object.ASO
 }
 
-// resolveCredentials finds what a Secret would move. In files, the objects are resolved with a Secret that stands alone
-// anyway, but know nothing of one that is embedded elsewhere.
-func (r Resolver) resolveCredentials(ctx context.Context, subject *Subject) error {
-	credentials := object.CredentialsIn(subject.Object)
-	mayMeetPolicy := r.FollowReferences || len(subject.Policies) > 0
-	if len(credentials) == 0 || !mayMeetPolicy || subject.Use == UsedByClusterClass {
-		return nil
-	}
-	l := r.lookup()
-	l.setSubject(subject.Object)
-	for _, credential := range credentials {
-		if credential.Path != nil || r.FindDependents {
-			subject.Credentials = append(subject.Credentials, Credential{Credential: credential, Places: l.placedBy(ctx, object.KeyOf(credential))})
+// Credentials are those whose write would move other objects. In a run over many, those are checked with a Secret that
+// stands alone anyway, but know nothing of one that is embedded elsewhere.
+func (n *Node) Credentials() []Credential {
+	return memo.Get(&n.Memo, "credentials", func() (found []Credential) {
+		for _, credential := range object.CredentialsIn(n.Object) {
+			if (credential.Path != nil || n.IsArriving()) && n.Use() != UsedByClusterClass {
+				found = append(found, Credential{Credential: credential, Places: n.placedBy(object.KeyOf(credential))})
+			}
 		}
-	}
-	return l.err()
+		return found
+	})
 }
 
-// placedBy leaves out the subject's own entries, and those of other Bundles that CAPZ has made objects of.
-func (l *lookup) placedBy(ctx context.Context, credential object.Key) []*object.ASO {
-	found := slices.Collect(linked[*object.ASO](ctx, l, object.AnyASOKind, credential))
-	for _, kind := range object.BundleKinds {
-		for bundle := range linked[*object.Bundle](ctx, l, kind, credential) {
-			for _, entry := range bundle.Resources {
-				if object.KeyOf(bundle) != l.subject && entry.PlacedBy() == credential && get[*object.ASO](ctx, l, object.KeyOf(entry)) == nil {
-					found = append(found, entry)
-				}
+// placedBy leaves out the node's own entries, and those of others that CAPZ has made objects of.
+func (n *Node) placedBy(credential object.Key) []*object.ASO {
+	found := slices.Collect(Linked[*object.ASO](n.Graph, credential, object.AnyASOKind))
+	for bundle := range Linked[*object.Bundle](n.Graph, credential, object.BundleKinds...) {
+		for _, entry := range bundle.Resources {
+			if object.KeyOf(bundle) != n.Key() && entry.PlacedBy() == credential && Get[*object.ASO](n.Graph, object.KeyOf(entry)) == nil {
+				found = append(found, entry)
 			}
 		}
 	}
 	return slices.DeleteFunc(found, func(obj *object.ASO) bool {
-		return obj.PlacedBy() != credential || l.ownObject(object.KeyOf(obj)) != nil
+		return obj.PlacedBy() != credential || n.view.ownObject(object.KeyOf(obj)) != nil
 	})
 }

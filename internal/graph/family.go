@@ -1,11 +1,11 @@
 package graph
 
 import (
-	"context"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
@@ -14,74 +14,68 @@ type Family struct {
 	// Members are in the order of object.Compare. They leave out what ASO only reads, or is deleting.
 	Members []*Resource
 	// Memo keeps what rules work out from all members.
-	Memo Memo
+	Memo memo.Memo
 }
 
-// maxNamesakes bounds the objects that one is compared with.
-const maxNamesakes = 8
+// Siblings returns the objects of the same kind and owner, this one included. It is nil without an owner.
+func (r *Resource) Siblings() *Family {
+	return query(r, "siblings", func() *Family { return r.view.family(object.FamilyKey(r.ASO)) })
+}
 
-// family returns the members that are linked to a key. In files each family is found once.
-func (l *lookup) family(ctx context.Context, key object.Key) *Family {
-	if l.families[key] == nil {
-		if l.families == nil {
-			l.families = map[object.Key]*Family{}
-		}
-		l.families[key] = Remember(l.memo, familyQuestion(key), func() *Family {
-			family := &Family{}
-			for _, obj := range l.shareable().linkedASO(ctx, key) {
-				if obj.OwnPolicy() != object.SkipPolicy && obj.Home().GetDeletionTimestamp() == nil {
-					family.Members = append(family.Members, Detached(obj))
-				}
-			}
-			return family
-		})
+// Children returns the first objects of a kind that name this one as their owner.
+func (r *Resource) Children(kind schema.GroupKind, most int) (children []*Resource) {
+	members := r.view.family(object.ChildrenKey(kind, r.ASO)).Members
+	for _, member := range members[:min(len(members), most)] {
+		children = append(children, r.view.resourceOf(member.ASO))
 	}
-	return l.families[key]
+	return children
 }
 
-type familyQuestion object.Key
+// maxCollisions bounds the objects that one is compared with.
+const maxCollisions = 8
 
-// linkedASO returns the ASO objects, embedded or not, that have a key among their object.KinLinks. The subject's own
-// stand in place of their stored versions, and an entry of a Bundle in place of the object that CAPZ makes from it.
-func (l *lookup) linkedASO(ctx context.Context, key object.Key) []*object.ASO {
-	found := slices.Clone(l.ownByLink()[key])
-	for _, kind := range object.BundleKinds {
-		for bundle := range linked[*object.Bundle](ctx, l, kind, key) {
-			if object.KeyOf(bundle) != l.subject {
-				found = append(found, bundle.Kin(key)...)
+// NameCollisions are other objects that may be the same resource in Azure.
+func (r *Resource) NameCollisions() (others []*Resource) {
+	if r.view == nil {
+		return nil
+	}
+	if alike := r.view.family(object.NameKey(r.ASO)); alike != nil {
+		for _, other := range alike.Members[:min(len(alike.Members), maxCollisions)] {
+			if other.Name != r.Name {
+				others = append(others, r.view.written.resourceOf(other.ASO))
 			}
 		}
 	}
-	found = slices.AppendSeq(found, linked[*object.ASO](ctx, l, object.AnyASOKind, key))
+	return others
+}
+
+// family returns the members that have a key among their object.KinLinks, or nil for an empty key.
+func (v *view) family(key object.Key) *Family {
+	if key.Name == "" {
+		return nil
+	}
+	v = v.shared()
+	return v.families.Get(key, func() *Family {
+		family := &Family{}
+		for _, obj := range v.linkedASO(key) {
+			if obj.OwnPolicy() != object.SkipPolicy && obj.Home().GetDeletionTimestamp() == nil {
+				family.Members = append(family.Members, Detached(obj))
+			}
+		}
+		return family
+	})
+}
+
+// linkedASO prefers the view's own objects to their stored revisions, and an entry to the copy that CAPZ makes of it.
+func (v *view) linkedASO(key object.Key) []*object.ASO {
+	own := memo.Get(&v.memo, "own objects", func() map[object.Key][]*object.ASO { return object.ByKinLink(object.ASOIn(v.own)) })
+	found := slices.Clone(own[key])
+	for bundle := range Linked[*object.Bundle](v.graph, key, object.BundleKinds...) {
+		if v.own == nil || object.KeyOf(bundle) != object.KeyOf(v.own) {
+			found = append(found, bundle.Kin(key)...)
+		}
+	}
+	found = slices.AppendSeq(found, Linked[*object.ASO](v.graph, key, object.AnyASOKind))
 	slices.SortStableFunc(found, func(a, b *object.ASO) int { return object.Compare(a, b) })
 	return slices.CompactFunc(found, func(a, b *object.ASO) bool { return a.Name == b.Name })
-}
-
-func (l *lookup) ownByLink() map[object.Key][]*object.ASO {
-	if l.own == nil {
-		l.own = object.ByKinLink(l.ownObjects)
-	}
-	return l.own
-}
-
-// withSiblings are the kinds whose members can conflict with each other.
-var withSiblings = []schema.GroupKind{
-	object.SubnetKind, object.SecurityRuleKind, object.RouteKind, object.ZoneLinkKind, object.FederatedCredentialKind, object.RoleAssignmentKind,
-}
-
-func (l *lookup) resolveKin(ctx context.Context, r *Resource) {
-	kind := object.KindOf(r)
-	if key := object.FamilyKey(r.ASO); key.Name != "" && slices.Contains(withSiblings, kind) {
-		r.Siblings = l.family(ctx, key)
-	}
-	key := object.NameKey(r.ASO)
-	if key.Name == "" {
-		return
-	}
-	members := l.family(ctx, key).Members
-	for _, other := range members[:min(len(members), maxNamesakes)] {
-		if other.Name != r.Name {
-			r.Namesakes = append(r.Namesakes, l.forEntries().link(ctx, other.ASO, 0))
-		}
-	}
 }

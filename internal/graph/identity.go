@@ -1,8 +1,10 @@
 package graph
 
 import (
+	"cmp"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
@@ -30,4 +32,24 @@ func MayAllow(allowed *infrav1.AllowedNamespaces, namespace string, known *objec
 	}
 	requirements, _ := selector.Requirements()
 	return !slices.ContainsFunc(requirements, func(r labels.Requirement) bool { return set.Has(r.Key()) && !r.Matches(set) })
+}
+
+// Identity is the one that a cluster signs in with, or nil.
+func (n *Node) Identity() *infrav1.AzureClusterIdentity {
+	return Get[*infrav1.AzureClusterIdentity](n.Graph, n.identityKey())
+}
+
+func (n *Node) identityKey() object.Key {
+	var ref *corev1.ObjectReference
+	switch obj := n.Object.(type) {
+	case *infrav1.AzureCluster:
+		ref = obj.Spec.IdentityRef
+	case *infrav1.AzureManagedControlPlane:
+		ref = obj.Spec.IdentityRef
+	}
+	if ref == nil || ref.Kind != object.IdentityKind.Kind {
+		return object.Key{}
+	}
+	// This is the one reference that CAPZ lets cross namespaces.
+	return object.Key{Kind: object.IdentityKind, Namespace: cmp.Or(ref.Namespace, n.Object.GetNamespace()), Name: ref.Name}
 }

@@ -17,12 +17,7 @@ import (
 // Index is the Source over objects loaded from files. A key with two different definitions is not known:
 // either guess could refuse a correct manifest. It is safe for concurrent use.
 type Index struct {
-	// Definitions are CRDs that take the place of the built-in ones.
-	Definitions crdschema.Definitions
-	// AssumesBuiltIn is set if the objects come from a cluster, whose other CRDs are not known.
-	AssumesBuiltIn bool
-	// Subscriptions are those of the credentials that the objects lack.
-	Subscriptions Subscriptions
+	subscriptions Subscriptions
 
 	objects map[object.Key]object.Object
 	// links holds, for each kind, its objects by what they link to. Those are found on first use, which for some
@@ -107,7 +102,7 @@ func (i *Index) Ambiguous(key object.Key) bool {
 // Get implements Source.
 func (i *Index) Get(_ context.Context, key object.Key) (object.Object, error) {
 	if key.Kind == object.SecretKind && !i.Ambiguous(key) {
-		return i.Subscriptions.complete(key, i.objects[key]), nil
+		return i.subscriptions.complete(key, i.objects[key]), nil
 	}
 	return i.objects[key], nil
 }
@@ -130,15 +125,9 @@ func (i *Index) Policies(_ context.Context, namespace string) ([]object.Object, 
 	return slices.Concat(i.linked(object.PolicyKind, named), i.linked(object.PolicyKind, others)), nil
 }
 
-// Definition implements Source.
-func (i *Index) Definition(_ context.Context, kind schema.GroupKind) (*crdschema.Definition, error) {
-	if own := i.Definitions[kind]; own != nil {
-		return own, nil
-	}
-	if i.AssumesBuiltIn {
-		return crdschema.OfASO(kind).AsAssumed(), nil
-	}
-	return crdschema.OfASO(kind), nil
+// Definition implements Source. An index does not know which CRDs are installed.
+func (*Index) Definition(_ context.Context, kind schema.GroupKind) (*crdschema.Definition, error) {
+	return crdschema.OfASO(kind).AsAssumed(), nil
 }
 
 // Guards implements Source. In files, objects of every kind are checked.
@@ -155,9 +144,4 @@ func (i *Index) FirstKin(key object.Key) *object.ASO {
 		return alone[0].(*object.ASO)
 	}
 	return nil
-}
-
-// IsMadeByCAPZ reports whether CAPZ will make an ASO object for one of the clusters.
-func (i *Index) IsMadeByCAPZ(key object.Key) bool {
-	return len(i.linked(object.AzureClusterKind, key)) > 0 || len(i.linked(object.AKSControlPlaneKind, key)) > 0
 }

@@ -2,7 +2,6 @@ package graph
 
 import (
 	"cmp"
-	"context"
 	"reflect"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -10,6 +9,7 @@ import (
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
@@ -25,7 +25,7 @@ type Lineage struct {
 }
 
 // Embedded returns the entry of a Bundle that obj is applied from, or nil.
-func (l Lineage) Embedded(obj object.Object) *object.ASO {
+func (l *Lineage) Embedded(obj object.Object) *object.ASO {
 	if bundle, isBundle := l.Source.(*object.Bundle); isBundle {
 		return bundle.Find(object.KeyOf(obj))
 	}
@@ -35,7 +35,7 @@ func (l Lineage) Embedded(obj object.Object) *object.ASO {
 var poolProfilesPath = fieldpath.New("spec", "agentPoolProfiles")
 
 // Derives reports whether CAPZ works a field out from other fields, which are validated under rules of their own.
-func (l Lineage) Derives(path *fieldpath.Path) bool {
+func (l *Lineage) Derives(path *fieldpath.Path) bool {
 	switch l.Source.(type) {
 	case nil, *infrav1.AzureMachineTemplate:
 		return false
@@ -46,7 +46,7 @@ func (l Lineage) Derives(path *fieldpath.Path) bool {
 }
 
 // Copies returns a test of whether a field of obj is as its Source has it.
-func (l Lineage) Copies(obj object.Object) func(*fieldpath.Path) bool {
+func (l *Lineage) Copies(obj object.Object) func(*fieldpath.Path) bool {
 	var original, copied map[string]any
 	if template, isTemplate := l.Source.(*infrav1.AzureMachineTemplate); isTemplate {
 		original = machineContent(&template.Spec.Template.Spec)
@@ -76,23 +76,37 @@ func asoContent(obj *object.ASO) map[string]any {
 	return map[string]any{"metadata": map[string]any{"annotations": annotations}, "spec": obj.Spec}
 }
 
-func (l *lookup) lineage(ctx context.Context, subject *Subject) Lineage {
-	var lineage Lineage
-	made, cluster := subject.Object, subject.Cluster().CAPI
+const lineageQuestion = "lineage"
+
+// Lineage is what controllers have made the object from.
+func (n *Node) Lineage() *Lineage { return memo.Get(&n.Memo, lineageQuestion, n.findLineage) }
+
+// IsCopy reports whether the object is an ASO object that CAPZ has made from another, which speaks for it.
+func (n *Node) IsCopy() bool {
+	aso, isASO := n.Object.(*object.ASO)
+	return isASO && (aso.IsMadeByCAPZ() || n.Lineage().Source != nil)
+}
+
+func (n *Node) findLineage() *Lineage {
+	g, lineage := n.Graph, &Lineage{}
+	if n.Text.Unread != nil {
+		return lineage
+	}
+	made, cluster := n.Object, n.Cluster().CAPI
 	switch obj := made.(type) {
 	case *infrav1.AzureMachine:
-		if template := get[*infrav1.AzureMachineTemplate](ctx, l, clonedFrom(obj)); template != nil {
+		if template := Get[*infrav1.AzureMachineTemplate](g, clonedFrom(obj)); template != nil {
 			lineage.Source = template
 		}
 	case *object.ASO:
-		lineage.Source = l.holderOf(ctx, obj)
+		lineage.Source = g.holderOf(obj)
 	}
 	if lineage.Source != nil {
 		made = lineage.Source
-		cluster = cmp.Or(cluster, l.markedCluster(ctx, made))
+		cluster = cmp.Or(cluster, g.markedCluster(made))
 	}
 
-	if replaced := l.replacedTemplate(ctx, subject.Object, cluster); replaced != nil {
+	if replaced := g.replacedTemplate(n.Object, cluster); replaced != nil {
 		lineage.Source = replaced
 	}
 
@@ -103,7 +117,7 @@ func (l *lookup) lineage(ctx context.Context, subject *Subject) Lineage {
 		keys = []object.Key{template, object.KeyOf(cluster), cluster.Class}
 	}
 	for _, key := range keys {
-		if found := get[object.Object](ctx, l, key); found != nil && key != object.KeyOf(subject.Object) {
+		if found := g.Get(key); found != nil && key != object.KeyOf(n.Object) {
 			lineage.Topology = append(lineage.Topology, found)
 		}
 	}
@@ -111,16 +125,16 @@ func (l *lookup) lineage(ctx context.Context, subject *Subject) Lineage {
 }
 
 // replacedTemplate finds the template that is still in use where the topology controller is about to put obj.
-func (l *lookup) replacedTemplate(ctx context.Context, obj object.Object, cluster *object.Cluster) *infrav1.AzureMachineTemplate {
+func (g *Graph) replacedTemplate(obj object.Object, cluster *object.Cluster) *infrav1.AzureMachineTemplate {
 	if object.KindOf(obj) != object.AzureMachineTemplateKind || !object.IsOwnedByTopology(obj) || cluster == nil {
 		return nil
 	}
 	const label = clusterv1.ClusterTopologyMachineDeploymentNameLabel
 	var user *object.MachineGroup
 	if name := obj.GetLabels()[label]; name == "" {
-		user = get[*object.MachineGroup](ctx, l, cluster.ControlPlane)
+		user = Get[*object.MachineGroup](g, cluster.ControlPlane)
 	} else {
-		for deployment := range linked[*object.MachineGroup](ctx, l, object.MachineDeploymentKind, object.KeyOf(cluster)) {
+		for deployment := range Linked[*object.MachineGroup](g, object.KeyOf(cluster), object.MachineDeploymentKind) {
 			if deployment.Labels[label] == name {
 				user = deployment
 			}
@@ -129,7 +143,7 @@ func (l *lookup) replacedTemplate(ctx context.Context, obj object.Object, cluste
 	if user == nil || user.Infrastructure == object.KeyOf(obj) {
 		return nil
 	}
-	return get[*infrav1.AzureMachineTemplate](ctx, l, user.Infrastructure)
+	return Get[*infrav1.AzureMachineTemplate](g, user.Infrastructure)
 }
 
 // clonedFrom returns the key of the template that Cluster API has marked an object with, if that is one of CAPZ's.
@@ -143,13 +157,13 @@ func clonedFrom(obj object.Object) object.Key {
 }
 
 // holderOf finds a Bundle by its entry, since CAPZ takes its owner reference off while the cluster is paused.
-func (l *lookup) holderOf(ctx context.Context, obj *object.ASO) object.Object {
+func (g *Graph) holderOf(obj *object.ASO) object.Object {
 	for _, kind := range []schema.GroupKind{object.AzureClusterKind, object.AKSControlPlaneKind, object.AKSPoolKind} {
 		if name := ownerName(obj, kind); name != "" {
-			return get[object.Object](ctx, l, object.Key{Kind: kind, Namespace: obj.Namespace, Name: name})
+			return g.Get(object.Key{Kind: kind, Namespace: obj.Namespace, Name: name})
 		}
 	}
-	if bundle := l.bundleWith(ctx, object.KeyOf(obj)); bundle != nil {
+	if bundle := g.embedding(object.KeyOf(obj)); bundle != nil {
 		return bundle
 	}
 	return nil

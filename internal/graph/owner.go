@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -23,7 +22,8 @@ func TakesOwner(obj object.Object) bool {
 	if cluster, isCluster := obj.(*object.Cluster); isCluster {
 		return cluster.Class.Name != ""
 	}
-	return slices.Contains(OwnedKinds, object.KindOf(obj))
+	_, isUnread := obj.(*object.Meta)
+	return !isUnread && slices.Contains(OwnedKinds, object.KindOf(obj))
 }
 
 // OwnerState says what kind of owner was found.
@@ -82,31 +82,27 @@ func (e *GroupMismatchError) Error() string {
 
 // CheckOwner compares the owner with where the object will live, as far as both are known. It returns a
 // *SubscriptionMismatchError, a *GroupMismatchError, both joined, or nil.
-func (s *Subject) CheckOwner() error {
-	placement := s.Cluster().Placement()
+func (n *Node) CheckOwner() error {
+	placement := n.Cluster().Placement()
 	group := placement.Group
-	if object.KindOf(s.Object) == object.AzureMachinePoolKind {
+	if object.KindOf(n.Object) == object.AzureMachinePoolKind {
 		group = placement.NodeGroup
 	}
 	var errs []error
-	if armid.Conflict(s.Owner.Subscription, placement.Subscription) {
-		errs = append(errs, &SubscriptionMismatchError{OwnerSubscription: s.Owner.Subscription, ClusterSubscription: placement.Subscription})
+	if armid.Conflict(n.Owner().Subscription, placement.Subscription) {
+		errs = append(errs, &SubscriptionMismatchError{OwnerSubscription: n.Owner().Subscription, ClusterSubscription: placement.Subscription})
 	}
-	if armid.Conflict(s.Owner.Group, group) {
-		errs = append(errs, &GroupMismatchError{OwnerGroup: s.Owner.Group, ObjectGroup: group})
+	if armid.Conflict(n.Owner().Group, group) {
+		errs = append(errs, &GroupMismatchError{OwnerGroup: n.Owner().Group, ObjectGroup: group})
 	}
 	return errors.Join(errs...)
 }
 
-// Owner finds only the owner of obj, which does not depend on any default.
-func (r Resolver) Owner(ctx context.Context, obj object.Object) (Owner, error) {
-	l := r.lookup()
-	owner := l.owner(ctx, obj)
-	return owner, l.err()
-}
+// Owner is the resource group that the object declares. It depends on no default.
+func (n *Node) Owner() Owner { return n.view.owner(n.Object) }
 
-func (l *lookup) owner(ctx context.Context, obj object.Object) Owner {
-	if !l.gates.ARMOwner || !TakesOwner(obj) {
+func (v *view) owner(obj object.Object) Owner {
+	if !v.graph.Target.Gates.ARMOwner || !TakesOwner(obj) {
 		return Owner{}
 	}
 	id, hasID := obj.GetAnnotations()[v1alpha1.OwnerARMIDAnnotation]
@@ -117,7 +113,7 @@ func (l *lookup) owner(ctx context.Context, obj object.Object) Owner {
 	case hasID:
 		return ownerByARMID(id)
 	case hasName:
-		return l.ownerByName(ctx, obj.GetNamespace(), name)
+		return v.ownerByName(obj.GetNamespace(), name)
 	}
 	return Owner{}
 }
@@ -138,13 +134,13 @@ func ownerByARMID(text string) Owner {
 	return owner
 }
 
-func (l *lookup) ownerByName(ctx context.Context, namespace, name string) Owner {
+func (v *view) ownerByName(namespace, name string) Owner {
 	owner := Owner{State: OwnerInvalid, Annotation: v1alpha1.OwnerNameAnnotation, Value: name}
 	if len(validation.IsDNS1123Subdomain(name)) > 0 {
 		owner.Err = fmt.Errorf("%.200q cannot be the name of a Kubernetes object", name)
 		return owner
 	}
-	group := l.resource(ctx, object.Key{Kind: object.ResourceGroupKind, Namespace: namespace, Name: name}, 0)
+	group := v.resource(object.Key{Kind: object.ResourceGroupKind, Namespace: namespace, Name: name})
 	if group == nil {
 		owner.State = OwnerMissing
 	} else {

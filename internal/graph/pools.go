@@ -2,8 +2,6 @@ package graph
 
 import (
 	"cmp"
-	"context"
-	"slices"
 	"strings"
 
 	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
@@ -11,61 +9,44 @@ import (
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
-// resolveMachinePool finds the cluster and control plane of a MachinePool that makes Azure machines.
-func (l *lookup) resolveMachinePool(ctx context.Context, subject *Subject, pool *object.MachineGroup) {
-	if object.KindOf(pool) != object.MachinePoolKind || !strings.HasPrefix(pool.Infrastructure.Kind.Kind, "Azure") {
-		return
-	}
-	capi := l.clusterOfMachines(ctx, pool)
-	if capi == nil {
-		subject.Incomplete = true
-		return
-	}
-	cluster := l.expand(ctx, capi)
-	subject.Clusters = []Cluster{cluster}
-	switch {
+// ControlPlaneVersion is that of the cluster of a MachinePool that makes Azure machines, or empty.
+func (n *Node) ControlPlaneVersion() string {
+	switch cluster := n.Cluster(); {
 	case cluster.AKS != nil:
-		subject.ControlPlaneVersion = cluster.AKS.Spec.Version
+		return cluster.AKS.Spec.Version
 	case cluster.ASO != nil:
 		ofPlane, _ := cluster.ASOPlane.Version.(string)
 		ofCluster, _ := cluster.ASO.Spec["kubernetesVersion"].(string)
-		subject.ControlPlaneVersion = cmp.Or(ofPlane, ofCluster)
-	case capi.ControlPlane.Kind.Group == object.ControlPlaneGroup:
-		if plane := get[*object.MachineGroup](ctx, l, capi.ControlPlane); plane != nil {
-			subject.ControlPlaneVersion = plane.Version
+		return cmp.Or(ofPlane, ofCluster)
+	case cluster.CAPI != nil && cluster.CAPI.ControlPlane.Kind.Group == object.ControlPlaneGroup:
+		if plane := Get[*object.MachineGroup](n.Graph, cluster.CAPI.ControlPlane); plane != nil {
+			return plane.Version
 		}
 	}
+	return ""
 }
 
-// namesake goes through the cluster's MachinePools whose pools' names end alike.
-func (l *lookup) namesake(ctx context.Context, pool *infrav1exp.AzureMachinePool, cluster *object.Cluster) *infrav1exp.AzureMachinePool {
-	name := object.ScaleSetName(pool)
-	if cluster == nil || !strings.HasPrefix(name, object.WindowsScaleSetPrefix) {
+// NameCollision is the first of the cluster's other pools that would get the same scale set as this one, or nil.
+func (n *Node) NameCollision() *infrav1exp.AzureMachinePool {
+	pool, isPool := n.Object.(*infrav1exp.AzureMachinePool)
+	cluster := n.Cluster().CAPI
+	if !isPool || cluster == nil || !strings.HasPrefix(object.ScaleSetName(pool), object.WindowsScaleSetPrefix) {
 		return nil
 	}
-	ending := object.PoolEnding(cluster.Name, object.KeyOf(pool))
-	// Of two pools, one is not this one.
-	firstTwo := Remember(l.memo, scaleSetQuestion{ending: ending, name: name}, func() (found []*infrav1exp.AzureMachinePool) {
-		for parent := range linked[*object.MachineGroup](ctx, l, object.MachinePoolKind, ending) {
-			other := get[*infrav1exp.AzureMachinePool](ctx, l, parent.Infrastructure)
-			if other != nil && object.ScaleSetName(other) == name && !slices.Contains(found, other) {
-				found = append(found, other)
-			}
-			if len(found) == 2 {
-				break
+	ending := object.PoolEnding(cluster.Name, n.Key())
+	byScaleSet := n.Graph.scaleSets.Get(ending, func() map[string][]*infrav1exp.AzureMachinePool {
+		byScaleSet := map[string][]*infrav1exp.AzureMachinePool{}
+		for parent := range Linked[*object.MachineGroup](n.Graph, ending, object.MachinePoolKind) {
+			if other := Get[*infrav1exp.AzureMachinePool](n.Graph, parent.Infrastructure); other != nil {
+				byScaleSet[object.ScaleSetName(other)] = append(byScaleSet[object.ScaleSetName(other)], other)
 			}
 		}
-		return found
+		return byScaleSet
 	})
-	for _, other := range firstTwo {
+	for _, other := range byScaleSet[object.ScaleSetName(pool)] {
 		if other.Name != pool.Name {
 			return other
 		}
 	}
 	return nil
-}
-
-type scaleSetQuestion struct {
-	ending object.Key
-	name   string
 }

@@ -1,27 +1,25 @@
 package graph
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/target/asokinds"
 	"github.com/capz-armguard/armguard/internal/target/crdschema"
 )
 
-func (l *lookup) definition(ctx context.Context, kind schema.GroupKind) *crdschema.Definition {
-	definition, err := l.source.Definition(ctx, kind)
-	if err != nil {
-		l.fail(fmt.Errorf("reading the CRD of %s: %w", kind, err))
-		return crdschema.OfASO(kind).AsAssumed()
+// Definition is the kind's CRD. It is nil if none is known, or if the API server has checked the object already.
+func (r *Resource) Definition() *crdschema.Definition {
+	if r.Written == nil || r.view == nil {
+		return nil
 	}
-	return definition
+	return r.view.graph.Definition(object.KindOf(r))
 }
 
 // Version is the API version that the object is written in.
@@ -32,13 +30,11 @@ func (r *Resource) BuiltInSchema() *crdschema.Schema {
 	return crdschema.OfASO(object.KindOf(r)).Version(r.Version())
 }
 
-type violationsQuestion struct{}
-
 // Violations returns what the API server would refuse, with paths from the root of the object's Home. There are none
 // without a schema.
 func (r *Resource) Violations() []crdschema.Violation {
-	return Remember(&r.Memo, violationsQuestion{}, func() []crdschema.Violation {
-		return Violations(r.ASO, r.Definition.Version(r.Version()))
+	return memo.Get(&r.Memo, "violations", func() []crdschema.Violation {
+		return Violations(r.ASO, r.Definition().Version(r.Version()))
 	})
 }
 

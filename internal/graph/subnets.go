@@ -5,6 +5,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
+
+	"github.com/capz-armguard/armguard/internal/base/memo"
 )
 
 // Subnets are the names of a cluster's subnets.
@@ -17,11 +19,11 @@ type Subnets struct {
 func (s *Subnets) Has(name string) bool { return s.lowerCase.Has(strings.ToLower(name)) }
 
 // Subnets returns nil if the cluster's network is not known.
-func (c Cluster) Subnets() *Subnets {
-	return Remember(c.memo, c.HolderObject(), c.listSubnets)
+func (c *Cluster) Subnets() *Subnets {
+	return memo.Get(&c.Memo, "subnets", c.listSubnets)
 }
 
-func (c Cluster) listSubnets() *Subnets {
+func (c *Cluster) listSubnets() *Subnets {
 	s := &Subnets{lowerCase: sets.New[string]()}
 	switch {
 	case c.SelfManaged != nil:

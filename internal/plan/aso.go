@@ -41,9 +41,9 @@ func (c *comparison) mayDiffer(o *Object) bool {
 	if slices.ContainsFunc(sources, func(source *Object) bool { return source != nil && source.IsEdited() }) {
 		return true
 	}
-	for i, aso := range o.Resources {
-		was := o.Old.Resources[i]
-		if aso.IsReadOnly != was.IsReadOnly || aso.CredentialSubscription != was.CredentialSubscription {
+	for i, aso := range o.Resources() {
+		was := o.Old.Resources()[i]
+		if aso.IsReadOnly() != was.IsReadOnly() || aso.CredentialSubscription() != was.CredentialSubscription() {
 			return true
 		}
 	}
@@ -119,8 +119,8 @@ func (c *comparison) editMetadata(was, is, res *resource) {
 // documentOf returns what ASO is given, with the values that CAPZ adds, and the number of its nodes.
 func documentOf(res *resource) (document *body.Document, machines int64) {
 	kind := object.KindOf(res.aso)
-	if !res.aso.IsReadOnly && (kind == object.ManagedClusterKind || kind == object.AgentPoolKind) {
-		view := aks.Of(res.holder.Subject)
+	if !res.aso.IsReadOnly() && (kind == object.ManagedClusterKind || kind == object.AgentPoolKind) {
+		view := aks.Of(res.holder.Node)
 		for _, cluster := range view.Clusters {
 			if isDocumentOf(cluster.Document, res) {
 				for _, pool := range cluster.DistinctPools() {
@@ -135,8 +135,8 @@ func documentOf(res *resource) (document *body.Document, machines int64) {
 			}
 		}
 	}
-	// The copy lacks IsReadOnly, with which the document would hide the spec.
-	return body.Of(&graph.Resource{ASO: res.aso.ASO, Table: res.aso.Table}), 0
+	// One that is detached is not read-only, for which the document would hide the spec.
+	return body.Of(graph.Detached(res.aso.ASO)), 0
 }
 
 func isDocumentOf(document *body.Document, res *resource) bool {

@@ -32,7 +32,7 @@ func (p *Plan) AddUnseen(all []Unseen) {
 		if !unseen.IsTouched() {
 			continue
 		}
-		o := &Object{Subject: &graph.Subject{Object: unseen.Object}, Root: unseen.Root}
+		o := &Object{Node: &graph.Node{Object: unseen.Object}, Root: unseen.Root}
 		change := &Change{Action: Unknown, Object: o, Reason: unseen.Reason, Condition: unseen.Condition, Fields: unseen.Fields}
 		if unseen.IsRefused {
 			change.Action = Refused

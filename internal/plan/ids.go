@@ -50,7 +50,7 @@ func idOfASO(aso *graph.Resource) string {
 	}
 	switch {
 	case aso.Table.Type == armid.ResourceGroup:
-		return armid.Format(cmp.Or(aso.CredentialSubscription, unknownSubscription), name, armid.ResourceGroup)
+		return armid.Format(cmp.Or(aso.CredentialSubscription(), unknownSubscription), name, armid.ResourceGroup)
 	case aso.Table.Scope == asokinds.InTenant:
 		return under("", aso.Table.Type, name)
 	}
@@ -66,21 +66,21 @@ func subscriptionOfAlias(alias *graph.Resource) string {
 }
 
 func idOfOwner(aso *graph.Resource) string {
-	subscription := cmp.Or(aso.CredentialSubscription, unknownSubscription)
+	subscription := cmp.Or(aso.CredentialSubscription(), unknownSubscription)
 	chain, _ := aso.Chain()
 	kind := asokinds.Lookup(aso.Owner.GroupKind())
 	name := "{" + cmp.Or(aso.Owner.Name, "owner") + "}"
-	if aso.OwnerComesFromCAPZ {
+	if aso.OwnerComesFromCAPZ() {
 		name = aso.Owner.Name
 	}
 	switch {
 	case aso.Owner.ARMID != "":
 		return strings.TrimSuffix(armid.TidySlashes(aso.Owner.ARMID), "/")
-	case aso.Parent != nil && object.KindOf(aso.Parent) == object.AliasKind:
-		return subscriptionOfAlias(aso.Parent)
-	case aso.Parent != nil && chain[len(chain)-1].Parent == nil:
-		return idOfASO(aso.Parent)
-	case aso.OwnerState == graph.OwnerNotExpected:
+	case aso.Parent() != nil && object.KindOf(aso.Parent()) == object.AliasKind:
+		return subscriptionOfAlias(aso.Parent())
+	case aso.Parent() != nil && chain[len(chain)-1].Parent() == nil:
+		return idOfASO(aso.Parent())
+	case aso.OwnerState() == graph.OwnerNotExpected:
 		return "/subscriptions/" + subscription
 	case kind == nil || kind.Type == "" || kind.Type == armid.ResourceGroup:
 		return armid.Format(subscription, name, armid.ResourceGroup)

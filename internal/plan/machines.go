@@ -34,18 +34,18 @@ func (r *revision) listMachines(o *Object, group *object.MachineGroup) []*resour
 		return nil
 	}
 	machine := &infrav1.AzureMachine{ObjectMeta: metav1.ObjectMeta{Namespace: group.Namespace, Name: o.Name() + randomEnding}}
-	if template, isKnown := o.Lookup(group.Infrastructure).(*infrav1.AzureMachineTemplate); isKnown {
+	if template, isKnown := o.Graph.Get(group.Infrastructure).(*infrav1.AzureMachineTemplate); isKnown {
 		machine.Spec = template.Spec.Template.Spec
 	}
-	subject := &graph.Subject{Object: machine, Policies: o.Policies}
 	if isControlPlane(group) {
 		machine.Labels = map[string]string{clusterv1.MachineControlPlaneLabel: ""}
 	}
+	var clusters []*graph.Cluster
 	if cluster := r.clusterOf(o); cluster != nil {
-		subject.Clusters = cluster.Clusters
-		subject.Owner = cluster.Cluster().Owner
+		clusters = cluster.Clusters()
 	}
-	subject.Object, _ = defaults.Role(subject)
+	subject := o.Graph.Node(machine).In(nil, clusters...)
+	defaults.Role(subject, o.Policies())
 	resources := listNamed(o, subject)
 	for _, res := range resources {
 		res.id = randomParts.ReplaceAllString(res.id, "*")
@@ -60,7 +60,7 @@ func (r *revision) listMachines(o *Object, group *object.MachineGroup) []*resour
 // listUnknownPool keeps a MachinePool from coming or going unseen, if its Azure pool is not among the input.
 func listUnknownPool(o *Object, pool *object.MachineGroup) []*resource {
 	switch {
-	case object.ProviderOf(pool) != object.Azure || o.Lookup(pool.Infrastructure) != nil:
+	case object.ProviderOf(pool) != object.Azure || o.Graph.Get(pool.Infrastructure) != nil:
 		return nil
 	case pool.Infrastructure.Kind == object.AzureMachinePoolKind:
 		return []*resource{standIn(armid.ScaleSet, pool)}
@@ -155,8 +155,8 @@ func holdRollout(rolled *Change, group *object.MachineGroup) {
 // updateTemplate shows how the template of the machines differs. Cluster API compares only the reference to it, but a
 // topology makes a new template for each difference.
 func (c *comparison) updateTemplate(o *Object, oldKey, key object.Key) {
-	old, current := o.Old.Lookup(oldKey), o.Lookup(key)
-	eitherIsSketch := o.Made != nil && (isSketch(c.old.find(o.Old, oldKey)) || isSketch(c.current.find(o, key)))
+	old, current := o.Old.Graph.Get(oldKey), o.Graph.Get(key)
+	eitherIsSketch := o.GeneratedFrom != nil && (isSketch(c.old.find(o.Old, oldKey)) || isSketch(c.current.find(o, key)))
 	if eitherIsSketch || reflect.DeepEqual(old, current) {
 		return
 	}
@@ -165,14 +165,16 @@ func (c *comparison) updateTemplate(o *Object, oldKey, key object.Key) {
 		switch {
 		case !e.Path.Within(specPath.Child("template", "spec")):
 			outcome = change.Outcome{Effect: change.Ignored, Reason: change.OnlyKubernetesReason}
-		case oldKey == key && o.Made == nil:
+		case oldKey == key && o.GeneratedFrom == nil:
 			outcome = change.Outcome{Effect: change.Deferred, Reason: "the template keeps its name, so there is no roll, and " + change.NewMachinesReason}
 		}
 		c.apply(o, outcome, e)
 	}
 }
 
-func isSketch(o *Object) bool { return o != nil && o.Made != nil && o.Made.IsSketch }
+func isSketch(o *Object) bool {
+	return o != nil && o.GeneratedFrom != nil && o.GeneratedFrom.IsPlaceholder
+}
 
 // scale lists the machines that are added or deleted, each with its disks.
 func (c *comparison) scale(o *Object, e edit) {

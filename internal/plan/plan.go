@@ -13,7 +13,6 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
-	"github.com/capz-armguard/armguard/internal/expand/topology"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
@@ -43,18 +42,13 @@ func (a Action) compare(b Action) int {
 
 // Object is a Kubernetes object in one revision.
 type Object struct {
-	*graph.Subject
+	*graph.Node
 	// Scope tells apart the management clusters. An object of the scope "" is in all of them.
 	Scope string
 	// Entrance names the entry point or the destination that leads to it. Those of one scope may be different clusters.
 	Entrance string
 	// Root names the rendering that has the object, if any.
 	Root string
-	// Made is set for an object that a topology makes, and Topology for its Cluster.
-	Made     *topology.Part
-	Topology *topology.Rendering
-	// Lookup returns another object of the same revision, or nil.
-	Lookup func(object.Key) object.Object
 
 	// Old and Refusals are for the new revision. Old is nil for an object that is new.
 	Old      *Object
@@ -217,22 +211,11 @@ func (o *Object) IsEdited() bool { return o.Old == nil || !reflect.DeepEqual(o.O
 
 func (o *Object) key() object.Key { return object.KeyOf(o.Object) }
 
-// Rendering is the topology that the object is, or is made from, or nil.
-func (o *Object) Rendering() *topology.Rendering {
-	if o.Made != nil {
-		return o.Made.Rendering
-	}
-	return o.Topology
-}
-
 // Name gives the object's name, with "*" for the characters that Cluster API makes up.
 func (o *Object) Name() string { return o.withoutRandom(o.Object.GetName()) }
 
 func (o *Object) withoutRandom(text string) string {
-	if rendering := o.Rendering(); rendering != nil {
-		return rendering.WithoutRandom(text, "*")
-	}
-	return text
+	return o.EnclosingTopology().WithoutRandom(text, "*")
 }
 
 func (o *Object) String() string { return o.withoutRandom(o.key().String()) }

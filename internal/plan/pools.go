@@ -50,8 +50,8 @@ func bootstrapEditsOf(pool *Object) []edit {
 	if pool == nil || pool.Old == nil {
 		return nil
 	}
-	old := pool.Old.Lookup(pool.Old.Object.(*object.MachineGroup).Bootstrap)
-	current := pool.Lookup(pool.Object.(*object.MachineGroup).Bootstrap)
+	old := pool.Old.Graph.Get(pool.Old.Object.(*object.MachineGroup).Bootstrap)
+	current := pool.Graph.Get(pool.Object.(*object.MachineGroup).Bootstrap)
 	if reflect.DeepEqual(old, current) {
 		return nil
 	}

@@ -12,7 +12,7 @@ func (o *Object) MayBeRefused() bool {
 	if o.Ignored != "" {
 		return false
 	}
-	return o.IsEdited() || !slices.EqualFunc(o.Resources, o.Old.Resources, func(is, was *graph.Resource) bool {
+	return o.IsEdited() || !slices.EqualFunc(o.Resources(), o.Old.Resources(), func(is, was *graph.Resource) bool {
 		return !is.LeavesSubscriptionOf(was)
 	})
 }
@@ -70,8 +70,8 @@ func (c *comparison) byCause() map[*Object][]*Change {
 		for _, field := range change.Fields {
 			causes = append(causes, c.current.find(change.Object, object.KeyOf(field.Object)))
 		}
-		if made := change.Object.Made; made != nil {
-			causes = append(causes, c.current.find(change.Object, object.KeyOf(made.Rendering.Cluster)))
+		if made := change.Object.GeneratedFrom; made != nil {
+			causes = append(causes, c.current.find(change.Object, object.KeyOf(made.Topology.Cluster)))
 		}
 		for i, cause := range causes {
 			if cause != nil && !slices.Contains(causes[:i], cause) {

@@ -120,8 +120,8 @@ func (o *Object) isLeftOut() bool { return o.successor == nil && !o.IsUncertain 
 
 // keptBecause says why an object that is left out stays. What a topology has made stays with its Cluster.
 func (c *comparison) keptBecause(o *Object) string {
-	if o.Made != nil {
-		if cluster := c.old.find(o, object.KeyOf(o.Made.Rendering.Cluster)); cluster != nil && cluster.isLeftOut() {
+	if o.GeneratedFrom != nil {
+		if cluster := c.old.find(o, object.KeyOf(o.GeneratedFrom.Topology.Cluster)); cluster != nil && cluster.isLeftOut() {
 			return cluster.Removal.Kept
 		}
 	}
@@ -165,7 +165,7 @@ func (c *comparison) followOwners() {
 		return
 	}
 	for _, o := range c.old.objects {
-		if len(o.Resources) == 0 {
+		if len(o.Resources()) == 0 {
 			continue
 		}
 		for _, res := range c.old.resourcesOf(o) {
@@ -217,6 +217,6 @@ func asoKeyOf(res *resource) (key object.Key, isMade bool) {
 		return key, false
 	}
 	// An object of that name that someone else has made is not the cluster's to delete.
-	existing, exists := res.holder.Lookup(key).(*object.ASO)
+	existing, exists := res.holder.Graph.Get(key).(*object.ASO)
 	return key, !exists || existing.IsMadeByCAPZ()
 }

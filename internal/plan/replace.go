@@ -107,5 +107,5 @@ func (c *comparison) isOrphan(res *resource) bool {
 func lacksOwner(aso *graph.Resource) bool {
 	chain, _ := aso.Chain()
 	top := chain[len(chain)-1]
-	return top.OwnerState == graph.OwnerMissing && !top.OwnerComesFromCAPZ
+	return top.OwnerState() == graph.OwnerMissing && !top.OwnerComesFromCAPZ()
 }

@@ -58,20 +58,20 @@ func (r *revision) list(o *Object) []*resource {
 	}
 	switch obj := o.Object.(type) {
 	case *object.ASO, *object.Bundle:
-		resources := make([]*resource, len(o.Resources))
-		for i, aso := range o.Resources {
+		resources := make([]*resource, len(o.Resources()))
+		for i, aso := range o.Resources() {
 			resources[i] = resourceOfASO(aso)
 		}
 		return resources
 	case *object.Cluster:
-		if o.Provider() != object.OtherProvider && o.Cluster().HolderObject() == nil && o.Lookup(obj.Infrastructure) == nil {
+		if o.Provider() != object.OtherProvider && o.Cluster().HolderObject() == nil && o.Graph.Get(obj.Infrastructure) == nil {
 			return []*resource{standIn(armid.ResourceGroup, obj)}
 		}
 		return nil
 	case *object.MachineGroup:
 		return r.listMachines(o, obj)
 	}
-	resources := listNamed(o, o.Subject)
+	resources := listNamed(o, o.Node)
 	if pool := r.machinePoolOf(o); pool != nil && len(resources) > 0 {
 		resources[0].machines = replicasOf(pool)
 	}
@@ -107,7 +107,7 @@ func standIn(kind armid.Type, obj object.Object) *resource {
 }
 
 // listNamed lists what CAPZ makes for a subject, which is the object's own or a machine of it.
-func listNamed(o *Object, subject *graph.Subject) []*resource {
+func listNamed(o *Object, subject *graph.Node) []*resource {
 	var resources []*resource
 	placement := subject.Cluster().Placement()
 	subscription := cmp.Or(placement.Subscription, unknownSubscription)
@@ -155,7 +155,7 @@ func ownership(o *Object, named inventory.Named) (ifOwn string, isForeign bool) 
 	default:
 		return "", false
 	}
-	made, exists := o.Lookup(key).(*object.ASO)
+	made, exists := o.Graph.Get(key).(*object.ASO)
 	if !exists {
 		return ifOwn, false
 	}
@@ -185,7 +185,7 @@ func resourceOfASO(aso *graph.Resource) *resource {
 // policyOf is ASO's reconcile policy for an object of the holder's revision.
 func policyOf(res *resource) string {
 	policy := res.aso.OwnPolicy()
-	namespace := res.holder.Lookup(object.Key{Kind: object.NamespaceKind, Name: res.aso.Namespace})
+	namespace := res.holder.Graph.Get(object.Key{Kind: object.NamespaceKind, Name: res.aso.Namespace})
 	if policy == "" && namespace != nil {
 		policy = namespace.GetAnnotations()[object.ReconcilePolicyAnnotation]
 	}

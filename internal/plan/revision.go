@@ -95,10 +95,10 @@ func (r *revision) clusterPointingAt(o *Object) *Object {
 
 // machinePoolOf returns the MachinePool of a pool, or nil.
 func (r *revision) machinePoolOf(o *Object) *Object {
-	if len(o.Parents) == 0 || object.KindOf(o.Parents[0]) != object.MachinePoolKind {
+	if len(o.Parents()) == 0 || object.KindOf(o.Parents()[0]) != object.MachinePoolKind {
 		return nil
 	}
-	return r.find(o, object.KeyOf(o.Parents[0]))
+	return r.find(o, object.KeyOf(o.Parents()[0]))
 }
 
 // same returns the resources that may be the given one in Azure.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/source/load"
 )
 
@@ -19,25 +20,17 @@ type collection struct {
 	unchecked sets.Set[*load.Entry]
 }
 
-// writtenFileOf returns a revision's file, or for what a topology makes that of its Cluster.
-func writtenFileOf(revision check.Revision) *rule.File {
-	if revision.Made != nil {
-		return revision.File.Input.FileOf(revision.Made.Rendering.Cluster)
-	}
-	return revision.File
-}
-
-func (c *collection) add(scope load.Scope, revisions []check.Revision, verdicts []check.Verdict) {
-	for i, verdict := range verdicts {
-		file := writtenFileOf(revisions[i])
-		subject := scope.Entries[file.Position]
+func (c *collection) add(scope scope, verdicts []check.Verdict) {
+	for _, verdict := range verdicts {
+		n := writtenNode(verdict.Node)
+		subject := scope.Entries[n.Position]
 		if verdict.Unchecked {
 			c.unchecked.Insert(subject)
 		}
 		for _, f := range verdict.Findings {
-			home := file
+			home := n
 			if f.Home != nil {
-				home = file.Input.FileOf(f.Home)
+				home = n.Graph.NodeOf(f.Home)
 			}
 			entry := scope.Entries[home.Position]
 			detail := Finding{Finding: f, Object: home.Object, Positions: positionsOf(f, home, scope)}
@@ -51,23 +44,23 @@ func (c *collection) add(scope load.Scope, revisions []check.Revision, verdicts 
 }
 
 // positionsOf returns the related fields that are in the input, each where it is written.
-func positionsOf(f *rule.Finding, home *rule.File, scope load.Scope) []Position {
+func positionsOf(f *rule.Finding, home *graph.Node, scope scope) []Position {
 	var positions []Position
 	for _, related := range f.Related {
-		file := home.Input.FileOf(related.Object)
-		if file == nil {
+		n := home.Graph.NodeOf(related.Object)
+		if n == nil {
 			continue
 		}
-		if file.Made != nil {
-			source := file.Made.SourceOf(related.Path)
-			file = file.Input.FileOf(source.Object)
+		if n.GeneratedFrom != nil {
+			source := n.GeneratedFrom.OriginOf(related.Path)
+			n = n.Graph.NodeOf(source.Object)
 			related.Path = source.Path
-			if file == home && source.Path.Equal(f.Path) {
+			if n == home && source.Path.Equal(f.Path) {
 				continue
 			}
 		}
-		related.Object = file.Object // An embedded object's paths start at its holder.
-		positions = append(positions, Position{Related: related, entry: scope.Entries[file.Position]})
+		related.Object = n.Object // An embedded object's paths start at its holder.
+		positions = append(positions, Position{Related: related, entry: scope.Entries[n.Position]})
 	}
 	return positions
 }

@@ -3,8 +3,6 @@ package run
 import (
 	"context"
 
-	"github.com/capz-armguard/armguard/internal/base/feature"
-	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/source/load"
@@ -12,34 +10,33 @@ import (
 
 // history is the earlier revision, with each object among those of its own scope.
 type history struct {
-	// ofScope and ofGroup hold the same revisions, by the keys of their scopes and of their groups.
-	ofScope, ofGroup map[string][]pastRevision
+	// ofScope and ofGroup hold the same nodes, by the keys of their scopes and of their groups.
+	ofScope, ofGroup map[string][]placed
 }
 
-type pastRevision struct {
-	check.Revision
+// placed is a node with the key of its scope, and the entry in which it is written.
+type placed struct {
+	*graph.Node
 	scope string
-	// entry is where it is written.
 	entry *load.Entry
 }
 
-func relateOld(ctx context.Context, gates feature.Gates, options Options) (history, error) {
-	old := history{ofScope: map[string][]pastRevision{}, ofGroup: map[string][]pastRevision{}}
+func (d *Driver) expandOld(ctx context.Context, options Options) (history, error) {
+	old := history{ofScope: map[string][]placed{}, ofGroup: map[string][]placed{}}
 	if options.Old == nil {
 		return old, nil
 	}
-	for _, scope := range options.Old.Scopes() {
-		r := relation{scope: scope, options: options, resolver: graph.Resolver{Gates: gates}}
-		revisions, err := r.relateAndFindShared(ctx)
+	for _, of := range options.Old.Scopes() {
+		s, err := d.expand(ctx, of, nil, options)
 		if err != nil {
 			return old, err
 		}
-		for _, revision := range revisions {
-			if r.isShared(revision) || revision.Object.GetName() == "" {
+		for _, n := range s.own() {
+			if n.Object.GetName() == "" {
 				continue
 			}
-			past := pastRevision{Revision: revision, scope: scope.Key, entry: scope.Entries[writtenFileOf(revision).Position]}
-			old.ofScope[scope.Key] = append(old.ofScope[scope.Key], past)
+			past := placed{Node: n, scope: s.Key, entry: s.entryOf(n)}
+			old.ofScope[s.Key] = append(old.ofScope[s.Key], past)
 			if root := past.entry.Root; root != nil {
 				old.ofGroup[root.Group.Key] = append(old.ofGroup[root.Group.Key], past)
 			}
@@ -50,9 +47,9 @@ func relateOld(ctx context.Context, gates feature.Gates, options Options) (histo
 
 // earlier is what one scope had in the earlier revision.
 type earlier struct {
-	objects map[object.Key]check.Revision
+	objects map[object.Key]*graph.Node
 	// unread has what was not decoded, which may be several sources of one name.
-	unread map[unreadKey]check.Revision
+	unread map[unreadKey]*graph.Node
 }
 
 type unreadKey struct {
@@ -60,9 +57,9 @@ type unreadKey struct {
 	problem string
 }
 
-func unreadKeyOf(revision check.Revision) unreadKey {
-	key := unreadKey{Key: object.KeyOf(revision.Object)}
-	if source := revision.File.Unread.Source; source != nil {
+func unreadKeyOf(n *graph.Node) unreadKey {
+	key := unreadKey{Key: n.Key()}
+	if source := n.Text.Unread.Source; source != nil {
 		key.problem = source.Problem + source.Detail + source.Path.String()
 	}
 	return key
@@ -71,16 +68,16 @@ func unreadKeyOf(revision check.Revision) unreadKey {
 // of also follows a group that has become a variant since, or has stopped being one. A new variant has no past, whatever
 // names its objects share with another's.
 func (h history) of(scope load.Scope) earlier {
-	e := earlier{objects: map[object.Key]check.Revision{}, unread: map[unreadKey]check.Revision{}}
-	add := func(past pastRevision) {
-		if past.File.Unread != nil {
-			e.unread[unreadKeyOf(past.Revision)] = past.Revision
+	e := earlier{objects: make(map[object.Key]*graph.Node, len(h.ofScope[scope.Key])), unread: map[unreadKey]*graph.Node{}}
+	add := func(n *graph.Node) {
+		if n.Text.Unread != nil {
+			e.unread[unreadKeyOf(n)] = n
 		} else {
-			e.objects[object.KeyOf(past.Object)] = past.Revision
+			e.objects[n.Key()] = n
 		}
 	}
 	for _, past := range h.ofScope[scope.Key] {
-		add(past)
+		add(past.Node)
 	}
 	isDone := map[string]bool{}
 	for _, entry := range scope.Entries[scope.Shared:] {
@@ -90,28 +87,17 @@ func (h history) of(scope load.Scope) earlier {
 		isDone[entry.Root.Group.Key] = true
 		for _, past := range h.ofGroup[entry.Root.Group.Key] {
 			if (past.scope == "") != (scope.Key == "") {
-				add(past)
+				add(past.Node)
 			}
 		}
 	}
 	return e
 }
 
-// revisionOf returns an object's earlier revision, if any. As at admission, both stand under today's policies.
-func (e earlier) revisionOf(current check.Revision) check.Revision {
-	if current.File.Unread != nil {
+// revisionOf returns a node's earlier revision, or nil.
+func (e earlier) revisionOf(current *graph.Node) *graph.Node {
+	if current.Text.Unread != nil {
 		return e.unread[unreadKeyOf(current)]
 	}
-	revision := e.objects[object.KeyOf(current.Object)]
-	if revision.Subject == nil {
-		return check.Revision{}
-	}
-	return underPolicies(revision, current.Policies)
-}
-
-func underPolicies(revision check.Revision, policies []*object.Policy) check.Revision {
-	subject := *revision.Subject
-	subject.Policies = policies
-	revision.Subject = &subject
-	return revision
+	return e.objects[current.Key()]
 }

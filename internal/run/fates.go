@@ -25,11 +25,11 @@ func settle(both sides, comparison *render.Comparison, old, current []*member) {
 	s := settlement{sides: both, Comparison: comparison, arriving: sets.New[object.Key]()}
 	oldGaps, currentGaps := gapsOf(old), gapsOf(current)
 	for _, m := range unpaired(old) {
-		m.IsUncertain = currentGaps.mayHide(m) || s.MayHide(m.entry.Root, m.entry.Written.FileName)
+		m.IsUncertain = currentGaps.mayHide(m) || s.MayHide(m.entry.Root, m.entry.Text.FileName)
 	}
 	for _, m := range current {
 		if m.counterpart == nil {
-			m.IsUncertain = oldGaps.mayHide(m) || s.MayHide(m.entry.Root, m.entry.Written.FileName)
+			m.IsUncertain = oldGaps.mayHide(m) || s.MayHide(m.entry.Root, m.entry.Text.FileName)
 		}
 		if m.reach == render.Reached && (m.counterpart == nil || m.deployer == nil || m.counterpart.deployer != m.deployer.Previous) {
 			s.arriving.Insert(m.key())
@@ -71,7 +71,7 @@ func (s settlement) settleDeployed(m *member) {
 		m.unpair()
 		m.IsUncertain = true
 	case deployer.Left:
-		if m.Made == nil {
+		if m.GeneratedFrom == nil {
 			m.Removal.Kept = fate.Reason
 		}
 	case deployer.Deleted:
@@ -103,7 +103,7 @@ func (s settlement) settleUndeployed(m *member) {
 		m.unpair()
 		return
 	}
-	if m.Made == nil {
+	if m.GeneratedFrom == nil {
 		m.Removal.Kept = kept
 	}
 	if name := s.current.unused[m.written().Key]; name != "" {
@@ -149,8 +149,8 @@ func gapsOf(members []*member) gaps {
 }
 
 func (g gaps) mayHide(m *member) bool {
-	if m.Made != nil {
-		return g[object.KeyOf(m.Made.Rendering.Cluster).String()]
+	if m.GeneratedFrom != nil {
+		return g[object.KeyOf(m.GeneratedFrom.Topology.Cluster).String()]
 	}
 	return g[m.key().String()]
 }

@@ -29,35 +29,32 @@ type Resource struct {
 type Listing struct {
 	// Resources are in the order of the input.
 	Resources []Resource
-	// Revisions are all the objects, with their surroundings.
-	Revisions []check.Revision
+	Nodes     []*graph.Node
 	// Verdicts are those of the given rules, which should say where the list is incomplete.
 	Verdicts []check.Verdict
 }
 
-// List lists the Azure resources of every object in the set.
-func List(ctx context.Context, rules *check.Engine, set *load.Set, options Options) (*Listing, error) {
+// Resources lists the Azure resources of every object in the set.
+func (d *Driver) Resources(ctx context.Context, set *load.Set, options Options) (*Listing, error) {
 	listing := &Listing{}
 	set = newSide(set, render.NewRevision(set.Renderings)).Set
-	resolver := graph.Resolver{Gates: rules.Gates(), FollowReferences: true}
-	for _, scope := range set.Scopes() {
-		r := relation{scope: scope, options: options, resolver: resolver}
-		revisions, err := r.relate(ctx)
+	for _, of := range set.Scopes() {
+		s, err := d.expand(ctx, of, nil, options)
 		if err != nil {
 			return nil, err
 		}
-		revisions = slices.DeleteFunc(revisions, r.isShared)
-		resources := make([][]Resource, len(revisions))
-		verdicts := make([]check.Verdict, len(revisions))
-		err = options.Progress.Each(ctx, "Listing resources", len(revisions), func(i int) (err error) {
-			resources[i] = resourcesOf(revisions[i], scope.Entries[writtenFileOf(revisions[i]).Position])
-			verdicts[i], err = rules.Evaluate(ctx, check.Request{New: revisions[i]})
+		nodes := s.own()
+		resources := make([][]Resource, len(nodes))
+		verdicts := make([]check.Verdict, len(nodes))
+		err = d.Progress.Each(ctx, "Listing resources", len(nodes), func(i int) (err error) {
+			resources[i] = resourcesOf(nodes[i], s.entryOf(nodes[i]))
+			verdicts[i], err = d.Engine.Evaluate(ctx, check.Request{New: nodes[i], Policies: options.Policies})
 			return err
 		})
 		if err != nil {
 			return nil, err
 		}
-		listing.Revisions = append(listing.Revisions, revisions...)
+		listing.Nodes = append(listing.Nodes, nodes...)
 		listing.Resources = append(listing.Resources, slices.Concat(resources...)...)
 		listing.Verdicts = append(listing.Verdicts, check.Combine(verdicts)...)
 	}
@@ -66,24 +63,24 @@ func List(ctx context.Context, rules *check.Engine, set *load.Set, options Optio
 
 var poolNamePath = fieldpath.New("spec", "name")
 
-func resourcesOf(revision check.Revision, entry *load.Entry) []Resource {
-	if revision.Use == graph.UsedByClusterClass && revision.File.Input.RenderedTemplates.Has(object.KeyOf(revision.Object)) {
+func resourcesOf(n *graph.Node, entry *load.Entry) []Resource {
+	if n.Use() == graph.UsedByClusterClass && n.Graph.IsRendered(n.Key()) {
 		return nil // What is made from it is listed.
 	}
 	var resources []Resource
-	for _, resource := range inventory.Of(revision.Subject) {
+	for _, resource := range inventory.Of(n) {
 		// Defaulting hides a name that is written, but empty.
-		if resource.Type == armid.AgentPool && revision.File.Spellings.At(poolNamePath) == "" {
+		if resource.Type == armid.AgentPool && n.Text.Spellings.At(poolNamePath) == "" {
 			resource.ID = armid.ID{}
 			resource.Err = inventory.ErrEmptyName
 		}
-		listed := Resource{Resource: resource, Object: revision.Object}
+		listed := Resource{Resource: resource, Object: n.Object}
 		if entry.Root != nil {
 			listed.Root = entry.Root.Name
 		}
-		if made := revision.Made; made != nil {
-			listed.Cluster = made.Rendering.Cluster
-			listed.IsRandom = made.Rendering.HasRandom(resource.ID.String())
+		if made := n.GeneratedFrom; made != nil {
+			listed.Cluster = made.Topology.Cluster
+			listed.IsRandom = made.Topology.WithoutRandom(resource.ID.String(), "") != resource.ID.String()
 		}
 		resources = append(resources, listed)
 	}

@@ -21,7 +21,6 @@ import (
 	"github.com/capz-armguard/armguard/internal/source/manifest"
 	"github.com/capz-armguard/armguard/internal/source/render"
 	"github.com/capz-armguard/armguard/internal/source/repo"
-	"github.com/capz-armguard/armguard/internal/target/crdpattern"
 	"github.com/capz-armguard/armguard/internal/testkit/ruletest"
 )
 
@@ -70,7 +69,7 @@ func errorsIn(tb testing.TB, dir string) map[string]int {
 	g.Expect(err).NotTo(HaveOccurred())
 	set, err := load.Rendered(tb.Context(), rendered, load.Options{})
 	g.Expect(err).NotTo(HaveOccurred())
-	result, err := run.Validate(tb.Context(), ruletest.Engine(tb, feature.Defaults()), set, run.Options{AdditionalCRDs: crdpattern.Parse("storage.azure.com/*")})
+	result, err := ruletest.Driver(tb, feature.Defaults()).Check(tb.Context(), set, run.Options{})
 	g.Expect(err).NotTo(HaveOccurred())
 	roots := map[string]int{}
 	for _, f := range result.Findings {

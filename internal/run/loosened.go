@@ -44,7 +44,7 @@ func Loosened(old, current *load.Set) []Loosening {
 		if policy, isPolicy := entry.Object.(*object.Policy); isPolicy {
 			add(policy, loosenedPolicy(policy, next)...)
 		}
-		if entry.Written.Unread == nil && object.KindOf(entry.Object) == object.NamespaceKind {
+		if entry.Text.Unread == nil && object.KindOf(entry.Object) == object.NamespaceKind {
 			add(entry.Object, after.policiesLeft(entry.Object, next)...)
 		}
 		if next != nil {

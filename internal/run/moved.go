@@ -3,7 +3,7 @@ package run
 import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/source/load"
 )
@@ -12,7 +12,7 @@ import (
 // variant, if it is the only one of its name that leaves, and the only one that arrives.
 func (h history) ofEach(scopes []load.Scope) map[string]earlier {
 	pasts := make(map[string]earlier, len(scopes))
-	staying := sets.New[*rule.File]()
+	staying := sets.New[*graph.Node]()
 	arriving := map[object.Key]sets.Set[string]{}
 	for _, scope := range scopes {
 		pasts[scope.Key] = h.of(scope)
@@ -22,9 +22,9 @@ func (h history) ofEach(scopes []load.Scope) map[string]earlier {
 		for _, entry := range scope.Entries[scope.Shared:] {
 			key := object.KeyOf(entry.Object)
 			switch was, existed := pasts[scope.Key].objects[key]; {
-			case entry.Written.Unread != nil:
+			case entry.Text.Unread != nil:
 			case existed:
-				staying.Insert(was.File)
+				staying.Insert(was)
 			case arriving[key] == nil:
 				arriving[key] = sets.New(scope.Key)
 			default:
@@ -39,7 +39,7 @@ func (h history) ofEach(scopes []load.Scope) map[string]earlier {
 		destination, _ := arriving[key].PopAny()
 		for _, left := range from {
 			for _, past := range left {
-				pasts[destination].objects[object.KeyOf(past.Object)] = past.Revision
+				pasts[destination].objects[object.KeyOf(past.Object)] = past.Node
 			}
 		}
 	}
@@ -48,16 +48,16 @@ func (h history) ofEach(scopes []load.Scope) map[string]earlier {
 
 // leaving returns the objects that arrive somewhere, by their keys and the scopes that they leave. A Cluster comes with
 // what its topology makes.
-func (h history) leaving(staying sets.Set[*rule.File], arriving map[object.Key]sets.Set[string]) map[object.Key]map[string][]pastRevision {
-	found := map[object.Key]map[string][]pastRevision{}
+func (h history) leaving(staying sets.Set[*graph.Node], arriving map[object.Key]sets.Set[string]) map[object.Key]map[string][]placed {
+	found := map[object.Key]map[string][]placed{}
 	for scope, revisions := range h.ofScope {
 		for _, past := range revisions {
 			key := object.KeyOf(past.entry.Object)
-			if arriving[key] == nil || past.File.Unread != nil || staying.Has(writtenFileOf(past.Revision)) {
+			if arriving[key] == nil || past.Text.Unread != nil || staying.Has(writtenNode(past.Node)) {
 				continue
 			}
 			if found[key] == nil {
-				found[key] = map[string][]pastRevision{}
+				found[key] = map[string][]placed{}
 			}
 			found[key][scope] = append(found[key][scope], past)
 		}

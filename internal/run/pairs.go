@@ -107,7 +107,7 @@ func pairMoved(old, current []*member) {
 	}
 	for _, was := range unpaired(old) {
 		for _, m := range arriving[was.key()] {
-			if m.counterpart == nil && was.counterpart == nil && reflect.DeepEqual(m.revision.Object, was.revision.Object) {
+			if m.counterpart == nil && was.counterpart == nil && reflect.DeepEqual(m.Node.Object, was.Node.Object) {
 				m.pairWith(was)
 			}
 		}

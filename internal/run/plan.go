@@ -39,7 +39,6 @@ type Gap struct {
 // member is an object of either revision.
 type member struct {
 	*plan.Object
-	revision check.Revision
 	// entry is where it is written. For what a topology makes, that is the Cluster's.
 	entry *load.Entry
 	// deployer applies it, if any. entryName is the file or folder at the start of the way to it.
@@ -50,13 +49,9 @@ type member struct {
 	counterpart *member
 }
 
-func (s *side) newMember(revision check.Revision, scope string, entry *load.Entry, comparison *render.Comparison) *member {
-	m := &member{revision: revision, entry: entry, deployer: comparison.DeployerOf(entry.Root)}
-	m.Object = &plan.Object{Subject: revision.Subject, Scope: scope, Made: revision.Made, Topology: revision.Topology}
-	m.Lookup = func(key object.Key) object.Object {
-		obj, _ := revision.File.Input.Index.Get(context.Background(), key) // An index does no I/O, and cannot fail.
-		return obj
-	}
+func (s *side) newMember(at placed, comparison *render.Comparison) *member {
+	entry := at.entry
+	m := &member{Object: &plan.Object{Node: at.Node, Scope: at.scope}, entry: entry, deployer: comparison.DeployerOf(entry.Root)}
 	if entry.Root != nil {
 		m.Root, m.Entrance = entry.Root.Name, entry.Root.Group.Key
 	}
@@ -66,49 +61,48 @@ func (s *side) newMember(revision check.Revision, scope string, entry *load.Entr
 	return m
 }
 
-func (m *member) key() object.Key { return object.KeyOf(m.revision.Object) }
+func (m *member) key() object.Key { return object.KeyOf(m.Node.Object) }
 
-func (m *member) isUnread() bool { return m.revision.File.Unread != nil }
+func (m *member) isUnread() bool { return m.Text.Unread != nil }
 
 // isSource is true of the stand-in for something that was not rendered.
-func (m *member) isSource() bool { return m.isUnread() && m.revision.File.Unread.Source != nil }
+func (m *member) isSource() bool { return m.isUnread() && m.Text.Unread.Source != nil }
 
 // Plan says what going from Options.Old to the set does to Azure. Files that either set could not read are unknown.
-func Plan(ctx context.Context, rules *check.Engine, set *load.Set, options Options) (*Planned, error) {
+func (d *Driver) Plan(ctx context.Context, set *load.Set, options Options) (*Planned, error) {
 	sides := newSides(options.Old.WithoutUnusedPatches(), set.WithoutUnusedPatches())
 	comparison, err := render.Compare(ctx, sides.old.input(), sides.current.input(), options.Unrelated)
 	if err != nil {
 		return nil, err
 	}
 	if options.Stored {
-		options.names = sides.renderAnew(ctx)
+		options.names = sides.renderAnew(ctx, d)
 	}
 	options.Old = sides.old.Set
-	past, err := relateOld(ctx, rules.Gates(), options)
+	past, err := d.expandOld(ctx, options)
 	if err != nil {
 		return nil, err
 	}
 	var old, current []*member
-	byFile := map[*rule.File]*member{}
+	byNode := map[*graph.Node]*member{}
 	for _, scope := range slices.Sorted(maps.Keys(past.ofScope)) {
-		for _, revision := range past.ofScope[scope] {
-			byFile[revision.File] = sides.old.newMember(revision.Revision, scope, revision.entry, comparison)
-			old = append(old, byFile[revision.File])
+		for _, at := range past.ofScope[scope] {
+			byNode[at.Node] = sides.old.newMember(at, comparison)
+			old = append(old, byNode[at.Node])
 		}
 	}
 	inScope := map[*member]*member{}
 	scopes := sides.current.Scopes()
 	pasts := past.ofEach(scopes)
-	for _, scope := range scopes {
-		r := relation{scope: scope, options: options, resolver: graph.Resolver{Gates: rules.Gates()}, earlier: pasts[scope.Key]}
-		revisions, err := r.relateAndFindShared(ctx)
+	for _, of := range scopes {
+		s, err := d.expand(ctx, of, pasts[of.Key].objects, options)
 		if err != nil {
 			return nil, err
 		}
-		for _, revision := range slices.DeleteFunc(revisions, r.isShared) {
-			m := sides.current.newMember(revision, scope.Key, scope.Entries[writtenFileOf(revision).Position], comparison)
+		for _, n := range s.own() {
+			m := sides.current.newMember(placed{Node: n, scope: s.Key, entry: s.entryOf(n)}, comparison)
 			current = append(current, m)
-			inScope[m] = byFile[r.earlier.revisionOf(revision).File]
+			inScope[m] = byNode[pasts[s.Key].revisionOf(n)]
 		}
 	}
 	old, current = distinct(old), distinct(current)
@@ -117,11 +111,11 @@ func Plan(ctx context.Context, rules *check.Engine, set *load.Set, options Optio
 	current = slices.DeleteFunc(current, (*member).isNeverCreated)
 	settle(sides, comparison, old, current)
 
-	if planned.Gaps, err = validateChanges(ctx, rules, old, current, options); err != nil {
+	if planned.Gaps, err = d.validateChanges(ctx, old, current); err != nil {
 		return nil, err
 	}
 	followRefusals(old, current)
-	unseen, err := unseenObjects(ctx, rules, old, current, options.Unrelated)
+	unseen, err := unseenObjects(ctx, d.Engine, old, current, options.Unrelated)
 	if err != nil {
 		return nil, err
 	}
@@ -136,7 +130,7 @@ func Plan(ctx context.Context, rules *check.Engine, set *load.Set, options Optio
 func plannable(members []*member) []*plan.Object {
 	var objects []*plan.Object
 	for _, m := range members {
-		if !m.isUnread() && (m.Made != nil || !object.IsGenerated(m.revision.Object) || object.IsProtected(m.revision.Object)) {
+		if !m.isUnread() && (m.GeneratedFrom != nil || !object.IsGenerated(m.Node.Object) || object.IsProtected(m.Node.Object)) {
 			objects = append(objects, m.Object)
 		}
 	}
@@ -144,7 +138,7 @@ func plannable(members []*member) []*plan.Object {
 }
 
 // validateChanges gives each edited object its refusals, and returns the gaps of both revisions.
-func validateChanges(ctx context.Context, rules *check.Engine, old, current []*member, options Options) ([]Gap, error) {
+func (d *Driver) validateChanges(ctx context.Context, old, current []*member) ([]Gap, error) {
 	checked := slices.DeleteFunc(slices.Clone(current), func(m *member) bool { return !m.hasGap() && !m.MayBeRefused() || m.isNotSynced() })
 	firstOld := len(checked)
 	for _, m := range unpaired(old) {
@@ -153,12 +147,12 @@ func validateChanges(ctx context.Context, rules *check.Engine, old, current []*m
 		}
 	}
 	verdicts := make([]check.Verdict, len(checked))
-	err := options.Progress.Each(ctx, "Validating changes", len(checked), func(i int) (err error) {
-		request := check.Request{New: checked[i].revision}
+	err := d.Progress.Each(ctx, "Validating changes", len(checked), func(i int) (err error) {
+		request := check.Request{New: checked[i].Node}
 		if was := checked[i].counterpart; was != nil && !was.isUnread() {
-			request.Old = underPolicies(was.revision, request.New.Policies)
+			request.Old = was.Node
 		}
-		verdicts[i], err = rules.Evaluate(ctx, request)
+		verdicts[i], err = d.Engine.Evaluate(ctx, request)
 		return err
 	})
 	if err != nil {
@@ -166,7 +160,7 @@ func validateChanges(ctx context.Context, rules *check.Engine, old, current []*m
 	}
 	for i, m := range checked[:firstOld] {
 		for _, f := range verdicts[i].Findings {
-			if refusal, refuses := m.refusalOf(f, rules.Rule(f.Rule)); refuses {
+			if refusal, refuses := m.refusalOf(f, d.Engine.Rule(f.Rule)); refuses {
 				m.Refusals = append(m.Refusals, refusal)
 			}
 		}
@@ -210,7 +204,7 @@ func (m *member) refusalOf(f *rule.Finding, r *rule.Rule) (plan.Refusal, bool) {
 	}
 	refusal.IsOfWhole = f.Policy != "" || isByWebhook && f.Resource == object.Key{} && !refusal.IsDoubtful
 	// ASO's webhooks answer Forbidden, as armguard's do.
-	_, isASO := m.revision.Object.(*object.ASO)
+	_, isASO := m.Node.Object.(*object.ASO)
 	refusal.IsInvalid = refusal.IsOfWhole && f.Policy == "" && (f.ByCRD || !isASO)
 	refusal.IsOfChange = r.Reads == rule.TheChange
 	if f.Rendered != nil {

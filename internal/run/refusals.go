@@ -15,7 +15,7 @@ func followRefusals(old, current []*member) {
 	force(current)
 	refusedIn := map[*deployer.Deployer]*member{}
 	for _, m := range slices.Backward(current) {
-		if m.deployer != nil && m.Made == nil && slices.ContainsFunc(m.Refusals, func(refusal plan.Refusal) bool { return !refusal.IsDoubtful }) {
+		if m.deployer != nil && m.GeneratedFrom == nil && slices.ContainsFunc(m.Refusals, func(refusal plan.Refusal) bool { return !refusal.IsDoubtful }) {
 			refusedIn[m.deployer] = m
 		}
 	}
@@ -78,7 +78,7 @@ func force(current []*member) {
 	forced := map[*load.Entry]plan.Removal{}
 	for _, m := range current {
 		i := slices.IndexFunc(m.Refusals, func(refusal plan.Refusal) bool { return refusal.IsInvalid })
-		if i < 0 || m.deployer == nil || m.counterpart == nil || m.Made != nil {
+		if i < 0 || m.deployer == nil || m.counterpart == nil || m.GeneratedFrom != nil {
 			continue
 		}
 		if fate := m.deployer.WriteOf(m.written()).Forced; fate.Outcome == deployer.Deleted {

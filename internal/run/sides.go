@@ -55,16 +55,16 @@ func (s *side) input() render.Input {
 
 // renderAnew takes what Cluster API has made of topologies out of both revisions, so that they are rendered alike. It
 // returns the names of those objects.
-func (s sides) renderAnew(ctx context.Context) map[object.Key]topology.Names {
+func (s sides) renderAnew(ctx context.Context, d *Driver) map[object.Key]graph.Names {
 	objects := make([]object.Object, len(s.old.Entries))
 	for i, entry := range s.old.Entries {
 		objects[i] = entry.Object
 	}
-	index := graph.NewIndex(objects)
-	names := map[object.Key]topology.Names{}
+	stored := d.Graph(ctx, graph.NewIndex(objects))
+	names := map[object.Key]graph.Names{}
 	for _, obj := range objects {
 		if cluster, isCluster := obj.(*object.Cluster); isCluster && cluster.Class.Name != "" {
-			names[object.KeyOf(cluster)], _ = topology.StoredNames(ctx, index, cluster) // An index cannot fail.
+			names[object.KeyOf(cluster)] = topology.StoredNames(stored, cluster)
 		}
 	}
 	isMade := func(entry *load.Entry) bool {

@@ -37,27 +37,27 @@ func TestNoStageChangesItsInput(t *testing.T) {
 		g.Expect(obj.Object).To(Equal(before))
 	}
 
-	rules := ruletest.Engine(t, feature.Defaults())
+	rules := ruletest.Driver(t, feature.Defaults())
 	read := func() *load.Set { return ruletest.Load(t, m.YAML(), load.Options{}) }
 	set, old := read(), read()
-	first, err := run.Validate(t.Context(), rules, set, run.Options{Old: old})
+	first, err := rules.Check(t.Context(), set, run.Options{Old: old})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(first.Findings).NotTo(BeEmpty())
-	g.Expect(run.List(t.Context(), rules, set, run.Options{})).To(HaveField("Resources", Not(BeEmpty())))
+	g.Expect(rules.Resources(t.Context(), set, run.Options{})).To(HaveField("Resources", Not(BeEmpty())))
 
 	fresh := read()
 	for i, entry := range fresh.Entries {
 		g.Expect(set.Entries[i].Object).To(Equal(entry.Object))
 		g.Expect(old.Entries[i].Object).To(Equal(entry.Object))
 	}
-	second, err := run.Validate(t.Context(), rules, set, run.Options{Old: old})
+	second, err := rules.Check(t.Context(), set, run.Options{Old: old})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(output.New(second)).To(Equal(output.New(first)))
 }
 
 func TestEveryStageStopsWhenItsContextEnds(t *testing.T) {
 	g, text := NewWithT(t), needsEveryStep().YAML()
-	rules, set := ruletest.Engine(t, feature.Defaults()), ruletest.Load(t, text, load.Options{})
+	rules, set := ruletest.Driver(t, feature.Defaults()), ruletest.Load(t, text, load.Options{})
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
 
@@ -66,8 +66,8 @@ func TestEveryStageStopsWhenItsContextEnds(t *testing.T) {
 	for _, stored := range []bool{false, true} {
 		g.Expect(load.Files(ended, []manifest.File{{Text: []byte(text)}}, load.Options{Stored: stored})).Error().To(MatchError(context.Canceled))
 	}
-	g.Expect(run.Validate(ended, rules, set, run.Options{})).Error().To(MatchError(context.Canceled))
-	g.Expect(run.List(ended, rules, set, run.Options{})).Error().To(MatchError(context.Canceled))
-	subject := &graph.Subject{Object: set.Entries[0].Object}
-	g.Expect(rules.Evaluate(ended, check.Request{New: check.Revision{Subject: subject}})).Error().To(MatchError(context.Canceled))
+	g.Expect(rules.Check(ended, set, run.Options{})).Error().To(MatchError(context.Canceled))
+	g.Expect(rules.Resources(ended, set, run.Options{})).Error().To(MatchError(context.Canceled))
+	subject := rules.Graph(ended, graph.NewIndex(nil)).Node(set.Entries[0].Object)
+	g.Expect(rules.CheckWrite(ended, check.Request{New: subject})).Error().To(MatchError(context.Canceled))
 }

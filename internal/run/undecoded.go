@@ -25,10 +25,10 @@ func unseenObjects(ctx context.Context, rules *check.Engine, old, current []*mem
 	rules = rules.With(check.Settings{})
 	unknown := map[*member]bool{}
 	for _, m := range slices.Concat(old, current) {
-		if !m.hasGap() || m.isSource() || wildcard.MatchAny(unrelated, plan.Address(m.revision.Object)) {
+		if !m.hasGap() || m.isSource() || wildcard.MatchAny(unrelated, plan.Address(m.Node.Object)) {
 			continue
 		}
-		verdict, err := rules.Evaluate(ctx, check.Request{New: m.revision})
+		verdict, err := rules.Evaluate(ctx, check.Request{New: m.Node})
 		if err != nil {
 			return nil, err
 		}
@@ -53,7 +53,7 @@ func unseenObjects(ctx context.Context, rules *check.Engine, old, current []*mem
 }
 
 func (m *member) unseen(reason string, fields []plan.Field) plan.Unseen {
-	return plan.Unseen{Object: m.revision.Object, Root: m.Root, Reason: reason, Fields: fields}
+	return plan.Unseen{Object: m.Node.Object, Root: m.Root, Reason: reason, Fields: fields}
 }
 
 // namesakes are the objects of one name that differ between the revisions. Several clusters may each have one.
@@ -70,13 +70,13 @@ func undecoded(old, current []*member, unknown map[*member]bool) []plan.Unseen {
 		}
 	}
 	for _, m := range old {
-		if found := byName[m.looseName()]; found != nil && m.Made == nil && !m.isSource() {
+		if found := byName[m.looseName()]; found != nil && m.GeneratedFrom == nil && !m.isSource() {
 			found.old = append(found.old, m)
 		}
 	}
 	for _, m := range current {
 		found := byName[m.looseName()]
-		if found == nil || m.Made != nil || m.isSource() {
+		if found == nil || m.GeneratedFrom != nil || m.isSource() {
 			continue
 		}
 		content := m.text()[inputs.Own].Content
@@ -125,7 +125,7 @@ func (m *member) looseName() string {
 // text returns the object as it is written. Without a schema, none of its values is known to be harmless.
 func (m *member) text() inputs.Set {
 	chunk := m.entry.Origin.Chunk
-	input := inputs.Input{Object: m.revision.Object, Content: inputs.Text(chunk.Text()), IsPublic: inputs.IsType}
+	input := inputs.Input{Object: m.Node.Object, Content: inputs.Text(chunk.Text()), IsPublic: inputs.IsType}
 	documents, _ := chunk.Parse() // What does not parse is compared as text.
 	for _, document := range documents {
 		if document.Origin.IsSame(m.entry.Origin) && document.Content != nil {
@@ -148,12 +148,12 @@ func (m *member) topology() inputs.Set {
 	}
 	spec, _ := capi.InNewest(cluster)["spec"].(map[string]any)
 	set[inputs.Own] = inputs.Input{Object: cluster, Content: map[string]any{"spec": map[string]any{"topology": spec["topology"]}}, IsPublic: inputs.IsSetting}
-	class := m.Lookup(cluster.Class)
+	class := m.Graph.Get(cluster.Class)
 	if class == nil {
 		return set
 	}
 	for _, key := range append(object.Links(class), cluster.Class) {
-		if obj := m.Lookup(key); obj != nil {
+		if obj := m.Graph.Get(key); obj != nil {
 			set[key.String()] = inputs.Input{Object: obj, Content: map[string]any{"spec": specOf(obj)}}
 		}
 	}

@@ -19,7 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
-	"github.com/capz-armguard/armguard/internal/expand/topology"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	"github.com/capz-armguard/armguard/internal/testkit/ruletest"
@@ -150,12 +150,12 @@ func reportControlPlaneUp(t *testing.T, written *unstructured.Unstructured) {
 }
 
 // realNames follows the references from the Cluster to all that the controller has made.
-func realNames(t *testing.T, written *unstructured.Unstructured, planeVersion string) topology.Names {
+func realNames(t *testing.T, written *unstructured.Unstructured, planeVersion string) graph.Names {
 	t.Helper()
-	names := topology.Names{}
+	names := graph.Names{}
 	add := func(role object.Role, worker string, holder *unstructured.Unstructured, path ...string) {
 		if name, _, _ := unstructured.NestedString(holder.Object, append(path, "name")...); name != "" {
-			names[topology.Slot{Role: role, Worker: worker}] = topology.Name{Text: name}
+			names[graph.Slot{Role: role, Worker: worker}] = graph.Name{Text: name}
 		}
 	}
 	stored := inV1beta2(t, written)
@@ -190,7 +190,7 @@ func compareObjects(t *testing.T, s sample) {
 	t.Helper()
 	g := NewWithT(t)
 	unnamed := ruletest.Render(t, s.Manifest, nil)
-	plane := unnamed.Find(topology.Slot{Role: object.ControlPlaneRole})
+	plane := unnamed.Find(graph.Slot{Role: object.ControlPlaneRole})
 	g.Expect(plane).NotTo(BeNil(), "%q: %v %v", s.edits, unnamed.Gaps, unnamed.Failures)
 	names := realNames(t, s.Get(Cluster), plane.Object.GetObjectKind().GroupVersionKind().Version)
 
@@ -198,9 +198,9 @@ func compareObjects(t *testing.T, s sample) {
 	for slot, name := range unnamed.Names() {
 		g.Expect(names[slot].Text).To(MatchRegexp("^%s$", strings.Replace(name.Text, name.Suffix, "[a-z0-9]{5}", 1)))
 	}
-	for _, part := range ruletest.Render(t, s.Manifest, names).Parts {
+	for _, part := range ruletest.Render(t, s.Manifest, names).Nodes {
 		var ours unstructured.Unstructured
-		g.Expect(json.Unmarshal(part.JSON, &ours.Object)).To(Succeed())
+		g.Expect(json.Unmarshal(part.GeneratedFrom.JSON, &ours.Object)).To(Succeed())
 		theirs := fetch(t, ours.GroupVersionKind(), ours.GetNamespace(), ours.GetName())
 		differences := append(missingFrom(theirs.Object["spec"], ours.Object["spec"], "spec"), missingFrom(theirs.GetLabels(), ours.GetLabels(), "labels")...)
 		for _, entry := range theirs.GetManagedFields() {

@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capz-armguard/armguard/internal/app/catalog"
-	"github.com/capz-armguard/armguard/internal/base/feature"
 	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/graph/object"
@@ -18,7 +17,7 @@ import (
 
 // webhooksDoc is the package comment of webhooks. Its lists come from the engine that the webhooks call.
 func webhooksDoc() []byte {
-	rules, err := check.New(catalog.Rules(), feature.Defaults())
+	rules, err := check.New(catalog.Rules())
 	if err != nil {
 		log.Fatal(err)
 	}

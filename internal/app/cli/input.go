@@ -32,6 +32,8 @@ import (
 	"github.com/capz-armguard/armguard/internal/source/manifest"
 	"github.com/capz-armguard/armguard/internal/source/render"
 	"github.com/capz-armguard/armguard/internal/source/repo"
+	"github.com/capz-armguard/armguard/internal/target"
+	"github.com/capz-armguard/armguard/internal/target/crdpattern"
 	"github.com/capz-armguard/armguard/internal/target/crdschema"
 )
 
@@ -242,7 +244,7 @@ func (in *input) decode(ctx context.Context, input render.Result, unreadable []*
 	}
 	isUnrelated := func(obj object.Object) bool { return wildcard.MatchAny(in.config.Unrelated, plan.Address(obj)) }
 	return set.Without(func(entry *load.Entry) bool {
-		isSource := entry.Written.Unread != nil && entry.Written.Unread.Source != nil
+		isSource := entry.Text.Unread != nil && entry.Text.Unread.Source != nil
 		return isSource && (isUnrelated(entry.Object) || entry.Root.IsDeployed() && isUnrelated(entry.Root.Deployer()) || entry.Root.IsOfSet(in.config.Unrelated))
 	}), nil
 }
@@ -279,13 +281,18 @@ func (in *input) withPolicies(cmd *cobra.Command, set *load.Set, paths []string)
 	return load.Join(policies.AsLoose(), set), nil
 }
 
+func (in *input) driver(rules *check.Engine, gates feature.Gates, pattern string) *run.Driver {
+	to := &target.Target{Gates: gates, Definitions: in.definitions, AdditionalCRDs: crdpattern.Parse(pattern)}
+	return &run.Driver{Engine: rules, Target: to, Progress: in.progress}
+}
+
 // list lists the set's Azure resources, and warns on stderr of what makes the list incomplete.
 func (in *input) list(cmd *cobra.Command, set *load.Set, gates feature.Gates, policies ...*object.Policy) (*run.Listing, error) {
-	gaps, err := check.New(catalog.Gaps(), gates)
+	gaps, err := check.New(catalog.Gaps())
 	if err != nil {
 		return nil, err
 	}
-	listing, err := run.List(cmd.Context(), gaps, set, run.Options{Progress: in.progress, Definitions: in.definitions, Policies: policies})
+	listing, err := in.driver(gaps, gates, "").Resources(cmd.Context(), set, run.Options{Policies: policies})
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,8 @@ import (
 	"github.com/capz-armguard/armguard/internal/app/manager"
 	"github.com/capz-armguard/armguard/internal/base/feature"
 	"github.com/capz-armguard/armguard/internal/check"
+	"github.com/capz-armguard/armguard/internal/run"
+	"github.com/capz-armguard/armguard/internal/target"
 )
 
 func managerCommand() *cobra.Command {
@@ -21,13 +23,13 @@ func managerCommand() *cobra.Command {
 	gates := feature.AddFlag(cmd.Flags())
 
 	cmd.RunE = func(*cobra.Command, []string) error {
-		validator, err := check.New(catalog.Rules(), gates())
+		rules, err := check.New(catalog.Rules())
 		if err != nil {
 			return err
 		}
 		setGCPercent(managerGCPercent)
 		options.WarnOnly = mode.value == "warn"
-		return manager.Run(ctrl.SetupSignalHandler(), options, validator)
+		return manager.Run(ctrl.SetupSignalHandler(), options, &run.Driver{Engine: rules, Target: &target.Target{Gates: gates()}})
 	}
 	return cmd
 }

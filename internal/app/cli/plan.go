@@ -19,7 +19,6 @@ import (
 	"github.com/capz-armguard/armguard/internal/source/load"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
 	"github.com/capz-armguard/armguard/internal/source/repo"
-	"github.com/capz-armguard/armguard/internal/target/crdpattern"
 )
 
 // planner is the flags and the work of plan.
@@ -93,7 +92,7 @@ func (p *planner) run(cmd *cobra.Command, paths []string) error {
 	if err := p.checkUsage(paths); err != nil {
 		return err
 	}
-	rules, err := check.New(catalog.Rules(), p.gates())
+	rules, err := check.New(catalog.Rules())
 	if err != nil {
 		return err
 	}
@@ -101,15 +100,8 @@ func (p *planner) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	options := run.Options{
-		Old:            both.old,
-		Unrelated:      both.unrelated,
-		Stored:         p.in.fromCluster,
-		Progress:       p.in.progress,
-		Definitions:    p.in.definitions,
-		AdditionalCRDs: crdpattern.Parse(flagOr(cmd, "crd-pattern", p.pattern, p.in.config.CRDPattern)),
-	}
-	planned, err := run.Plan(cmd.Context(), rules.With(check.Settings{Levels: p.in.config.Levels}), both.current, options)
+	driver := p.in.driver(rules.With(check.Settings{Levels: p.in.config.Levels}), p.gates(), flagOr(cmd, "crd-pattern", p.pattern, p.in.config.CRDPattern))
+	planned, err := driver.Plan(cmd.Context(), both.current, run.Options{Old: both.old, Unrelated: both.unrelated, Stored: p.in.fromCluster})
 	if err != nil {
 		return err
 	}
@@ -236,12 +228,12 @@ func (p *planner) loadCluster(cmd *cobra.Command, paths []string) (old, current 
 	if scopes := input.Scopes(); len(scopes) > 2 {
 		return nil, nil, fmt.Errorf("the input has variants for several clusters, such as %s and %s; name one", scopes[1].Key, scopes[2].Key)
 	}
-	unread := input.Without(func(entry *load.Entry) bool { return entry.Written.Unread == nil })
+	unread := input.Without(func(entry *load.Entry) bool { return entry.Text.Unread == nil })
 	if p.isComplete && len(unread.Entries) > 0 {
 		return nil, nil, fmt.Errorf("the input is not complete: %s was not rendered or not read; see `armguard validate`", output.ObjectOf(unread.Entries[0].Object))
 	}
 	for _, entry := range input.Entries {
-		if entry.Written.Unread != nil {
+		if entry.Text.Unread != nil {
 			continue
 		}
 		namespace := entry.Object.GetNamespace()

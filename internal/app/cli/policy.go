@@ -16,7 +16,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/app/output"
 	"github.com/capz-armguard/armguard/internal/base/feature"
 	"github.com/capz-armguard/armguard/internal/base/printable"
-	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/rules/policy"
 )
@@ -60,19 +60,13 @@ Exit status: 0 if the input meets the policies, 1 if some of it meets none, 2 ba
 		if err != nil {
 			return err
 		}
-		passes := map[string][]rule.Pass{}
-		for _, revision := range listing.Revisions {
-			namespace := revision.Object.GetNamespace()
-			if revision.File.Unread == nil && namespace != "" {
-				passes[namespace] = append(passes[namespace], rule.Pass{
-					Subject: revision.Subject,
-					File:    revision.File,
-					Made:    revision.Made,
-					Gates:   gates(),
-				})
+		byNamespace := map[string][]*graph.Node{}
+		for _, n := range listing.Nodes {
+			if namespace := n.Object.GetNamespace(); n.Text.Unread == nil && namespace != "" {
+				byNamespace[namespace] = append(byNamespace[namespace], n)
 			}
 		}
-		err = writeDrafts(cmd, passes)
+		err = writeDrafts(cmd, byNamespace)
 		if len(set.Unreadable) > 0 {
 			return errUsage
 		}
@@ -81,11 +75,11 @@ Exit status: 0 if the input meets the policies, 1 if some of it meets none, 2 ba
 	return cmd
 }
 
-func writeDrafts(cmd *cobra.Command, passes map[string][]rule.Pass) error {
+func writeDrafts(cmd *cobra.Command, byNamespace map[string][]*graph.Node) error {
 	var verdict error
 	var out strings.Builder
-	for _, namespace := range slices.Sorted(maps.Keys(passes)) {
-		spec, unmet := policy.Draft(cmd.Context(), passes[namespace])
+	for _, namespace := range slices.Sorted(maps.Keys(byNamespace)) {
+		spec, unmet := policy.Draft(cmd.Context(), byNamespace[namespace])
 		for _, u := range unmet {
 			place := output.Place{Object: output.ObjectOf(u.Object), Field: u.Finding.Path.String()}
 			complain(cmd, fmt.Sprintf("%s: %s", place.Subject(), u.Finding.Problem))

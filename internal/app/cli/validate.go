@@ -80,10 +80,8 @@ func (v *validator) load(cmd *cobra.Command, paths []string, options *run.Option
 		}
 	}
 	options.Stored = v.in.fromCluster
-	options.Progress = v.in.progress
-	options.Definitions = v.in.definitions
-	options.AdditionalCRDs = crdpattern.Parse(flagOr(cmd, "crd-pattern", v.pattern, v.in.config.CRDPattern))
-	for _, miss := range options.AdditionalCRDs.Misses(crdpattern.Known()) {
+	v.pattern = flagOr(cmd, "crd-pattern", v.pattern, v.in.config.CRDPattern)
+	for _, miss := range crdpattern.Parse(v.pattern).Misses(crdpattern.Known()) {
 		complain(cmd, "warning: --crd-pattern: "+miss.Describe(knownCRDs()))
 	}
 	return set, nil
@@ -119,7 +117,7 @@ func (v *validator) loadOld(cmd *cobra.Command, paths []string, current *load.Se
 }
 
 func (v *validator) run(cmd *cobra.Command, paths []string, options run.Options) error {
-	rules, err := check.New(catalog.Rules(), v.gates())
+	rules, err := check.New(catalog.Rules())
 	if err != nil {
 		return err
 	}
@@ -133,7 +131,7 @@ func (v *validator) run(cmd *cobra.Command, paths []string, options run.Options)
 	}
 	check := func() (*run.Result, error) {
 		settings := check.Settings{Levels: v.in.config.Levels, Baseline: known.Fingerprints()}
-		return run.Validate(cmd.Context(), rules.With(settings), set, options)
+		return v.in.driver(rules.With(settings), v.gates(), v.pattern).Check(cmd.Context(), set, options)
 	}
 	result, err := check()
 	if err != nil {

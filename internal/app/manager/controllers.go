@@ -11,8 +11,8 @@ import (
 	"github.com/capz-armguard/armguard/internal/azure/armclient"
 	"github.com/capz-armguard/armguard/internal/azure/verify"
 	"github.com/capz-armguard/armguard/internal/base/feature"
-	"github.com/capz-armguard/armguard/internal/live/audit"
 	"github.com/capz-armguard/armguard/internal/live/store"
+	"github.com/capz-armguard/armguard/internal/run/audit"
 )
 
 func newChecker(o *Options, gates feature.Gates) (*verify.Checker, error) {

@@ -24,10 +24,10 @@ import (
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/exp/runtimehooks"
-	"github.com/capz-armguard/armguard/internal/check"
-	"github.com/capz-armguard/armguard/internal/live/audit"
 	"github.com/capz-armguard/armguard/internal/live/kindfilter"
 	"github.com/capz-armguard/armguard/internal/live/store"
+	"github.com/capz-armguard/armguard/internal/run"
+	"github.com/capz-armguard/armguard/internal/run/audit"
 	"github.com/capz-armguard/armguard/webhooks"
 )
 
@@ -36,7 +36,7 @@ import (
 // +kubebuilder:rbac:groups=authorization.k8s.io,resources=subjectaccessreviews,verbs=create
 
 // Run runs the webhooks, controllers, probes and metrics until ctx ends.
-func Run(ctx context.Context, o *Options, validator *check.Engine) error {
+func Run(ctx context.Context, o *Options, driver *run.Driver) error {
 	if err := logsv1.ValidateAndApply(o.logging, nil); err != nil {
 		return fmt.Errorf("logging flags: %w", err)
 	}
@@ -64,15 +64,15 @@ func Run(ctx context.Context, o *Options, validator *check.Engine) error {
 	if err != nil {
 		return fmt.Errorf("creating the discovery client: %w", err)
 	}
-	checker, err := newChecker(o, validator.Gates())
+	checker, err := newChecker(o, driver.Target.Gates)
 	if err != nil {
 		return err
 	}
 	objects := store.New(client, served, o.namespace, kindfilter.Parse(o.crdPattern))
-	auditor := &audit.Auditor{Engine: validator, Objects: objects, Checker: checker, Secrets: objects.Live().Secret}
+	auditor := &audit.Auditor{Driver: driver, Objects: objects, Checker: checker, Secrets: objects.Live().Secret}
 
 	var hooks *runtimehooks.Hooks
-	if validator.Gates().RuntimeHooks {
+	if driver.Target.Gates.RuntimeHooks {
 		hooks = &runtimehooks.Hooks{Auditor: auditor, Synced: objects.Ready, WarnOnly: o.WarnOnly}
 	}
 	mgr, err := newManager(ctx, config, o, hooks)
@@ -84,7 +84,7 @@ func Run(ctx context.Context, o *Options, validator *check.Engine) error {
 	}
 
 	guard := &webhooks.Guard{
-		Engine:   validator,
+		Driver:   driver,
 		Cache:    objects,
 		Live:     objects.Live(),
 		Stored:   objects,

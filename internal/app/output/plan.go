@@ -162,8 +162,8 @@ func newChange(change *plan.Change) Change {
 		Allowed:   change.IsAllowed,
 		Root:      change.Object.Root,
 	}
-	if made := change.Object.Made; made != nil {
-		listed.RenderedFrom = ptr.To(ObjectOf(made.Rendering.Cluster))
+	if made := change.Object.GeneratedFrom; made != nil {
+		listed.RenderedFrom = ptr.To(ObjectOf(made.Topology.Cluster))
 	}
 	for i, field := range change.Fields {
 		listed.Fields[i] = Field{Field: field.Path.String(), Old: field.Old, New: field.New, Unknown: field.IsUnknown}
@@ -178,7 +178,7 @@ func newChange(change *plan.Change) Change {
 // objectIn names an object that belongs with another, with "*" for the characters that Cluster API makes up.
 func objectIn(related *plan.Object, obj object.Object) Object {
 	named := ObjectOf(obj)
-	if rendering := related.Rendering(); rendering != nil {
+	if rendering := related.EnclosingTopology(); rendering != nil {
 		named.Name = rendering.WithoutRandom(named.Name, "*")
 	}
 	return named

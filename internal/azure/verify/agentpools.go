@@ -42,7 +42,7 @@ func (p agentPool) demand(path *fieldpath.Path, sizeField string, count int) dem
 }
 
 // checkASOPools checks the VM sizes of an ASO agent pool or cluster. Only a MachinePool says how many machines are to come.
-func (r *Run) checkASOPools(ctx context.Context, subject *graph.Subject, resource *graph.Resource, result *Result) {
+func (r *Run) checkASOPools(ctx context.Context, subject *graph.Node, resource *graph.Resource, result *Result) {
 	isCopy := resource.Path == nil && len(resource.OwnerReferences) > 0
 	if isCopy || resource.Table == nil {
 		return // What CAPZ makes from another object is checked there.
@@ -52,7 +52,7 @@ func (r *Run) checkASOPools(ctx context.Context, subject *graph.Subject, resourc
 		if runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &pool) != nil {
 			result.sizeNotChecked(path.Child("vmSize"), &armclient.Problem{Reason: idNotKnown, Text: "a field of the pool has the wrong type"})
 		} else if pool.Size != "" {
-			question := Question{Subject: subject, ASO: resource, Subscription: resource.Subscription()}
+			question := Question{Node: subject, ASO: resource, Subscription: resource.Subscription()}
 			r.checkDemand(ctx, question, r.regionOfCluster(ctx, question), pool.demand(path, "vmSize", count), result)
 		}
 	}
@@ -76,10 +76,10 @@ func (r *Run) regionOfCluster(ctx context.Context, question Question) string {
 		if id, err := armid.Parse(cluster.Owner.ARMID); err == nil {
 			return r.lookUp(ctx, question, id).Value.Location
 		}
-		if cluster.Parent == nil {
+		if cluster.Parent() == nil {
 			return ""
 		}
-		cluster = cluster.Parent
+		cluster = cluster.Parent()
 	}
 	location, _ := cluster.Spec["location"].(string)
 	return location

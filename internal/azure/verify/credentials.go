@@ -21,14 +21,14 @@ type Secrets func(ctx context.Context, namespace, name string) (map[string][]byt
 
 // Keyring finds the credentials that one cluster's own objects name. It reads each Secret once.
 type Keyring struct {
-	Source  graph.Source
+	Graph   *graph.Graph
 	Secrets Secrets
-	Cluster graph.Cluster
+	Cluster *graph.Cluster
 	// DefaultSecret is the ASO credential of a cluster that has no identity. Empty means the namespace's.
 	DefaultSecret string
 
 	read map[object.Key]map[string][]byte
-	// Err is set if Kubernetes could not be read, which says nothing about the cluster.
+	// Err is set if a Secret could not be read, which says nothing about the cluster.
 	Err error
 }
 
@@ -37,7 +37,7 @@ func (k *Keyring) For(ctx context.Context, q Question) (armclient.Credential, er
 	if q.ASO != nil {
 		return k.fromASO(ctx, q.ASO.CredentialName())
 	}
-	identity, cloud := k.identityRef(ctx)
+	identity, cloud := k.identityRef()
 	for _, obj := range []object.Object{q.Object, k.Cluster.HolderObject(), k.Cluster.CAPI} {
 		if obj == nil || obj.GetAnnotations()[object.CredentialFromAnnotation] == "" {
 			continue
@@ -56,7 +56,7 @@ func (k *Keyring) For(ctx context.Context, q Question) (armclient.Credential, er
 	return credential, err
 }
 
-func cloudOf(cluster graph.Cluster) string {
+func cloudOf(cluster *graph.Cluster) string {
 	switch {
 	case cluster.SelfManaged != nil:
 		return cluster.SelfManaged.Spec.AzureEnvironment
@@ -67,21 +67,21 @@ func cloudOf(cluster graph.Cluster) string {
 }
 
 // identityRef falls back on the ClusterClass's templates while the cluster's objects have yet to be made.
-func (k *Keyring) identityRef(ctx context.Context) (ref *corev1.ObjectReference, cloud string) {
+func (k *Keyring) identityRef() (ref *corev1.ObjectReference, cloud string) {
 	switch cluster := k.Cluster; {
 	case cluster.SelfManaged != nil:
 		return cluster.SelfManaged.Spec.IdentityRef, cloudOf(cluster)
 	case cluster.AKS != nil:
 		return cluster.AKS.Spec.IdentityRef, cloudOf(cluster)
 	}
-	class, found := k.get(ctx, k.Cluster.CAPI.Class).(*object.ClusterClass)
+	class, found := k.Graph.Get(k.Cluster.CAPI.Class).(*object.ClusterClass)
 	if !found {
 		return nil, ""
 	}
-	if template, found := k.get(ctx, class.Infrastructure).(*infrav1.AzureClusterTemplate); found {
+	if template, found := k.Graph.Get(class.Infrastructure).(*infrav1.AzureClusterTemplate); found {
 		return template.Spec.Template.Spec.IdentityRef, template.Spec.Template.Spec.AzureEnvironment
 	}
-	if template, found := k.get(ctx, class.ControlPlane).(*infrav1.AzureManagedControlPlaneTemplate); found {
+	if template, found := k.Graph.Get(class.ControlPlane).(*infrav1.AzureManagedControlPlaneTemplate); found {
 		return template.Spec.Template.Spec.IdentityRef, template.Spec.Template.Spec.AzureEnvironment
 	}
 	return nil, ""
@@ -90,12 +90,12 @@ func (k *Keyring) identityRef(ctx context.Context) (ref *corev1.ObjectReference,
 func (k *Keyring) fromIdentity(ctx context.Context, ref *corev1.ObjectReference) (armclient.Credential, error) {
 	namespace := k.Cluster.CAPI.Namespace
 	key := object.Key{Kind: object.IdentityKind, Namespace: cmp.Or(ref.Namespace, namespace), Name: ref.Name}
-	identity, found := k.get(ctx, key).(*infrav1.AzureClusterIdentity)
+	identity, found := k.Graph.Get(key).(*infrav1.AzureClusterIdentity)
 	if !found {
 		return armclient.Credential{}, fmt.Errorf("%s was not found", key)
 	}
 	spec := &identity.Spec
-	labels, found := k.get(ctx, object.Key{Kind: object.NamespaceKind, Name: namespace}).(*object.Meta)
+	labels, found := k.Graph.Get(object.Key{Kind: object.NamespaceKind, Name: namespace}).(*object.Meta)
 	if !found || !graph.MayAllow(spec.AllowedNamespaces, namespace, labels) {
 		return armclient.Credential{}, fmt.Errorf("%s does not allow this namespace", key)
 	}
@@ -154,15 +154,6 @@ func (k *Keyring) fromASO(ctx context.Context, name string) (armclient.Credentia
 		credential.Method = armclient.ManagedIdentity
 	}
 	return credential, nil
-}
-
-func (k *Keyring) get(ctx context.Context, key object.Key) object.Object {
-	if key.Name == "" {
-		return nil
-	}
-	obj, err := k.Source.Get(ctx, key)
-	k.Err = cmp.Or(k.Err, err)
-	return obj
 }
 
 func (k *Keyring) secret(ctx context.Context, namespace, name string) map[string][]byte {

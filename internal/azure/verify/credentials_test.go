@@ -10,6 +10,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/azure/verify"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/target"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 )
 
@@ -29,11 +30,9 @@ func credentialFor(t *testing.T, m Manifest, subscription string) (armclient.Cre
 		g.Expect(err).NotTo(HaveOccurred())
 		objects, byKind[source.GetKind()] = append(objects, obj), obj
 	}
-	index := graph.NewIndex(objects)
-	subject, err := graph.Resolver{Source: index}.Resolve(t.Context(), byKind[Cluster])
-	g.Expect(err).NotTo(HaveOccurred())
-	keyring := &verify.Keyring{Source: index, Secrets: secrets, Cluster: subject.Cluster()}
-	return keyring.For(t.Context(), verify.Question{Subject: subject, Subscription: subscription})
+	subject := graph.New(t.Context(), graph.NewIndex(objects), target.Default()).Node(byKind[Cluster])
+	keyring := &verify.Keyring{Graph: subject.Graph, Secrets: secrets, Cluster: subject.Cluster()}
+	return keyring.For(t.Context(), verify.Question{Node: subject, Subscription: subscription})
 }
 
 func TestWhichCredentialAsks(t *testing.T) {

@@ -36,16 +36,16 @@ func pathIf(asked bool, path *fieldpath.Path) *fieldpath.Path {
 
 func sortedOnce(zones []string) []string { return slices.Compact(slices.Sorted(slices.Values(zones))) }
 
-func shortfall(subject *graph.Subject) int {
+func shortfall(subject *graph.Node) int {
 	count := 0
-	for _, parent := range subject.Parents {
+	for _, parent := range subject.Parents() {
 		count += parent.Shortfall
 	}
 	return count
 }
 
 // demandOf has no size for an object that makes no new machine.
-func demandOf(subject *graph.Subject) demand {
+func demandOf(subject *graph.Node) demand {
 	if pool, isAKS := subject.Object.(*infrav1.AzureManagedMachinePool); isAKS {
 		return agentPoolOf(&pool.Spec).demand(specPath, "sku", shortfall(subject))
 	}
@@ -57,7 +57,7 @@ func demandOf(subject *graph.Subject) demand {
 		size: m.VMSize, sizePath: m.Path.Child("vmSize"), madeByCAPZ: true, count: shortfall(subject),
 		isSpot: m.SpotVMOptions != nil, osDiskGiB: int(ptr.Deref(m.OSDisk.DiskSizeGB, 0)),
 	}
-	for _, parent := range subject.Parents {
+	for _, parent := range subject.Parents() {
 		d.zones = append(d.zones, parent.Zones...)
 	}
 	if zone := ptr.Deref(m.FailureDomain, ""); zone != "" {

@@ -19,12 +19,12 @@ type Preflight struct {
 }
 
 // Findings returns each subject's findings, for the engine to decide on. It fails only if ctx ends.
-func (p *Preflight) Findings(ctx context.Context, subjects []*graph.Subject) ([][]*rule.Finding, error) {
+func (p *Preflight) Findings(ctx context.Context, subjects []*graph.Node) ([][]*rule.Finding, error) {
 	isCreated := CreatedBy(subjects)
 	run := p.Checker.Start(func(_ context.Context, q Question) (armclient.Credential, error) {
 		return armclient.Credential{Method: armclient.UserLogin, Cloud: cloudOf(q.Cluster())}, nil
 	})
-	run.Skip = func(_ *graph.Subject, r inventory.Resource) bool { return isCreated(r.ID) }
+	run.Skip = func(_ *graph.Node, r inventory.Resource) bool { return isCreated(r.ID) }
 
 	findings := make([][]*rule.Finding, len(subjects))
 	p.Progress.Begin("Asking Azure", len(subjects))
@@ -45,7 +45,7 @@ func (p *Preflight) Findings(ctx context.Context, subjects []*graph.Subject) ([]
 	return findings, ctx.Err()
 }
 
-func (p *Preflight) explain(result *Result, subject *graph.Subject, d Dependency) {
+func (p *Preflight) explain(result *Result, subject *graph.Node, d Dependency) {
 	switch {
 	case d.Problem == nil:
 	case d.Problem.Reason == armclient.NotFound:

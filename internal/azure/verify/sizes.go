@@ -18,12 +18,12 @@ import (
 // The least that CAPZ asks of a size.
 const leastVCPUs, leastMemoryGB = 2, 2
 
-func (r *Run) checkMachines(ctx context.Context, subject *graph.Subject, result *Result) {
+func (r *Run) checkMachines(ctx context.Context, subject *graph.Node, result *Result) {
 	if d := demandOf(subject); d.size != "" {
 		place := subject.Cluster().Placement()
-		r.checkDemand(ctx, Question{Subject: subject, Subscription: place.Subscription}, place.Location, d, result)
+		r.checkDemand(ctx, Question{Node: subject, Subscription: place.Subscription}, place.Location, d, result)
 	}
-	for _, resource := range subject.Resources {
+	for _, resource := range subject.Resources() {
 		r.checkASOPools(ctx, subject, resource, result)
 	}
 }

@@ -28,7 +28,7 @@ const (
 
 // Question is for whom Azure is asked. ASO is nil unless an ASO object asks.
 type Question struct {
-	*graph.Subject
+	*graph.Node
 	ASO          *graph.Resource
 	Subscription string
 }
@@ -75,13 +75,13 @@ type Run struct {
 	credentials Credentials
 	claimed     map[string]int
 	// Skip, if set, picks the resources that need not exist yet.
-	Skip func(*graph.Subject, inventory.Resource) bool
+	Skip func(*graph.Node, inventory.Resource) bool
 	// Expires is when the first answer so far may change. It is zero if Azure has not been asked.
 	Expires time.Time
 }
 
 // CreatedBy returns a test of whether any of the subjects creates a resource.
-func CreatedBy(subjects []*graph.Subject) func(armid.ID) bool {
+func CreatedBy(subjects []*graph.Node) func(armid.ID) bool {
 	created := map[string]bool{}
 	for _, subject := range subjects {
 		for _, id := range inventory.CreatedIDs(subject) {
@@ -97,9 +97,9 @@ func (c *Checker) Start(credentials Credentials) *Run {
 }
 
 // Check looks up one object's dependencies and VM size.
-func (r *Run) Check(ctx context.Context, subject *graph.Subject) Result {
+func (r *Run) Check(ctx context.Context, subject *graph.Node) Result {
 	var result Result
-	if subject.Use == graph.UsedByClusterClass || object.KindOf(subject.Object) == object.AzureMachinePoolMachineKind {
+	if subject.Use() == graph.UsedByClusterClass || object.KindOf(subject.Object) == object.AzureMachinePoolMachineKind {
 		return result
 	}
 	for _, resource := range inventory.Of(subject) {
@@ -124,8 +124,8 @@ func withoutID(err error) *armclient.Problem {
 	return &armclient.Problem{Reason: idNotKnown, Text: err.Error()}
 }
 
-func (r *Run) checkResource(ctx context.Context, subject *graph.Subject, resource inventory.Resource, result *Result) {
-	answer := r.lookUp(ctx, Question{Subject: subject, ASO: resource.ASO, Subscription: resource.ID.Subscription}, resource.ID)
+func (r *Run) checkResource(ctx context.Context, subject *graph.Node, resource inventory.Resource, result *Result) {
+	answer := r.lookUp(ctx, Question{Node: subject, ASO: resource.ASO, Subscription: resource.ID.Subscription}, resource.ID)
 	result.Dependencies = append(result.Dependencies, Dependency{Resource: resource, Problem: answer.Problem})
 
 	found := region.Canonical(answer.Value.Location)
@@ -138,7 +138,7 @@ func (r *Run) checkResource(ctx context.Context, subject *graph.Subject, resourc
 var regional = []armid.Type{armid.DiskEncryptionSet, armid.Image, armid.CapacityReservationGroup, armid.PublicIP, armid.PublicIPPrefix, armid.VirtualNetwork}
 
 // mustShareRegion leaves out the fields that take a resource of any type or from any region.
-func mustShareRegion(subject *graph.Subject, r inventory.Resource) bool {
+func mustShareRegion(subject *graph.Node, r inventory.Resource) bool {
 	isOfCluster := (r.ASO == nil || r.ASO.IsMain()) && object.KindOf(subject.Object) != object.ReportKind
 	takesAnyRegion := r.Use == inventory.RoleScope || r.Path.Has("peerings", "privateLinkServiceID")
 	return r.ID.Type.In(regional) && isOfCluster && !takesAnyRegion

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/aks"
@@ -13,20 +14,20 @@ import (
 // AKS returns the AKS clusters and pools to check. At admission these include the rest of the cluster, since the
 // object that completes a conflict is the only one that can still be refused.
 func (p *Pass) AKS() aks.View {
-	return Once(p, func(p *Pass) aks.View {
-		if p.IsAdmission() {
-			return aks.Of(p.Subject).Widened()
+	return memo.Get(&p.Memo, "AKS", func() aks.View {
+		if p.IsAlone() {
+			return aks.Of(p.Node).Widened()
 		}
-		return aks.Of(p.Subject)
+		return aks.Of(p.Node)
 	})
 }
 
-// IsAdmission reports whether the object is on its way into a cluster.
-func (p *Pass) IsAdmission() bool { return p.File == nil && !p.Auditing }
+// IsAlone reports whether no other object is checked with this one, as at admission.
+func (p *Pass) IsAlone() bool { return p.Graph.IsLive && !p.Auditing }
 
 // IsCheckedByAPIServer is true for an ASO object that stands alone in a cluster.
 func (p *Pass) IsCheckedByAPIServer(r *graph.Resource) bool {
-	return r.Holder == nil && (p.File == nil || p.File.Input.Stored)
+	return r.Holder == nil && p.Graph.IsAdmitted
 }
 
 // Sent returns the ASO objects whose specs are to be checked here.
@@ -34,7 +35,7 @@ func (p *Pass) Sent() []*graph.Resource {
 	if p.IsCopy() {
 		return nil
 	}
-	return p.Resources
+	return p.Resources()
 }
 
 // Follows reports whether a conflict between two ASO objects is to be reported on the first: the later by name, or at
@@ -43,7 +44,7 @@ func (p *Pass) Follows(r, other *graph.Resource) bool {
 	if r.Name == other.Name {
 		return false
 	}
-	return other.Name < r.Name || p.IsAdmission() && other.Home() != p.Object
+	return other.Name < r.Name || p.IsAlone() && other.Home() != p.Object
 }
 
 // At reports a value of a resource's body. The value may be written in another object, which then gets the finding when
@@ -83,7 +84,7 @@ func (p *Pass) placed(findings []*Finding) []*Finding {
 		if f.written.Object == nil || f.written.Object == p.Object {
 			return false
 		}
-		return !p.IsAdmission() || !p.adopt(f)
+		return !p.IsAlone() || !p.adopt(f)
 	})
 }
 

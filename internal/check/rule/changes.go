@@ -4,6 +4,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/aks"
@@ -13,10 +14,10 @@ import (
 
 // Changes returns both revisions of each resource that takes a value from the object, if Azure may have created it.
 func (p *Pass) Changes() []change.Pair {
-	if p.Old == nil || p.Old == p.Subject || p.Use == graph.UsedByClusterClass {
+	if p.Old == nil || p.Old == p.Node || p.Use() == graph.UsedByClusterClass {
 		return nil
 	}
-	return Once(p, (*Pass).pairDocuments)
+	return memo.Get(&p.Memo, "changes", p.pairDocuments)
 }
 
 func (p *Pass) pairDocuments() []change.Pair {
@@ -25,7 +26,7 @@ func (p *Pass) pairDocuments() []change.Pair {
 		earlier[d.key] = d.Document
 	}
 	var pairs []change.Pair
-	for _, d := range documentsOf(p.Subject) {
+	for _, d := range documentsOf(p.Node) {
 		if old := earlier[d.key]; old != nil && p.creationOf(old) != notCreated {
 			pairs = append(pairs, change.Pair{Kind: d.key.kind, Old: old, New: d.Document})
 		}
@@ -45,7 +46,7 @@ type keyedDocument struct {
 	*body.Document
 }
 
-func documentsOf(subject *graph.Subject) []keyedDocument {
+func documentsOf(subject *graph.Node) []keyedDocument {
 	view := aks.Of(subject)
 	var documents []keyedDocument
 	add := func(kind schema.GroupKind, d *body.Document, profile string) {
@@ -65,7 +66,7 @@ func documentsOf(subject *graph.Subject) []keyedDocument {
 			add(object.AgentPoolKind, pool.Document, pool.Name.Value)
 		}
 	}
-	for _, r := range subject.Resources {
+	for _, r := range subject.Resources() {
 		if kind := object.KindOf(r); !subject.IsCopy() && kind != object.ManagedClusterKind && kind != object.AgentPoolKind {
 			add(kind, body.Of(r), "")
 		}
@@ -89,13 +90,13 @@ func (p *Pass) creationOf(old *body.Document) creation {
 	if old.Resource == nil {
 		return p.creationOfManaged(old.Home)
 	}
-	applied := old.Resource.Applied
+	applied := old.Resource.Applied()
 	switch {
 	case applied != nil && applied.StatusID != "" && applied.IsFailing:
 		return doubted
 	case applied != nil && applied.StatusID != "":
 		return created
-	case p.File != nil:
+	case !p.Graph.IsLive:
 		return presumed
 	case applied == nil, old.Resource.Table != nil && old.Resource.Table.Type == "":
 		return doubted
@@ -107,7 +108,7 @@ func (p *Pass) creationOfManaged(home object.Object) creation {
 	plane, isPlane := home.(*infrav1.AzureManagedControlPlane)
 	pool, isPool := home.(*infrav1.AzureManagedMachinePool)
 	switch {
-	case p.File != nil:
+	case !p.Graph.IsLive:
 		return presumed
 	case isPlane && plane.Status.Initialized, isPool && pool.Status.Ready:
 		return doubted // CAPZ does not say whether its last update has reached Azure.

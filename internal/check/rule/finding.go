@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
-	"github.com/capz-armguard/armguard/internal/expand/topology"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/body"
 )
@@ -53,7 +53,7 @@ type Finding struct {
 	// IsUndetermined marks a policy's finding that would go away if another object arrived.
 	IsUndetermined bool
 	// Source is where to report a finding on a topology. A rule may set it, and the engine does for a rendered object.
-	Source *topology.Source
+	Source *graph.Origin
 	// written is set for a finding on a body.
 	written body.Field
 

@@ -1,56 +1,39 @@
 package rule
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
 
-	"github.com/capz-armguard/armguard/internal/base/feature"
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
-	"github.com/capz-armguard/armguard/internal/expand/topology"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/idfields"
-	"github.com/capz-armguard/armguard/internal/target/crdschema"
 )
 
-// Pass is one run of rules over one object. Rules must not change what it holds.
+// Pass is one run of rules over one node. Rules must not change what it holds.
 type Pass struct {
-	*graph.Subject
-	// Old is the stored object if this is an update.
-	Old   *graph.Subject
-	Gates feature.Gates
-	// File and OldFile are nil unless the objects come from manifests.
-	File, OldFile *File
+	*graph.Node
+	// Old is the earlier revision if this is an update. In an audit it is the node itself.
+	Old *graph.Node
+	// Policies hold for both revisions.
+	Policies []*object.Policy
 	// Auditing is set when a stored object is checked for a status, where policies in Audit mode count too.
 	Auditing bool
-	// Topology is set for a Cluster whose topology has been rendered, and Made for an object that is rendered.
-	Topology *topology.Rendering
-	Made     *topology.Part
 	// Context ends once nobody waits for the verdict.
 	Context context.Context
+	// Memo holds what the rules share, and what is not worth keeping after the pass.
+	Memo memo.Memo
 
 	rule     *Rule
 	findings []*Finding
-	// answers holds one value of each type that Once has been asked for.
-	answers []any
 }
 
 // IDs returns the object's ARM ID fields. They are parsed once for all rules.
 func (p *Pass) IDs() []idfields.Value {
-	return Once(p, func(p *Pass) []idfields.Value { return idfields.Values(p.Object) })
-}
-
-// Once works out the one value of its type that all rules of a pass share.
-func Once[T any](p *Pass, work func(*Pass) T) T {
-	for _, answer := range p.answers {
-		if typed, isIt := answer.(T); isIt {
-			return typed
-		}
-	}
-	answer := work(p)
-	p.answers = append(p.answers, answer)
-	return answer
+	return memo.Get(&p.Memo, "IDs", func() []idfields.Value { return idfields.Values(p.Object) })
 }
 
 // Ended lets a rule give up a long loop. The engine then discards all findings.
@@ -58,22 +41,8 @@ func (p *Pass) Ended() bool { return p.Context.Err() != nil }
 
 // IsOnAzure is false for one of Cluster API's objects if nothing shows that its cluster is on Azure.
 func (p *Pass) IsOnAzure() bool {
-	provider := p.Provider()
-	if provider == object.UnknownProvider && p.File != nil {
-		provider = p.File.Surroundings
-	}
-	return provider == object.Azure || p.Made != nil || !object.IsOfCAPI(object.KindOf(p.Object))
-}
-
-// Violations returns what the API server would refuse, if it has not seen the object yet.
-func (p *Pass) Violations() []crdschema.Violation {
-	switch {
-	case p.File != nil && len(p.File.Violations) > 0 && p.IsOnAzure():
-		return p.File.Violations
-	case p.Made != nil:
-		return p.Made.Violations
-	}
-	return nil
+	provider := cmp.Or(p.Provider(), p.Text.InferredProvider)
+	return provider == object.Azure || p.GeneratedFrom != nil || !object.IsOfCAPI(object.KindOf(p.Object))
 }
 
 // Run calls one rule and returns what it found.

@@ -66,6 +66,9 @@ const (
 	OnFilesAndTopologies
 )
 
+// AtAdmission reports whether the validating webhook runs a rule on an object that is written.
+func (r Runs) AtAdmission() bool { return r == Everywhere || r == AlsoWhenDefaulting }
+
 // Reads says what a rule's findings rest on, and so which unfilled variables make them unknown.
 type Reads int
 

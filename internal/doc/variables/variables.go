@@ -36,6 +36,14 @@ type Set struct {
 	readsAllLabels bool
 }
 
+// All returns the Uses.
+func (s *Set) All() []Use {
+	if s == nil {
+		return nil
+	}
+	return s.Uses
+}
+
 // Covers reports whether a variable stands in the field, or in place of one that holds it.
 func (s *Set) Covers(path *fieldpath.Path) bool { return s != nil && s.fields.Covers(path) }
 

@@ -27,9 +27,9 @@ func (c *changes) fill(field *string, value string, path ...string) {
 	}
 }
 
-// FromOwner fills a cluster's empty subscription and resource group from its owner. It is for creation only, and
+// fromOwner fills a cluster's empty subscription and resource group from its owner. It is for creation only, and
 // must come before CAPZ's defaults: CAPZ picks a group of its own and lets neither field change.
-func FromOwner(obj object.Object, owner graph.Owner) []Change {
+func fromOwner(obj object.Object, owner graph.Owner) []Change {
 	var made changes
 	switch obj := obj.(type) {
 	case *infrav1.AzureCluster:
@@ -45,7 +45,7 @@ func FromOwner(obj object.Object, owner graph.Owner) []Change {
 // ContributorRole is the GUID of the role that CAPZ gives a system-assigned identity by default.
 const ContributorRole = "b24988ac-6180-42a0-ab88-20f7382dd24c"
 
-// Role returns a copy of a pool with the scope and definition of its role filled from its own cluster, with the
+// Role gives the node a copy of its pool with the scope and definition of the role filled from its own cluster, with the
 // values that CAPZ means to give. CAPZ takes the cluster of any MachinePool, in any namespace, that points at the
 // pool's name.
 //
@@ -53,41 +53,43 @@ const ContributorRole = "b24988ac-6180-42a0-ab88-20f7382dd24c"
 // from a namesake.
 //
 // Where an enforcing policy does not allow the subscription as a scope, the scope is the cluster's group instead,
-// and then an AzureMachine gets it too. Any other object is returned as it is.
-func Role(subject *graph.Subject) (object.Object, []Change) {
-	cluster := subject.Cluster()
-	subscription := cluster.Placement().Subscription
-	machine, _ := object.MachineOf(subject.Object)
-	isSubscriptionUnknown := subscription == "" && !cluster.LacksSubscription()
-	if machine.Identity != infrav1.VMIdentitySystemAssigned || isSubscriptionUnknown {
-		return subject.Object, nil
+// and then an AzureMachine gets it too. Any other object stays as it is.
+func Role(n *graph.Node, policies []*object.Policy) []Change {
+	machine, _ := object.MachineOf(n.Object)
+	if machine.Identity != infrav1.VMIdentitySystemAssigned {
+		return nil
+	}
+	subscription := n.Cluster().Placement().Subscription
+	if subscription == "" && !n.Cluster().LacksSubscription() {
+		return nil
 	}
 	wide := "/subscriptions/" + subscription + "/"
-	scope := narrowedScope(subject, wide)
+	scope := narrowedScope(n.Cluster().Placement(), policies, wide)
 
 	var made changes
 	role := machine.Role()
 	made.fill(&role.Scope, scope, "spec", "systemAssignedIdentityRole", "scope")
 	made.fill(&role.DefinitionID, wide+"providers/"+string(armid.RoleDefinition)+"/"+ContributorRole, "spec", "systemAssignedIdentityRole", "definitionID")
 
-	if pool, isPool := subject.Object.(*infrav1exp.AzureMachinePool); isPool {
+	if pool, isPool := n.Object.(*infrav1exp.AzureMachinePool); isPool {
 		filled := *pool
 		filled.Spec.SystemAssignedIdentityRole = &role
-		return &filled, made
+		n.Object, n.Undefaulted = &filled, n.Object
+		return made
 	}
-	if vm, isVM := subject.Object.(*infrav1.AzureMachine); isVM && scope != wide {
+	if vm, isVM := n.Object.(*infrav1.AzureMachine); isVM && scope != wide {
 		filled := *vm
 		filled.Spec.SystemAssignedIdentityRole = &role
-		return &filled, made
+		n.Object, n.Undefaulted = &filled, n.Object
+		return made
 	}
-	return subject.Object, nil
+	return nil
 }
 
-func narrowedScope(subject *graph.Subject, wide string) string {
-	if len(subject.Policies) == 0 {
+func narrowedScope(placement graph.Placement, policies []*object.Policy, wide string) string {
+	if len(policies) == 0 {
 		return wide
 	}
-	placement := subject.Cluster().Placement()
 	group, groupErr := armid.TemplateOf(armid.ResourceGroup).Fill(placement.Subscription, placement.Group)
 	subscription, err := armid.Parse(armid.TidySlashes(wide))
 	if err != nil || groupErr != nil {
@@ -96,8 +98,35 @@ func narrowedScope(subject *graph.Subject, wide string) string {
 	forbidsSubscription := func(p *object.Policy) bool {
 		return p.Enforces() && !p.Owners.Covers(subscription) && !p.RoleScopes.Covers(subscription)
 	}
-	if slices.ContainsFunc(subject.Policies, forbidsSubscription) {
+	if slices.ContainsFunc(policies, forbidsSubscription) {
 		return group.String()
 	}
 	return wide
+}
+
+// CopyOfCluster returns nil for the kinds whose defaults depend on nothing else.
+func CopyOfCluster(obj object.Object) object.Object {
+	switch obj := obj.(type) {
+	case *infrav1.AzureCluster:
+		return obj.DeepCopy()
+	case *infrav1.AzureManagedControlPlane:
+		return obj.DeepCopy()
+	}
+	return nil
+}
+
+// Under returns a node's object as it is defaulted under an owner, and the fields that the owner has filled. For an
+// update, stored is the earlier revision, whose defaults stay; else it is nil.
+func Under(n *graph.Node, owner graph.Owner, stored object.Object) (object.Object, []Change) {
+	if n.Undefaulted == nil || owner.State == graph.OwnerNotExpected && stored == nil {
+		return n.Object, nil
+	}
+	// This is the order of the mutating webhooks.
+	obj := CopyOfCluster(n.Undefaulted)
+	if stored != nil {
+		FromStored(obj, stored)
+	}
+	changes := fromOwner(obj, owner)
+	CAPZ(obj)
+	return obj, changes
 }

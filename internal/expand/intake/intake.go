@@ -13,7 +13,6 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/expand/defaults"
-	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/target/crdschema"
 )
@@ -42,8 +41,8 @@ type Decoded struct {
 	// Template is a template from a file, after pruning and the CRD's defaults. Its Go type would not show an empty list.
 	Template []byte
 
-	// written is a cluster's object before its defaults, since an owner changes what they are.
-	written object.Object
+	// Undefaulted is a cluster's object before its defaults, since an owner changes what they are.
+	Undefaulted object.Object
 }
 
 // Decode does what the API server and CAPZ's mutating webhook would. It leaves the source as it is.
@@ -134,34 +133,7 @@ func HugeQuantities(kind schema.GroupKind, content map[string]any) []*fieldpath.
 }
 
 func withDefaults(obj object.Object) Decoded {
-	decoded := Decoded{Object: obj, written: copyOfCluster(obj)}
+	decoded := Decoded{Object: obj, Undefaulted: defaults.CopyOfCluster(obj)}
 	defaults.CAPZ(obj)
 	return decoded
-}
-
-// copyOfCluster returns nil for the kinds whose defaults depend on nothing else.
-func copyOfCluster(obj object.Object) object.Object {
-	switch obj := obj.(type) {
-	case *infrav1.AzureCluster:
-		return obj.DeepCopy()
-	case *infrav1.AzureManagedControlPlane:
-		return obj.DeepCopy()
-	}
-	return nil
-}
-
-// Under returns the object as it is defaulted under an owner, and the fields that the owner has filled. For an
-// update, stored is the earlier revision, whose defaults stay; else it is nil.
-func (d Decoded) Under(owner graph.Owner, stored object.Object) (object.Object, []defaults.Change) {
-	if d.written == nil || owner.State == graph.OwnerNotExpected && stored == nil {
-		return d.Object, nil
-	}
-	// This is the order of the mutating webhooks.
-	obj := copyOfCluster(d.written)
-	if stored != nil {
-		defaults.FromStored(obj, stored)
-	}
-	changes := defaults.FromOwner(obj, owner)
-	defaults.CAPZ(obj)
-	return obj, changes
 }

@@ -13,33 +13,10 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/target/asokinds"
 	"github.com/capz-armguard/armguard/internal/target/crdschema"
-)
-
-// Misfit is a document that is meant as an object of armguard's, but cannot be decoded as one.
-type Misfit struct {
-	Reason Reason
-	// Key is "apiVersion" or "kind". For a MissingKey, WrittenKey is what stands in its place, if anything.
-	Key, WrittenKey string
-	// Meant is the nearest kind and version that armguard knows, if there is one.
-	Meant    schema.GroupVersionKind
-	Provider object.Provider
-}
-
-// Reason says what keeps a document from being decoded.
-type Reason int
-
-// The API server refuses the first three. The others may be newer than armguard.
-const (
-	MissingKey Reason = iota
-	WrongAPIVersion
-	WrongKind
-	NewerVersion
-	UnknownKind
-	// OnlySchemaKnown is for either of those two where the user has given its CRD.
-	OnlySchemaKnown
 )
 
 // knownKinds are those whose near misses are looked for. The newest versions come first, to be the ones suggested.
@@ -53,7 +30,7 @@ var knownKinds = sync.OnceValue(func() []schema.GroupVersionKind {
 })
 
 // FindMisfit returns nil for a document that Decode takes, and for one that is none of armguard's business.
-func FindMisfit(content map[string]any) *Misfit {
+func FindMisfit(content map[string]any) *graph.Misfit {
 	source := unstructured.Unstructured{Object: content}
 	written := source.GroupVersionKind()
 	if slices.Contains(knownKinds(), written) || written.Kind != "" && asokinds.IsASO(written) {
@@ -70,7 +47,7 @@ func FindMisfit(content map[string]any) *Misfit {
 }
 
 // missingKey finds an object that kubectl refuses for lack of its kind or apiVersion. Its keys are case-sensitive.
-func missingKey(content map[string]any) *Misfit {
+func missingKey(content map[string]any) *graph.Misfit {
 	versionKey, apiVersion := looseField(content, "apiVersion")
 	kindKey, kind := looseField(content, "kind")
 	meant := schema.FromAPIVersionAndKind(apiVersion, kind)
@@ -85,9 +62,9 @@ func missingKey(content map[string]any) *Misfit {
 	case !isOurs:
 		return nil
 	case kindKey != "kind":
-		return &Misfit{Reason: MissingKey, Key: "kind", WrittenKey: kindKey, Meant: meant}
+		return &graph.Misfit{Reason: graph.MissingKey, Key: "kind", WrittenKey: kindKey, Meant: meant}
 	case versionKey != "apiVersion":
-		return &Misfit{Reason: MissingKey, Key: "apiVersion", WrittenKey: versionKey, Meant: meant}
+		return &graph.Misfit{Reason: graph.MissingKey, Key: "apiVersion", WrittenKey: versionKey, Meant: meant}
 	}
 	return nil
 }
@@ -118,7 +95,7 @@ func edits(written, known string) int {
 
 var kubernetesVersion = regexp.MustCompile(`^v\d((alpha|beta)\d)?$`)
 
-func nearMiss(apiVersion, kind string) *Misfit {
+func nearMiss(apiVersion, kind string) *graph.Misfit {
 	written := schema.FromAPIVersionAndKind(apiVersion, kind)
 	group, _, _ := strings.Cut(apiVersion, "/")
 	for _, known := range knownKinds() {
@@ -127,9 +104,9 @@ func nearMiss(apiVersion, kind string) *Misfit {
 		}
 		isNewer := kubernetesVersion.MatchString(written.Version) && version.CompareKubeAwareVersionStrings(written.Version, known.Version) > 0
 		if written.Group == known.Group && isNewer {
-			return &Misfit{Reason: NewerVersion, Key: "apiVersion", Meant: known}
+			return &graph.Misfit{Reason: graph.NewerVersion, Key: "apiVersion", Meant: known}
 		}
-		return &Misfit{Reason: WrongAPIVersion, Key: "apiVersion", Meant: known}
+		return &graph.Misfit{Reason: graph.WrongAPIVersion, Key: "apiVersion", Meant: known}
 	}
 	if strings.Contains(group, ".az") {
 		return nearASOGroup(group, kind)
@@ -145,16 +122,16 @@ func mayMean(group string, known schema.GroupVersionKind) bool {
 	return edits(group, known.Group) <= maxEdits
 }
 
-func nearASOGroup(group, kind string) *Misfit {
+func nearASOGroup(group, kind string) *graph.Misfit {
 	for _, known := range asokinds.Known().Kinds {
 		if kind == known.Name && edits(group, known.Group) <= maxEdits {
-			return &Misfit{Reason: WrongAPIVersion, Key: "apiVersion", Meant: known.GroupKind().WithVersion("")}
+			return &graph.Misfit{Reason: graph.WrongAPIVersion, Key: "apiVersion", Meant: known.GroupKind().WithVersion("")}
 		}
 	}
 	return nil
 }
 
-func nearKind(written schema.GroupVersionKind) *Misfit {
+func nearKind(written schema.GroupVersionKind) *graph.Misfit {
 	var nearest schema.GroupVersionKind
 	fewest := maxEdits + 1
 	for _, known := range knownKinds() {
@@ -169,9 +146,9 @@ func nearKind(written schema.GroupVersionKind) *Misfit {
 	mayBeOthers := written.Group == object.CAPZGroup && fewest > 1 && !strings.HasPrefix(written.Kind, "Az")
 	switch {
 	case fewest <= maxEdits && !mayBeOthers:
-		return &Misfit{Reason: WrongKind, Key: "kind", Meant: nearest}
+		return &graph.Misfit{Reason: graph.WrongKind, Key: "kind", Meant: nearest}
 	case object.IsAzureInfrastructure(written.GroupKind()):
-		return &Misfit{Reason: UnknownKind, Key: "kind", Meant: written}
+		return &graph.Misfit{Reason: graph.UnknownKind, Key: "kind", Meant: written}
 	}
 	return nil
 }

@@ -6,12 +6,13 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/version"
 
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/target/asokinds"
 	"github.com/capz-armguard/armguard/internal/target/crdschema"
 )
 
 // FindMisfitUnder is FindMisfit where the user's own CRDs say which versions of CAPZ's kinds are served.
-func FindMisfitUnder(content map[string]any, own crdschema.Definitions) *Misfit {
+func FindMisfitUnder(content map[string]any, own crdschema.Definitions) *graph.Misfit {
 	written := (&unstructured.Unstructured{Object: content}).GroupVersionKind()
 	definition := own[written.GroupKind()]
 	if definition == nil || asokinds.MayHave(written.GroupKind()) {
@@ -21,9 +22,9 @@ func FindMisfitUnder(content map[string]any, own crdschema.Definitions) *Misfit 
 	switch versions := definition.Versions(); {
 	case !definition.Has(written.Version) && len(versions) > 0:
 		newest := slices.MaxFunc(versions, version.CompareKubeAwareVersionStrings)
-		return &Misfit{Reason: WrongAPIVersion, Key: "apiVersion", Meant: written.GroupKind().WithVersion(newest), Provider: provider}
+		return &graph.Misfit{Reason: graph.WrongAPIVersion, Key: "apiVersion", Meant: written.GroupKind().WithVersion(newest), Provider: provider}
 	case crdschema.For(written) == nil && crdschema.ForCAPI(written) == nil:
-		return &Misfit{Reason: OnlySchemaKnown, Key: "apiVersion", Meant: written, Provider: provider}
+		return &graph.Misfit{Reason: graph.OnlySchemaKnown, Key: "apiVersion", Meant: written, Provider: provider}
 	}
 	return nil
 }

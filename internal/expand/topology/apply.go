@@ -12,6 +12,7 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 
 	"github.com/capz-armguard/armguard/internal/base/safetemplate"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/redact"
 )
 
@@ -23,11 +24,11 @@ type appliedOperation struct {
 
 // patch returns the spec of a part's template after all patches, or nil if there is none to apply. If a value cannot
 // be worked out, the part becomes a sketch.
-func (j *job) patch(part *Part) json.RawMessage {
+func (j *job) patch(part *part) json.RawMessage {
 	e := &evaluator{budget: j.budget, values: part.values}
 	for _, p := range j.blueprint.patches {
 		if !j.evaluate(part, p, e) {
-			part.IsSketch = true
+			part.IsPlaceholder = true
 			return nil
 		}
 	}
@@ -40,12 +41,12 @@ func (j *job) patch(part *Part) json.RawMessage {
 	}
 	var document struct{ Spec json.RawMessage }
 	if json.Unmarshal(patched, &document) != nil {
-		part.IsSketch = true
+		part.IsPlaceholder = true
 	}
 	return document.Spec
 }
 
-func (j *job) evaluate(part *Part, p patch, e *evaluator) (ok bool) {
+func (j *job) evaluate(part *part, p patch, e *evaluator) (ok bool) {
 	isEnabled := false
 	for _, op := range p.operations {
 		if !op.selects(part.template.TemplateRef) {
@@ -53,7 +54,7 @@ func (j *job) evaluate(part *Part, p patch, e *evaluator) (ok bool) {
 		}
 		if p.condition != nil && !isEnabled {
 			result, err := e.run(p.condition)
-			if j.decidesOnUnfilled(p.condition, e) || j.Written != nil && !j.IsStored && strings.Contains(p.conditionText, "${") {
+			if j.decidesOnUnfilled(p.condition, e) || !j.graph.IsAdmitted && strings.Contains(p.conditionText, "${") {
 				err = errUnfilled
 			}
 			if err != nil {
@@ -82,24 +83,24 @@ func (j *job) evaluate(part *Part, p patch, e *evaluator) (ok bool) {
 	return true
 }
 
-func (j *job) fail(source Source, remedy, format string, args ...any) {
-	j.Failures = append(j.Failures, Failure{Source: source, Problem: fmt.Sprintf(format, args...), Remedy: remedy, IsCertain: true})
+func (j *job) fail(source graph.Origin, remedy, format string, args ...any) {
+	j.Failures = append(j.Failures, graph.Failure{Origin: source, Problem: fmt.Sprintf(format, args...), Remedy: remedy, IsCertain: true})
 }
 
 // report records why a template has no value. Only what is Azure's counts as not checked.
-func (j *job) report(part *Part, place Place, err error) {
+func (j *job) report(part *part, place graph.Place, err error) {
 	var unpredictable *safetemplate.UnpredictableError
 	kind := part.template.Key.Kind.Kind
 	switch {
 	case !errors.Is(err, safetemplate.ErrOverBudget) && !errors.Is(err, errUnfilled) && !errors.As(err, &unpredictable):
-		j.fail(Source{Place: place}, "correct the template, or the variables that it reads", "the patch fails for the %s: %.300s", kind, part.withoutValues(describe(err)))
+		j.fail(graph.Origin{Place: place}, "correct the template, or the variables that it reads", "the patch fails for the %s: %.300s", kind, part.withoutValues(describe(err)))
 	case part.template.isAzure():
 		j.addGap(place, askTheCluster, "the %s was not rendered, since the template was not run: %s", kind, describe(err))
 	}
 }
 
 // withoutValues hides the Cluster's variables in the error of a template, since any of them may be a secret.
-func (p *Part) withoutValues(message string) string {
+func (p *part) withoutValues(message string) string {
 	for _, name := range slices.Sorted(maps.Keys(p.values)) {
 		var value any
 		if name != "builtin" && json.Unmarshal(p.values[name].Raw, &value) == nil {
@@ -118,18 +119,18 @@ func describe(err error) string {
 	return text
 }
 
-func (j *job) reportNoValue(part *Part, op *operation) {
+func (j *job) reportNoValue(part *part, op *operation) {
 	name, patch := op.ValueFrom.Variable, op.valuePlace()
-	source := Source{Place: part.variablePlace(variableSteps(name)), Patch: &patch}
+	source := graph.Origin{Place: part.variablePlace(variableSteps(name)), Patch: &patch}
 	if source.Object != j.Cluster || strings.HasPrefix(name, "builtin") {
-		source.Place = Place{Object: j.Cluster, Path: topologyPath.Child("variables"), Name: "variable " + name}
+		source.Place = graph.Place{Object: j.Cluster, Path: topologyPath.Child("variables"), Name: "variable " + name}
 	}
 	source.Shared = &patch
 	j.fail(source, "give it one, or give the patch an enabledIf", "a patch of the %s reads the variable %.100q, which has no value", part.template.Key.Kind.Kind, name)
 }
 
 // applyOneByOne finds the operations that fail, and goes on as if each had found what it needs.
-func (j *job) applyOneByOne(part *Part) []byte {
+func (j *job) applyOneByOne(part *part) []byte {
 	document := part.template.json
 	// followsUnfilled is set once a variable stands where a later operation may expect a mapping or a list.
 	followsUnfilled := false
@@ -147,7 +148,7 @@ func (j *job) applyOneByOne(part *Part) []byte {
 		}
 		document = applyLeniently(document, op)
 		// What the manager keeps of a template does not show an empty list or mapping.
-		if !part.template.isExact && j.Written == nil || followsUnfilled {
+		if !part.template.isExact && j.graph.IsLive || followsUnfilled {
 			continue
 		}
 		place := op.place
@@ -156,7 +157,7 @@ func (j *job) applyOneByOne(part *Part) []byte {
 		if op.Op != "add" {
 			remedy = `give the template that field, or use "op: add"`
 		}
-		j.fail(Source{Place: place}, remedy, "the patch cannot %s %.200s, since %s has no such place", op.Op, op.Path, part.template.Key)
+		j.fail(graph.Origin{Place: place}, remedy, "the patch cannot %s %.200s, since %s has no such place", op.Op, op.Path, part.template.Key)
 		j.Failures[len(j.Failures)-1].IsCertain = part.template.isExact
 	}
 	return document

@@ -2,7 +2,6 @@ package topology
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/doc/variables"
 	"github.com/capz-armguard/armguard/internal/expand/capi"
 	"github.com/capz-armguard/armguard/internal/expand/intake"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
@@ -24,9 +24,7 @@ type blueprint struct {
 	templates map[templateSlot]*template
 	patches   []patch
 	// gap is set if no Cluster of the class can be rendered.
-	gap *Gap
-	// err is that of reading the templates.
-	err error
+	gap *graph.Gap
 }
 
 type templateSlot struct {
@@ -44,18 +42,18 @@ type template struct {
 	// isExact is set if content has just the fields that are stored, so that a patch which fails on it fails there too.
 	isExact bool
 	// gap is set for one of CAPZ's templates that cannot be used.
-	gap *Gap
+	gap *graph.Gap
 }
 
 func (t *template) isAzure() bool {
 	return object.IsAzureInfrastructure(t.Key.Kind)
 }
 
-func (r Renderer) newBlueprint(ctx context.Context, written *object.ClusterClass) *blueprint {
+func (r *Renderer) newBlueprint(ctx context.Context, written *object.ClusterClass) *blueprint {
 	b := &blueprint{written: written, templates: map[templateSlot]*template{}}
 	var err error
 	if b.class, err = capi.Class(written); err != nil || r.isUnsound(ctx, written) {
-		b.gap = &Gap{
+		b.gap = &graph.Gap{
 			Place:   placeAt(written, specPath),
 			Problem: "the class has mistakes or unfilled variables, so its Clusters were not rendered",
 			Remedy:  correctFirst,
@@ -64,9 +62,7 @@ func (r Renderer) newBlueprint(ctx context.Context, written *object.ClusterClass
 	}
 	b.patches, b.gap = parsePatches(written, b.class)
 	for _, ref := range written.Templates {
-		found, err := r.Source.Get(ctx, ref.Key)
-		b.err = errors.Join(b.err, err)
-		b.templates[templateSlot{role: ref.Role, workerClass: ref.WorkerClass}] = r.newTemplate(written, ref, found)
+		b.templates[templateSlot{role: ref.Role, workerClass: ref.WorkerClass}] = r.newTemplate(written, ref, r.Graph.Get(ref.Key))
 	}
 	return b
 }
@@ -74,16 +70,16 @@ func (r Renderer) newBlueprint(ctx context.Context, written *object.ClusterClass
 const correctFirst = "see to the other findings on it first"
 
 // isUnsound reports whether a class from a file would be refused, or may be once its variables are filled.
-func (r Renderer) isUnsound(ctx context.Context, class *object.ClusterClass) bool {
-	if r.Written == nil {
+func (r *Renderer) isUnsound(ctx context.Context, class *object.ClusterClass) bool {
+	if r.Graph.IsLive {
 		return false
 	}
-	written := r.Written(class)
-	if written.isMisshapen() || written.Variables != nil && slices.ContainsFunc(written.Variables.Uses, decidesRendering) {
+	written := r.Graph.TextOf(class)
+	if isMisshapen(written) || slices.ContainsFunc(written.Variables.All(), decidesRendering) {
 		return true
 	}
 	refusals, err := capi.Refusals(ctx, capi.Write{New: class})
-	return err != nil || len(refusals) > 0 && !r.IsStored
+	return err != nil || len(refusals) > 0 && !r.Graph.IsAdmitted
 }
 
 // decidesRendering is false for a variable in the name of the class or of a template, which is only compared.
@@ -92,21 +88,18 @@ func decidesRendering(use variables.Use) bool {
 	return !isName || use.Path.Within(patchesPath) || use.Path.Within(specPath.Child("variables"))
 }
 
-func (r Renderer) newTemplate(class *object.ClusterClass, ref object.TemplateRef, found object.Object) *template {
+func (r *Renderer) newTemplate(class *object.ClusterClass, ref object.TemplateRef, found object.Object) *template {
 	t := &template{TemplateRef: ref}
 	content := map[string]any{"spec": map[string]any{"template": map[string]any{"spec": map[string]any{}}}}
-	var written Written
-	if found != nil && r.Written != nil {
-		written = r.Written(found)
-	}
+	written := r.Graph.TextOf(found)
 	// Only CAPZ's versions are alike, and only in files are other providers' templates looked at.
-	isUsable := t.isAzure() || r.Written != nil && found != nil && found.GetObjectKind().GroupVersionKind().GroupVersion().String() == ref.APIVersion
+	isUsable := t.isAzure() || !r.Graph.IsLive && found != nil && found.GetObjectKind().GroupVersionKind().GroupVersion().String() == ref.APIVersion
 	switch {
 	case found == nil && t.isAzure() && ref.Key.Kind != object.AKSClusterTemplateKind: // That one has no settings.
 		problem := fmt.Sprintf("%s is not known, so what the class makes of it was not checked", ref.Key)
-		t.gap = &Gap{Place: placeAt(class, ref.Path.Child("name")), Problem: problem, Remedy: "add one definition of it", MayClose: true}
+		t.gap = &graph.Gap{Place: placeAt(class, ref.Path.Child("name")), Problem: problem, Remedy: "add one definition of it", MayClose: true}
 	case found == nil || !isUsable:
-	case written.isMisshapen():
+	case isMisshapen(written):
 		t.setUnusable(found)
 	default:
 		stored, err := intake.StoredTemplate(found, written.Template)
@@ -132,7 +125,7 @@ func (r Renderer) newTemplate(class *object.ClusterClass, ref object.TemplateRef
 func (t *template) setUnusable(found object.Object) {
 	if t.isAzure() {
 		problem := "the template has mistakes or unfilled variables, so what a class makes of it was not checked"
-		t.gap = &Gap{Place: placeAt(found, specPath), Problem: problem, Remedy: correctFirst}
+		t.gap = &graph.Gap{Place: placeAt(found, specPath), Problem: problem, Remedy: correctFirst}
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/cluster-api/exp/runtime/topologymutation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
@@ -25,7 +26,7 @@ func (e extension) CallExtension(_ context.Context, _ catalog.Hook, _ client.Obj
 	asked := request.(*hooks.GeneratePatchesRequest)
 	answer := response.(*hooks.GeneratePatchesResponse)
 	global := topologymutation.ToMap(asked.Variables)
-	items := map[*Part]*hooks.GeneratePatchesRequestItem{}
+	items := map[*part]*hooks.GeneratePatchesRequestItem{}
 	for i := range asked.Items {
 		part, err := e.job.partOf(&asked.Items[i], global)
 		if err != nil {
@@ -35,7 +36,7 @@ func (e extension) CallExtension(_ context.Context, _ catalog.Hook, _ client.Obj
 	}
 	// The items come in the order of a map, and the order decides which of them the budget is enough for.
 	for _, part := range e.job.planned {
-		if items[part] == nil || part.IsSketch {
+		if items[part] == nil || part.IsPlaceholder {
 			continue
 		}
 		if spec := e.job.patch(part); spec != nil {
@@ -50,7 +51,7 @@ func (e extension) CallExtension(_ context.Context, _ catalog.Hook, _ client.Obj
 }
 
 // partOf finds an item's part, and gives that its variables, with stable names in the built-in ones.
-func (j *job) partOf(item *hooks.GeneratePatchesRequestItem, global map[string]apiextensionsv1.JSON) (*Part, error) {
+func (j *job) partOf(item *hooks.GeneratePatchesRequestItem, global map[string]apiextensionsv1.JSON) (*part, error) {
 	values, err := topologymutation.MergeVariableMaps(global, topologymutation.ToMap(item.Variables))
 	if err != nil {
 		return nil, err
@@ -67,27 +68,29 @@ func (j *job) partOf(item *hooks.GeneratePatchesRequestItem, global map[string]a
 	return part, err
 }
 
-func slotOf(holder hooks.HolderReference, builtins *hooks.Builtins) Slot {
+func slotOf(holder hooks.HolderReference, builtins *hooks.Builtins) graph.Slot {
 	isBootstrap := holder.FieldPath == "spec.template.spec.bootstrap.configRef"
 	switch {
 	case builtins.MachineDeployment != nil && isBootstrap:
-		return Slot{Role: object.DeploymentBootstrapRole, Worker: builtins.MachineDeployment.TopologyName}
+		return graph.Slot{Role: object.DeploymentBootstrapRole, Worker: builtins.MachineDeployment.TopologyName}
 	case builtins.MachineDeployment != nil:
-		return Slot{Role: object.DeploymentMachinesRole, Worker: builtins.MachineDeployment.TopologyName}
+		return graph.Slot{Role: object.DeploymentMachinesRole, Worker: builtins.MachineDeployment.TopologyName}
 	case builtins.MachinePool != nil && isBootstrap:
-		return Slot{Role: object.PoolBootstrapRole, Worker: builtins.MachinePool.TopologyName}
+		return graph.Slot{Role: object.PoolBootstrapRole, Worker: builtins.MachinePool.TopologyName}
 	case builtins.MachinePool != nil:
-		return Slot{Role: object.PoolMachinesRole, Worker: builtins.MachinePool.TopologyName}
+		return graph.Slot{Role: object.PoolMachinesRole, Worker: builtins.MachinePool.TopologyName}
 	case holder.FieldPath == "spec.infrastructureRef":
-		return Slot{Role: object.InfrastructureRole}
+		return graph.Slot{Role: object.InfrastructureRole}
 	case holder.FieldPath == "spec.controlPlaneRef":
-		return Slot{Role: object.ControlPlaneRole}
+		return graph.Slot{Role: object.ControlPlaneRole}
 	}
-	return Slot{Role: object.ControlPlaneMachinesRole}
+	return graph.Slot{Role: object.ControlPlaneMachinesRole}
 }
 
 func (j *job) stabilize(builtins *hooks.Builtins) {
-	name := func(role object.Role, worker string) string { return j.bySlot[Slot{Role: role, Worker: worker}].name }
+	name := func(role object.Role, worker string) string {
+		return j.bySlot[graph.Slot{Role: role, Worker: worker}].Name.Text
+	}
 	if plane := builtins.ControlPlane; plane != nil && plane.MachineTemplate != nil {
 		plane.MachineTemplate.InfrastructureRef.Name = name(object.ControlPlaneMachinesRole, "")
 	}

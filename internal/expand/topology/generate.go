@@ -14,19 +14,20 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/capz-armguard/armguard/internal/expand/capi"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 // generate runs Cluster API's generator as for a new cluster. With a current state it would plan an upgrade's next step.
-func (j *job) generate(ctx context.Context) (contents map[Slot]*unstructured.Unstructured, err error) {
+func (j *job) generate(ctx context.Context) (contents map[graph.Slot]*unstructured.Unstructured, err error) {
 	defer capi.Recover(&err)
 	capi.EnableFeatures()
 	if j.cluster.UID == "" {
 		j.cluster.UID = types.UID(uuid.NewSHA1(uuid.Nil, []byte(object.KeyOf(j.Cluster).String())).String())
 	}
-	plane := j.bySlot[Slot{Role: object.ControlPlaneRole}]
-	j.cluster.Spec.InfrastructureRef.Name = j.bySlot[Slot{Role: object.InfrastructureRole}].name
-	j.cluster.Spec.ControlPlaneRef.Name = plane.name
+	plane := j.bySlot[graph.Slot{Role: object.ControlPlaneRole}]
+	j.cluster.Spec.InfrastructureRef.Name = j.bySlot[graph.Slot{Role: object.InfrastructureRole}].Name.Text
+	j.cluster.Spec.ControlPlaneRef.Name = plane.Name.Text
 
 	crds := contractReader{version: plane.template.content.GroupVersionKind().Version}
 	generator, err := desiredstate.NewGenerator(crds, clustercache.NewFakeEmptyClusterCache(), extension{job: j}, nil, nil)
@@ -63,12 +64,12 @@ func (c contractReader) Get(_ context.Context, _ client.ObjectKey, crd client.Ob
 }
 
 // renamed returns the generator's objects by slot, with their names and references no longer random.
-func (j *job) renamed(desired *scope.ClusterState, contract string) (map[Slot]*unstructured.Unstructured, error) {
-	contents := map[Slot]*unstructured.Unstructured{}
+func (j *job) renamed(desired *scope.ClusterState, contract string) (map[graph.Slot]*unstructured.Unstructured, error) {
+	contents := map[graph.Slot]*unstructured.Unstructured{}
 	add := func(role object.Role, worker string, content *unstructured.Unstructured) (name string) {
-		slot := Slot{Role: role, Worker: worker}
+		slot := graph.Slot{Role: role, Worker: worker}
 		contents[slot] = content
-		content.SetName(j.bySlot[slot].name)
+		content.SetName(j.bySlot[slot].Name.Text)
 		return content.GetName()
 	}
 	var err error

@@ -14,6 +14,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/base/safetemplate"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/expand/capi"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
@@ -24,14 +25,14 @@ type patch struct {
 	// condition is nil for a patch that always applies.
 	condition      *safetemplate.Template
 	conditionText  string
-	conditionPlace Place
+	conditionPlace graph.Place
 	operations     []*operation
 }
 
 // operation is one JSON patch operation, with the selector of its definition.
 type operation struct {
 	clusterv1.JSONPatch
-	place    Place
+	place    graph.Place
 	selector clusterv1.PatchSelector
 	// pointer is the path in steps.
 	pointer []string
@@ -43,15 +44,15 @@ type operation struct {
 const ownExtension = "no-patches."
 
 // parsePatches returns the inline patches that are valid, and a gap for the first patch that cannot be applied here.
-func parsePatches(written *object.ClusterClass, class *clusterv1.ClusterClass) (patches []patch, gap *Gap) {
+func parsePatches(written *object.ClusterClass, class *clusterv1.ClusterClass) (patches []patch, gap *graph.Gap) {
 	for i, source := range class.Spec.Patches {
 		path := patchesPath.Index(i)
 		if source.External != nil {
 			gap = cmp.Or(gap, externalGap(source, placeAt(written, path.Child("external"))))
-		} else if parsed, isValid := parsePatch(source, Place{Object: written, Path: path, Name: "patch " + source.Name}); isValid {
+		} else if parsed, isValid := parsePatch(source, graph.Place{Object: written, Path: path, Name: "patch " + source.Name}); isValid {
 			patches = append(patches, parsed)
 		} else if gap == nil {
-			gap = &Gap{
+			gap = &graph.Gap{
 				Place:   placeAt(written, path),
 				Problem: "the patch is not valid, so the class's Clusters were not rendered",
 				Remedy:  "correct it",
@@ -62,12 +63,12 @@ func parsePatches(written *object.ClusterClass, class *clusterv1.ClusterClass) (
 }
 
 // externalGap is nil for an extension that neither patches nor defines variables.
-func externalGap(source clusterv1.ClusterClassPatch, place Place) *Gap {
+func externalGap(source clusterv1.ClusterClassPatch, place graph.Place) *graph.Gap {
 	generator := source.External.GeneratePatchesExtension
 	if (generator == "" || strings.HasPrefix(generator, ownExtension)) && source.External.DiscoverVariablesExtension == "" {
 		return nil
 	}
-	return &Gap{
+	return &graph.Gap{
 		Place:   place,
 		Problem: fmt.Sprintf("the patch %.100q is made by an extension, so the class's Clusters were not rendered", source.Name),
 		Remedy:  askTheCluster,
@@ -77,9 +78,9 @@ func externalGap(source clusterv1.ClusterClassPatch, place Place) *Gap {
 const askTheCluster = "validate the objects that Cluster API makes, with --from-cluster"
 
 // parsePatch leaves it to Cluster API's webhook to say what is wrong.
-func parsePatch(source clusterv1.ClusterClassPatch, place Place) (parsed patch, isValid bool) {
+func parsePatch(source clusterv1.ClusterClassPatch, place graph.Place) (parsed patch, isValid bool) {
 	parsed.conditionText = source.EnabledIf
-	parsed.conditionPlace = Place{Object: place.Object, Path: place.Path.Child("enabledIf"), Name: place.Name}
+	parsed.conditionPlace = graph.Place{Object: place.Object, Path: place.Path.Child("enabledIf"), Name: place.Name}
 	var err error
 	if source.EnabledIf != "" {
 		if parsed.condition, err = safetemplate.Parse(source.EnabledIf, safetemplate.Sprig); err != nil {
@@ -89,7 +90,7 @@ func parsePatch(source clusterv1.ClusterClassPatch, place Place) (parsed patch, 
 	for i, definition := range source.Definitions {
 		for j, written := range definition.JSONPatches {
 			op := &operation{JSONPatch: written, selector: definition.Selector, pointer: splitPointer(written.Path)}
-			op.place = Place{
+			op.place = graph.Place{
 				Object: place.Object,
 				Path:   place.Path.Child("definitions").Index(i).Child("jsonPatches").Index(j),
 				Name:   place.Name + " " + written.Path,
@@ -132,7 +133,7 @@ func (o *operation) insertsItem() bool {
 }
 
 // valuePlace is the field that gives the operation's value.
-func (o *operation) valuePlace() Place {
+func (o *operation) valuePlace() graph.Place {
 	place := o.place
 	switch {
 	case o.Op == "remove":

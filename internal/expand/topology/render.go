@@ -2,7 +2,6 @@ package topology
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -10,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/base/safetemplate"
 	"github.com/capz-armguard/armguard/internal/doc/variables"
 	"github.com/capz-armguard/armguard/internal/expand/capi"
@@ -22,113 +22,101 @@ import (
 // budgetPerCluster is what rendering one Cluster may cost, roughly in bytes. CAPZ's own classes need a hundredth of it.
 const budgetPerCluster = 16 << 20
 
-// Renderer renders Clusters against one Source.
+// Renderer renders the Clusters of one graph. Those of a class share the work on it.
 type Renderer struct {
-	Source graph.Source
-	// Written is set where the objects come from files, and IsStored if those hold what a cluster has admitted.
-	Written  func(object.Object) Written
-	IsStored bool
-	// Memo is optional, and lets the Clusters of a class share the work on it.
-	Memo *graph.Memo
-}
-
-// Written is what the text of an object shows.
-type Written struct {
-	// Template is intake.Decoded.Template.
-	Template   []byte
-	Violations []crdschema.Violation
-	Variables  *variables.Set
+	Graph      *graph.Graph
+	blueprints memo.Table[*object.ClusterClass, *blueprint]
 }
 
 // isMisshapen reports whether decoding has left out more than unknown fields, or lacked any.
-func (w Written) isMisshapen() bool {
-	return slices.ContainsFunc(w.Violations, func(v crdschema.Violation) bool {
-		return v.Kind == crdschema.WrongType || v.Kind == crdschema.Missing || w.Variables.Covers(v.Path)
+func isMisshapen(text *graph.Text) bool {
+	return slices.ContainsFunc(text.Violations, func(v crdschema.Violation) bool {
+		return v.Kind == crdschema.WrongType || v.Kind == crdschema.Missing || text.Variables.Covers(v.Path)
 	})
 }
 
 // Request is one Cluster to render.
 type Request struct {
-	Cluster *object.Cluster
+	Cluster *graph.Node
 	// Old is the earlier revision, if any. A variable's schema may limit how its value changes.
 	Old *object.Cluster
 	// Names are those of the objects that exist already.
-	Names Names
+	Names graph.Names
 }
 
-// Render returns nil for a Cluster that has no topology, or whose class is another provider's. An error means that the
-// Source could not be read, or that ctx has ended.
-func (r Renderer) Render(ctx context.Context, request Request) (*Rendering, error) {
-	if request.Cluster.Class.Name == "" {
-		return nil, nil
+// Render returns nil for an object that has no topology, or whose class is another provider's. The generated nodes are
+// in no graph yet.
+func (r *Renderer) Render(ctx context.Context, request Request) *graph.Topology {
+	cluster, isCluster := request.Cluster.Object.(*object.Cluster)
+	if !isCluster || cluster.Class.Name == "" {
+		return nil
 	}
-	found, err := r.Source.Get(ctx, request.Cluster.Class)
-	if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", request.Cluster.Class, err)
-	}
-	class, _ := found.(*object.ClusterClass)
-	rendering := &Rendering{Cluster: request.Cluster, Class: class}
+	class := graph.Get[*object.ClusterClass](r.Graph, cluster.Class)
+	topology := &graph.Topology{Cluster: cluster, Class: class}
 	if class == nil {
-		rendering.Gaps = []Gap{{
-			Place:   placeAt(request.Cluster, topologyPath),
-			Problem: fmt.Sprintf("%s is not known, so this topology was not rendered", request.Cluster.Class),
+		topology.Gaps = []graph.Gap{{
+			Place:   placeAt(cluster, topologyPath),
+			Problem: fmt.Sprintf("%s is not known, so this topology was not rendered", cluster.Class),
 			Remedy:  "add one definition of the class, and its templates",
 		}}
-		return rendering, nil
+		return topology
 	}
 	if object.ProviderOf(class) == object.OtherProvider {
-		return nil, nil
+		return nil
 	}
 	ctx = logr.NewContext(ctx, logr.Discard())
-	rendering.blueprint = graph.Remember(r.Memo, class, func() *blueprint { return r.newBlueprint(ctx, class) })
-	if rendering.blueprint.gap != nil {
-		rendering.Gaps = []Gap{*rendering.blueprint.gap}
-		return rendering, ctx.Err()
+	b := r.blueprints.Get(class, func() *blueprint { return r.newBlueprint(ctx, class) })
+	if b.gap != nil {
+		topology.Gaps = []graph.Gap{*b.gap}
+		return topology
 	}
-	j := &job{Renderer: r, Rendering: rendering, request: request, budget: safetemplate.NewBudget(ctx, budgetPerCluster)}
-	err = j.run(ctx)
-	return rendering, errors.Join(err, rendering.blueprint.err, ctx.Err())
+	topology.UpgradesInSteps = len(b.class.Spec.KubernetesVersions) > 0 || b.class.Spec.Upgrade.External.GenerateUpgradePlanExtension != ""
+	j := &job{
+		rendering: &rendering{Topology: topology, blueprint: b},
+		graph:     r.Graph,
+		request:   request,
+		budget:    safetemplate.NewBudget(ctx, budgetPerCluster),
+	}
+	j.run(ctx)
+	return topology
 }
 
 // job is the work on one Cluster.
 type job struct {
-	Renderer
-	*Rendering
+	*rendering
+	graph   *graph.Graph
 	request Request
 	budget  *safetemplate.Budget
 	// cluster has its variables' defaults.
 	cluster *clusterv1.Cluster
 	// planned has a part for each object that the generator makes, including those that are then left out.
-	planned []*Part
-	bySlot  map[Slot]*Part
+	planned []*part
+	bySlot  map[graph.Slot]*part
 }
 
-func (j *job) run(ctx context.Context) error {
+func (j *job) run(ctx context.Context) {
 	if !j.prepareCluster(ctx) || !j.planParts() || !j.nameParts() {
-		return nil
+		return
 	}
 	contents, err := j.generate(ctx)
 	if err != nil {
 		j.addGap(placeAt(j.Cluster, topologyPath), "check that Cluster API accepts the Cluster and its class", "Cluster API's generator failed: %.300v", err)
-		return nil
+		return
 	}
 	linked := *j.Cluster
-	linked.Infrastructure = object.KeyOf(contents[Slot{Role: object.InfrastructureRole}])
-	linked.ControlPlane = object.KeyOf(contents[Slot{Role: object.ControlPlaneRole}])
+	linked.Infrastructure = object.KeyOf(contents[graph.Slot{Role: object.InfrastructureRole}])
+	linked.ControlPlane = object.KeyOf(contents[graph.Slot{Role: object.ControlPlaneRole}])
 	j.Cluster = &linked
-
-	var errs []error
 	for _, part := range j.planned {
-		if part.IsSketch && part.template.isAzure() && part.template.Key.Kind != object.AKSClusterTemplateKind {
+		if part.IsPlaceholder && part.template.isAzure() && part.template.Key.Kind != object.AKSClusterTemplateKind {
 			continue // A gap or a failure speaks for it.
 		}
-		errs = append(errs, j.decode(ctx, part, contents[part.Slot]))
+		j.decode(part, contents[part.Slot])
 	}
-	return errors.Join(errs...)
 }
 
-func (j *job) addGap(place Place, remedy, format string, args ...any) {
-	j.Gaps = append(j.Gaps, Gap{Place: place, Problem: fmt.Sprintf(format, args...), Remedy: remedy})
+func (j *job) addGap(place graph.Place, remedy, format string, args ...any) {
+	j.Gaps = append(j.Gaps, graph.Gap{Place: place, Problem: fmt.Sprintf(format, args...), Remedy: remedy})
 }
 
 func (j *job) giveUpOnCluster() bool {
@@ -140,7 +128,7 @@ func (j *job) giveUpOnCluster() bool {
 func (j *job) prepareCluster(ctx context.Context) (ok bool) {
 	var err error
 	j.cluster, err = capi.Cluster(j.Cluster)
-	if err != nil || j.Written != nil && j.Written(j.Cluster).isMisshapen() {
+	if err != nil || isMisshapen(j.request.Cluster.Text) {
 		return j.giveUpOnCluster()
 	}
 	j.written = *j.cluster.Spec.Topology.DeepCopy()
@@ -148,7 +136,10 @@ func (j *job) prepareCluster(ctx context.Context) (ok bool) {
 	if j.request.Old != nil && j.request.Old.Class.Name != "" {
 		old, _ = capi.Cluster(j.request.Old) // What cannot be read was never stored.
 	}
-	j.Refusals, err = capi.CheckVariables(ctx, j.Cluster, j.cluster, old, j.blueprint.class)
+	refusals, err := capi.CheckVariables(ctx, j.Cluster, j.cluster, old, j.blueprint.class)
+	for _, refusal := range refusals {
+		j.Refusals = append(j.Refusals, graph.VariableRefusal(refusal))
+	}
 	if err != nil || len(j.Refusals) > 0 {
 		return j.giveUpOnCluster()
 	}
@@ -157,10 +148,11 @@ func (j *job) prepareCluster(ctx context.Context) (ok bool) {
 
 // planParts fails for a topology that Cluster API's webhook refuses, or that is too large.
 func (j *job) planParts() (ok bool) {
-	j.bySlot = map[Slot]*Part{}
+	j.bySlot = map[graph.Slot]*part{}
 	ok = true
-	add := func(slot Slot, index int, workerClass string) {
-		part := &Part{Slot: slot, Rendering: j.Rendering, index: index, workerClass: workerClass}
+	add := func(slot graph.Slot, index int, workerClass string) {
+		part := &part{Generated: graph.Generated{Topology: j.Topology, Slot: slot}, rendering: j.rendering, index: index, workerClass: workerClass}
+		part.OriginOf = part.originOf
 		part.template = j.blueprint.templates[templateSlot{role: slot.Role, workerClass: workerClass}]
 		needsTemplate := slot.Role != object.DeploymentRole && slot.Role != object.PoolRole
 		if j.bySlot[slot] != nil || needsTemplate && part.template == nil {
@@ -170,19 +162,19 @@ func (j *job) planParts() (ok bool) {
 		j.bySlot[slot] = part
 		j.planned = append(j.planned, part)
 	}
-	add(Slot{Role: object.InfrastructureRole}, 0, "")
+	add(graph.Slot{Role: object.InfrastructureRole}, 0, "")
 	if j.blueprint.class.Spec.ControlPlane.MachineInfrastructure.TemplateRef.IsDefined() {
-		add(Slot{Role: object.ControlPlaneMachinesRole}, 0, "")
+		add(graph.Slot{Role: object.ControlPlaneMachinesRole}, 0, "")
 	}
-	add(Slot{Role: object.ControlPlaneRole}, 0, "")
+	add(graph.Slot{Role: object.ControlPlaneRole}, 0, "")
 	for i, workers := range j.written.Workers.MachineDeployments {
 		for _, role := range []object.Role{object.DeploymentRole, object.DeploymentBootstrapRole, object.DeploymentMachinesRole} {
-			add(Slot{Role: role, Worker: workers.Name}, i, workers.Class)
+			add(graph.Slot{Role: role, Worker: workers.Name}, i, workers.Class)
 		}
 	}
 	for i, workers := range j.written.Workers.MachinePools {
 		for _, role := range []object.Role{object.PoolRole, object.PoolBootstrapRole, object.PoolMachinesRole} {
-			add(Slot{Role: role, Worker: workers.Name}, i, workers.Class)
+			add(graph.Slot{Role: role, Worker: workers.Name}, i, workers.Class)
 		}
 	}
 	if !ok {
@@ -203,7 +195,7 @@ func (j *job) takeTemplates() (ok bool) {
 		}
 		cost += len(part.template.json)
 		part.Template = part.template.object
-		part.IsSketch = part.Template == nil
+		part.IsPlaceholder = part.Template == nil
 		if gap := part.template.gap; gap != nil && !slices.Contains(j.Gaps, *gap) {
 			j.Gaps = append(j.Gaps, *gap)
 		}
@@ -216,34 +208,37 @@ func (j *job) takeTemplates() (ok bool) {
 }
 
 // decode treats an object as the API server would.
-func (j *job) decode(ctx context.Context, part *Part, content *unstructured.Unstructured) error {
-	kind := object.KindOf(content)
+func (j *job) decode(part *part, content *unstructured.Unstructured) {
+	g, kind := j.graph, object.KindOf(content)
 	if !object.Reads(content.GroupVersionKind()) {
-		return nil
+		return
 	}
-	source := intake.Source{Content: content.Object, FromFile: !part.IsSketch && (kind.Group == object.CAPZGroup || j.Written != nil)}
-	var definition *crdschema.Definition
-	var lookupErr error
+	source := intake.Source{Content: content.Object, FromFile: !part.IsPlaceholder && (kind.Group == object.CAPZGroup || !g.IsLive)}
 	if source.FromFile {
-		definition, lookupErr = j.Source.Definition(ctx, kind)
-		source.Definitions = crdschema.Definitions{kind: definition}
+		source.Definitions = crdschema.Definitions{kind: g.Definition(kind)}
 	}
-	var err error
-	if part.Decoded, err = intake.Decode(source); err != nil {
+	decoded, err := intake.Decode(source)
+	if err != nil {
 		j.addGap(placeAt(j.Cluster, topologyPath), "upgrade armguard", "the %s of this topology was not checked: %.300v", kind.Kind, err)
-		return lookupErr
+		return
+	}
+	ofCluster := j.request.Cluster.Text
+	text := &graph.Text{
+		FileName:         ofCluster.FileName,
+		Group:            ofCluster.Group,
+		NamespaceAssumed: ofCluster.NamespaceAssumed,
+		InferredProvider: object.Azure,
+		Spellings:        decoded.Spellings,
 	}
 	// A cluster may run a newer release than armguard knows.
-	if (j.Written == nil || j.IsStored) && definition == nil {
-		part.Violations = nil
+	if !g.IsAdmitted || source.Definitions[kind] != nil {
+		text.Violations = decoded.Violations
 	}
-	part.JSON = object.JSONOf(part.Object)
-	if part.JSON == nil && j.Written != nil {
+	if !g.IsAdmitted {
+		text.Variables = variables.Find(content.Object, text.Violations)
+	}
+	if part.JSON = object.JSONOf(decoded.Object); part.JSON == nil && !g.IsLive {
 		part.JSON = object.AsJSON(content.Object)
 	}
-	if j.Written != nil && !j.IsStored {
-		part.Variables = variables.Find(content.Object, part.Violations)
-	}
-	j.Parts = append(j.Parts, part)
-	return lookupErr
+	j.Nodes = append(j.Nodes, &graph.Node{Object: decoded.Object, Undefaulted: decoded.Undefaulted, Text: text, GeneratedFrom: &part.Generated})
 }

@@ -11,19 +11,9 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/base/safetemplate"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
-
-// Source is where a person would change a rendered field: the Cluster's variable, else the class's patch, else the
-// template.
-type Source struct {
-	Place
-	// Patch is the operation that has carried a variable to the field.
-	Patch *Place
-	// Shared is the class's part in a value that the Cluster gives only some of. If every Cluster of the class has the same
-	// finding, the mistake is there.
-	Shared *Place
-}
 
 var (
 	namePath         = fieldpath.New("metadata", "name")
@@ -31,23 +21,23 @@ var (
 	templateSpecPath = templatePath.Child("spec")
 )
 
-// SourceOf traces a field of the part.
-func (p *Part) SourceOf(path *fieldpath.Path) Source {
+// originOf traces a field of the part.
+func (p *part) originOf(path *fieldpath.Path) graph.Origin {
 	if path.Equal(namePath) {
-		return Source{Place: p.namePlace()}
+		return graph.Origin{Place: p.namePlace()}
 	}
 	if place, found := p.fromTopology(path); found {
-		return Source{Place: place}
+		return graph.Origin{Place: place}
 	}
 	inTemplate := path
 	if !p.Role.IsCloned() {
 		inTemplate = templatePath.Then(path.Steps()...)
 	}
 	if p.Template == nil {
-		return Source{Place: placeAt(p.Rendering.Class, p.template.Path)}
+		return graph.Origin{Place: placeAt(p.rendering.Class, p.template.Path)}
 	}
 
-	r := p.Rendering
+	r := p.rendering
 	r.tracing.Lock()
 	defer r.tracing.Unlock()
 	if r.traceBudget == nil {
@@ -57,13 +47,13 @@ func (p *Part) SourceOf(path *fieldpath.Path) Source {
 }
 
 // fromTopology has the fields that Cluster API fills from the topology, whatever a template says.
-func (p *Part) fromTopology(path *fieldpath.Path) (place Place, found bool) {
+func (p *part) fromTopology(path *fieldpath.Path) (place graph.Place, found bool) {
 	isWorkers := p.template == nil
 	switch {
 	case !isWorkers && p.Role != object.ControlPlaneRole:
 		return place, false
 	case path.Equal(specPath.Child("version")), path.Equal(templateSpecPath.Child("version")):
-		return placeAt(p.Rendering.Cluster, VersionPath), true
+		return placeAt(p.rendering.Cluster, VersionPath), true
 	case path.Equal(specPath.Child("replicas")):
 		return p.entryPlace("replicas"), true
 	case !isWorkers:
@@ -77,7 +67,7 @@ func (p *Part) fromTopology(path *fieldpath.Path) (place Place, found bool) {
 }
 
 // entryPlace is the topology's entry for the part's workers or control plane, or a field of it.
-func (p *Part) entryPlace(fields ...string) Place {
+func (p *part) entryPlace(fields ...string) graph.Place {
 	path := topologyPath.Child("controlPlane")
 	if p.Role.IsOfDeployment() {
 		path = topologyPath.Child("workers", "machineDeployments").Index(p.index)
@@ -87,13 +77,13 @@ func (p *Part) entryPlace(fields ...string) Place {
 	for _, field := range fields {
 		path = path.Child(field)
 	}
-	return Place{Object: p.Rendering.Cluster, Path: path, Name: path.Unindexed() + " " + p.Worker}
+	return graph.Place{Object: p.rendering.Cluster, Path: path, Name: path.Unindexed() + " " + p.Worker}
 }
 
 // traceOperations goes back through the operations to the last one that wrote a field. If none wrote all of it, one that
 // wrote inside it will do.
-func (p *Part) traceOperations(steps []fieldpath.Step) Source {
-	var partial *Source
+func (p *part) traceOperations(steps []fieldpath.Step) graph.Origin {
+	var partial *graph.Origin
 	for i, op := range slices.Backward(p.applied) {
 		shared := sharedLength(op.pointer, steps)
 		depth := len(op.pointer)
@@ -109,13 +99,13 @@ func (p *Part) traceOperations(steps []fieldpath.Step) Source {
 		}
 		if shared == depth {
 			source := p.traceValue(op, steps[depth:])
-			if partial != nil && source.Object != p.Rendering.Cluster {
+			if partial != nil && source.Object != p.rendering.Cluster {
 				return *partial
 			}
 			return source
 		}
 		// A finding on the whole spec is about no patch in particular.
-		if shared == len(steps) && shared > len(templateSpecPath.Steps()) && (partial == nil || partial.Object != p.Rendering.Cluster) {
+		if shared == len(steps) && shared > len(templateSpecPath.Steps()) && (partial == nil || partial.Object != p.rendering.Cluster) {
 			source := p.traceValue(op, nil)
 			patch := op.valuePlace()
 			source.Shared = cmp.Or(source.Shared, &patch)
@@ -125,7 +115,7 @@ func (p *Part) traceOperations(steps []fieldpath.Step) Source {
 	if partial != nil {
 		return *partial
 	}
-	return Source{Place: placeAt(p.Template, fieldpath.Of(steps...))}
+	return graph.Origin{Place: placeAt(p.Template, fieldpath.Of(steps...))}
 }
 
 func sharedLength(pointer []string, steps []fieldpath.Step) int {
@@ -137,7 +127,7 @@ func sharedLength(pointer []string, steps []fieldpath.Step) int {
 }
 
 // insertedAt returns the position that an operation has given its item, or -1 if that is not known.
-func (p *Part) insertedAt(position int) int {
+func (p *part) insertedAt(position int) int {
 	op := p.applied[position]
 	list := op.pointer[:len(op.pointer)-1]
 	if op.pointer[len(list)] == "0" {
@@ -150,7 +140,7 @@ func (p *Part) insertedAt(position int) int {
 		if !slices.Equal(earlier.pointer[:shorter], list[:shorter]) {
 			continue
 		}
-		if p.Rendering.traceBudget.Spend(len(document)) != nil {
+		if p.rendering.traceBudget.Spend(len(document)) != nil {
 			return -1
 		}
 		document = applyLeniently(document, earlier)
@@ -160,7 +150,7 @@ func (p *Part) insertedAt(position int) int {
 }
 
 // traceValue traces a field inside an operation's value.
-func (p *Part) traceValue(op appliedOperation, rest []fieldpath.Step) Source {
+func (p *part) traceValue(op appliedOperation, rest []fieldpath.Step) graph.Origin {
 	patch := op.valuePlace()
 	inside := make([]string, len(rest))
 	for i, step := range rest {
@@ -170,7 +160,7 @@ func (p *Part) traceValue(op appliedOperation, rest []fieldpath.Step) Source {
 	case op.Op == "remove":
 	case op.template != nil:
 		if variable, isWhole := p.influenceOn(op, inside); variable != nil {
-			source := Source{Place: p.variablePlace(variable), Patch: &patch}
+			source := graph.Origin{Place: p.variablePlace(variable), Patch: &patch}
 			if !isWhole {
 				source.Shared = &patch
 			}
@@ -179,9 +169,9 @@ func (p *Part) traceValue(op appliedOperation, rest []fieldpath.Step) Source {
 	case op.Value != nil:
 		patch.Path = patch.Path.Then(rest...)
 	case !strings.HasPrefix(op.ValueFrom.Variable, "builtin."):
-		return Source{Place: p.variablePlace(append(variableSteps(op.ValueFrom.Variable), inside...)), Patch: &patch}
+		return graph.Origin{Place: p.variablePlace(append(variableSteps(op.ValueFrom.Variable), inside...)), Patch: &patch}
 	}
-	return Source{Place: patch}
+	return graph.Origin{Place: patch}
 }
 
 func decodeJSON(data []byte) any {

@@ -104,12 +104,12 @@ func (e *evaluator) decode() error {
 
 // isUnfilled is false for stored objects, in which no text is a variable.
 func (j *job) isUnfilled(text string) bool {
-	return j.Written != nil && !j.IsStored && variables.In(text)
+	return !j.graph.IsAdmitted && variables.In(text)
 }
 
 // decidesOnUnfilled reports whether a template does more than print a value that is not filled in yet.
 func (j *job) decidesOnUnfilled(template *safetemplate.Template, e *evaluator) bool {
-	if template == nil || j.Written == nil || j.Written(j.Cluster).Variables == nil || e.decode() != nil {
+	if template == nil || j.request.Cluster.Text.Variables == nil || e.decode() != nil {
 		return false
 	}
 	return slices.ContainsFunc(leavesOf(e.data, nil), func(l leaf) bool {

@@ -12,10 +12,11 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/doc/scalar"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
-// variableSteps splits a reference such as "network.subnets[0].name".
+// variableSteps splits a reference such as "network.subnets[0].Name.Text".
 func variableSteps(reference string) []string {
 	steps := strings.FieldsFunc(reference, func(r rune) bool { return r == '.' || r == '[' || r == ']' })
 	if len(steps) == 0 {
@@ -26,8 +27,8 @@ func variableSteps(reference string) []string {
 
 // variablePlace returns where a variable, or a part of one, gets its value: in an override, in the topology, or as a
 // default in the class.
-func (p *Part) variablePlace(steps []string) Place {
-	r, name := p.Rendering, steps[0]
+func (p *part) variablePlace(steps []string) graph.Place {
+	r, name := p.rendering, steps[0]
 	isNamed := func(v clusterv1.ClusterVariable) bool { return v.Name == name }
 	list := p.overrides()
 	place := p.entryPlace("variables", "overrides")
@@ -39,7 +40,7 @@ func (p *Part) variablePlace(steps []string) Place {
 		written := decodeJSON(list[i].Value.Raw)
 		isDefaulted := valueAt(written, steps[1:]) == nil && valueAt(decodeJSON(p.values[name].Raw), steps[1:]) != nil
 		if !isDefaulted {
-			return Place{
+			return graph.Place{
 				Object: r.Cluster,
 				Path:   descend(place.Path.Index(i).Child("value"), written, steps[1:]),
 				Name:   place.Name + " " + name,
@@ -50,11 +51,11 @@ func (p *Part) variablePlace(steps []string) Place {
 	if i := slices.IndexFunc(r.blueprint.class.Spec.Variables, func(v clusterv1.ClusterClassVariable) bool { return v.Name == name }); i >= 0 {
 		path = defaultPath(path.Index(i).Child("schema", "openAPIV3Schema"), r.blueprint.class.Spec.Variables[i].Schema.OpenAPIV3Schema, steps[1:])
 	}
-	return Place{Object: r.Class, Path: path, Name: "variable " + name}
+	return graph.Place{Object: r.Class, Path: path, Name: "variable " + name}
 }
 
-func (p *Part) overrides() []clusterv1.ClusterVariable {
-	written := &p.Rendering.written
+func (p *part) overrides() []clusterv1.ClusterVariable {
+	written := &p.rendering.written
 	switch {
 	case p.Role.IsOfDeployment():
 		return written.Workers.MachineDeployments[p.index].Variables.Overrides
@@ -103,8 +104,8 @@ func defaultPath(path *fieldpath.Path, schema clusterv1.JSONSchemaProps, steps [
 
 // influenceOn finds the part of a variable that a field of a template's output follows from, by changing one at a time.
 // Of several it takes the one that gives most of the field's text. isWhole is set if that is at least half.
-func (p *Part) influenceOn(op appliedOperation, field []string) (steps []string, isWhole bool) {
-	e := &evaluator{budget: p.Rendering.traceBudget, values: p.values}
+func (p *part) influenceOn(op appliedOperation, field []string) (steps []string, isWhole bool) {
+	e := &evaluator{budget: p.rendering.traceBudget, values: p.values}
 	if e.decode() != nil {
 		return nil, false
 	}

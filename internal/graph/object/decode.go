@@ -17,22 +17,6 @@ import (
 
 type reducer func(meta Meta, content map[string]any) Object
 
-var reducers = map[schema.GroupKind]reducer{
-	ClusterKind:                 reduceCluster,
-	ClusterClassKind:            reduceClusterClass,
-	MachineDeploymentKind:       reduceWorkers,
-	MachinePoolKind:             reduceWorkers,
-	MachineHealthCheckKind:      reduceCompanion,
-	ASOClusterKind:              reduceBundle,
-	ASOClusterTemplateKind:      reduceBundle,
-	ASOControlPlaneKind:         reduceBundle,
-	ASOControlPlaneTemplateKind: reduceBundle,
-	ASOPoolKind:                 reduceBundle,
-	ASOPoolTemplateKind:         reduceBundle,
-	NamespaceKind:               func(meta Meta, _ map[string]any) Object { return &meta },
-	SecretKind:                  reduceSecret,
-}
-
 // Reads reports whether Decode knows a kind.
 func Reads(kind schema.GroupVersionKind) bool {
 	return HasCAPZType(kind.GroupKind()) || reducerOf(kind) != nil || kind.GroupKind() == PolicyKind || kind.GroupKind() == ReportKind
@@ -47,7 +31,7 @@ func reducerOf(kind schema.GroupVersionKind) reducer {
 	case kind.Group == ControlPlaneGroup, kind.Group == BootstrapGroup:
 		return reduceCompanion
 	}
-	return reducers[kind.GroupKind()]
+	return describe(kind.GroupKind()).reduce
 }
 
 // Decode turns the content of a Kubernetes object into an Object, with no defaults; intake.Decode adds those. An

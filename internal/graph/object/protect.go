@@ -3,8 +3,6 @@ package object
 import (
 	"slices"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 )
 
@@ -14,13 +12,6 @@ func IsProtected(obj Object) bool { return obj.GetLabels()[v1alpha1.ProtectLabel
 // HoldsProtected is IsProtected for an object, or any that it embeds.
 func HoldsProtected(obj Object) bool {
 	return IsProtected(obj) || slices.ContainsFunc(ASOIn(obj), func(aso *ASO) bool { return IsProtected(aso) })
-}
-
-// ProtectableKinds are those, besides ASO's, that have Azure resources or take others with them.
-var ProtectableKinds = []schema.GroupKind{
-	ClusterKind, MachineDeploymentKind, MachinePoolKind, KubeadmControlPlaneKind,
-	AzureClusterKind, AzureMachineKind, AzureMachinePoolKind, AKSControlPlaneKind, AKSPoolKind,
-	ASOClusterKind, ASOControlPlaneKind, ASOPoolKind,
 }
 
 // CanBeProtected reports whether the label has an effect on an object.

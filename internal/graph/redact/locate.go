@@ -20,7 +20,7 @@ type Schemas crdschema.Definitions
 func SchemasOf(resources []*graph.Resource) Schemas {
 	schemas := Schemas{}
 	for _, r := range resources {
-		schemas[object.KindOf(r)] = r.Definition
+		schemas[object.KindOf(r)] = r.Definition()
 	}
 	return schemas
 }

@@ -95,7 +95,7 @@ func translate(home object.Object, path *fieldpath.Path, spec any, mappings []fi
 	return document
 }
 
-func fromControlPlane(obj object.Object, around graph.Cluster) *Cluster {
+func fromControlPlane(obj object.Object, around *graph.Cluster) *Cluster {
 	plane, _ := object.AKSControlPlaneOf(obj)
 	var spec any = plane.AzureManagedControlPlaneClassSpec
 	if plane.Whole != nil {
@@ -118,7 +118,7 @@ func fromControlPlane(obj object.Object, around graph.Cluster) *Cluster {
 	return cluster
 }
 
-func ownSubnet(plane object.AKSControlPlane, around graph.Cluster) *Subnet {
+func ownSubnet(plane object.AKSControlPlane, around *graph.Cluster) *Subnet {
 	written := plane.VirtualNetwork.Subnet
 	document := body.New(plane.Whole, plane.Path.Child("virtualNetwork", "subnet"), map[string]any{"cidrBlock": written.CIDRBlock})
 	subnet := &Subnet{

@@ -41,7 +41,7 @@ func SubnetOf(reference body.Reference) *Subnet {
 		subnet.NetworkID = path.Dir(path.Dir(strings.ToLower(id.String())))
 		subnet.Names = []string{id.Name, path.Base(subnet.NetworkID), id.Group}
 	}
-	target := reference.Target
+	target := reference.Target()
 	if target == nil || object.KindOf(target) != object.SubnetKind {
 		return subnet
 	}

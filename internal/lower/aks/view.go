@@ -17,46 +17,70 @@ type View struct {
 	Pools    []*Pool
 }
 
-// Of returns the models that a subject has a part in. CAPZ's copy of an object has none, since its source is checked.
-func Of(subject *graph.Subject) View {
+// Of returns the models that a node has a part in. CAPZ's copy of an object has none, since its source is checked.
+func Of(n *graph.Node) View {
 	var view View
-	if subject.IsCopy() {
+	if !MayConcern(n) {
 		return view
 	}
-	for _, parts := range subject.AKS {
-		cluster := clusterOf(parts)
-		view.Clusters = append(view.Clusters, cluster)
-		for _, pool := range cluster.Pools {
-			if pool.IsProfile {
-				view.Pools = append(view.Pools, pool)
-			}
+	switch obj := n.Object.(type) {
+	case *infrav1.AzureManagedControlPlane, *object.Cluster:
+		switch cluster := n.Cluster(); {
+		case cluster.AKS != nil:
+			view.addCluster(managedCluster(n.Graph, cluster))
+		case cluster.ASO != nil:
+			view.addCluster(asoCluster(cluster.ASO, cluster.CAPI))
+		default:
+			view.addCluster(fromRangesAlone(cluster.CAPI))
 		}
-	}
-	for _, parts := range subject.AgentPools {
-		view.Pools = append(view.Pools, poolInCluster(parts))
-	}
-	switch obj := subject.Object.(type) {
 	case *infrav1.AzureManagedControlPlaneTemplate:
-		view.Clusters = append(view.Clusters, fromControlPlane(obj, graph.Cluster{}))
+		view.addCluster(fromControlPlane(obj, &graph.Cluster{}))
+	case *infrav1.AzureManagedMachinePool:
+		view.Pools = append(view.Pools, managedPool(n, obj, onlyParent(n)))
 	case *infrav1.AzureManagedMachinePoolTemplate:
 		view.Pools = append(view.Pools, fromManagedPool(obj, nil, &Cluster{API: Managed}))
-	case *object.Cluster:
-		if len(view.Clusters) == 0 && slices.Contains(controlPlaneKinds, obj.ControlPlane.Kind) {
-			view.Clusters = append(view.Clusters, fromRangesAlone(obj))
+	case *object.MachineGroup:
+		if pool, isManaged := n.Graph.Get(obj.Infrastructure).(*infrav1.AzureManagedMachinePool); isManaged {
+			view.Pools = append(view.Pools, managedPool(n, pool, obj))
+		} else if main := graph.Get[*object.Bundle](n.Graph, obj.Infrastructure).Main(); main != nil {
+			view.Pools = append(view.Pools, asoPool(n.ResourceOf(main).AsWritten(), obj))
+		}
+	}
+	for _, r := range n.Resources() {
+		switch object.KindOf(r) {
+		case object.ManagedClusterKind:
+			view.addCluster(asoCluster(r.AsWritten(), n.Cluster().CAPI))
+		case object.AgentPoolKind:
+			view.Pools = append(view.Pools, asoPool(r.AsWritten(), onlyParent(n)))
 		}
 	}
 	return view
 }
 
-// MayConcern is a quick test of whether a subject has any part in an AKS cluster.
-func MayConcern(subject *graph.Subject) bool {
-	switch obj := subject.Object.(type) {
-	case *object.Bundle, *infrav1.AzureManagedControlPlaneTemplate, *infrav1.AzureManagedMachinePoolTemplate:
+func (v *View) addCluster(cluster *Cluster) {
+	v.Clusters = append(v.Clusters, cluster)
+	for _, pool := range cluster.Pools {
+		if pool.IsProfile {
+			v.Pools = append(v.Pools, pool)
+		}
+	}
+}
+
+// MayConcern is a quick test of whether a node has any part in an AKS cluster.
+func MayConcern(n *graph.Node) bool {
+	switch obj := n.Object.(type) {
+	case *object.Bundle, *infrav1.AzureManagedControlPlane, *infrav1.AzureManagedControlPlaneTemplate,
+		*infrav1.AzureManagedMachinePool, *infrav1.AzureManagedMachinePoolTemplate:
 		return true
 	case *object.Cluster:
 		return slices.Contains(controlPlaneKinds, obj.ControlPlane.Kind)
+	case *object.MachineGroup:
+		return obj.Infrastructure.Kind == object.AKSPoolKind || obj.Infrastructure.Kind == object.ASOPoolKind
+	case *object.ASO:
+		kind := object.KindOf(obj)
+		return (kind == object.ManagedClusterKind || kind == object.AgentPoolKind) && !n.IsCopy()
 	}
-	return len(subject.AKS) > 0 || len(subject.AgentPools) > 0
+	return false
 }
 
 var controlPlaneKinds = []schema.GroupKind{object.AKSControlPlaneKind, object.ASOControlPlaneKind}
@@ -90,47 +114,6 @@ func (p *Pool) key() object.Key {
 		return object.KeyOf(resource)
 	}
 	return object.KeyOf(p.Document.Home)
-}
-
-type modelQuestion struct{}
-
-func clusterOf(parts *graph.AKS) *Cluster {
-	return graph.Remember(&parts.Memo, modelQuestion{}, func() *Cluster {
-		var cluster *Cluster
-		if parts.Managed != nil {
-			cluster = fromControlPlane(parts.Managed, parts.Cluster)
-		} else {
-			cluster = fromManagedCluster(parts.Resource, parts.CAPI)
-		}
-		for _, pool := range parts.Pools {
-			cluster.Pools = append(cluster.Pools, poolOf(pool, cluster))
-		}
-		cluster.Pools = append(cluster.Pools, profilesOf(cluster)...)
-		return cluster
-	})
-}
-
-func poolOf(parts graph.AgentPool, cluster *Cluster) *Pool {
-	if parts.Managed != nil {
-		return fromManagedPool(parts.Managed, parts.Parent, cluster)
-	}
-	return fromAgentPool(parts.Resource, parts.Parent, cluster)
-}
-
-// poolInCluster gives the pool a copy of its cluster, in which it replaces its stored revision.
-func poolInCluster(parts graph.AgentPool) *Pool {
-	var cluster Cluster
-	if parts.Of != nil {
-		cluster = *clusterOf(parts.Of)
-	}
-	pool := poolOf(parts, &cluster)
-	cluster.Pools = slices.Clone(cluster.Pools)
-	if i := slices.IndexFunc(cluster.Pools, pool.IsSame); i >= 0 {
-		cluster.Pools[i] = pool
-	} else {
-		cluster.Pools = append(cluster.Pools, pool)
-	}
-	return pool
 }
 
 // DistinctPools leaves out each entry of agentPoolProfiles that also has an agent pool object, so that no pool counts twice.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/doc/variables"
 	"github.com/capz-armguard/armguard/internal/graph"
@@ -26,7 +27,7 @@ func Read[T any](r *graph.Resource) *T {
 	if r == nil {
 		return new(T)
 	}
-	return graph.Remember(&r.Memo, reflect.TypeFor[T](), func() *T { return Decode[T](Of(r)) })
+	return memo.Get(&r.Memo, reflect.TypeFor[T](), func() *T { return Decode[T](Of(r)) })
 }
 
 // At returns the field at a path with dots, of whatever type.
@@ -157,9 +158,6 @@ func (r *Reference) fillFrom(n node) {
 	namesNothing := r.IsSet() && r.ARMID == "" && r.Name == "" && fields["wellKnownName"] == nil
 	if namesNothing || isVariable(r.ARMID) || isVariable(r.Name) {
 		r.state = unknown
-	}
-	if resource := n.Document.Resource; resource != nil {
-		r.Target = resource.Targets[r.ResourceReference]
 	}
 }
 

@@ -54,7 +54,7 @@ func Of(r *graph.Resource) *Document {
 	if name, _ := r.ExplicitName(); name == "" && r.Table != nil && !r.Table.GeneratedName && r.Table.FixedName == "" && !d.IsPartial {
 		d.Set(r.Name, Source{Object: home, Path: r.Path.Child("metadata", "name")}, "azureName")
 	}
-	if r.IsReadOnly || isVariable(r.OwnPolicy()) || r.HasUnreadSpec {
+	if r.IsReadOnly() || isVariable(r.OwnPolicy()) || r.HasUnreadSpec {
 		d.content = Unknown{}
 	}
 	return d

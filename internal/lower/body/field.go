@@ -150,8 +150,14 @@ type Entry[T any] struct {
 type Reference struct {
 	Field
 	v1alpha1.ResourceReference
-	// Target is the object that the reference names, or nil.
-	Target *graph.Resource
+}
+
+// Target is the object that the reference names, or nil.
+func (r Reference) Target() *graph.Resource {
+	if r.Document == nil || r.Document.Resource == nil {
+		return nil
+	}
+	return r.Document.Resource.Target(r.ResourceReference)
 }
 
 // Key is equal for references that are written alike. It is empty for one that is not known.

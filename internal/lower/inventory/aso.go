@@ -11,10 +11,10 @@ import (
 
 func (l *list) aso(r *graph.Resource) {
 	// A template creates nothing, and its names are for patches to set.
-	isTemplate := l.Use == graph.UsedByClusterClass
+	isTemplate := l.Use() == graph.UsedByClusterClass
 	if !isTemplate && (r.Table == nil || r.Table.Type != "" || r.Table.OwnerShape == "") {
 		self := Resource{Relation: Creates, Path: r.Path, Type: typeOf(r.Table), Written: r.AzureName(), ASO: r, IsSelf: true}
-		if r.IsReadOnly {
+		if r.IsReadOnly() {
 			self.Relation = References
 		}
 		if self.Path == nil {
@@ -43,10 +43,10 @@ func (l *list) subscriptionOf(r *graph.Resource) (string, error) {
 	if id, err := l.finder().idOf(r); err == nil {
 		return id.Subscription, nil
 	}
-	if r.CredentialSubscription == "" {
-		return "", &NoCredentialError{Secret: r.CredentialName(), Found: r.Credential}
+	if r.CredentialSubscription() == "" {
+		return "", &NoCredentialError{Secret: r.CredentialName(), Found: r.Credential()}
 	}
-	return r.CredentialSubscription, nil
+	return r.CredentialSubscription(), nil
 }
 
 // nodeGroup lists the group that a ManagedCluster names for its nodes. unknown says why there is no subscription.
@@ -90,15 +90,15 @@ func (l *list) claim(claimed Resource) {
 }
 
 func (l *list) asoOwner(r *graph.Resource) {
-	switch r.OwnerState {
+	switch r.OwnerState() {
 	case graph.OwnerNotExpected:
 	case graph.OwnerInvalid:
 		written := object.ReadReference(r.OwnerFields())
 		l.add(Resource{Relation: OwnedBy, Path: r.OwnerPath(), Err: &InvalidOwnerError{Of: r}, Written: written.ARMID + written.Name, ASO: r})
 	default:
-		l.reference(r, OwnedBy, r.OwnerValuePath(), r.Owner, r.Parent)
+		l.reference(r, OwnedBy, r.OwnerValuePath(), r.Owner, r.Parent())
 	}
-	for _, parent := range r.PossibleParents {
+	for _, parent := range r.PossibleParents() {
 		if l.asDeclared {
 			l.reference(r, OwnedBy, r.OwnerValuePath(), r.Owner, parent)
 		}
@@ -107,13 +107,13 @@ func (l *list) asoOwner(r *graph.Resource) {
 
 // asoTargets lists what the object's references name.
 func (l *list) asoTargets(r *graph.Resource) {
-	isTemplate := l.Use == graph.UsedByClusterClass
+	isTemplate := l.Use() == graph.UsedByClusterClass
 	for _, ref := range r.References() {
 		isByWellKnownName := ref.ResourceReference == v1alpha1.ResourceReference{}
 		if ref.Field == RoleDefinitionField || isByWellKnownName || isTemplate && ref.ARMID == "" {
 			continue
 		}
-		target := r.Targets[ref.ResourceReference]
+		target := r.Target(ref.ResourceReference)
 		l.reference(r, References, ref.ValuePath(), ref.ResourceReference, target)
 		if l.asDeclared && target != nil {
 			// This is where ASO takes a reference's ID from.
@@ -130,7 +130,7 @@ func (l *list) requirements() {
 	}
 	for i, ref := range report.Spec.Requires {
 		path := object.Reference{ResourceReference: ref, Path: specPath.Child("requires").Index(i)}.ValuePath()
-		l.reference(nil, References, path, ref, l.Required[ref])
+		l.reference(nil, References, path, ref, l.Resource(ref))
 	}
 }
 

@@ -78,9 +78,9 @@ func (f idFinder) built(r *graph.Resource) (armid.ID, error) {
 	}
 	switch r.Table.Scope {
 	case asokinds.InSubscription:
-		subscription := cmp.Or(r.CredentialSubscription, f.subscription, claimedSubscription(r))
+		subscription := cmp.Or(r.CredentialSubscription(), f.subscription, claimedSubscription(r))
 		if subscription == "" {
-			return armid.ID{}, &NoCredentialError{Secret: r.CredentialName(), Found: r.Credential}
+			return armid.ID{}, &NoCredentialError{Secret: r.CredentialName(), Found: r.Credential()}
 		}
 		return armid.TemplateOf(r.Table.Type).Fill(subscription, name)
 	case asokinds.InTenant:
@@ -97,15 +97,15 @@ func (f idFinder) built(r *graph.Resource) (armid.ID, error) {
 func (f idFinder) parent(r *graph.Resource) (armid.ID, error) {
 	chain, _ := r.Chain()
 	switch {
-	case r.OwnerState == graph.OwnerInvalid:
+	case r.OwnerState() == graph.OwnerInvalid:
 		return armid.ID{}, &InvalidOwnerError{Of: r}
-	case chain[len(chain)-1].Parent != nil:
+	case chain[len(chain)-1].Parent() != nil:
 		return armid.ID{}, errors.New("the chain of owners has no end")
-	case r.Parent != nil && r.Parent.Table != nil && r.Parent.Table.Scope == asokinds.InTenant:
+	case r.Parent() != nil && r.Parent().Table != nil && r.Parent().Table.Scope == asokinds.InTenant:
 		// What a subscription alias owns lives under the subscription that Azure makes for it.
 		return armid.ID{}, &NotAssignedError{By: "Azure"}
 	}
-	parent, err := f.referenced(r.Owner, r.Parent)
+	parent, err := f.referenced(r.Owner, r.Parent())
 	if wanted := r.Table.ParentType(); err == nil && wanted != "" && !parent.Type.Is(wanted) {
 		err = &InvalidOwnerError{Of: r}
 	}

@@ -74,31 +74,29 @@ const (
 )
 
 // Of lists the resources of an object, each once for each relation.
-func Of(subject *graph.Subject) []Resource {
-	return (&list{Subject: subject, ids: idfields.Values(subject.Object)}).all()
+func Of(subject *graph.Node) []Resource {
+	return (&list{Node: subject, ids: idfields.Values(subject.Object)}).all()
 }
 
 // CreatedIDs returns the IDs, in lower case, that Of lists as created. Some may come twice.
-func CreatedIDs(subject *graph.Subject) []string {
-	l := list{Subject: subject, onlyCreated: true}
+func CreatedIDs(subject *graph.Node) []string {
+	l := list{Node: subject, onlyCreated: true}
 	l.all()
 	return l.created
 }
 
 // AsDeclared is Of for a policy. It takes no ID on trust from any object, and lists each that one claims beside
 // the one that follows from its spec. ids are the object's idfields.Values.
-func AsDeclared(subject *graph.Subject, ids []idfields.Value) []Resource {
-	written := *subject
-	if len(subject.Clusters) == 1 {
+func AsDeclared(subject *graph.Node, ids []idfields.Value) []Resource {
+	if cluster := subject.Cluster(); cluster.Owner.State != graph.OwnerNotExpected {
 		// The cluster's groups count as they stand, even if its owner is missing.
-		written.Clusters = []graph.Cluster{subject.Cluster()}
-		written.Clusters[0].Owner = graph.Owner{}
+		subject = subject.In(subject.Parents(), &graph.Cluster{CAPI: cluster.CAPI, SelfManaged: cluster.SelfManaged, AKS: cluster.AKS})
 	}
-	return (&list{Subject: &written, ids: ids, asDeclared: true}).all()
+	return (&list{Node: subject, ids: ids, asDeclared: true}).all()
 }
 
 type list struct {
-	*graph.Subject
+	*graph.Node
 	ids        []idfields.Value
 	asDeclared bool
 	resources  []Resource
@@ -123,7 +121,7 @@ func (l *list) all() []Resource {
 	l.owner()
 	// A policy still holds, since the annotation can be taken off.
 	isExternal := !l.asDeclared && object.IsExternallyManaged(l.Object)
-	for _, named := range ByName(l.Subject) {
+	for _, named := range ByName(l.Node) {
 		if isExternal && !named.Type.In(usedByMachines) {
 			continue
 		}
@@ -148,7 +146,7 @@ func (l *list) all() []Resource {
 	l.settings()
 	l.patches()
 	l.requirements()
-	for _, resource := range l.Resources {
+	for _, resource := range l.Resources() {
 		l.aso(resource)
 	}
 	return l.resources
@@ -181,7 +179,7 @@ func (l *list) add(r Resource) {
 }
 
 func (l *list) owner() {
-	owner := l.Owner
+	owner := l.Owner()
 	if owner.State == graph.OwnerNotExpected {
 		return
 	}

@@ -119,7 +119,7 @@ func TestNotAssignedIsTyped(t *testing.T) {
 	pool, err := object.Decode(SelfManaged().Get(Pool).Object, "")
 	g.Expect(err).NotTo(HaveOccurred())
 	var notAssigned *inventory.NotAssignedError
-	g.Expect(errors.As(inventory.Of(&graph.Subject{Object: pool})[1].Err, &notAssigned)).To(BeTrue())
+	g.Expect(errors.As(inventory.Of(&graph.Node{Object: pool})[1].Err, &notAssigned)).To(BeTrue())
 	g.Expect(notAssigned.By).To(Equal("Azure"))
 }
 

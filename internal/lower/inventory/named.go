@@ -45,8 +45,8 @@ var (
 )
 
 // ByName lists the resources whose names an object gives or implies. A name comes before those derived from it.
-func ByName(subject *graph.Subject) []Named {
-	l := lister{Subject: subject, place: subject.Cluster().Placement()}
+func ByName(subject *graph.Node) []Named {
+	l := lister{Node: subject, place: subject.Cluster().Placement()}
 	switch obj := subject.Object.(type) {
 	case *infrav1.AzureCluster:
 		l.named = make([]Named, 0, 16) // About what a default cluster has.
@@ -61,14 +61,14 @@ func ByName(subject *graph.Subject) []Named {
 		l.scaleSet(obj)
 	}
 	// A template that is not known to serve one cluster has no one network.
-	if m, isMachine := object.MachineOf(subject.Object); isMachine && (!m.IsTemplate || len(subject.Clusters) == 1) {
+	if m, isMachine := object.MachineOf(subject.Object); isMachine && (!m.IsTemplate || len(subject.Clusters()) == 1) {
 		l.machineSubnets(&m)
 	}
 	return l.named
 }
 
 type lister struct {
-	*graph.Subject
+	*graph.Node
 	place graph.Placement
 	named []Named
 	// use is given to what is added.
@@ -106,7 +106,7 @@ func (l *lister) create(path *fieldpath.Path, t armid.Type, group string, names 
 
 // groups lists the cluster's group, which exists already if it has an owner, and its network's.
 func (l *lister) groups(groupPath, networkGroupPath *fieldpath.Path, network Relation) {
-	if l.Owner.State == graph.OwnerNotExpected {
+	if l.Owner().State == graph.OwnerNotExpected {
 		l.create(groupPath, armid.ResourceGroup, l.place.Group)
 	} else {
 		l.add(OwnedBy, groupPath, armid.ResourceGroup, l.place.Group)

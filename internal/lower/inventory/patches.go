@@ -125,7 +125,7 @@ func (l *list) patches() {
 	if l.asDeclared {
 		l.claims(patched.Result)
 	}
-	if patched.Result.OwnerState != graph.OwnerMissing {
+	if patched.Result.OwnerState() != graph.OwnerMissing {
 		l.asoOwner(patched.Result)
 	}
 	if name, written := patched.Result.ExplicitName(); written {

@@ -1,35 +1,34 @@
 package inventory
 
 import (
+	"context"
 	"hash/maphash"
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
+	"github.com/capz-armguard/armguard/internal/base/progress"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
-// Created stands for the IDs that one object creates. They are hashes, since a fleet's IDs would take more memory
-// than its manifests.
-type Created []uint64
-
 var seed = maphash.MakeSeed()
 
-// HashCreated returns nothing for an object that is part of no cluster. An ASO object counts as part of its namespace.
-func HashCreated(subject *graph.Subject) Created {
-	if clusterOf(subject) == nil {
-		return nil
+// hashesOf stands for the IDs that a node creates, since a fleet's IDs would take more memory than its manifests. It
+// returns nothing for an object that is part of no cluster. An ASO object counts as part of its namespace.
+func hashesOf(n *graph.Node) (hashes []uint64) {
+	if clusterOf(n) != nil {
+		for _, id := range CreatedIDs(n) {
+			hashes = append(hashes, maphash.String(seed, id))
+		}
 	}
-	var created Created
-	for _, id := range CreatedIDs(subject) {
-		created = append(created, maphash.String(seed, id))
-	}
-	return created
+	return hashes
 }
 
-func clusterOf(subject *graph.Subject) object.Object {
+func clusterOf(subject *graph.Node) object.Object {
 	cluster := subject.Cluster()
 	if cluster.CAPI != nil {
 		return cluster.CAPI
@@ -46,43 +45,56 @@ func clusterOf(subject *graph.Subject) object.Object {
 // Shared is the resources that an object creates, and an object of another cluster before it.
 type Shared struct {
 	// Creator is the earlier object that creates the first of them, and Cluster is its cluster.
-	Creator *graph.Subject
+	Creator *graph.Node
 	Cluster object.Key
 	Count   int
 	first   uint64
 }
 
 // FirstOf returns the first of the resources, as the subject or the Creator lists it.
-func (s *Shared) FirstOf(subject *graph.Subject) Resource {
+func (s *Shared) FirstOf(subject *graph.Node) Resource {
 	resources := Of(subject)
 	return resources[slices.IndexFunc(resources, func(r Resource) bool {
 		return r.Relation == Creates && maphash.String(seed, strings.ToLower(r.ID.String())) == s.first
 	})]
 }
 
-// Creators holds the first object to create each resource.
-type Creators map[uint64]*graph.Subject
+// SharedBy returns what a node of the input creates after another cluster's, or nil.
+func SharedBy(n *graph.Node) *Shared {
+	// Many rules ask at once, and this is a pass over the whole input.
+	return memo.Get(&n.Graph.Memo, "shared resources", func() func() map[int]*Shared {
+		return sync.OnceValue(func() map[int]*Shared { return findShared(n.Graph.Nodes) })
+	})()[n.Position]
+}
 
-// Add records what an object creates, and returns what it shares with another cluster, or nil.
-func (c Creators) Add(subject *graph.Subject, created Created) *Shared {
-	var shared []uint64
-	for _, id := range created {
-		creator := c[id]
-		if creator == nil {
-			c[id] = subject
-		} else if areApart(creator, subject) {
-			shared = append(shared, id)
+func findShared(nodes []*graph.Node) map[int]*Shared {
+	hashes := make([][]uint64, len(nodes))
+	var silent *progress.Meter
+	_ = silent.Each(context.Background(), "", len(nodes), func(i int) error { // Neither the work nor its context can fail.
+		hashes[i] = hashesOf(nodes[i])
+		return nil
+	})
+	creators := make(map[uint64]*graph.Node, 2*len(nodes))
+	byPosition := map[int]*Shared{}
+	for i, n := range nodes {
+		var shared []uint64
+		for _, id := range hashes[i] {
+			if creator := creators[id]; creator == nil {
+				creators[id] = n
+			} else if areApart(creator, n) {
+				shared = append(shared, id)
+			}
+		}
+		if len(shared) > 0 {
+			creator := creators[shared[0]]
+			byPosition[i] = &Shared{Creator: creator, Cluster: object.KeyOf(clusterOf(creator)), Count: sets.New(shared...).Len(), first: shared[0]}
 		}
 	}
-	if len(shared) == 0 {
-		return nil
-	}
-	creator := c[shared[0]]
-	return &Shared{Creator: creator, Cluster: object.KeyOf(clusterOf(creator)), Count: sets.New(shared...).Len(), first: shared[0]}
+	return byPosition
 }
 
 // areApart leaves the ASO objects of one namespace to the rule aso-duplicate.
-func areApart(a, b *graph.Subject) bool {
+func areApart(a, b *graph.Node) bool {
 	first := object.KeyOf(clusterOf(a))
 	second := object.KeyOf(clusterOf(b))
 	if first.Kind == object.NamespaceKind || second.Kind == object.NamespaceKind {

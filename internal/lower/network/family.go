@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"github.com/capz-armguard/armguard/internal/base/cidr"
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/lower/body"
 )
@@ -26,15 +27,12 @@ type SubnetRange struct {
 	Of     *graph.Resource
 }
 
-// subnetsKey is the key of Subnets in a family's memo.
-type subnetsKey struct{}
-
 // SubnetsOf indexes a family of subnets, once. The family may be nil.
 func SubnetsOf(family *graph.Family) *Subnets {
 	if family == nil {
 		return &Subnets{}
 	}
-	return graph.Remember(&family.Memo, subnetsKey{}, func() *Subnets {
+	return memo.Get(&family.Memo, "subnets", func() *Subnets {
 		s := &Subnets{byPrefix: map[netip.Prefix][]int{}}
 		for _, member := range family.Members {
 			for _, text := range body.Read[Subnet](member).Ranges() {

@@ -112,10 +112,7 @@ func checkEntries(p *rule.Pass, bundle *object.Bundle) {
 
 // mayHideKind reports whether a variable stands for an entry, or for its kind.
 func mayHideKind(p *rule.Pass, bundle *object.Bundle) bool {
-	if p.File == nil || p.File.Variables == nil {
-		return false
-	}
-	return slices.ContainsFunc(p.File.Variables.Uses, func(use variables.Use) bool {
+	return slices.ContainsFunc(p.Text.Variables.All(), func(use variables.Use) bool {
 		entry := use.Path
 		if name := entry.Last().Name; name == "kind" || name == "apiVersion" {
 			entry = entry.Parent()
@@ -150,7 +147,7 @@ func mainOf(p *rule.Pass, value body.Placed) *graph.Resource {
 // mayBeNew is isNew for a pool's cluster, which may not be known.
 func mayBeNew(p *rule.Pass, np *pool) bool {
 	if np.Cluster.Document == nil {
-		return p.Old == nil && len(p.Clusters) > 0
+		return p.Old == nil && len(p.Clusters()) > 0
 	}
 	return isNew(p, np.Cluster)
 }
@@ -223,7 +220,7 @@ func checkCountAgrees(p *rule.Pass, np *pool) {
 	}
 	_, hasManager := np.Parent.Annotations[clusterv1.ReplicasManagedByAnnotation]
 	isAutoscaled := hasManager || !np.Autoscaling.IsOff()
-	if isAutoscaled && main.Applied != nil && main.Applied.StatusID != "" {
+	if isAutoscaled && main.Applied() != nil && main.Applied().StatusID != "" {
 		return
 	}
 	replicas := body.Field{Object: np.Parent, Path: model.ReplicasPath}

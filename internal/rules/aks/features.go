@@ -66,11 +66,11 @@ func checkNodeGroup(p *rule.Pass, c *cluster) {
 		p.At(group, "the nodes' group is the cluster's own").Fix(remedy)
 		return
 	}
-	if p.File == nil || !group.IsSet() {
+	if !group.IsSet() {
 		return
 	}
 	declared := declaredGroup(p, group.Value)
-	if declared == nil || declared.IsReadOnly {
+	if declared == nil || declared.IsReadOnly() {
 		return
 	}
 	subscription := p.Cluster().Placement().Subscription
@@ -89,17 +89,11 @@ func checkNodeGroup(p *rule.Pass, c *cluster) {
 
 // declaredGroup returns the first ResourceGroup of the namespace with a name in Azure, or nil.
 func declaredGroup(p *rule.Pass, azureName string) *graph.Resource {
-	input := p.File.Input
-	declared := input.Index.FirstKin(object.GroupNameKey(p.Object.GetNamespace(), azureName))
+	declared := p.Graph.Index.FirstKin(object.GroupNameKey(p.Object.GetNamespace(), azureName))
 	if declared == nil {
 		return nil
 	}
-	for _, resource := range input.FileOf(declared.Home()).Subject.Resources {
-		if resource.ASO == declared {
-			return resource
-		}
-	}
-	return nil
+	return p.Graph.NodeOf(declared).ResourceOf(declared)
 }
 
 func checkUpgradeChannel(p *rule.Pass, c *cluster) {

@@ -107,7 +107,7 @@ func checkHasSystemPool(p *rule.Pass, c *cluster) {
 	switch {
 	case hasPoolsFromCAPZ:
 		// At admission the System pool may simply be the next object.
-		if !p.IsAdmission() && len(c.Pools) > 0 && !slices.ContainsFunc(c.Pools, mayBeSystem) {
+		if !p.IsAlone() && len(c.Pools) > 0 && !slices.ContainsFunc(c.Pools, mayBeSystem) {
 			p.At(c, problem).Fix(remedy).Given(c.Pools[0].Mode, "a pool's mode").Warn()
 		}
 	case !isNew(p, c):

@@ -56,12 +56,12 @@ func isNew(p *rule.Pass, c *cluster) bool {
 	if c.Document == nil {
 		return false
 	}
-	if p.File != nil && !p.File.Input.Stored {
-		isEarlierRevision := p.Old == p.Subject
-		return !isEarlierRevision && !p.File.Input.Exists(object.KeyOf(c.Document.Home))
+	if !p.Graph.IsAdmitted {
+		isEarlierRevision := p.Old == p.Node
+		return !isEarlierRevision && p.Graph.Earlier[object.KeyOf(c.Document.Home)] == nil
 	}
-	if resource := c.Document.Resource; resource != nil && resource.Applied != nil {
-		return resource.Applied.StatusID == ""
+	if resource := c.Document.Resource; resource != nil && resource.Applied() != nil {
+		return resource.Applied().StatusID == ""
 	}
 	return p.Old == nil
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func checkSubscription(p *rule.Pass, r *graph.Resource) {
-	owners, own := r.Subscription(), r.CredentialSubscription
+	owners, own := r.Subscription(), r.CredentialSubscription()
 	differ := owners != "" && own != "" && owners != own
 	if !hasKnownOwner(r) || !differ {
 		return
@@ -19,7 +19,7 @@ func checkSubscription(p *rule.Pass, r *graph.Resource) {
 	// ASO reads a resource in any subscription. Only under a ResourceGroup object does it fail to work out the ID.
 	chain, _ := r.Chain()
 	rootOwner := chain[len(chain)-1].Owner.ARMID
-	if r.IsReadOnly && rootOwner != "" {
+	if r.IsReadOnly() && rootOwner != "" {
 		return
 	}
 	// ASO compares subscriptions only for what is in a resource group.
@@ -40,38 +40,46 @@ func checkSubscription(p *rule.Pass, r *graph.Resource) {
 			Fix("add a Secret with %s %s to this namespace, and name it in this object's annotation %s", object.SubscriptionKey, owners, object.CredentialFromAnnotation)
 		if r.OwnPolicy() != "" {
 			finding.See(r.ASO, annotationPath(r, object.ReconcilePolicyAnnotation), "the reconcile policy")
-		} else if p.File != nil && p.File.Input.UnknownNamespace != nil {
-			finding.See(p.File.Input.UnknownNamespace, nil, "this may set the reconcile policy")
+		} else if namespace := p.Graph.Find("unknown reconcile policy", hidesReconcilePolicy); namespace != nil {
+			finding.See(namespace.Object, nil, "this may set the reconcile policy")
 		}
 	} else if isByID {
 		report(p, r, path, owners+own, "ASO may take subscription %s for another than its credential's %s", owners, own).Fix("use the same letter case").Warn()
 	}
 }
 
+// hidesReconcilePolicy is true of a Namespace whose reconcile policy, or whose name beside such a policy, is a variable.
+func hidesReconcilePolicy(n *graph.Node) bool {
+	_, hasPolicy := n.Object.GetAnnotations()[object.ReconcilePolicyAnnotation]
+	unfilled := n.Text.Variables
+	return n.Key().Kind == object.NamespaceKind &&
+		(unfilled.Overlaps(fieldpath.Annotation(object.ReconcilePolicyAnnotation)) || hasPolicy && unfilled.Overlaps(fieldpath.New("metadata", "name")))
+}
+
 // isReportedOnOwner is true if the owner has the same subscription mismatch as r.
 func isReportedOnOwner(r *graph.Resource) bool {
-	parent := r.Parent
-	if parent == nil || parent.IsReadOnly {
+	parent := r.Parent()
+	if parent == nil || parent.IsReadOnly() {
 		return false
 	}
-	return parent.CredentialSubscription == r.CredentialSubscription && parent.OwnerState != graph.OwnerNotExpected
+	return parent.CredentialSubscription() == r.CredentialSubscription() && parent.OwnerState() != graph.OwnerNotExpected
 }
 
 func checkSubscriptionsUnchanged(p *rule.Pass) {
 	for old, r := range withEarlier(p) {
 		// The owner of a resource that exists may be applied from elsewhere.
-		mayExist := p.File != nil && old.OwnerState == graph.OwnerMissing
+		mayExist := !p.Graph.IsLive && old.OwnerState() == graph.OwnerMissing
 		if !r.LeavesSubscriptionOf(old) || p.IsCopy() || !wasCreated(p, old) && !mayExist {
 			continue
 		}
-		was, is := old.CredentialSubscription, r.CredentialSubscription
+		was, is := old.CredentialSubscription(), r.CredentialSubscription()
 		finding := report(p, r, annotationPath(r, object.CredentialFromAnnotation), is,
 			"the credential %q is now for the subscription %s, and ASO does not move a resource", r.CredentialName(), is).
 			Fix("restore a credential for %s, or give the object a new name to create another resource", was).
-			See(r.Credential, nil, "the credential").WarnIf(!wasCreated(p, old))
+			See(r.Credential(), nil, "the credential").WarnIf(!wasCreated(p, old))
 		finding.IfCreated = old.AssignedID() == ""
 		if old.CredentialName() == r.CredentialName() {
-			finding.OncePer(object.KeyOf(r.Credential).String() + " " + was)
+			finding.OncePer(object.KeyOf(r.Credential()).String() + " " + was)
 		}
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/body"
 	"github.com/capz-armguard/armguard/internal/lower/inventory"
-	"github.com/capz-armguard/armguard/internal/target/asokinds"
 )
 
 // identityRules are about which resource in Azure an object stands for.
@@ -49,13 +48,17 @@ func comparableID(r *graph.Resource) (string, bool) {
 }
 
 func checkNamesakes(p *rule.Pass, r *graph.Resource) {
+	others := r.NameCollisions()
+	if len(others) == 0 || p.IsCopy() || p.Use() == graph.UsedByClusterClass {
+		return
+	}
 	name := body.Of(r).Text("azureName")
-	if len(r.Namesakes) == 0 || !name.IsSet() || p.Use == graph.UsedByClusterClass {
+	if !name.IsSet() {
 		return
 	}
 	own, isKnown := comparableID(r)
-	for _, other := range r.Namesakes {
-		if !p.Follows(r, other) || other.IsReadOnly {
+	for _, other := range others {
+		if !p.Follows(r, other) || other.IsReadOnly() {
 			continue
 		}
 		otherName := body.Of(other).Text("azureName")
@@ -87,7 +90,7 @@ func checkNamesUnchanged(p *rule.Pass) {
 			Fix("restore it, or give the object a new name to create another resource")
 		if old.AssignedID() == "" {
 			finding.IfCreated = true
-			finding.WarnIf(p.File == nil && (old.Applied == nil || old.Applied.AssignedID() == ""))
+			finding.WarnIf(p.Graph.IsLive && (old.Applied() == nil || old.Applied().AssignedID() == ""))
 		}
 	}
 }
@@ -95,14 +98,14 @@ func checkNamesUnchanged(p *rule.Pass) {
 // withEarlier pairs each ASO object of an update with its earlier revision, which comes first.
 func withEarlier(p *rule.Pass) iter.Seq2[*graph.Resource, *graph.Resource] {
 	return func(yield func(old, current *graph.Resource) bool) {
-		if p.Old == nil || p.Use == graph.UsedByClusterClass {
+		if p.Old == nil || p.Use() == graph.UsedByClusterClass {
 			return
 		}
 		stored := map[object.Key]*graph.Resource{}
-		for _, old := range p.Old.Resources {
+		for _, old := range p.Old.Resources() {
 			stored[object.KeyOf(old)] = old
 		}
-		for _, r := range p.Resources {
+		for _, r := range p.Resources() {
 			if old := stored[object.KeyOf(r)]; old != nil && !yield(old, r) {
 				return
 			}
@@ -111,17 +114,16 @@ func withEarlier(p *rule.Pass) iter.Seq2[*graph.Resource, *graph.Resource] {
 }
 
 func checkTargetsPresent(p *rule.Pass, r *graph.Resource) {
-	if p.IsCopy() || r.IsReadOnly || p.Use == graph.UsedByClusterClass {
+	if p.IsCopy() || r.IsReadOnly() || p.Use() == graph.UsedByClusterClass {
 		return
 	}
-	index := p.File.Input.Index
 	for _, ref := range r.References() {
 		key := object.Key{Kind: ref.GroupKind(), Namespace: r.Namespace, Name: ref.Name}
-		isByName := ref.Name != "" && len(ref.Violations()) == 0 && asokinds.Lookup(key.Kind) != nil
-		if !isByName || r.Targets[ref.ResourceReference] != nil {
+		isByName := ref.Name != "" && len(ref.Violations()) == 0 && p.Graph.Target.ASOKind(key.Kind) != nil
+		if !isByName || r.Target(ref.ResourceReference) != nil {
 			continue
 		}
-		if !index.Ambiguous(key) && !index.IsMadeByCAPZ(key) {
+		if !p.Graph.Index.Ambiguous(key) && !p.Graph.IsMadeByCAPZ(key) {
 			report(p, r, ref.Path.Child("name"), ref.Name, "no %s %q is known in this namespace", ref.Kind, ref.Name).Fix("check the name, or apply that object too")
 		}
 	}

@@ -15,7 +15,7 @@ func checkOwner(p *rule.Pass, r *graph.Resource) {
 	written := r.Spec["owner"]
 	keys := []string{"armId", "group", "kind", "name"}
 	switch {
-	case written == nil && p.Use == graph.UsedByClusterClass:
+	case written == nil && p.Use() == graph.UsedByClusterClass:
 		return // A patch adds it.
 	case r.Table == nil, r.Table.OwnerShape == asokinds.AnyOwner:
 	case r.Table.OwnerShape != "":
@@ -41,11 +41,11 @@ func wrongOwnerType(r *graph.Resource) (armid.Type, bool) {
 // namesakeOfOwner returns the kind of an object in the files that has a missing owner's name, and may have been meant.
 func namesakeOfOwner(p *rule.Pass, r *graph.Resource) string {
 	// Many give one name to a group and to all that is in it.
-	if p.File == nil || !lacksOwner(p, r) || r.Name == r.Owner.Name {
+	if !lacksOwner(p, r) || r.Name == r.Owner.Name {
 		return ""
 	}
 	var kinds []string
-	for found := range p.File.Input.Index.ASOKinds(r.Namespace, r.Owner.Name) {
+	for found := range p.Graph.Index.ASOKinds(r.Namespace, r.Owner.Name) {
 		if found != r.Owner.GroupKind() {
 			kinds = append(kinds, found.Kind)
 		}
@@ -57,7 +57,7 @@ func namesakeOfOwner(p *rule.Pass, r *graph.Resource) string {
 }
 
 func lacksOwner(p *rule.Pass, r *graph.Resource) bool {
-	return r.OwnerState == graph.OwnerMissing && r.Owner.Kind != "" && !r.OwnerComesFromCAPZ && p.Use != graph.UsedByClusterClass
+	return r.OwnerState() == graph.OwnerMissing && r.Owner.Kind != "" && !r.OwnerComesFromCAPZ() && p.Use() != graph.UsedByClusterClass
 }
 
 // mustBeOwnedByControlPlane is true for a cluster's own agent pool, if the files show that cluster's ManagedCluster.
@@ -67,7 +67,7 @@ func mustBeOwnedByControlPlane(p *rule.Pass, r *graph.Resource) bool {
 	if cluster == nil || object.KindOf(p.Object) != object.ASOPoolKind || r.Owner.GroupKind() != object.ManagedClusterKind {
 		return false
 	}
-	plane := p.File.Input.First(cluster.ControlPlane)
+	plane := p.Graph.First(cluster.ControlPlane)
 	return plane != nil && slices.ContainsFunc(object.ASOIn(plane.Object), func(embedded *object.ASO) bool {
 		return object.KindOf(embedded) == object.ManagedClusterKind && embedded.Name != r.Owner.Name
 	})
@@ -103,7 +103,7 @@ func checkNoCycle(p *rule.Pass, r *graph.Resource) {
 func checkOwnersUnchanged(p *rule.Pass) {
 	for old, r := range withEarlier(p) {
 		// As in ASO, a new spelling of the same ID is a change.
-		if r.OwnerState == graph.OwnerInvalid || old.Owner == r.Owner || !wasCreated(p, old) {
+		if r.OwnerState() == graph.OwnerInvalid || old.Owner == r.Owner || !wasCreated(p, old) {
 			continue
 		}
 		report(p, r, r.OwnerPath(), r.Owner, "the owner cannot change from %q", old.Owner.Name+old.Owner.ARMID).
@@ -114,22 +114,22 @@ func checkOwnersUnchanged(p *rule.Pass) {
 // wasCreated reports whether Azure has the earlier revision. ASO records that on the object that it works on. Where
 // that object cannot be seen, as in files, a resource counts as created if its owner allowed that.
 func wasCreated(p *rule.Pass, old *graph.Resource) bool {
-	isInCluster := p.File == nil
+	isInCluster := p.Graph.IsLive
 	isEmbedded := old.Path != nil
 	switch {
 	case old.AssignedID() != "":
 		return true
 	case isInCluster && !isEmbedded:
 		return false
-	case isInCluster && old.Applied != nil && old.Applied != old.ASO:
-		return old.Applied.AssignedID() != ""
+	case isInCluster && old.Applied() != nil && old.Applied() != old.ASO:
+		return old.Applied().AssignedID() != ""
 	}
 	_, wrongType := wrongOwnerType(old)
 	_, isCycle := old.Chain()
-	hasValidOwner := (hasKnownOwner(old) || old.OwnerState == graph.OwnerNotExpected) && !wrongType
-	return hasValidOwner && !isCycle && !armid.Conflict(old.Subscription(), old.CredentialSubscription)
+	hasValidOwner := (hasKnownOwner(old) || old.OwnerState() == graph.OwnerNotExpected) && !wrongType
+	return hasValidOwner && !isCycle && !armid.Conflict(old.Subscription(), old.CredentialSubscription())
 }
 
 func hasKnownOwner(r *graph.Resource) bool {
-	return r.OwnerState == graph.OwnerByARMID || r.OwnerState == graph.OwnerInKubernetes
+	return r.OwnerState() == graph.OwnerByARMID || r.OwnerState() == graph.OwnerInKubernetes
 }

@@ -24,7 +24,7 @@ func checkReconcilePolicies(p *rule.Pass) {
 	if object.KindOf(p.Object) == object.NamespaceKind {
 		checkReconcilePolicy(p, p.Object, nil)
 	}
-	for _, r := range p.Resources {
+	for _, r := range p.Resources() {
 		checkReconcilePolicy(p, r, r.Path)
 	}
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
-	"github.com/capz-armguard/armguard/internal/target/asokinds"
 )
 
 func checkReferences(p *rule.Pass, r *graph.Resource) {
@@ -30,11 +29,11 @@ func checkReferences(p *rule.Pass, r *graph.Resource) {
 		}
 		violations := ref.Violations()
 		reportViolations(p, r, ref.Path, ref.ResourceReference, violations)
-		if len(violations) > 0 || asokinds.Lookup(ref.GroupKind()) != nil {
+		if len(violations) > 0 || p.Graph.Target.ASOKind(ref.GroupKind()) != nil {
 			continue
 		}
-		if kinds := asokinds.KindsOf(ref.Group); len(kinds) > 0 {
-			report(p, r, ref.Path.Child("kind"), ref.Kind, "ASO %s has no kind %.100q in %s", asokinds.Known().Version, ref.Kind, ref.Group).
+		if kinds := p.Graph.Target.ASOKindsOf(ref.Group); len(kinds) > 0 {
+			report(p, r, ref.Path.Child("kind"), ref.Kind, "ASO %s has no kind %.100q in %s", p.Graph.Target.ASOVersion(), ref.Kind, ref.Group).
 				Fix("%s", suggest.DidYouMean(ref.Kind, kinds, "check that your ASO has it")).Warn()
 		}
 	}
@@ -54,14 +53,14 @@ func checkReferenceTypes(p *rule.Pass, r *graph.Resource) {
 		where := ref.Path.Child("armId")
 		if id, err := armid.Parse(ref.ARMID); err == nil {
 			given = id.Type
-		} else if kind := asokinds.Lookup(ref.GroupKind()); kind != nil {
+		} else if kind := p.Graph.Target.ASOKind(ref.GroupKind()); kind != nil {
 			given, where = kind.Type, ref.Path.Child("kind")
 		}
 		isArcMember := object.KindOf(r) == object.FleetMemberKind && given.Is(arcCluster)
 		if given != "" && !given.Is(wanted) && !isArcMember {
 			// Whether a managed HSM works in place of a vault is not documented.
 			isHSM := wanted == armid.KeyVault && strings.EqualFold(path.Base(string(given)), "managedHSMs")
-			report(p, r, where, ref.ResourceReference, "the reference names a %s", given).Fix("name a %s", wanted).WarnIf(isHSM || r.IsReadOnly)
+			report(p, r, where, ref.ResourceReference, "the reference names a %s", given).Fix("name a %s", wanted).WarnIf(isHSM || r.IsReadOnly())
 		}
 	}
 }

@@ -93,7 +93,7 @@ func Rules() []rule.Rule {
 
 func each(check func(*rule.Pass, *graph.Resource)) func(*rule.Pass) {
 	return func(p *rule.Pass) {
-		for _, r := range p.Resources {
+		for _, r := range p.Resources() {
 			check(p, r)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph"
@@ -59,10 +60,10 @@ func reportSchema(kinds ...crdschema.ViolationKind) func(*rule.Pass, *graph.Reso
 			return
 		}
 		for _, v := range r.Violations() {
-			if !slices.Contains(kinds, v.Kind) || v.Kind == crdschema.Missing && p.Use == graph.UsedByClusterClass {
+			if !slices.Contains(kinds, v.Kind) || v.Kind == crdschema.Missing && p.Use() == graph.UsedByClusterClass {
 				continue
 			}
-			if v.Kind == crdschema.Missing && v.Path.Within(r.OwnerPath()) && r.OwnerState == graph.OwnerInvalid {
+			if v.Kind == crdschema.Missing && v.Path.Within(r.OwnerPath()) && r.OwnerState() == graph.OwnerInvalid {
 				v.Path = r.OwnerPath() // So that it yields to what aso-owner says of any of the owner's fields.
 			}
 			finding := report(p, r, v.Path, v.Value, "%s", v.Problem).Fix("%s", v.Remedy)
@@ -80,16 +81,14 @@ func reportSchema(kinds ...crdschema.ViolationKind) func(*rule.Pass, *graph.Reso
 }
 
 func warnIfSchemaAssumed(finding *rule.Finding, r *graph.Resource) {
-	if r.Definition.Origin == crdschema.Assumed {
+	if r.Definition().Origin == crdschema.Assumed {
 		finding.Remedy += assumedNote
 		finding.Warn()
 	}
 }
 
-type referencesQuestion struct{}
-
 func isInReference(r *graph.Resource, path *fieldpath.Path) bool {
-	references := graph.Remember(&r.Memo, referencesQuestion{}, func() *fieldpath.Tree[struct{}] {
+	references := memo.Get(&r.Memo, "paths of references", func() *fieldpath.Tree[struct{}] {
 		var paths fieldpath.Tree[struct{}]
 		paths.Add(r.OwnerPath(), struct{}{})
 		for _, reference := range r.References() {
@@ -105,8 +104,8 @@ func isInReference(r *graph.Resource, path *fieldpath.Path) bool {
 // suggestVersion names a later version that has a field or a choice, since examples on the web use all of them.
 func suggestVersion(finding *rule.Finding, r *graph.Resource, v crdschema.Violation) {
 	steps := v.Path.Steps()[len(r.Path.Steps()):]
-	for _, name := range asoversion.After(r.Version(), r.Definition.Versions()) {
-		field := r.Definition.Version(name).At(steps)
+	for _, name := range asoversion.After(r.Version(), r.Definition().Versions()) {
+		field := r.Definition().Version(name).At(steps)
 		if field != nil && (v.Kind == crdschema.UnknownField || slices.Contains(field.Enum, any(v.Value))) {
 			finding.Fix("use the version %s, which has it", name)
 			return
@@ -115,11 +114,11 @@ func suggestVersion(finding *rule.Finding, r *graph.Resource, v crdschema.Violat
 }
 
 func checkVersion(p *rule.Pass, r *graph.Resource) {
-	if p.IsCheckedByAPIServer(r) || r.Definition == nil || r.Definition.Version(r.Version()) != nil {
+	if p.IsCheckedByAPIServer(r) || r.Definition() == nil || r.Definition().Version(r.Version()) != nil {
 		return
 	}
-	served := r.Definition.Versions()
-	if r.Definition.Origin != crdschema.Actual && asoversion.MayBeUnknown(r.Version(), served) {
+	served := r.Definition().Versions()
+	if r.Definition().Origin != crdschema.Actual && asoversion.MayBeUnknown(r.Version(), served) {
 		return // not-checked reports this.
 	}
 	finding := report(p, r, r.Path.Child("apiVersion"), r.APIVersion, "ASO does not serve %s as %.100q", r.Kind, r.Version()).
@@ -142,22 +141,26 @@ func checkExclusive(p *rule.Pass, r *graph.Resource) {
 	}
 	isLocal := r.Spec["localUser"] != nil
 	isOfEntra := r.Spec["aadUser"] != nil
-	isSpecComplete := !r.HasUnreadSpec && p.Use != graph.UsedByClusterClass
+	isSpecComplete := !r.HasUnreadSpec && p.Use() != graph.UsedByClusterClass
 	if object.KindOf(r) == object.MySQLUserKind && isSpecComplete && isLocal == isOfEntra {
 		report(p, r, r.Path.Child("spec", "localUser"), "", "a user has either localUser or aadUser").Fix("set exactly one").Conceal()
 	}
 }
 
 func checkCRDInstalled(p *rule.Pass, r *graph.Resource) {
-	input := p.File.Input
+	installed := p.Graph.Target
 	name := crdpattern.NameOf(object.KindOf(r))
 	isStored := p.Auditing && r.Path == nil
 	// An entry for a kind that ASO does not have would stop it. not-checked reports such a kind.
-	if isStored || r.Table == nil || input.AdditionalCRDs.Matches(name) || input.Index.Definitions[object.KindOf(r)] != nil {
+	if isStored || r.Table == nil || installed.AdditionalCRDs.Matches(name) || installed.Definitions[object.KindOf(r)] != nil {
 		return
 	}
-	operator := input.Operator
-	hasCAPZ := input.UsesCAPZ || operator != nil && operator.IsOfCAPZ
+	operator := p.Graph.Operator
+	if len(installed.AdditionalCRDs) > 0 {
+		operator = nil // What the user says wins over the repository's own pattern.
+	}
+	isOfCAPZ := func(n *graph.Node) bool { return object.IsAzureInfrastructure(n.Key().Kind) }
+	hasCAPZ := len(installed.AdditionalCRDs) > 0 || p.Graph.Find("object of CAPZ", isOfCAPZ) != nil || operator != nil && operator.IsOfCAPZ
 	switch {
 	case hasCAPZ && crdpattern.InstalledByCAPZ().Matches(name), operator != nil && operator.Pattern.Matches(name):
 	case operator != nil:

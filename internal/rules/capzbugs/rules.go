@@ -2,12 +2,15 @@
 package capzbugs
 
 import (
+	"cmp"
+
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/expand/defaults"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
@@ -45,7 +48,7 @@ func check(p *rule.Pass) {
 	if plane, ok := object.AKSControlPlaneOf(p.Object); ok {
 		checkFrozenControlPlane(p, plane)
 	}
-	if p.Made != nil {
+	if p.GeneratedFrom != nil {
 		return // The topology controller applies an object again only if that would change it.
 	}
 	if m, ok := object.MachineOf(p.Object); ok {
@@ -103,15 +106,21 @@ func checkSystemAssignedPool(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
 	case p.Old == nil:
 	case isAssigned && p.Old.Object.(*infrav1exp.AzureMachinePool).Spec.Identity != pool.Spec.Identity:
 		p.Report(path, "switch", "CAPZ's webhook panics when a pool switches to SystemAssigned").Fix("create a new pool instead")
-	case !isAssigned && p.OldFile.RoleAssumed:
+	case !isAssigned && leavesRoleOpen(p.Old):
 		p.Report(path, "role", "an apply leaves the role that CAPZ has added, and CAPZ refuses that with this identity").
 			Fix("first change the identity and remove systemAssignedIdentityRole with kubectl edit")
 	}
 }
 
+// leavesRoleOpen reports whether a SystemAssigned machine leaves its whole role to the defaults.
+func leavesRoleOpen(n *graph.Node) bool {
+	written, _ := object.MachineOf(cmp.Or(n.Undefaulted, n.Object))
+	return written.Identity == infrav1.VMIdentitySystemAssigned && written.SystemAssignedIdentityRole == nil
+}
+
 func checkPoolOrder(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
 	var needed []object.Key
-	for _, parent := range p.Parents {
+	for _, parent := range p.Parents() {
 		needed = append(needed, object.KeyOf(parent))
 	}
 	switch {
@@ -128,14 +137,14 @@ func checkPoolOrder(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
 // checkOrder reports the first needed object that is new and comes later in the same file. kubectl sends a file's
 // objects in order, each after the answer to the last.
 func checkOrder(p *rule.Pass, path *fieldpath.Path, needed ...object.Key) {
-	input := p.File.Input
+	input := p.Graph
 	for _, key := range needed {
-		if key.Name == "" || input.Exists(key) {
+		if key.Name == "" || input.Earlier[key] != nil {
 			continue
 		}
 		other := input.First(key)
-		isInSameFile := other != nil && other.FileName == p.File.FileName
-		if isInSameFile && other.Position > p.File.Position {
+		isInSameFile := other != nil && other.Text.FileName == p.Text.FileName
+		if isInSameFile && other.Position > p.Position {
 			p.Report(path, key, "CAPZ refuses this object until %s exists, which comes later in the file", key).
 				Fix("move that one up").See(other.Object, nil, "needed first")
 			return

@@ -19,21 +19,25 @@ func checkIdentityRef(p *rule.Pass, cluster *infrav1.AzureCluster) {
 }
 
 func checkIdentityAllows(p *rule.Pass) {
-	if p.Identity == nil {
+	if p.Identity() == nil {
 		return
 	}
-	allowed := p.Identity.Spec.AllowedNamespaces
+	allowed := p.Identity().Spec.AllowedNamespaces
 	namespace := p.Object.GetNamespace()
-	if graph.MayAllow(allowed, namespace, p.Namespace) {
+	var labelled *object.Meta
+	if allowed != nil && allowed.Selector != nil {
+		labelled = p.Graph.Namespace(namespace)
+	}
+	if graph.MayAllow(allowed, namespace, labelled) {
 		return
 	}
-	identity := object.KeyOf(p.Identity)
+	identity := object.KeyOf(p.Identity())
 	finding := p.Report(specPath.Child("identityRef"), identity.String()+" "+namespace, "%s does not allow the namespace %q", identity, namespace).
 		Fix("add it to that identity's allowedNamespaces.list, or use another identity").
-		WarnIf(allowed != nil && p.File != nil && p.File.NamespaceAssumed).
-		See(p.Identity, specPath.Child("allowedNamespaces"), "the allowed namespaces")
-	if p.Namespace != nil {
-		finding.See(p.Namespace, fieldpath.New("metadata", "labels"), "the namespace's labels")
+		WarnIf(allowed != nil && p.Text.NamespaceAssumed).
+		See(p.Identity(), specPath.Child("allowedNamespaces"), "the allowed namespaces")
+	if labelled != nil {
+		finding.See(labelled, fieldpath.New("metadata", "labels"), "the namespace's labels")
 	}
 }
 

@@ -90,7 +90,7 @@ func location(obj object.Object) (string, bool) {
 }
 
 func checkValuesPresent(p *rule.Pass) {
-	if p.Use == graph.UsedByClusterClass {
+	if p.Use() == graph.UsedByClusterClass {
 		return // Leaving a value to a patch is the usual way.
 	}
 	if name, hasOne := location(p.Object); hasOne && name == "" {
@@ -116,10 +116,10 @@ func checkRegions(p *rule.Pass) {
 	if !isCheckedOnCluster {
 		checkRegion(p, nil, name)
 	}
-	for _, r := range p.Resources {
+	for _, r := range p.Resources() {
 		name, _ := r.Spec["location"].(string)
 		// A template's value is for a patch to set, and CAPZ's copy is checked where it comes from.
-		if region.Canonical(name) != "global" && p.Use != graph.UsedByClusterClass && !r.IsMadeByCAPZ() {
+		if region.Canonical(name) != "global" && p.Use() != graph.UsedByClusterClass && !r.IsMadeByCAPZ() {
 			checkRegion(p, r.Path, name)
 		}
 	}

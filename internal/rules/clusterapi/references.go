@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/base/suggest"
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
@@ -17,7 +18,6 @@ import (
 	"github.com/capz-armguard/armguard/internal/expand/topology"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
-	"github.com/capz-armguard/armguard/internal/target/crdschema"
 )
 
 func referenceRules() []rule.Rule {
@@ -120,7 +120,7 @@ func referencesOf(obj object.Object) []reference {
 
 // ownReferences leaves out those that the topology controller writes.
 func ownReferences(p *rule.Pass) []reference {
-	if p.Made != nil && object.KindOf(p.Object).Group != object.CAPZGroup {
+	if p.GeneratedFrom != nil && object.KindOf(p.Object).Group != object.CAPZGroup {
 		return nil
 	}
 	return referencesOf(p.Object)
@@ -129,8 +129,8 @@ func ownReferences(p *rule.Pass) []reference {
 func checkKinds(p *rule.Pass) {
 	for _, ref := range ownReferences(p) {
 		kind := ref.key.Kind
-		isUsersOwn := p.File.Input.Index.Definitions[kind] != nil && !isOfCAPZ(kind)
-		isUnfilled := p.File.Variables.Covers(ref.path.Child("apiVersion")) || p.File.Variables.Covers(ref.path.Child("apiGroup"))
+		isUsersOwn := p.Graph.Target.Definitions[kind] != nil && !isOfCAPZ(kind)
+		isUnfilled := p.Text.Variables.Covers(ref.path.Child("apiVersion")) || p.Text.Variables.Covers(ref.path.Child("apiGroup"))
 		if !isUnfilled && object.ProviderOfKind(kind.Kind) != object.Azure {
 			checkComplete(p, ref)
 		}
@@ -153,7 +153,7 @@ func checkKinds(p *rule.Pass) {
 			p.Report(ref.path.Child("kind"), kind.Kind, "CAPZ has no kind %.100q", kind.Kind).Fix("%s", remedy)
 		case !slices.Contains(ref.fitting, kind):
 			p.Report(ref.path.Child("kind"), kind.Kind, "an %s cannot stand here", kind.Kind).Fix("%s", remedy)
-		case ref.apiVersion != "" && !isServed(p, schema.FromAPIVersionAndKind(ref.apiVersion, kind.Kind)):
+		case ref.apiVersion != "" && !p.Graph.Target.Serves(schema.FromAPIVersionAndKind(ref.apiVersion, kind.Kind)):
 			p.Report(ref.path.Child("apiVersion"), ref.apiVersion, "CAPZ v1.26 does not serve %s as %.100q", kind.Kind, ref.apiVersion).
 				Fix("use %s, or give the CRDs of a newer CAPZ with --crds", infrav1.GroupVersion).WarnIf(isInInput(p, ref))
 		}
@@ -176,13 +176,6 @@ func isOfCAPZ(kind schema.GroupKind) bool {
 	return object.HasCAPZType(kind) || slices.Contains(object.ValidatedCAPZKinds, kind)
 }
 
-func isServed(p *rule.Pass, kind schema.GroupVersionKind) bool {
-	if own := p.File.Input.Index.Definitions[kind.GroupKind()]; own != nil {
-		return own.Has(kind.Version)
-	}
-	return crdschema.For(kind) != nil
-}
-
 // isInInput reports whether the target is written in the version that the reference gives, and so may be newer than
 // armguard.
 func isInInput(p *rule.Pass, ref reference) bool {
@@ -200,28 +193,26 @@ type targets struct {
 }
 
 func targetsOf(p *rule.Pass) *targets {
-	return graph.Remember(&p.File.Input.Memo, targetsQuestion{}, func() *targets { return findTargets(p.File.Input) })
+	return memo.Get(&p.Graph.Memo, "targets", func() *targets { return findTargets(p.Graph) })
 }
 
-type targetsQuestion struct{}
-
-func findTargets(input *rule.Input) *targets {
+func findTargets(input *graph.Graph) *targets {
 	t := &targets{byName: map[string][]object.Object{}, unused: map[object.Key][]object.Object{}, isUsed: map[object.Key]bool{}}
-	for _, file := range input.Files {
-		for _, ref := range referencesOf(file.Object) {
+	for _, n := range input.Nodes {
+		for _, ref := range referencesOf(n.Object) {
 			t.isUsed[ref.key] = true
 		}
 	}
-	for _, file := range input.Files {
-		key := object.KeyOf(file.Object)
-		if file.Made != nil || key.Name == "" || !strings.HasSuffix(key.Kind.Group, object.CAPIGroup) {
+	for _, n := range input.Nodes {
+		key := object.KeyOf(n.Object)
+		if n.GeneratedFrom != nil || key.Name == "" || !strings.HasSuffix(key.Kind.Group, object.CAPIGroup) {
 			continue
 		}
-		t.byName[key.Name] = append(t.byName[key.Name], file.Object)
+		t.byName[key.Name] = append(t.byName[key.Name], n.Object)
 		// Many objects share an identity, a class or a Cluster, so one that is in use may be meant again.
 		if isShared(key.Kind) || !t.isUsed[key] {
 			key.Name = ""
-			t.unused[key] = append(t.unused[key], file.Object)
+			t.unused[key] = append(t.unused[key], n.Object)
 		}
 	}
 	return t
@@ -236,7 +227,7 @@ const maxCompared = 200
 
 func checkTargets(p *rule.Pass) {
 	for _, ref := range ownReferences(p) {
-		if isIn(p, p.File.Input.Index, ref.key) || variables.In(ref.key.String()) {
+		if p.Graph.Has(ref.key) || variables.In(ref.key.String()) {
 			continue
 		}
 		if likely, remedy := targetsOf(p).likely(ref); likely != nil && !variables.In(object.KeyOf(likely).String()) {

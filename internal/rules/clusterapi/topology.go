@@ -31,7 +31,7 @@ func checkVariables(p *rule.Pass) {
 		return
 	}
 	for _, refusal := range p.Topology.Refusals {
-		if p.File != nil && p.File.Variables.Overlaps(refusal.Path) {
+		if p.Text.Variables.Overlaps(refusal.Path) {
 			continue
 		}
 		remedy := "make it fit the variable's schema in the class"
@@ -64,6 +64,6 @@ func checkPatches(p *rule.Pass) {
 	}
 	for _, failure := range p.Topology.Failures {
 		finding := p.Report(topologyPath, failure.Name, "%s", failure.Problem).Fix("%s", failure.Remedy).WarnIf(!failure.IsCertain)
-		finding.Source = &failure.Source
+		finding.Source = &failure.Origin
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/base/suggest"
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc/variables"
@@ -77,18 +78,18 @@ type answer struct {
 
 func ask(p *rule.Pass) answer {
 	// The webhooks count on the types and the required fields, and a variable may decide what the other fields must be.
-	isMisshapen := slices.ContainsFunc(p.File.Violations, func(v crdschema.Violation) bool {
+	isMisshapen := slices.ContainsFunc(p.Text.Violations, func(v crdschema.Violation) bool {
 		return v.Kind == crdschema.WrongType || v.Kind == crdschema.Missing || v.Kind == crdschema.TooFewFields
 	})
-	if isMisshapen || p.File.Variables != nil || p.Auditing || p.Made != nil && p.Made.IsSketch || !p.IsOnAzure() {
+	if isMisshapen || p.Text.Variables != nil || p.Auditing || p.GeneratedFrom != nil && p.GeneratedFrom.IsPlaceholder || !p.IsOnAzure() {
 		return answer{}
 	}
 	write := capi.Write{New: p.Object}
-	if p.Class != nil && p.File.Input.FileOf(p.Class).Variables == nil && len(p.File.Input.FileOf(p.Class).Violations) == 0 {
-		write.Class = p.Class
+	if p.Class() != nil && p.Graph.TextOf(p.Class()).Variables == nil && len(p.Graph.TextOf(p.Class()).Violations) == 0 {
+		write.Class = p.Class()
 	}
-	if p.Old != nil && p.OldFile.Variables == nil && !mayDifferInVariables(p.Old.Object, p.Object) {
-		write.Old, write.OldClass = p.Old.Object, p.Old.Class
+	if p.Old != nil && p.Old.Text.Variables == nil && !mayDifferInVariables(p.Old.Object, p.Object) {
+		write.Old, write.OldClass = p.Old.Object, p.Old.Class()
 	}
 	refusals, err := capi.Refusals(p.Context, write)
 	return answer{refusals: refusals, err: err}
@@ -121,7 +122,7 @@ func topicOf(p *rule.Pass, refusal capi.Refusal) topic {
 
 func report(wanted topic) func(*rule.Pass) {
 	return func(p *rule.Pass) {
-		got := rule.Once(p, ask)
+		got := memo.Get(&p.Memo, "answer of the webhook", func() answer { return ask(p) })
 		var undecodable *capi.DecodeError
 		switch {
 		case got.err == nil || wanted != anyOther:
@@ -134,7 +135,7 @@ func report(wanted topic) func(*rule.Pass) {
 		}
 		for _, refusal := range got.refusals {
 			// A topology's version has its finding on the Cluster.
-			if topicOf(p, refusal) != wanted || wanted == version && p.Made != nil {
+			if topicOf(p, refusal) != wanted || wanted == version && p.GeneratedFrom != nil {
 				continue
 			}
 			finding := p.Report(refusal.Path, refusal.Reason, "Cluster API refuses this: %.300s", refusal.Reason).Fix("%s", remedy(p, wanted, refusal))
@@ -146,8 +147,8 @@ func report(wanted topic) func(*rule.Pass) {
 func remedy(p *rule.Pass, about topic, refusal capi.Refusal) string {
 	text, _ := refusal.Value.(string)
 	switch {
-	case about == workers && refusal.Path.Last().Name == "class" && p.Class != nil:
-		return suggest.DidYouMean(text, workerClasses(p.Class, refusal.Path.Has("machinePools")), "use one that the class defines")
+	case about == workers && refusal.Path.Last().Name == "class" && p.Class() != nil:
+		return suggest.DidYouMean(text, workerClasses(p.Class(), refusal.Path.Has("machinePools")), "use one that the class defines")
 	case about == classPatch && refusal.Path.Has("names"):
 		known := workerClasses(p.Object.(*object.ClusterClass), refusal.Path.Has("machinePoolClass"))
 		if !slices.Contains(known, text) {

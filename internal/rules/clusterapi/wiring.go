@@ -45,14 +45,12 @@ func wiringRules() []rule.Rule {
 const defaultPort int64 = 6443
 
 func checkPort(p *rule.Pass, plane *object.MachineGroup) {
-	index := p.File.Input.Index
-	clusters, _ := index.Linked(p.Context, object.ClusterKind, object.KeyOf(plane)) // An index cannot fail.
-	if len(clusters) != 1 || p.Made != nil && p.Made.IsSketch {
+	clusters := p.Graph.Linked(object.ClusterKind, object.KeyOf(plane))
+	if len(clusters) != 1 || p.GeneratedFrom != nil && p.GeneratedFrom.IsPlaceholder {
 		return
 	}
 	cluster := clusters[0].(*object.Cluster)
-	found, _ := index.Get(p.Context, cluster.Infrastructure)
-	if azure, isKnown := found.(*infrav1.AzureCluster); !isKnown || object.IsExternallyManaged(azure) || azure.Spec.NetworkSpec.APIServerLB == nil {
+	if azure := graph.Get[*infrav1.AzureCluster](p.Graph, cluster.Infrastructure); azure == nil || object.IsExternallyManaged(azure) || azure.Spec.NetworkSpec.APIServerLB == nil {
 		return
 	}
 	balanced := cmp.Or(cluster.APIServerPort, defaultPort)
@@ -91,7 +89,7 @@ var fileLists = []*fieldpath.Path{
 }
 
 func checkCloudConfig(p *rule.Pass) {
-	users := p.Parents
+	users := p.Parents()
 	if plane, makesMachines := p.Object.(*object.MachineGroup); makesMachines {
 		users = []*object.MachineGroup{plane}
 	}
@@ -114,20 +112,18 @@ func checkSecret(p *rule.Pass, content map[string]any, path *fieldpath.Path, use
 	name, _ := path.Child("name").ValueIn(content).(string)
 	key, _ := path.Child("key").ValueIn(content).(string)
 	owner, isCloudConfig := strings.CutSuffix(name, secretEnding)
-	index := p.File.Input.Index
 	namespace := p.Object.GetNamespace()
 	isUnfilled := variables.In(name) || variables.In(user.Infrastructure.Name)
-	if !isCloudConfig || isUnfilled || isIn(p, index, object.Key{Kind: object.SecretKind, Namespace: namespace, Name: name}) {
+	if !isCloudConfig || isUnfilled || p.Graph.Has(object.Key{Kind: object.SecretKind, Namespace: namespace, Name: name}) {
 		return
 	}
 	isMade := owner == user.Infrastructure.Name || slices.ContainsFunc(object.MachineKinds, func(kind schema.GroupKind) bool {
 		maker := object.Key{Kind: kind, Namespace: namespace, Name: owner}
 		// A class's template belongs to no Cluster, so CAPZ makes no Secret for it.
-		classes, _ := index.Linked(p.Context, object.ClusterClassKind, maker)
-		return isIn(p, index, maker) && len(classes) == 0
+		return p.Graph.Has(maker) && len(p.Graph.Linked(object.ClusterClassKind, maker)) == 0
 	})
 	switch {
-	case !isMade && p.Made != nil:
+	case !isMade && p.GeneratedFrom != nil:
 		p.Report(path.Child("name"), name, "CAPZ makes no Secret %.100q, since it names that after the cluster's own copy of the template", name).
 			Fix("have a patch build the name from the built-in variable for the infrastructureRef's name")
 	case !isMade:
@@ -138,17 +134,12 @@ func checkSecret(p *rule.Pass, content map[string]any, path *fieldpath.Path, use
 	}
 }
 
-func isIn(p *rule.Pass, index *graph.Index, key object.Key) bool {
-	found, _ := index.Get(p.Context, key) // An index cannot fail.
-	return found != nil || index.Ambiguous(key)
-}
-
 func checkSharedObjects(p *rule.Pass, cluster *infrav1.AzureCluster) {
 	network := &cluster.Spec.NetworkSpec
 	path := specPath.Child("networkSpec")
 	check := func(kind schema.GroupKind, name string, path *fieldpath.Path, groupOf func(*infrav1.AzureCluster) string) {
 		key := object.Key{Kind: kind, Namespace: cluster.Namespace, Name: object.KubernetesName(name)}
-		makers, _ := p.File.Input.Index.Linked(p.Context, object.AzureClusterKind, key) // An index cannot fail.
+		makers := p.Graph.Linked(object.AzureClusterKind, key)
 		if len(makers) == 0 || object.IsExternallyManaged(cluster) {
 			return
 		}

@@ -40,10 +40,10 @@ func Rules() []rule.Rule {
 }
 
 func checkRendered(p *rule.Pass) {
-	if p.File.Unread == nil || p.File.Unread.Source == nil || p.File.Unread.Source.Refusal != graph.NoRefusal {
+	if p.Text.Unread == nil || p.Text.Unread.Source == nil || p.Text.Unread.Source.Refusal != graph.NoRefusal {
 		return
 	}
-	source := p.File.Unread.Source
+	source := p.Text.Unread.Source
 	finding := p.Report(source.Path, source.Problem+source.Detail, "%s", source.Problem).Fix("%s", source.Remedy).Conceal()
 	if source.IsCommon {
 		finding.OncePer(source.Problem)
@@ -51,10 +51,10 @@ func checkRendered(p *rule.Pass) {
 }
 
 func checkVariables(p *rule.Pass) {
-	if p.File.Variables == nil {
+	if p.Text.Variables == nil {
 		return
 	}
-	for _, use := range p.File.Variables.Uses {
+	for _, use := range p.Text.Variables.Uses {
 		finding := p.Report(use.Path, use.Name, "the variable %.100s is not filled in", use.Shown).
 			Fix("add --substitute, or set it under `variables` in .armguard.yaml").OncePer(use.Name)
 		if use.Name == variables.Encrypted {

@@ -1,21 +1,21 @@
 package coverage
 
 import (
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/base/suggest"
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
-	"github.com/capz-armguard/armguard/internal/expand/intake"
-	"github.com/capz-armguard/armguard/internal/expand/topology"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
-	"github.com/capz-armguard/armguard/internal/target/asokinds"
 	"github.com/capz-armguard/armguard/internal/target/asoversion"
 	"github.com/capz-armguard/armguard/internal/target/crdschema"
 )
 
 func checkCoverage(p *rule.Pass) {
-	if p.File != nil && p.File.Unread != nil {
-		checkUnread(p, p.File.Unread)
+	if p.Text.Unread != nil {
+		checkUnread(p, p.Text.Unread)
 		return
 	}
 	switch obj := p.Object.(type) {
@@ -29,12 +29,12 @@ func checkCoverage(p *rule.Pass) {
 				Fix("check that its apiVersion is right").OncePer("embedded objects of other groups")
 		}
 	}
-	for _, resource := range p.Resources {
+	for _, resource := range p.Resources() {
 		checkASO(p, resource)
 	}
 }
 
-func checkUnread(p *rule.Pass, unread *rule.Unread) {
+func checkUnread(p *rule.Pass, unread *graph.Unread) {
 	kind := p.Object.GetObjectKind().GroupVersionKind()
 	switch {
 	case unread.Holds != nil:
@@ -44,10 +44,10 @@ func checkUnread(p *rule.Pass, unread *rule.Unread) {
 		p.Report(nil, "", "kubectl ignores what follows this end of a document, so its Azure objects were not checked").
 			Fix(`start each document with "---" on a line of its own, and end lines with LF or CRLF`)
 	case unread.Misfit == nil:
-	case unread.Misfit.Reason == intake.OnlySchemaKnown:
+	case unread.Misfit.Reason == graph.OnlySchemaKnown:
 		p.Report(fieldpath.New(unread.Misfit.Key), "", "armguard does not know %.100s %.100s, so it was checked only against its CRD", kind.Kind, kind.Version).
 			Fix("upgrade armguard").OncePer(kind.String())
-	case unread.Misfit.Reason == intake.NewerVersion || unread.Misfit.Reason == intake.UnknownKind:
+	case unread.Misfit.Reason == graph.NewerVersion || unread.Misfit.Reason == graph.UnknownKind:
 		p.Report(fieldpath.New(unread.Misfit.Key), "", "armguard does not know %.100s %.100s, so it was not checked", kind.Kind, kind.Version).
 			Fix("check the spelling, or upgrade armguard").OncePer(kind.String())
 	}
@@ -61,12 +61,12 @@ func checkTopology(p *rule.Pass, cluster *object.Cluster) {
 		}
 		return
 	}
-	if p.IsAdmission() && (p.Topology.Class == nil || len(p.Topology.Refusals) > 0) {
+	if p.IsAlone() && (p.Topology.Class == nil || len(p.Topology.Refusals) > 0) {
 		return // Cluster API's own webhook says so.
 	}
 	for _, gap := range p.Topology.Gaps {
 		finding := p.Report(topologyPath, gap.Problem, "%s", gap.Problem).Fix("%s", gap.Remedy).Conceal()
-		finding.Source = &topology.Source{Place: gap.Place}
+		finding.Source = &graph.Origin{Place: gap.Place}
 		if p.Topology.Class == nil {
 			finding.OncePer(cluster.Class.String())
 		}
@@ -77,23 +77,35 @@ var topologyPath = fieldpath.New("spec", "topology")
 
 // checkUnusedClass reports a class's patches if no Cluster uses the class, since only a Cluster's topology applies them.
 func checkUnusedClass(p *rule.Pass, class *object.ClusterClass) {
-	if class.HasPatches && (p.File == nil || !p.File.Input.Classes.Has(object.KeyOf(class))) {
+	if class.HasPatches && !classesInUse(p.Graph).Has(p.Key()) {
 		p.Report(fieldpath.New("spec", "patches"), "", "what the patches make of the class's templates was not checked").
 			Fix("validate it together with a Cluster that uses it").OncePer("patches of classes")
 	}
 }
 
+func classesInUse(g *graph.Graph) sets.Set[object.Key] {
+	return memo.Get(&g.Memo, "classes in use", func() sets.Set[object.Key] {
+		classes := sets.New[object.Key]()
+		for _, n := range g.Nodes {
+			if cluster, isCluster := n.Object.(*object.Cluster); isCluster {
+				classes.Insert(cluster.Class)
+			}
+		}
+		return classes
+	})
+}
+
 func checkASO(p *rule.Pass, r *graph.Resource) {
 	kind := object.KindOf(r)
-	isChecked := r.Definition.Has(r.Version()) || p.IsCheckedByAPIServer(r)
+	isChecked := r.Definition().Has(r.Version()) || p.IsCheckedByAPIServer(r)
 	switch {
-	case r.Table == nil && !r.Definition.Has(r.Version()):
-		p.Report(r.Path.Child("kind"), "", "ASO %s has no kind %.100q in %.100s, so it was not checked", asokinds.Known().Version, kind.Kind, kind.Group).
-			Fix("%s", suggest.DidYouMean(kind.Kind, asokinds.KindsOf(kind.Group), "give its CRD with --crds, or upgrade armguard")).
+	case r.Table == nil && !r.Definition().Has(r.Version()):
+		p.Report(r.Path.Child("kind"), "", "ASO %s has no kind %.100q in %.100s, so it was not checked", p.Graph.Target.ASOVersion(), kind.Kind, kind.Group).
+			Fix("%s", suggest.DidYouMean(kind.Kind, p.Graph.Target.ASOKindsOf(kind.Group), "give its CRD with --crds, or upgrade armguard")).
 			OncePer(kind.String())
-	case isChecked || r.Definition.Origin == crdschema.Actual:
-	case asoversion.MayBeUnknown(r.Version(), r.Definition.Versions()):
+	case isChecked || r.Definition().Origin == crdschema.Actual:
+	case asoversion.MayBeUnknown(r.Version(), r.Definition().Versions()):
 		p.Report(r.Path.Child("apiVersion"), "", "armguard has no schema of %s %.100s, so its fields were not checked", kind.Kind, r.Version()).
-			Fix("give its CRD with --crds, or use %s", asoversion.Newest(r.Definition.Versions())).OncePer(r.GroupVersionKind().String())
+			Fix("give its CRD with --crds, or use %s", asoversion.Newest(r.Definition().Versions())).OncePer(r.GroupVersionKind().String())
 	}
 }

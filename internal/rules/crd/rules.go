@@ -8,7 +8,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
-	"github.com/capz-armguard/armguard/internal/expand/intake"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/target/crdschema"
 )
@@ -56,8 +56,8 @@ func Rules() []rule.Rule {
 
 func report(kinds ...crdschema.ViolationKind) func(*rule.Pass) {
 	return func(p *rule.Pass) {
-		for _, v := range p.Violations() {
-			if slices.Contains(kinds, v.Kind) {
+		for _, v := range p.Text.Violations {
+			if slices.Contains(kinds, v.Kind) && p.IsOnAzure() {
 				finding := p.Report(v.Path, v.Value, "%s", v.Problem).Fix("%s", v.Remedy)
 				finding.Concealed = v.MayBeSecret
 				finding.OfKey = v.Kind == crdschema.UnknownField
@@ -70,22 +70,22 @@ func report(kinds ...crdschema.ViolationKind) func(*rule.Pass) {
 }
 
 func checkKind(p *rule.Pass) {
-	if p.File.Unread == nil || p.File.Unread.Misfit == nil {
+	if p.Text.Unread == nil || p.Text.Unread.Misfit == nil {
 		return
 	}
-	misfit := p.File.Unread.Misfit
+	misfit := p.Text.Unread.Misfit
 	written, _ := p.Object.(*object.Meta)
 	path, meant := fieldpath.New(misfit.Key), misfit.Meant
 	switch {
-	case misfit.Reason == intake.MissingKey && misfit.WrittenKey == "":
+	case misfit.Reason == graph.MissingKey && misfit.WrittenKey == "":
 		p.Report(path, "", "the object has no %s", misfit.Key).Fix("set it")
-	case misfit.Reason == intake.MissingKey:
+	case misfit.Reason == graph.MissingKey:
 		p.Report(fieldpath.New(misfit.WrittenKey), "", "the object has no %s, only the key %+q", misfit.Key, misfit.WrittenKey).
 			Fix("write the key as %s", misfit.Key).Conceal()
-	case misfit.Reason == intake.WrongAPIVersion:
+	case misfit.Reason == graph.WrongAPIVersion:
 		p.Report(path, written.APIVersion, "%s is not served as %.100q", meant.Kind, written.APIVersion).
 			Fix("use %s/%s", meant.Group, cmp.Or(meant.Version, "VERSION"))
-	case misfit.Reason == intake.WrongKind:
+	case misfit.Reason == graph.WrongKind:
 		p.Report(path, written.Kind, "%s has no kind %q", meant.Group, written.Kind).Fix("did you mean %q?", meant.Kind)
 	}
 }

@@ -29,10 +29,10 @@ func Rules() []rule.Rule {
 }
 
 func checkValues(p *rule.Pass) {
-	if p.File.Unread == nil || p.File.Unread.Source == nil || p.File.Unread.Source.Refusal == graph.NoRefusal {
+	if p.Text.Unread == nil || p.Text.Unread.Source == nil || p.Text.Unread.Source.Refusal == graph.NoRefusal {
 		return
 	}
-	source := p.File.Unread.Source
+	source := p.Text.Unread.Source
 	p.Report(source.Path, source.Problem+source.Detail, "%s", source.Problem).Fix("%s", source.Remedy).Conceal().WarnIf(source.Refusal != graph.IsRefused)
 }
 
@@ -41,10 +41,7 @@ func checkHook(p *rule.Pass) {
 	if !hook.IsAnnotated(annotations) || !takesResourcesAlong(p) {
 		return
 	}
-	runner := hook.AnyRunner
-	if p.File != nil {
-		runner = p.File.Hooks
-	}
+	runner := p.Text.Hooks
 	report := func(h hook.Hook, when, remedy string) {
 		p.Report(fieldpath.Annotation(h.Annotation), h.Annotation, "this hook is deleted %s, and its resources in Azure with it", when).Fix("%s", remedy)
 	}
@@ -66,8 +63,8 @@ func checkHook(p *rule.Pass) {
 
 // takesResourcesAlong reports whether deleting the object deletes anything in Azure.
 func takesResourcesAlong(p *rule.Pass) bool {
-	if _, isASO := p.Object.(*object.ASO); isASO && len(p.Resources) == 1 {
-		policy := p.Resources[0].ReconcilePolicy
+	if _, isASO := p.Object.(*object.ASO); isASO && len(p.Resources()) == 1 {
+		policy := p.Resources()[0].ReconcilePolicy()
 		return policy != object.SkipPolicy && policy != object.DetachPolicy
 	}
 	return object.CanBeProtected(p.Object) && p.IsOnAzure()

@@ -85,7 +85,7 @@ func findingsOf(t *testing.T, release string) []string {
 	g.Expect(err).NotTo(HaveOccurred())
 	set, err := load.Rendered(t.Context(), rendered, load.Options{})
 	g.Expect(err).NotTo(HaveOccurred())
-	result, err := run.Validate(t.Context(), Engine(t, feature.Defaults()), set, run.Options{})
+	result, err := Driver(t, feature.Defaults()).Check(t.Context(), set, run.Options{})
 	g.Expect(err).NotTo(HaveOccurred())
 
 	var findings []string

@@ -7,6 +7,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/inventory"
 )
 
 // ObjectRule is the ID of the rule whose findings mean that an object is not used to check others.
@@ -37,7 +38,7 @@ func Rules() []rule.Rule {
 }
 
 func checkKeys(p *rule.Pass) {
-	for _, path := range p.File.RepeatedKeys {
+	for _, path := range p.Text.RepeatedKeys {
 		p.Report(path, "", "the key is written twice, and only the last value counts").Fix("remove one").Conceal()
 	}
 }
@@ -45,14 +46,14 @@ func checkKeys(p *rule.Pass) {
 var namePath = fieldpath.New("metadata", "name")
 
 func checkObject(p *rule.Pass) {
-	key, input := object.KeyOf(p.Object), p.File.Input
+	key, input := p.Key(), p.Graph
 	if key.Name == "" || !input.Index.Ambiguous(key) {
 		return
 	}
-	if p.Made != nil && input.Index.Ambiguous(object.KeyOf(p.Made.Rendering.Cluster)) {
+	if p.GeneratedFrom != nil && input.Index.Ambiguous(object.KeyOf(p.GeneratedFrom.Topology.Cluster)) {
 		return // The Cluster has the finding.
 	}
-	if first := input.First(key); first != p.File {
+	if first := input.First(key); first.Position != p.Position {
 		p.Report(namePath, key, "the object has another definition, so no other object is checked against it").
 			Fix("validate each environment on its own, for example with `kustomize build DIR | armguard validate -`").
 			See(first.Object, namePath, "the first definition")
@@ -60,11 +61,11 @@ func checkObject(p *rule.Pass) {
 }
 
 func checkResources(p *rule.Pass) {
-	shared := p.File.Shared
+	shared := inventory.SharedBy(p.Node)
 	if shared == nil {
 		return
 	}
-	first, count := shared.FirstOf(p.Subject), ""
+	first, count := shared.FirstOf(p.Node), ""
 	if shared.Count > 1 {
 		count = fmt.Sprintf(", the first of %d such resources", shared.Count)
 	}

@@ -169,7 +169,7 @@ func checkSubscription(p *rule.Pass, v idfields.Value) {
 	if v.ID == nil || v.Subscription == idfields.AnySubscription || v.Route == idfields.Dropped || !v.Accepts(v.ID.Type) {
 		return
 	}
-	for _, cluster := range p.Clusters {
+	for _, cluster := range p.Clusters() {
 		subscription := cluster.Placement().Subscription
 		if !armid.Conflict(v.ID.Subscription, subscription) {
 			continue

@@ -36,12 +36,12 @@ func checkSent(p *rule.Pass) {
 	switch obj := p.Object.(type) {
 	case *infrav1.AzureCluster:
 		// CAPZ writes the ID once it has the network.
-		if old := p.Old.Object.(*infrav1.AzureCluster); p.File != nil || old.Spec.NetworkSpec.Vnet.ID != "" {
+		if old := p.Old.Object.(*infrav1.AzureCluster); !p.Graph.IsLive || old.Spec.NetworkSpec.Vnet.ID != "" {
 			checkNetworkGroup(p, old, obj)
 			checkSubnets(p, old, obj)
 		}
 	case *infrav1exp.AzureMachinePool:
-		if old := p.Old.Object.(*infrav1exp.AzureMachinePool); p.File != nil || old.Spec.ProviderID != "" {
+		if old := p.Old.Object.(*infrav1exp.AzureMachinePool); !p.Graph.IsLive || old.Spec.ProviderID != "" {
 			checkRole(p, old, obj)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 func checkASOName(p *rule.Pass, r *graph.Resource) {
-	if r.Table == nil || p.Use == graph.UsedByClusterClass {
+	if r.Table == nil || p.Use() == graph.UsedByClusterClass {
 		return
 	}
 	limit, known := armname.For(r.Table.Type)

@@ -99,13 +99,13 @@ func checkCAPZNames(p *rule.Pass) {
 	}
 	// CAPZ makes no security group or route table for a network that exists already.
 	mayNotBeMade := object.KindOf(p.Object) == object.AzureClusterKind && networkMayExist(p)
-	for _, resource := range inventory.ByName(p.Subject) {
+	for _, resource := range inventory.ByName(p.Node) {
 		limit, known := limitFor(p.Object, resource)
 		name := resource.Name()
 		if !known || limit.Allows(name) {
 			continue
 		}
-		isNotKnownYet := name == "" && mayComeLater(p.Subject, resource)
+		isNotKnownYet := name == "" && mayComeLater(p.Node, resource)
 		isBuiltFromRefused := slices.ContainsFunc(sources, func(source string) bool { return strings.Contains(name, source) })
 		if isNotKnownYet || isBuiltFromRefused {
 			continue
@@ -122,9 +122,9 @@ func networkMayExist(p *rule.Pass) bool {
 }
 
 // mayComeLater tells a name that is not known yet from one that is empty.
-func mayComeLater(subject *graph.Subject, resource inventory.Named) bool {
+func mayComeLater(subject *graph.Node, resource inventory.Named) bool {
 	return subject.Object.GetName() == "" || resource.Type == armid.PrivateDNSZone ||
-		resource.Type == armid.ResourceGroup && subject.Owner.State != graph.OwnerNotExpected
+		resource.Type == armid.ResourceGroup && subject.Owner().State != graph.OwnerNotExpected
 }
 
 func checkASCIIGroups(p *rule.Pass, azure *infrav1.AzureCluster) {

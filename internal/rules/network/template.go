@@ -65,7 +65,7 @@ var groupName = regexp.MustCompile(`^[\w.()-]*$`)
 
 // checkTemplate has what CAPZ asks of a template that is written, but not of one that patches have made.
 func checkTemplate(p *rule.Pass, n sharedNetwork) {
-	if p.Use != graph.UsedByClusterClass {
+	if p.Use() != graph.UsedByClusterClass {
 		return
 	}
 	for _, role := range []infrav1.SubnetRole{infrav1.SubnetControlPlane, infrav1.SubnetNode} {

@@ -57,22 +57,22 @@ func Rules() []rule.Rule {
 }
 
 func report(p *rule.Pass, format string, args ...any) *rule.Finding {
-	finding := p.Report(fieldpath.Annotation(p.Owner.Annotation), p.Owner.Value, format, args...)
-	if group := p.Owner.Object; group != nil {
+	finding := p.Report(fieldpath.Annotation(p.Owner().Annotation), p.Owner().Value, format, args...)
+	if group := p.Owner().Object; group != nil {
 		finding.See(group, group.Path, "the owner")
 	}
 	return finding
 }
 
 func checkDeclaration(p *rule.Pass) {
-	if p.Owner.State != graph.OwnerInvalid {
+	if p.Owner().State != graph.OwnerInvalid {
 		return
 	}
-	finding := report(p, "%v", p.Owner.Err)
+	finding := report(p, "%v", p.Owner().Err)
 	switch {
-	case errors.Is(p.Owner.Err, graph.ErrTwoOwners):
+	case errors.Is(p.Owner().Err, graph.ErrTwoOwners):
 		finding.Fix("keep either owner-name or owner-arm-id")
-	case p.Owner.Annotation == v1alpha1.OwnerNameAnnotation:
+	case p.Owner().Annotation == v1alpha1.OwnerNameAnnotation:
 		finding.Fix("name an ASO ResourceGroup in this namespace, or put an ARM ID in owner-arm-id")
 	default:
 		finding.Fix("write it as %s", armid.TemplateOf(armid.ResourceGroup))
@@ -104,7 +104,7 @@ func checkUnchanged(p *rule.Pass) {
 	if p.Old == nil {
 		return
 	}
-	was, is := p.Old.Owner, p.Owner
+	was, is := p.Old.Owner(), p.Owner()
 	switch {
 	case was.State == graph.OwnerNotExpected, was.State == graph.OwnerInvalid, p.Old.CheckOwner() != nil:
 	case is.State == graph.OwnerInvalid: // Reported by owner-invalid.
@@ -119,8 +119,8 @@ func checkUnchanged(p *rule.Pass) {
 }
 
 func checkPresent(p *rule.Pass) {
-	if p.Owner.State == graph.OwnerMissing {
-		report(p, "no ASO ResourceGroup %q is known in this namespace", p.Owner.Value).
+	if p.Owner().State == graph.OwnerMissing {
+		report(p, "no ASO ResourceGroup %q is known in this namespace", p.Owner().Value).
 			Fix("apply it first, or set the cluster's subscription and resource group yourself")
 	}
 }
@@ -133,7 +133,7 @@ func checkHonoured(p *rule.Pass) {
 		case !graph.TakesOwner(p.Object):
 			p.Report(fieldpath.Annotation(name), value, "an owner has no effect on this kind").
 				Fix("put it on the AzureCluster, AzureManagedControlPlane or AzureMachinePool")
-		case !p.Gates.ARMOwner:
+		case !p.Graph.Target.Gates.ARMOwner:
 			p.Report(fieldpath.Annotation(name), value, "the owner has no effect while the ARMOwner feature gate is off").
 				Fix("turn the gate on, or remove the annotation")
 		}

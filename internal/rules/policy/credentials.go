@@ -11,7 +11,7 @@ import (
 
 // checkCredentials refuses a Secret whose subscription would take other objects outside the policy.
 func (e enforcement) checkCredentials() {
-	for _, credential := range e.Credentials {
+	for _, credential := range e.Credentials() {
 		if e.movesNamespaceOut(credential.Credential) {
 			e.credentialViolation(credential, credential.SubscriptionID,
 				"allows nothing in the subscription %s, to which this moves the namespace's credential", credential.SubscriptionID)

@@ -12,6 +12,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/arm/idpattern"
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc/variables"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/inventory"
 )
@@ -25,13 +26,13 @@ type Unmet struct {
 	Finding *rule.Finding
 }
 
-// Strictest returns a policy that allows nothing. Resolve objects under it before calling Draft, since any policy
+// Strictest returns a policy that allows nothing. Expand objects under it before calling Draft, since any policy
 // narrows a role's default scope.
 func Strictest() []*object.Policy { return []*object.Policy{object.NewPolicy(v1alpha1.ARMPolicy{})} }
 
 // Draft returns the tightest policy that some objects meet. It starts from one that allows nothing, and adds what each
 // violation asks for. Entries that others may make needless, such as a cluster's node group, are added last.
-func Draft(ctx context.Context, passes []rule.Pass) (v1alpha1.ARMPolicySpec, []Unmet) {
+func Draft(ctx context.Context, nodes []*graph.Node) (v1alpha1.ARMPolicySpec, []Unmet) {
 	spec := v1alpha1.ARMPolicySpec{AllowedRoleDefinitions: []string{}, AllowedLocations: []string{}}
 	lists := map[rule.PolicyList]*[]string{
 		rule.Owners: &spec.AllowedOwners, rule.References: &spec.AllowedReferences, rule.RoleScopes: &spec.AllowedRoleScopes,
@@ -40,7 +41,7 @@ func Draft(ctx context.Context, passes []rule.Pass) (v1alpha1.ARMPolicySpec, []U
 	tried := sets.New[rule.Need]()
 	for {
 		var needs []rule.Need
-		violations := violationsOf(ctx, spec, passes)
+		violations := violationsOf(ctx, spec, nodes)
 		for _, v := range violations {
 			if need := v.Finding.Need; need.Entry != "" && !tried.Has(need) && !variables.In(need.Entry) {
 				needs = append(needs, need)
@@ -65,21 +66,18 @@ func Draft(ctx context.Context, passes []rule.Pass) (v1alpha1.ARMPolicySpec, []U
 	}
 }
 
-func violationsOf(ctx context.Context, spec v1alpha1.ARMPolicySpec, passes []rule.Pass) []Unmet {
+func violationsOf(ctx context.Context, spec v1alpha1.ARMPolicySpec, nodes []*graph.Node) []Unmet {
 	policy := v1alpha1.ARMPolicy{Spec: spec}
 	policy.Name = "draft"
 	policies := []*object.Policy{object.NewPolicy(policy)}
 	rules := Rules()
 	var violations []Unmet
-	for _, pass := range passes {
-		subject := *pass.Subject
-		subject.Policies = policies
-		pass.Subject = &subject
-		pass.Context = ctx
+	for _, n := range nodes {
+		pass := &rule.Pass{Node: n, Policies: policies, Context: ctx}
 		for i := range rules {
 			for _, f := range pass.Run(&rules[i]) {
 				if f.Severity == rule.Error && f.Policy != "" {
-					violations = append(violations, Unmet{Object: subject.Object, Finding: f})
+					violations = append(violations, Unmet{Object: n.Object, Finding: f})
 				}
 			}
 		}
@@ -101,8 +99,8 @@ func (e enforcement) needOf(t *target) rule.Need {
 		need.MayFollow = !strings.EqualFold(t.ID.Group, place.Group)
 	}
 	need.MayFollow = need.MayFollow || t.Use == inventory.NodeGroup || t.ASO != nil && t.ASO.MayBeStandIn()
-	if e.Made != nil {
-		need.Entry = e.Made.Rendering.WithoutRandom(need.Entry, "*")
+	if e.GeneratedFrom != nil {
+		need.Entry = e.GeneratedFrom.Topology.WithoutRandom(need.Entry, "*")
 	}
 	return need
 }

@@ -23,13 +23,9 @@ import (
 
 func draftOf(t *testing.T, m Manifest) (v1alpha1.ARMPolicySpec, []policy.Unmet) {
 	t.Helper()
-	listing, err := run.List(t.Context(), ruletest.Engine(t, feature.Defaults()), ruletest.Load(t, m.YAML(), load.Options{}), run.Options{Policies: policy.Strictest()})
+	listing, err := ruletest.Driver(t, feature.Defaults()).Resources(t.Context(), ruletest.Load(t, m.YAML(), load.Options{}), run.Options{Policies: policy.Strictest()})
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	var passes []rule.Pass
-	for _, revision := range listing.Revisions {
-		passes = append(passes, rule.Pass{Subject: revision.Subject, File: revision.File, Made: revision.Made})
-	}
-	return policy.Draft(t.Context(), passes)
+	return policy.Draft(t.Context(), listing.Nodes)
 }
 
 func violates(t *testing.T, m Manifest, spec v1alpha1.ARMPolicySpec) bool {

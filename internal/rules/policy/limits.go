@@ -35,7 +35,7 @@ func (e enforcement) checkRoles(allowed []string) {
 			guid = id.Name
 		}
 		switch {
-		case !armid.IsGUID(guid) && e.Use != graph.UsedAsWritten:
+		case !armid.IsGUID(guid) && e.Use() != graph.UsedAsWritten:
 		case !armid.IsGUID(guid):
 			finding := e.violation(path, fmt.Sprint(definition, grantedAs), "cannot tell which role this is")
 			e.gains.mark(finding.Fix("give the ARM ID of one of: %s", oneOf(allowed)), r)
@@ -48,7 +48,7 @@ func (e enforcement) checkRoles(allowed []string) {
 	if m, _ := object.MachineOf(e.Object); m.Identity == infrav1.VMIdentitySystemAssigned {
 		check(m.RolePath().Child("definitionID"), cmp.Or(m.Role().DefinitionID, defaults.ContributorRole), m.Role().Scope, nil)
 	}
-	for _, r := range e.Resources {
+	for _, r := range e.Resources() {
 		if r.Table != nil && r.Table.Type.Is(armid.RoleAssignment) {
 			reference, _ := r.Spec[inventory.RoleDefinitionField].(map[string]any)
 			check(r.Path.Child("spec", inventory.RoleDefinitionField), object.ReadReference(reference).ARMID,
@@ -100,7 +100,7 @@ func checkLocations(p *rule.Pass) {
 		name, _ := patched.Result.Spec["location"].(string)
 		check(patched.PathOf(name), name)
 	}
-	for _, r := range p.Resources {
+	for _, r := range p.Resources() {
 		name, _ := r.Spec["location"].(string)
 		if !p.Ended() {
 			checkIn(r, r.Path.Child("spec", "location"), name)

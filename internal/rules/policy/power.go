@@ -55,28 +55,28 @@ func (t *target) power() power {
 type gains map[*graph.Resource]string
 
 func gainsOf(p *rule.Pass) gains {
-	if p.Old == nil || p.Old == p.Subject || len(p.Resources) == 0 {
+	if p.Old == nil || p.Old == p.Node || len(p.Resources()) == 0 {
 		return nil
 	}
 	stored := map[object.Key]*graph.Resource{}
-	for _, old := range p.Old.Resources {
+	for _, old := range p.Old.Resources() {
 		stored[object.KeyOf(old)] = old
 	}
 	gained := gains{}
-	for _, r := range p.Resources {
+	for _, r := range p.Resources() {
 		old := stored[object.KeyOf(r)]
 		if old == nil {
 			continue
 		}
-		had := max(powerOf(old.ASO), powerOfEntry(p.Lineage.Embedded(r), r))
-		gainsByNamespace := old.OwnPolicy() == "" && powerUnder(r.ReconcilePolicy, r.ASO) > powerUnder(old.ReconcilePolicy, old.ASO)
+		had := max(powerOf(old.ASO), powerOfEntry(p.Lineage().Embedded(r), r))
+		gainsByNamespace := old.OwnPolicy() == "" && powerUnder(r.ReconcilePolicy(), r.ASO) > powerUnder(old.ReconcilePolicy(), old.ASO)
 		switch {
 		case powerOf(r.ASO) > had, gainsByNamespace:
 			gained[r] = "the update would let ASO do more there than it may now"
 		case old.PlacedBy().Name != "" && claimedSubscription(old.ASO) != "" && claimedSubscription(r.ASO) != claimedSubscription(old.ASO):
 			// Only that annotation keeps ASO from following a credential that has changed, or from using its global one.
 			gained[r] = "the update would let ASO move it to another subscription"
-		case had < writes && !reflect.DeepEqual(old.Spec, r.Spec) && !followsCluster(p.Subject, r):
+		case had < writes && !reflect.DeepEqual(old.Spec, r.Spec) && !followsCluster(p.Node, r):
 			// ASO would send it as soon as anyone let it.
 			gained[r] = "the update changes the spec of a resource that is only read"
 		}

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph"
@@ -64,7 +65,7 @@ func enforcements(p *rule.Pass) []enforcement {
 	if len(p.Policies) == 0 {
 		return nil
 	}
-	return rule.Once(p, listEnforcements)
+	return memo.Get(&p.Memo, "enforcements", func() []enforcement { return listEnforcements(p) })
 }
 
 func listEnforcements(p *rule.Pass) []enforcement {
@@ -81,7 +82,7 @@ func listEnforcements(p *rule.Pass) []enforcement {
 // violation only warns on a ClusterClass's template, since the policy is enforced on the objects that are made from it.
 func (e enforcement) violation(path *fieldpath.Path, value, format string, args ...any) *rule.Finding {
 	finding := e.Report(path, e.policy.Name+" "+value, "ARMPolicy %q %s", e.policy.Name, fmt.Sprintf(format, args...)).
-		WarnIf(!e.policy.Enforces() || e.Use == graph.UsedByClusterClass)
+		WarnIf(!e.policy.Enforces() || e.Use() == graph.UsedByClusterClass)
 	finding.Policy = e.policy.Name
 	finding.Forbidden = true
 	return finding.See(e.policy, specPath, "the policy")

@@ -15,7 +15,7 @@ func checkScopes(p *rule.Pass) {
 	if len(all) == 0 {
 		return
 	}
-	list := targetsOf(p.Subject, p.IDs())
+	list := targetsOf(p.Node, p.IDs())
 	for _, e := range all {
 		e.checkTargets(list)
 		e.checkUnguarded()
@@ -92,7 +92,7 @@ func (e enforcement) reportOutside(t *target) {
 	path := t.Path
 	// In a topology the subscription and the group may come from different variables, so point at the one that is wrong.
 	cluster := e.Cluster()
-	isNamedByRenderedCluster := e.Made != nil && t.ByName && t.ASO == nil && cluster.HolderObject() == e.Object
+	isNamedByRenderedCluster := e.GeneratedFrom != nil && t.ByName && t.ASO == nil && cluster.HolderObject() == e.Object
 	if isNamedByRenderedCluster && !e.policy.Owners.ReachesInto(t.prepared) {
 		path = cluster.SubscriptionPath()
 	}

@@ -21,31 +21,31 @@ func (e enforcement) isStandIn(t *target) bool {
 		return false
 	}
 	exportsKeys := powerOf(r.ASO) == uses
-	if exportsKeys || e.Lineage.Embedded(r) != nil {
+	if exportsKeys || e.Lineage().Embedded(r) != nil {
 		return false
 	}
 	isOwnID := t.IsSelf || t.Path.Equal(fieldpath.Annotation(object.ResourceIDAnnotation))
 	if !isOwnID || !t.ID.Type.Is(r.Table.Type) {
 		return false
 	}
-	return slices.ContainsFunc(counterparts(e.Subject, t.ID), func(shared target) bool {
+	return slices.ContainsFunc(counterparts(e.Node, t.ID), func(shared target) bool {
 		return shared.Use == inventory.Shareable && e.allows(&shared)
 	})
 }
 
 // followsCluster reports whether r is for one of its cluster's resources, so that CAPZ keeps its spec up to date.
-func followsCluster(subject *graph.Subject, r *graph.Resource) bool {
+func followsCluster(subject *graph.Node, r *graph.Resource) bool {
 	id, err := inventory.DeclaredID(r, "")
 	return err == nil && r.Path == nil && len(counterparts(subject, id)) > 0
 }
 
 // counterparts returns the resources of the subject's cluster for which CAPZ makes an ASO object with the ID.
-func counterparts(subject *graph.Subject, id armid.ID) []target {
+func counterparts(subject *graph.Node, id armid.ID) []target {
 	holder := subject.Cluster().HolderObject()
 	if holder == nil {
 		return nil
 	}
-	all := targetsOf(&graph.Subject{Object: holder, Clusters: subject.Clusters}, idfields.Values(holder))
+	all := targetsOf(subject.Graph.Node(holder).In(nil, subject.Cluster()), idfields.Values(holder))
 	return slices.DeleteFunc(all, func(t target) bool {
 		switch {
 		case t.Err != nil || !t.ByName:
@@ -60,11 +60,11 @@ func counterparts(subject *graph.Subject, id armid.ID) []target {
 
 // checkDependents refuses a stand-in if a stored object that names it as its owner would then be outside the policy.
 func (e enforcement) checkDependents(standIn *target) {
-	for _, dependent := range e.Dependents {
+	for _, dependent := range e.Dependents() {
 		if e.Ended() {
 			return
 		}
-		below := enforcement{Pass: &rule.Pass{Subject: dependent}, policy: e.policy}
+		below := enforcement{Pass: &rule.Pass{Node: dependent}, policy: e.policy}
 		nodeGroup := below.nodeGroup()
 		for _, t := range targetsOf(dependent, nil) {
 			isOutside := t.Err == nil && !below.allows(&t) && !nodeGroup.admits(&t)

@@ -48,7 +48,7 @@ func (t *target) cause() string {
 }
 
 // targetsOf picks from the inventory what is not checked through another resource or object.
-func targetsOf(subject *graph.Subject, ids []idfields.Value) []target {
+func targetsOf(subject *graph.Node, ids []idfields.Value) []target {
 	resources := inventory.AsDeclared(subject, ids)
 	machine, _ := object.MachineOf(subject.Object)
 	var list []target
@@ -96,7 +96,7 @@ func inGroup(id armid.ID, subscription, name string) bool {
 }
 
 // followsFromOthers reports whether an ID is unknown only because it depends on something that gets its own check.
-func followsFromOthers(subject *graph.Subject, r inventory.Resource) bool {
+func followsFromOthers(subject *graph.Node, r inventory.Resource) bool {
 	var absent *inventory.AbsentError
 	var notAssigned *inventory.NotAssignedError
 	var unfilled *armid.UnfilledError
@@ -105,10 +105,10 @@ func followsFromOthers(subject *graph.Subject, r inventory.Resource) bool {
 	switch {
 	case r.Err == nil:
 		return false
-	case isTemplate, subject.Use == graph.UsedByClusterClass, errors.As(r.Err, &absent), errors.As(r.Err, &notAssigned):
+	case isTemplate, subject.Use() == graph.UsedByClusterClass, errors.As(r.Err, &absent), errors.As(r.Err, &notAssigned):
 		return true
 	case errors.As(r.Err, &unknownType):
-		return r.ASO.OwnerState != graph.OwnerNotExpected
+		return r.ASO.OwnerState() != graph.OwnerNotExpected
 	case r.Relation == inventory.OwnedBy && r.ASO == nil && !r.ByName:
 		return true // A cluster's own subscription and group are checked, whatever its owner says.
 	}
@@ -128,7 +128,7 @@ func classifyASO(t *target, selfKnown map[*graph.Resource]bool) bool {
 	case t.IsSelf:
 		selfKnown[r] = true
 		t.Relation = inventory.Creates // Even with reconcile-policy: skip it can own others, and export keys.
-		if r.OwnerState != graph.OwnerNotExpected {
+		if r.OwnerState() != graph.OwnerNotExpected {
 			t.Path = r.OwnerValuePath()
 		} else if _, isNamed := r.ExplicitName(); isNamed {
 			t.Path = r.Path.Child("spec", "azureName")
@@ -147,7 +147,7 @@ func classifyASO(t *target, selfKnown map[*graph.Resource]bool) bool {
 }
 
 // openRole is the scope that CAPZ will give a role in a file. At admission it has been filled in.
-func openRole(subject *graph.Subject, m *object.Machine) []target {
+func openRole(subject *graph.Node, m *object.Machine) []target {
 	if m.Identity != infrav1.VMIdentitySystemAssigned || m.IsTemplate || m.Role().Scope != "" {
 		return nil
 	}

@@ -53,8 +53,8 @@ func (e enforcement) someCredentialFits(t *target) bool {
 
 // checkUnguarded refuses what would be checked through an object that no policy has checked, or ever will.
 func (e enforcement) checkUnguarded() {
-	for _, r := range e.Resources {
-		for _, through := range r.Unguarded {
+	for _, r := range e.Resources() {
+		for _, through := range r.Unguarded() {
 			if through.Field == inventory.RoleDefinitionField {
 				continue // A role is no scope, and policy-role refuses one that is given by name.
 			}
@@ -89,14 +89,17 @@ func (e enforcement) pointAtCause(finding *rule.Finding, err error) {
 // pointAtCredential relates a finding to the Secret that has no subscription, or else to what a variable may make one of.
 func (e enforcement) pointAtCredential(finding *rule.Finding, found *object.Credential) {
 	const mayBe = "this may be the credential"
+	unnamed := e.Graph.Find("unnamed credential", func(n *graph.Node) bool {
+		secret, isSecret := n.Object.(*object.Credential)
+		return isSecret && secret.HasSubscription && n.Text.Variables.Overlaps(fieldpath.New("metadata"))
+	})
 	switch {
 	case found != nil && found.Holder != nil:
 		finding.See(found.Holder, found.Path, "the credential")
 	case found != nil:
 		finding.See(found, nil, "the credential")
-	case e.File == nil:
-	case e.File.Input.UnnamedCredential != nil:
-		finding.See(e.File.Input.UnnamedCredential, nil, mayBe)
+	case unnamed != nil:
+		finding.See(unnamed.Object, nil, mayBe)
 	default:
 		if entry := e.unfilledEntry(); entry != nil {
 			finding.See(e.Object, entry, mayBe)
@@ -107,10 +110,10 @@ func (e enforcement) pointAtCredential(finding *rule.Finding, found *object.Cred
 // unfilledEntry returns an entry of the subject's spec.resources that has a variable and is not known to be ASO's, or nil.
 func (e enforcement) unfilledEntry() *fieldpath.Path {
 	bundle, isBundle := e.Object.(*object.Bundle)
-	if !isBundle || e.File.Variables == nil {
+	if !isBundle {
 		return nil
 	}
-	for _, use := range e.File.Variables.Uses {
+	for _, use := range e.Text.Variables.All() {
 		isInASO := slices.ContainsFunc(bundle.Resources, func(entry *object.ASO) bool { return use.Path.Within(entry.Path) })
 		if use.Path.Within(bundle.ResourcesPath) && !isInASO {
 			return use.Path

@@ -68,8 +68,8 @@ func checkFederatedCredential(p *rule.Pass, r *graph.Resource, spec *federatedCr
 			Fix("remove one").Given(duplicate.Subject, "the other credential").IsOftenPending = true
 	}
 	const most = 20
-	if r.Siblings != nil && len(r.Siblings.Members) > most && r.Name >= r.Siblings.Members[most].Name {
-		first := body.Read[federatedCredential](r.Siblings.Members[0])
+	if r.Siblings() != nil && len(r.Siblings().Members) > most && r.Name >= r.Siblings().Members[most].Name {
+		first := body.Read[federatedCredential](r.Siblings().Members[0])
 		p.At(spec.Subject, "the identity has more than %d credentials", most).
 			Fix("use another identity").Keyed("count").Given(first.Subject, "its first credential").IsOftenPending = true
 	}

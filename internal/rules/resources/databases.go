@@ -96,8 +96,8 @@ func checkServerNetwork(p *rule.Pass, r *graph.Resource, spec *server) {
 		zone, ending = spec.MySQLZone, ".mysql.database."
 	}
 	name := body.Text{}
-	if zone.Target != nil {
-		name = body.Of(zone.Target).Text("azureName")
+	if zone.Target() != nil {
+		name = body.Of(zone.Target()).Text("azureName")
 	}
 	if id, err := armid.Parse(zone.ARMID); err == nil && zone.IsSet() {
 		name.Value = path.Base(id.String())
@@ -110,7 +110,7 @@ func checkServerNetwork(p *rule.Pass, r *graph.Resource, spec *server) {
 	if spec.PublicAccess.Is("Enabled") {
 		p.At(spec.PublicAccess, "a server in a subnet has no public access").Fix("set it to Disabled")
 	}
-	if subnet := ofKind[network.Subnet](object.SubnetKind, spec.Subnet.Target); subnet.LacksDelegationTo(string(r.Table.Type)) {
+	if subnet := ofKind[network.Subnet](object.SubnetKind, spec.Subnet.Target()); subnet.LacksDelegationTo(string(r.Table.Type)) {
 		p.At(spec.Subnet, "the subnet is not delegated to %s", r.Table.Type).Fix("add that delegation").Given(subnet.Delegations, "the delegations").IsOftenPending = true
 	}
 }

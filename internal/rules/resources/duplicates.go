@@ -5,23 +5,22 @@ import (
 	"strings"
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
-type duplicatesQuestion struct{}
-
 // duplicateOf returns the spec of an earlier object with the same kind, owner and key, or nil. An empty key matches nothing.
 func duplicateOf[T any](p *rule.Pass, r *graph.Resource, keyOf func(*T) string) *T {
 	key := keyOf(body.Read[T](r))
-	if r.Siblings == nil || key == "" {
+	if r.Siblings() == nil || key == "" {
 		return nil
 	}
 	// Two members for each key are enough, since at most one of them is r.
-	firstTwo := graph.Remember(&r.Siblings.Memo, duplicatesQuestion{}, func() map[string][]*graph.Resource {
+	firstTwo := memo.Get(&r.Siblings().Memo, "duplicates", func() map[string][]*graph.Resource {
 		byKey := map[string][]*graph.Resource{}
-		for _, member := range r.Siblings.Members {
+		for _, member := range r.Siblings().Members {
 			if key := keyOf(body.Read[T](member)); len(byKey[key]) < 2 {
 				byKey[key] = append(byKey[key], member)
 			}

@@ -75,7 +75,7 @@ func checkNATGateway(p *rule.Pass, _ *graph.Resource, spec *natGateway) {
 		p.At(spec.Addresses, "there are %d addresses", len(spec.Addresses.Items)).Fix("use at most 16")
 	}
 	for _, address := range spec.Addresses.Items {
-		if sku := ofKind[publicIP](object.PublicIPKind, address.Reference.Target).SKU; sku.Is("Basic") {
+		if sku := ofKind[publicIP](object.PublicIPKind, address.Reference.Target()).SKU; sku.Is("Basic") {
 			p.At(address.Reference, "a NAT gateway takes no Basic address").Fix("use a Standard one").Given(sku, "the address's SKU")
 		}
 	}

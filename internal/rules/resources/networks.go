@@ -82,7 +82,7 @@ func checkSubnetRanges(p *rule.Pass, r *graph.Resource, subnet *network.Subnet) 
 	if subnet.Prefix.IsAbsent() && subnet.Prefixes.IsAbsent() {
 		p.At(subnet.Prefix, "the subnet has no range").Fix("set addressPrefix or addressPrefixes").Warn()
 	}
-	vnet := ofKind[network.Network](object.VirtualNetworkKind, r.Parent)
+	vnet := ofKind[network.Network](object.VirtualNetworkKind, r.Parent())
 	ranges, isKnown := vnet.Set()
 	for _, text := range subnet.Ranges() {
 		switch prefix := parseRange(p, text); {
@@ -92,7 +92,7 @@ func checkSubnetRanges(p *rule.Pass, r *graph.Resource, subnet *network.Subnet) 
 		case prefix.Addr().Is6() && prefix.Bits() != 64:
 			p.At(text, "Azure has no IPv6 subnet of the size /%d", prefix.Bits()).Fix("use a /64")
 		case isKnown && !ranges.Holds(prefix):
-			p.At(text, "%s is outside the network %q", text.Value, r.Parent.Name).
+			p.At(text, "%s is outside the network %q", text.Value, r.Parent().Name).
 				Fix("give it a range inside the network").Given(vnet.Ranges, "the network's ranges").IsOftenPending = true
 		}
 	}
@@ -104,7 +104,7 @@ func checkSubnetOverlap(p *rule.Pass, r *graph.Resource, subnet *network.Subnet)
 		if !valid {
 			continue
 		}
-		for _, other := range network.SubnetsOf(r.Siblings).Overlapping(prefix) {
+		for _, other := range network.SubnetsOf(r.Siblings()).Overlapping(prefix) {
 			if isOverlapReportedOn(p, r, prefix, other) && !isSameResource(r, other.Of) {
 				p.At(text, "%s overlaps %s of the subnet %q", text.Value, other.Text.Value, other.Of.Name).
 					Fix("give each its own addresses").Given(other.Text, "the other subnet").IsOftenPending = true
@@ -120,7 +120,7 @@ func isOverlapReportedOn(p *rule.Pass, r *graph.Resource, prefix netip.Prefix, o
 	if prefix.Bits() > other.Prefix.Bits() {
 		return true
 	}
-	isOtherStored := p.IsAdmission() && other.Of.Home() != p.Object
+	isOtherStored := p.IsAlone() && other.Of.Home() != p.Object
 	return p.Follows(r, other.Of) && (prefix.Bits() == other.Prefix.Bits() || isOtherStored)
 }
 
@@ -155,21 +155,21 @@ type peering struct {
 }
 
 func checkPeering(p *rule.Pass, r *graph.Resource, spec *peering) {
-	target := spec.Remote.Target
+	target := spec.Remote.Target()
 	peersWholeNetworks := spec.WholeNetwork.IsAbsent() || spec.WholeNetwork.Value
 	switch {
 	case spec.Remote.IsAbsent():
 		p.At(spec.Remote, "the peering has no remote network").Fix("name one")
 		return
-	case target == nil || r.Parent == nil:
+	case target == nil || r.Parent() == nil:
 		return
-	case object.KeyOf(target) == object.KeyOf(r.Parent):
+	case object.KeyOf(target) == object.KeyOf(r.Parent()):
 		p.At(spec.Remote, "a network cannot be peered with itself").Fix("name the other network")
 		return
 	case !peersWholeNetworks || !spec.OnlyIPv6.IsOff():
 		return
 	}
-	local := ofKind[network.Network](object.VirtualNetworkKind, r.Parent).Ranges
+	local := ofKind[network.Network](object.VirtualNetworkKind, r.Parent()).Ranges
 	ranges := cidr.RangesOf(network.Values(local.Items)...)
 	for _, text := range ofKind[network.Network](object.VirtualNetworkKind, target).Ranges.Items {
 		if own, overlaps := ranges.Overlap(text.Value); overlaps {

@@ -59,20 +59,20 @@ func regionOf(r *graph.Resource) body.Text {
 	if r.Table.ParentType() == armid.ResourceGroup {
 		return body.Of(r).Text("location")
 	}
-	if r.Parent == nil {
+	if r.Parent() == nil {
 		return body.Text{}
 	}
-	return body.Of(r.Parent).Text("location")
+	return body.Of(r.Parent()).Text("location")
 }
 
 func checkSameRegion(p *rule.Pass) {
 	for _, r := range p.Sent() {
-		if !hasTypeIn(r, regionalUsers) || len(r.Targets) == 0 || !body.Of(r).IsKnown() {
+		if !hasTypeIn(r, regionalUsers) || len(r.References()) == 0 || !body.Of(r).IsKnown() {
 			continue
 		}
 		own := regionOf(r)
 		for _, ref := range r.References() {
-			target := r.Targets[ref.ResourceReference]
+			target := r.Target(ref.ResourceReference)
 			if !hasTypeIn(target, regionalTypes) {
 				continue
 			}

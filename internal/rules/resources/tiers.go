@@ -92,14 +92,14 @@ type entity struct {
 }
 
 func checkExpress(p *rule.Pass, r *graph.Resource, spec *entity) {
-	if sku := ofKind[serviceBus](object.ServiceBusKind, r.Parent).SKU; spec.Express.Value && sku.Is("Premium") {
+	if sku := ofKind[serviceBus](object.ServiceBusKind, r.Parent()).SKU; spec.Express.Value && sku.Is("Premium") {
 		p.At(spec.Express, "a Premium namespace has no express entities").Fix("turn it off").Given(sku, "the namespace's SKU")
 	}
 }
 
 func checkTopic(p *rule.Pass, r *graph.Resource, spec *entity) {
 	checkExpress(p, r, spec)
-	if sku := ofKind[serviceBus](object.ServiceBusKind, r.Parent).SKU; spec.IsSet() && sku.Is("Basic") {
+	if sku := ofKind[serviceBus](object.ServiceBusKind, r.Parent()).SKU; spec.IsSet() && sku.Is("Basic") {
 		p.At(spec, "a Basic namespace has no topics").Fix("use Standard or Premium").Given(sku, "the namespace's SKU").IsOftenPending = true
 	}
 }

@@ -46,7 +46,7 @@ func machinesOf(p *rule.Pass) []machine {
 	if written, isMachine := object.MachineOf(p.Object); isMachine {
 		machines = append(machines, fromCAPZ(p.Object, written))
 	}
-	if aks.MayConcern(p.Subject) {
+	if aks.MayConcern(p.Node) {
 		for _, pool := range p.AKS().Pools {
 			machines = append(machines, fromAgentPool(pool))
 		}

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capz-armguard/armguard/internal/arm/vmsize"
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph"
@@ -54,10 +55,10 @@ func Rules() []rule.Rule {
 func onMachine(check func(*rule.Pass, machine)) func(*rule.Pass) {
 	return func(p *rule.Pass) {
 		// A machine that is made from a template would only repeat the template's warning.
-		if object.KindOf(p.Object) == object.AzureMachineKind && p.Lineage.Source != nil {
+		if object.KindOf(p.Object) == object.AzureMachineKind && p.Lineage().Source != nil {
 			return
 		}
-		for _, m := range rule.Once(p, machinesOf) {
+		for _, m := range memo.Get(&p.Memo, "machines", func() []machine { return machinesOf(p) }) {
 			check(p, m)
 		}
 	}
@@ -65,7 +66,7 @@ func onMachine(check func(*rule.Pass, machine)) func(*rule.Pass) {
 
 func checkName(p *rule.Pass, m machine) {
 	_, isSize := vmsize.Parse(m.size.Value)
-	if isSize || !m.size.IsSet() || p.Use == graph.UsedByClusterClass {
+	if isSize || !m.size.IsSet() || p.Use() == graph.UsedByClusterClass {
 		return
 	}
 	remedy := "write it like Standard_D4s_v5"
@@ -91,7 +92,7 @@ func checkDisks(p *rule.Pass, m machine) {
 func checkArchitecture(p *rule.Pass, m machine) {
 	size, isSize := vmsize.Parse(m.size.Value)
 	switch {
-	case !isSize || p.Use == graph.UsedByClusterClass:
+	case !isSize || p.Use() == graph.UsedByClusterClass:
 	case size.IsArm() && m.image.architecture == x64:
 		p.At(m.size, "the size %.100s is Arm, but the image is x64", m.size.Value).Fix("use an Arm image, or a size without a p").Given(m.image, "the image")
 	case !size.IsArm() && m.image.architecture == arm:

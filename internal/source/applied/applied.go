@@ -55,7 +55,7 @@ func contentsOf(input *load.Set) (map[object.Key]map[string]any, []object.Key) {
 	var order []object.Key
 	parsed := map[*manifest.Chunk][]manifest.Document{}
 	for _, entry := range input.Entries {
-		if entry.Written.Unread != nil {
+		if entry.Text.Unread != nil {
 			continue
 		}
 		chunk := entry.Origin.Chunk

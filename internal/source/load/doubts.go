@@ -18,7 +18,7 @@ import (
 
 // addDoubts lets an entry say why an error in one of its fields is only a warning.
 func (f *file) addDoubts(entry *Entry) {
-	hasVariableKey := entry.Written.Variables != nil && slices.ContainsFunc(entry.Written.Variables.Uses, func(use variables.Use) bool {
+	hasVariableKey := entry.Text.Variables != nil && slices.ContainsFunc(entry.Text.Variables.Uses, func(use variables.Use) bool {
 		return variableKey.MatchString(use.Path.Last().Name)
 	})
 	if !hasVariableKey && !f.isBesideKustomization && f.patchTargets == nil {
@@ -31,7 +31,7 @@ func (f *file) addDoubts(entry *Entry) {
 			return isFragment(entry) && (f.patchTargets.SharesFolder(f.Path) || len(f.patchTargets.Named(written())) > 0 || written()["$patch"] != nil)
 		})
 	}
-	entry.Written.Doubt = func(path *fieldpath.Path) string {
+	entry.Text.Doubt = func(path *fieldpath.Path) string {
 		isAbsent := path.ValueIn(written()) == nil
 		switch {
 		case !isAbsent && !isDirective(path):
@@ -55,7 +55,7 @@ func (f *file) leavesToTarget(content map[string]any, path *fieldpath.Path) bool
 
 // isFragment reports whether an object lacks a field that its schema requires.
 func isFragment(entry *Entry) bool {
-	violations := entry.Violations
+	violations := entry.Text.Violations
 	if aso, isASO := entry.Object.(*object.ASO); isASO {
 		violations = graph.Violations(aso, crdschema.Of(aso.GroupVersionKind()))
 	}

@@ -7,8 +7,6 @@ import (
 	"slices"
 
 	"github.com/capz-armguard/armguard/internal/base/progress"
-	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/expand/intake"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
@@ -18,9 +16,10 @@ import (
 
 // Entry is one object, or something about Azure that could not be decoded as one.
 type Entry struct {
-	intake.Decoded
-	Written rule.Written
-	Origin  manifest.Origin
+	// Object and Undefaulted are those of its nodes.
+	Object, Undefaulted object.Object
+	Text                graph.Text
+	Origin              manifest.Origin
 	// Root is what applies it, unless it is in a loose file. Rendered is set if its text is not that of any file.
 	Root     *render.Root
 	Rendered *render.Object
@@ -31,7 +30,7 @@ type Entry struct {
 }
 
 // IsObject is false for an entry that stands for a source or another kind, and is there only for its finding.
-func (e *Entry) IsObject() bool { return e.Written.Unread == nil || e.Written.Unread.Misfit != nil }
+func (e *Entry) IsObject() bool { return e.Text.Unread == nil || e.Text.Unread.Misfit != nil }
 
 // Set is all the input of one run, in the order it was given.
 type Set struct {
@@ -181,7 +180,7 @@ func setSurroundings(parts []*part) {
 	}
 	for i := range parts {
 		for _, entry := range parts[i].Entries {
-			entry.Written.Surroundings = cmp.Or(ofFile[parts[i].file], overall)
+			entry.Text.InferredProvider = cmp.Or(ofFile[parts[i].file], overall)
 		}
 	}
 }

@@ -7,10 +7,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/doc/variables"
 	"github.com/capz-armguard/armguard/internal/expand/intake"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
 	"github.com/capz-armguard/armguard/internal/source/mentions"
@@ -98,13 +98,13 @@ func (p *part) readChunk() {
 			continue
 		}
 		// Where there is no schema to refuse one, it would still hang CAPZ.
-		if misfit != nil && misfit.Reason == intake.NewerVersion {
+		if misfit != nil && misfit.Reason == graph.NewerVersion {
 			if huge := intake.HugeQuantities(kind.GroupKind(), document.Content); len(huge) > 0 {
 				p.refuse(document, huge[0], huge[0].String()+": "+intake.HugeQuantityProblem)
 			}
 		}
 		if mayHaveVariables {
-			entry.Written.Variables = variables.Find(document.Content, entry.Violations)
+			entry.Text.Variables = variables.Find(document.Content, entry.Text.Violations)
 		}
 		p.file.addDoubts(entry)
 		p.Entries = append(p.Entries, entry)
@@ -129,32 +129,31 @@ func (p *part) givenNamespace() string {
 
 func (p *part) namespace() string { return cmp.Or(p.givenNamespace(), metav1.NamespaceDefault) }
 
-func (p *part) decode(document manifest.Document, misfit *intake.Misfit) (*Entry, error) {
-	entry := &Entry{Origin: document.Origin, Written: rule.Written{FileName: p.file.Name, RepeatedKeys: document.RepeatedKeys}}
+func (p *part) decode(document manifest.Document, misfit *graph.Misfit) (*Entry, error) {
+	entry := &Entry{Origin: document.Origin, Text: graph.Text{FileName: p.file.Name, RepeatedKeys: document.RepeatedKeys}}
 	if misfit != nil {
 		meta := object.DecodeMeta(document.Content, p.namespace())
-		if misfit.Reason == intake.MissingKey {
+		if misfit.Reason == graph.MissingKey {
 			meta.SetGroupVersionKind(misfit.Meant)
 		}
 		entry.Object = meta
-		entry.Written.Unread = &rule.Unread{Misfit: misfit}
-		entry.Violations = intake.ViolationsUnder(document.Content, p.options.Definitions)
-		entry.Written.Violations = entry.Violations
+		entry.Text.Unread = &graph.Unread{Misfit: misfit}
+		entry.Text.Violations = intake.ViolationsUnder(document.Content, p.options.Definitions)
 		return entry, nil
 	}
 
-	var err error
-	entry.Decoded, err = intake.Decode(intake.Source{Content: document.Content, Namespace: p.namespace(), FromFile: true, Definitions: p.options.Definitions})
+	decoded, err := intake.Decode(intake.Source{Content: document.Content, Namespace: p.namespace(), FromFile: true, Definitions: p.options.Definitions})
 	if err != nil {
 		return nil, err
 	}
-	if p.options.Stored && object.IsOfCAPI(object.KindOf(entry.Object)) {
-		entry.Violations = nil // The cluster's own release has admitted it.
+	entry.Object, entry.Undefaulted = decoded.Object, decoded.Undefaulted
+	// The cluster's own release of Cluster API has admitted what is stored.
+	if !p.options.Stored || !object.IsOfCAPI(object.KindOf(entry.Object)) {
+		entry.Text.Violations = decoded.Violations
 	}
 	source := unstructured.Unstructured{Object: document.Content}
-	entry.Written.NamespaceAssumed = p.givenNamespace() == "" && source.GetNamespace() == ""
-	entry.Written.Violations = entry.Violations
-	entry.Written.Spellings = entry.Spellings
+	entry.Text.NamespaceAssumed = p.givenNamespace() == "" && source.GetNamespace() == ""
+	entry.Text.Spellings, entry.Text.Template = decoded.Spellings, decoded.Template
 	return entry, nil
 }
 
@@ -183,7 +182,7 @@ func (p *part) skip(document manifest.Document, mentionsAzure bool) {
 	if meta.Kind == "" {
 		meta = standIn("Document", p.file.Name)
 	}
-	p.addUnread(meta, document.Origin, &rule.Unread{Holds: inner})
+	p.addUnread(meta, document.Origin, &graph.Unread{Holds: inner})
 }
 
 // readBroken decides whether a chunk that does not parse is an error. A folder holds much that is not for Kubernetes.
@@ -214,12 +213,12 @@ func (p *part) skipTemplate() {
 
 func (p *part) readIgnored() {
 	if mentions.AzureObject(p.chunk.Text()) {
-		p.addUnread(standIn("Document", p.file.Name), p.chunk.StartOrigin(), &rule.Unread{AfterEnd: true})
+		p.addUnread(standIn("Document", p.file.Name), p.chunk.StartOrigin(), &graph.Unread{AfterEnd: true})
 	}
 }
 
-func (s *Set) addUnread(meta *object.Meta, origin manifest.Origin, why *rule.Unread) *Entry {
-	entry := &Entry{Decoded: intake.Decoded{Object: meta}, Written: rule.Written{Unread: why}, Origin: origin}
+func (s *Set) addUnread(meta *object.Meta, origin manifest.Origin, why *graph.Unread) *Entry {
+	entry := &Entry{Object: meta, Text: graph.Text{Unread: why}, Origin: origin}
 	s.Entries = append(s.Entries, entry)
 	return entry
 }

@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
-	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/hook"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
 	"github.com/capz-armguard/armguard/internal/source/mentions"
@@ -98,7 +98,7 @@ func (s *Set) addSources(root *render.Root, sources ...*render.Source) {
 		meta := standIn(source.Kind, source.Name)
 		meta.Namespace = source.Namespace
 		meta.Annotations = map[string]string{v1alpha1.WaiveAnnotation: source.Waivers}
-		entry := s.addUnread(meta, source.Origin, &rule.Unread{Source: &source.Unrendered})
+		entry := s.addUnread(meta, source.Origin, &graph.Unread{Source: &source.Unrendered})
 		entry.Rendered = source.Object
 		entry.setRoot(root)
 		// All releases of a chart have its broken template.
@@ -113,18 +113,18 @@ func (e *Entry) setRoot(root *render.Root) {
 		return
 	}
 	e.Root = root
-	e.Written.Group = root.Group.Name + root.Branch.Name
+	e.Text.Group = root.Group.Name + root.Branch.Name
 	if hook.IsAnnotated(e.Object.GetAnnotations()) {
-		e.Written.Hooks = root.HookRunner()
+		e.Text.Hooks = root.HookRunner()
 	}
-	if ofRoot, own := root.Doubt(e.Rendered), e.Written.Doubt; ofRoot != nil && e.IsObject() {
-		e.Written.Doubt = ofRoot
+	if ofRoot, own := root.Doubt(e.Rendered), e.Text.Doubt; ofRoot != nil && e.IsObject() {
+		e.Text.Doubt = ofRoot
 		if own != nil {
-			e.Written.Doubt = func(path *fieldpath.Path) string { return cmp.Or(ofRoot(path), own(path)) }
+			e.Text.Doubt = func(path *fieldpath.Path) string { return cmp.Or(ofRoot(path), own(path)) }
 		}
 	}
 	if e.Rendered != nil {
 		// Each tool applies its objects in an order of its own, so no two count as being in one file.
-		e.Written.FileName = fmt.Sprintf("%p", e.Rendered)
+		e.Text.FileName = fmt.Sprintf("%p", e.Rendered)
 	}
 }

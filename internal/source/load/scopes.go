@@ -53,7 +53,7 @@ func (s *Set) Scopes() []Scope {
 		if object.KindOf(entry.Object) == object.IdentityKind {
 			namespace = "" // A cluster may name one anywhere.
 		}
-		if entry.Written.Unread == nil {
+		if entry.Text.Unread == nil {
 			byNamespace[namespace] = append(byNamespace[namespace], entry)
 		}
 	}
@@ -95,7 +95,7 @@ func (s *Set) groups() func(*render.Root) render.Group {
 	first := map[definition]*Entry{}
 	isSplit := sets.New[string]()
 	for _, entry := range s.Entries {
-		if entry.Root == nil || entry.Root.Branch.Name == "" || entry.Written.Unread != nil {
+		if entry.Root == nil || entry.Root.Branch.Name == "" || entry.Text.Unread != nil {
 			continue
 		}
 		defined := definition{group: entry.Root.Group.Name, key: object.KeyOf(entry.Object)}
@@ -134,7 +134,7 @@ func (s *Set) variants(groupOf func(*render.Root) render.Group) sets.Set[string]
 
 	definitions := map[object.Key][]*Entry{}
 	for _, entry := range s.Entries {
-		if key := object.KeyOf(entry.Object); entry.Written.Unread == nil && !groupOf(entry.Root).IsApart && isOwnToCluster(entry.Object) {
+		if key := object.KeyOf(entry.Object); entry.Text.Unread == nil && !groupOf(entry.Root).IsApart && isOwnToCluster(entry.Object) {
 			definitions[key] = append(definitions[key], entry)
 		}
 	}

@@ -20,7 +20,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/expand/intake"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
-	"github.com/capz-armguard/armguard/internal/live/audit"
+	"github.com/capz-armguard/armguard/internal/run/audit"
 	"github.com/capz-armguard/armguard/internal/target/crdschema"
 	"github.com/capz-armguard/armguard/internal/testkit/fixture"
 	"github.com/capz-armguard/armguard/webhooks"
@@ -97,7 +97,7 @@ func atAdmission(t *testing.T, c Case) []string {
 	objects := Decode(t, input)
 	source := graph.NewIndex(objects)
 	guard := &webhooks.Guard{
-		Engine:  c.engine(t),
+		Driver:  c.driver(t),
 		Cache:   source,
 		Live:    source,
 		Stored:  nothingStored{},
@@ -154,7 +154,7 @@ func inReports(t *testing.T, c Case) []string {
 	t.Helper()
 	objects := Decode(t, admitted(t, c.input).Add("{apiVersion: v1, kind: Namespace, metadata: {name: default}}"))
 	auditor := &audit.Auditor{
-		Engine:  c.engine(t),
+		Driver:  c.driver(t),
 		Objects: storedObjects{graph.NewIndex(objects)},
 		Checker: cmp.Or(c.azure, &verify.Checker{}),
 		Secrets: func(context.Context, string, string) (map[string][]byte, error) { return nil, nil },
@@ -165,7 +165,7 @@ func inReports(t *testing.T, c Case) []string {
 			cluster = found
 		}
 	}
-	assessment, err := auditor.Inquire(cluster).Assess(t.Context(), objects, time.Minute)
+	assessment, err := auditor.Inquire(t.Context(), cluster).Assess(t.Context(), objects, time.Minute)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	var all []string
 	for _, f := range assessment.Findings {

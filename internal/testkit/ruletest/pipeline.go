@@ -1,7 +1,6 @@
 package ruletest
 
 import (
-	"maps"
 	"slices"
 	"sync"
 	"testing"
@@ -22,6 +21,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/run"
 	"github.com/capz-armguard/armguard/internal/source/load"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
+	"github.com/capz-armguard/armguard/internal/target"
 	"github.com/capz-armguard/armguard/internal/target/crdpattern"
 	"github.com/capz-armguard/armguard/internal/testkit/fixture"
 )
@@ -33,21 +33,21 @@ var installed = crdpattern.Parse("authorization.*;cache.*;compute.*/Virtual*;con
 
 var allRules = sync.OnceValue(catalog.Rules)
 
-// Engine returns an engine with every rule.
-func Engine(tb testing.TB, gates feature.Gates) *check.Engine {
+// Driver returns a driver with every rule.
+func Driver(tb testing.TB, gates feature.Gates) *run.Driver {
 	tb.Helper()
-	return Case{gates: gates}.engine(tb)
+	return Case{gates: gates}.driver(tb)
 }
 
-func (c Case) engine(tb testing.TB) *check.Engine {
+func (c Case) driver(tb testing.TB) *run.Driver {
 	tb.Helper()
 	rules := allRules()
 	if c.lacks != "" {
 		rules = slices.DeleteFunc(slices.Clone(rules), func(r rule.Rule) bool { return r.ID == c.lacks })
 	}
-	made, err := check.New(rules, c.gates)
+	made, err := check.New(rules)
 	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
-	return made.With(c.settings)
+	return &run.Driver{Engine: made.With(c.settings), Target: &target.Target{Gates: c.gates, AdditionalCRDs: installed}}
 }
 
 // Load reads YAML text as standard input. All of it must be readable.
@@ -68,7 +68,7 @@ func Validate(tb testing.TB, input, old string, gates feature.Gates) *output.Rep
 // Inventory lists the Azure resources of a manifest.
 func Inventory(tb testing.TB, m fixture.Manifest) *output.Inventory {
 	tb.Helper()
-	listing, err := run.List(tb.Context(), Engine(tb, feature.Defaults()), Load(tb, m.YAML(), load.Options{}), run.Options{})
+	listing, err := Driver(tb, feature.Defaults()).Resources(tb.Context(), Load(tb, m.YAML(), load.Options{}), run.Options{})
 	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
 	return output.NewInventory(listing)
 }
@@ -76,30 +76,25 @@ func Inventory(tb testing.TB, m fixture.Manifest) *output.Inventory {
 // Plan compares two revisions of a manifest.
 func Plan(tb testing.TB, old, current fixture.Manifest) *output.Plan {
 	tb.Helper()
-	options := run.Options{Old: Load(tb, old.YAML(), load.Options{}), AdditionalCRDs: installed}
-	planned, err := run.Plan(tb.Context(), Engine(tb, feature.Defaults()), Load(tb, current.YAML(), load.Options{}), options)
+	options := run.Options{Old: Load(tb, old.YAML(), load.Options{})}
+	planned, err := Driver(tb, feature.Defaults()).Plan(tb.Context(), Load(tb, current.YAML(), load.Options{}), options)
 	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
 	return output.NewPlan(planned)
 }
 
 // Render renders a manifest's last Cluster, with the given names for what it makes.
-func Render(tb testing.TB, m fixture.Manifest, names topology.Names) *topology.Rendering {
+func Render(tb testing.TB, m fixture.Manifest, names graph.Names) *graph.Topology {
 	tb.Helper()
 	request := topology.Request{Names: names}
-	written := map[object.Object]topology.Written{}
+	var input graph.Input
 	for _, entry := range Load(tb, m.YAML(), load.Options{}).Entries {
-		written[entry.Object] = topology.Written{Template: entry.Template, Violations: entry.Violations}
-		if cluster, isCluster := entry.Object.(*object.Cluster); isCluster {
-			request.Cluster = cluster
+		n := &graph.Node{Object: entry.Object, Text: &entry.Text}
+		input.Nodes = append(input.Nodes, n)
+		if n.Key().Kind == object.ClusterKind {
+			request.Cluster = n
 		}
 	}
-	renderer := topology.Renderer{
-		Source:  graph.NewIndex(slices.Collect(maps.Keys(written))),
-		Written: func(obj object.Object) topology.Written { return written[obj] },
-	}
-	rendering, err := renderer.Render(tb.Context(), request)
-	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
-	return rendering
+	return (&topology.Renderer{Graph: graph.OfFiles(input, target.Default(), false)}).Render(tb.Context(), request)
 }
 
 // Decode returns a manifest's objects as a cache holds them, in the namespace "default" unless they have one.
@@ -116,11 +111,11 @@ func Decode(tb testing.TB, m fixture.Manifest) []object.Object {
 
 func (c Case) validate(tb testing.TB, input, old string, stored bool) *output.Report {
 	tb.Helper()
-	options := run.Options{Old: Load(tb, old, load.Options{}), AdditionalCRDs: installed, Stored: stored}
+	options := run.Options{Old: Load(tb, old, load.Options{}), Stored: stored}
 	if c.azure != nil {
 		options.LookUp = (&verify.Preflight{Checker: c.azure}).Findings
 	}
-	result, err := run.Validate(tb.Context(), c.engine(tb), Load(tb, input, load.Options{Stored: stored}), options)
+	result, err := c.driver(tb).Check(tb.Context(), Load(tb, input, load.Options{Stored: stored}), options)
 	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
 	return output.New(result)
 }

@@ -1,5 +1,3 @@
-// Package run checks a set of manifests as a management cluster would, without one. It also lists their Azure
-// resources, and plans what a change of them does.
 package run
 
 import (
@@ -10,7 +8,6 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/source/load"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
@@ -48,13 +45,13 @@ type Position struct {
 	entry *load.Entry
 }
 
-// Validate checks every object of the set in the light of the others that go to its cluster. It does not change the set.
-func Validate(ctx context.Context, rules *check.Engine, set *load.Set, options Options) (*Result, error) {
+// Check checks every object of the set in the light of the others that go to its cluster. It does not change the set.
+func (d *Driver) Check(ctx context.Context, set *load.Set, options Options) (*Result, error) {
 	if options.Old != nil {
 		// As in a plan, an object that nothing applied before is new, even if its file is not.
 		options.Old = newSides(options.Old, set).old.Set
 	}
-	old, err := relateOld(ctx, rules.Gates(), options)
+	old, err := d.expandOld(ctx, options)
 	if err != nil {
 		return nil, err
 	}
@@ -63,18 +60,19 @@ func Validate(ctx context.Context, rules *check.Engine, set *load.Set, options O
 		details:   map[*rule.Finding]Finding{},
 		unchecked: sets.New[*load.Entry](),
 	}
-	resolver := graph.Resolver{Gates: rules.Gates(), FollowReferences: options.LookUp != nil}
 	scopes := set.Scopes()
 	pasts := old.ofEach(scopes)
-	for _, scope := range scopes {
-		r := relation{scope: scope, options: options, resolver: resolver, earlier: pasts[scope.Key]}
-		revisions, verdicts, err := r.evaluate(ctx, rules)
+	for _, of := range scopes {
+		s, err := d.expand(ctx, of, pasts[of.Key].objects, options)
 		if err != nil {
 			return nil, err
 		}
-		found.add(scope, revisions, rules.Conclude(verdicts))
+		verdicts, err := d.evaluate(ctx, s, pasts[of.Key], options)
+		if err != nil {
+			return nil, err
+		}
+		found.add(s, d.Engine.Conclude(verdicts))
 	}
-
 	result := &Result{
 		Objects:    set.Objects(),
 		Skipped:    set.SkippedObjects + set.SkippedOther,
@@ -86,43 +84,30 @@ func Validate(ctx context.Context, rules *check.Engine, set *load.Set, options O
 	}
 	var listed [][]Finding
 	listed, result.Unlisted = found.inOrder(set.Entries)
-	if err := locate(ctx, set.Entries, listed, options.Progress); err != nil {
+	if err := locate(ctx, set.Entries, listed, d.Progress); err != nil {
 		return nil, err
 	}
 	result.Findings = mergeRepeats(slices.Concat(listed...))
 	return result, nil
 }
 
-// evaluate returns the revisions that are the scope's own, and a verdict on each.
-func (r relation) evaluate(ctx context.Context, rules *check.Engine) ([]check.Revision, []check.Verdict, error) {
-	revisions, err := r.relateAndFindShared(ctx)
-	if err != nil {
-		return nil, nil, err
+// evaluate returns a verdict on each of the scope's own nodes.
+func (d *Driver) evaluate(ctx context.Context, s scope, before earlier, options Options) ([]check.Verdict, error) {
+	fromAzure := make([][]*rule.Finding, len(s.graph.Nodes))
+	if options.LookUp != nil {
+		var err error
+		if fromAzure, err = options.LookUp(ctx, s.graph.Nodes); err != nil {
+			return nil, err
+		}
 	}
-	fromAzure, err := lookUp(ctx, revisions, r.options)
-	if err != nil {
-		return nil, nil, err
-	}
-	own := slices.DeleteFunc(slices.Clone(revisions), r.isShared)
+	own := s.own()
 	verdicts := make([]check.Verdict, len(own))
-	err = r.options.Progress.Each(ctx, "Validating objects", len(own), func(i int) (err error) {
-		request := check.Request{New: own[i], Old: r.earlier.revisionOf(own[i]), FromAzure: fromAzure[own[i].File.Position]}
-		if r.options.Stored {
+	return verdicts, d.Progress.Each(ctx, "Validating objects", len(own), func(i int) (err error) {
+		request := check.Request{New: own[i], Old: before.revisionOf(own[i]), Policies: options.Policies, FromAzure: fromAzure[own[i].Position]}
+		if options.Stored {
 			request.Occasion = check.Audit
 		}
-		verdicts[i], err = rules.Evaluate(ctx, request)
+		verdicts[i], err = d.Engine.Evaluate(ctx, request)
 		return err
 	})
-	return own, verdicts, err
-}
-
-func lookUp(ctx context.Context, revisions []check.Revision, options Options) ([][]*rule.Finding, error) {
-	if options.LookUp == nil {
-		return make([][]*rule.Finding, len(revisions)), nil
-	}
-	subjects := make([]*graph.Subject, len(revisions))
-	for i, revision := range revisions {
-		subjects[i] = revision.Subject
-	}
-	return options.LookUp(ctx, subjects)
 }

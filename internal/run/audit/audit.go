@@ -4,6 +4,7 @@ package audit
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/run"
 	"github.com/capz-armguard/armguard/internal/target/asokinds"
 )
 
@@ -32,7 +34,7 @@ type Objects interface {
 
 // Auditor runs the engine over stored objects.
 type Auditor struct {
-	Engine  *check.Engine
+	*run.Driver
 	Objects Objects
 	// Checker finds out whether what a cluster depends on exists.
 	Checker *verify.Checker
@@ -84,49 +86,34 @@ func (a *Auditor) Violations(ctx context.Context, policy *object.Policy) ([]Find
 }
 
 // underPolicy returns the violations in a namespace's objects, and in the topologies that are yet to become objects.
-func (a *Auditor) underPolicy(ctx context.Context, namespace string, policy *object.Policy) ([]check.Verdict, error) {
-	resolver := a.resolver(a.Objects)
-	var verdicts []check.Verdict
-	evaluate := func(revision check.Revision) error {
-		revision.Policies = []*object.Policy{policy}
-		verdict, err := a.Engine.Evaluate(ctx, check.Request{Occasion: check.Audit, New: revision})
-		verdict.Findings = slices.DeleteFunc(verdict.Findings, func(f *rule.Finding) bool { return f.Policy != policy.Name })
-		if len(verdict.Findings) > 0 {
-			verdicts = append(verdicts, verdict)
+func (a *Auditor) underPolicy(ctx context.Context, namespace string, policy *object.Policy) (verdicts []check.Verdict, err error) {
+	g := a.Graph(ctx, a.Objects)
+	evaluate := func(nodes ...*graph.Node) error {
+		for _, n := range nodes {
+			verdict, err := a.Engine.Evaluate(ctx, check.Request{Occasion: check.Audit, New: n, Policies: []*object.Policy{policy}})
+			if err := errors.Join(err, g.Err()); err != nil {
+				return err
+			}
+			verdict.Findings = slices.DeleteFunc(verdict.Findings, func(f *rule.Finding) bool { return f.Policy != policy.Name })
+			if len(verdict.Findings) > 0 {
+				verdicts = append(verdicts, verdict)
+			}
 		}
-		return err
+		return g.Err()
 	}
 	for _, obj := range a.azureObjects(namespace) {
-		subject, err := resolver.Resolve(ctx, obj)
-		if err == nil {
-			err = evaluate(check.Revision{Subject: subject})
-		}
-		if err != nil {
+		if err := evaluate(g.Node(obj)); err != nil {
 			return verdicts, err
 		}
 	}
-
 	clusters := a.Objects.OfKind(object.ClusterKind, namespace)
 	sortObjects(clusters)
-	for _, obj := range clusters {
-		cluster, isDecoded := obj.(*object.Cluster)
-		if !isDecoded {
-			continue
-		}
-		rendered, err := renderUnapplied(ctx, resolver, cluster)
-		for i := 0; i < len(rendered.Revisions) && err == nil; i++ {
-			err = evaluate(rendered.Revisions[i])
-		}
-		if err != nil {
+	for _, cluster := range clusters {
+		if err := evaluate(renderUnapplied(ctx, g.Node(cluster))...); err != nil {
 			return verdicts, err
 		}
 	}
 	return verdicts, nil
-}
-
-// resolver fetches each Secret once.
-func (a *Auditor) resolver(source graph.Source) graph.Resolver {
-	return graph.Resolver{Source: graph.Remembering(source), Gates: a.Engine.Gates(), FollowReferences: true, Memo: &graph.Memo{}}
 }
 
 // azureObjects returns a namespace's objects of the kinds that reach Azure.

@@ -6,28 +6,26 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/capz-armguard/armguard/internal/base/feature"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/target"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 )
 
-func resolved(t *testing.T, m Manifest, kind string) *graph.Subject {
+func resolved(t *testing.T, m Manifest, kind string) *graph.Node {
 	t.Helper()
 	g := NewWithT(t)
 	var objects []object.Object
-	var target object.Object
+	var wanted object.Object
 	for _, source := range m.Objects {
 		obj, err := object.Decode(source.Object, "")
 		g.Expect(err).NotTo(HaveOccurred())
 		objects = append(objects, obj)
 		if source.GetKind() == kind {
-			target = obj
+			wanted = obj
 		}
 	}
-	subject, err := graph.Resolver{Source: graph.NewIndex(objects), Gates: feature.Defaults()}.Resolve(t.Context(), target)
-	g.Expect(err).NotTo(HaveOccurred())
-	return subject
+	return graph.New(t.Context(), graph.NewIndex(objects), target.Default()).Node(wanted)
 }
 
 func TestObjectsResolveToTheirCluster(t *testing.T) {
@@ -73,7 +71,7 @@ func TestObjectsResolveToTheirCluster(t *testing.T) {
 	} {
 		subject := resolved(t, c.manifest, c.kind)
 		NewWithT(t).Expect(subject.Cluster().Placement().Subscription).To(Equal(c.want), name)
-		NewWithT(t).Expect(subject.Incomplete).To(Equal(c.want == "" && name != "reference across"), name)
+		NewWithT(t).Expect(subject.IsIncomplete()).To(Equal(c.want == "" && name != "reference across"), name)
 	}
 }
 
@@ -86,7 +84,7 @@ func TestOwnerStates(t *testing.T) {
 		graph.OwnerMissing:      named,
 		graph.OwnerInvalid:      SelfManaged().Set(AzureCluster, OwnerID, "atlas-rg"),
 	} {
-		NewWithT(t).Expect(resolved(t, manifest, AzureCluster).Owner.State).To(Equal(want))
+		NewWithT(t).Expect(resolved(t, manifest, AzureCluster).Owner().State).To(Equal(want))
 	}
 }
 

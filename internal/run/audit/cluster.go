@@ -38,17 +38,17 @@ type Assessment struct {
 
 // Inquiry is one look at one cluster. It remembers what it has read, so that a change to that can prompt another.
 type Inquiry struct {
-	auditor  *Auditor
-	cluster  *object.Cluster
-	resolver graph.Resolver
+	auditor *Auditor
+	cluster *object.Cluster
+	graph   *graph.Graph
 	// Read holds the keys that were fetched, and those that other objects were found by.
 	Read sets.Set[object.Key]
 }
 
-// Inquire starts an inquiry.
-func (a *Auditor) Inquire(cluster *object.Cluster) *Inquiry {
+// Inquire starts an inquiry, whose look-ups end with ctx.
+func (a *Auditor) Inquire(ctx context.Context, cluster *object.Cluster) *Inquiry {
 	q := &Inquiry{auditor: a, cluster: cluster, Read: sets.New(object.KeyOf(cluster))}
-	q.resolver = a.resolver(recording{Source: a.Objects, read: q.Read})
+	q.graph = a.Graph(ctx, recording{Source: a.Objects, read: q.Read})
 	return q
 }
 
@@ -73,35 +73,27 @@ func (r recording) Policies(ctx context.Context, namespace string) ([]object.Obj
 }
 
 // IsAzure reports whether the cluster is CAPZ's, or will be once its ClusterClass is applied.
-func (q *Inquiry) IsAzure(ctx context.Context) (bool, error) {
+func (q *Inquiry) IsAzure() (bool, error) {
 	isCAPZ := func(key object.Key) bool {
 		return object.HasCAPZType(key.Kind) || key.Kind == object.ASOClusterKind || key.Kind == object.ASOClusterTemplateKind
 	}
-	if isCAPZ(q.cluster.Infrastructure) || q.cluster.Class.Name == "" {
-		return isCAPZ(q.cluster.Infrastructure), nil
+	if isCAPZ(q.cluster.Infrastructure) {
+		return true, nil
 	}
-	obj, err := q.resolver.Source.Get(ctx, q.cluster.Class)
-	class, found := obj.(*object.ClusterClass)
-	return found && isCAPZ(class.Infrastructure), err
+	class := graph.Get[*object.ClusterClass](q.graph, q.cluster.Class)
+	return class != nil && isCAPZ(class.Infrastructure), q.graph.Err()
 }
 
 // Report returns the cluster's stored report, or nil.
-func (q *Inquiry) Report(ctx context.Context) (*v1alpha1.ARMReport, error) {
-	obj, err := q.resolver.Source.Get(ctx, object.Key{Kind: object.ReportKind, Namespace: q.cluster.Namespace, Name: q.cluster.Name})
-	report, _ := obj.(*v1alpha1.ARMReport)
-	return report, err
+func (q *Inquiry) Report() (*v1alpha1.ARMReport, error) {
+	report := graph.Get[*v1alpha1.ARMReport](q.graph, object.Key{Kind: object.ReportKind, Namespace: q.cluster.Namespace, Name: q.cluster.Name})
+	return report, q.graph.Err()
 }
 
 // Members returns the Cluster and the stored objects that it is made of, in a fixed order.
-func (q *Inquiry) Members(ctx context.Context) ([]object.Object, error) {
-	self, source := object.KeyOf(q.cluster), q.resolver.Source
-	var errs []error
-	candidates := q.auditor.Objects.Labelled(self)
-	for _, kind := range []schema.GroupKind{object.MachinePoolKind, object.MachineDeploymentKind} {
-		groups, err := source.Linked(ctx, kind, self)
-		candidates = append(candidates, groups...)
-		errs = append(errs, err)
-	}
+func (q *Inquiry) Members() ([]object.Object, error) {
+	self := object.KeyOf(q.cluster)
+	candidates := slices.AppendSeq(q.auditor.Objects.Labelled(self), graph.Linked[object.Object](q.graph, self, object.MachinePoolKind, object.MachineDeploymentKind))
 	members, seen := []object.Object{}, sets.New[object.Key]()
 	for candidates = append(candidates, q.cluster); len(candidates) > 0; candidates = candidates[1:] {
 		obj := candidates[0]
@@ -112,15 +104,13 @@ func (q *Inquiry) Members(ctx context.Context) ([]object.Object, error) {
 		q.Read.Insert(object.KeyOf(obj))
 		members = append(members, obj)
 		for _, key := range Parts(obj) {
-			part, err := source.Get(ctx, key)
-			errs = append(errs, err)
-			if part != nil {
+			if part := q.graph.Get(key); part != nil {
 				candidates = append(candidates, part)
 			}
 		}
 	}
 	sortObjects(members)
-	return members, errors.Join(errs...)
+	return members, q.graph.Err()
 }
 
 // Parts returns the keys of the infrastructure and the control plane that an object names.
@@ -139,60 +129,48 @@ func Parts(obj object.Object) []object.Key {
 func (q *Inquiry) Assess(ctx context.Context, objects []object.Object, patience time.Duration) (*Assessment, error) {
 	asking, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	own, err := q.resolver.Resolve(ctx, q.cluster)
-	if err != nil {
+	if _, err := q.graph.Policies(q.cluster.Namespace); err != nil {
 		return nil, err
 	}
-	rendered, err := renderUnapplied(ctx, q.resolver, q.cluster)
-	if err != nil {
-		return nil, err
-	}
-	var revisions []check.Revision
+	own := q.graph.Node(q.cluster)
+	generated := renderUnapplied(ctx, own)
+	var nodes []*graph.Node
 	for _, obj := range objects {
-		subject, err := q.resolver.Resolve(ctx, obj)
-		if err = errors.Join(err, subject.PoliciesErr); err != nil {
-			return nil, err
-		}
-		revision := check.Revision{Subject: subject}
 		if obj == q.cluster {
-			revision.Topology = rendered.Rendering
-		}
-		if q.includes(subject) {
-			revisions = append(revisions, revision)
-		}
-	}
-	var subjects []*graph.Subject
-	revisions = append(revisions, rendered.Revisions...)
-	for _, revision := range revisions {
-		subjects = append(subjects, revision.Subject)
-		if own.Cluster().HolderObject() == nil && revision.Made != nil && revision.Cluster().HolderObject() != nil {
-			own = revision.Subject // Its identity is the one that the cluster will have.
-		}
-		if revision.Made != nil {
-			objects = append(slices.Clip(objects), revision.Object)
+			nodes = append(nodes, own)
+		} else if n := q.narrowed(q.graph.Node(obj)); n != nil {
+			nodes = append(nodes, n)
 		}
 	}
-
+	for _, n := range generated {
+		nodes, objects = append(nodes, n), append(slices.Clip(objects), n.Object)
+		if own.Cluster().HolderObject() == nil && n.Cluster().HolderObject() != nil {
+			own = n // Its identity is the one that the cluster will have.
+		}
+	}
+	if err := q.graph.Err(); err != nil {
+		return nil, err
+	}
 	keyring := &verify.Keyring{
-		Source:        q.resolver.Source,
+		Graph:         q.graph,
 		Secrets:       q.auditor.Secrets,
 		Cluster:       own.Cluster(),
 		DefaultSecret: embeddedCredential(objects),
 	}
-	run := q.auditor.Checker.Start(keyring.For)
+	asked := q.auditor.Checker.Start(keyring.For)
 	result := &Assessment{}
 	listed := sets.New[string]()
-	isCreated := verify.CreatedBy(subjects)
-	run.Skip = func(subject *graph.Subject, r inventory.Resource) bool {
+	isCreated := verify.CreatedBy(nodes)
+	asked.Skip = func(subject *graph.Node, r inventory.Resource) bool {
 		// What the cluster makes itself is no dependency, unless someone has declared that it must exist.
 		isDeclared := r.ASO == nil && r.Relation == inventory.OwnedBy || object.KindOf(subject.Object) == object.ReportKind
 		return !isDeclared && isCreated(r.ID)
 	}
 	var verdicts []check.Verdict
-	for _, revision := range revisions {
-		found := run.Check(asking, revision.Subject)
-		key := object.KeyOf(revision.Object)
-		request := check.Request{Occasion: check.Audit, New: revision, FromAzure: found.Findings}
+	for _, n := range nodes {
+		found := asked.Check(asking, n)
+		key := object.KeyOf(n.Object)
+		request := check.Request{Occasion: check.Audit, New: n, FromAzure: found.Findings}
 		verdict, err := q.auditor.Engine.Evaluate(ctx, request)
 		if err != nil {
 			return nil, err
@@ -206,20 +184,23 @@ func (q *Inquiry) Assess(ctx context.Context, objects []object.Object, patience 
 		}
 		result.SizeProblem = cmp.Or(result.SizeProblem, found.SizeProblem)
 	}
-	result.Expires = run.Expires
+	result.Expires = asked.Expires
 	result.Findings = findingsOf(verdicts)
-	return result, keyring.Err
+	return result, errors.Join(keyring.Err, q.graph.Err())
 }
 
-// includes narrows a template that several clusters share to this one, and is false if only a label says that the
-// subject is part of it.
-func (q *Inquiry) includes(subject *graph.Subject) bool {
-	if len(subject.Clusters) == 0 {
-		return true
+// narrowed returns a template that several clusters share as part of this one alone, and nil for an object of which only
+// a label says that it is part of it.
+func (q *Inquiry) narrowed(n *graph.Node) *graph.Node {
+	if len(n.Clusters()) == 0 {
+		return n
 	}
-	subject.Parents = slices.DeleteFunc(subject.Parents, func(p *object.MachineGroup) bool { return p.ClusterName != "" && p.ClusterName != q.cluster.Name })
-	subject.Clusters = slices.DeleteFunc(subject.Clusters, func(c graph.Cluster) bool { return c.CAPI != nil && c.CAPI.Name != q.cluster.Name })
-	return len(subject.Clusters) > 0
+	parents := slices.DeleteFunc(slices.Clone(n.Parents()), func(p *object.MachineGroup) bool { return p.ClusterName != "" && p.ClusterName != q.cluster.Name })
+	clusters := slices.DeleteFunc(slices.Clone(n.Clusters()), func(c *graph.Cluster) bool { return c.CAPI != nil && c.CAPI.Name != q.cluster.Name })
+	if len(clusters) == 0 {
+		return nil
+	}
+	return n.In(parents, clusters...)
 }
 
 func embeddedCredential(objects []object.Object) string {
