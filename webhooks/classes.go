@@ -49,18 +49,18 @@ func (g *Guard) brokenClusters(ctx context.Context, class *object.ClusterClass, 
 			break
 		}
 		checked++
-		gap := slices.IndexFunc(verdict.Findings, func(f *rule.Finding) bool { return f.OfCoverage })
+		gap := slices.IndexFunc(verdict.Decisions, func(f *check.Decision) bool { return f.Rule.OfCoverage })
 		if gap >= 0 && gaps == nil && !verdict.Refuses() {
-			gaps = []string{warning(fmt.Sprintf("%s was not fully checked: %s", object.KeyOf(cluster), verdict.Findings[gap].Problem))}
+			gaps = []string{warning(fmt.Sprintf("%s was not fully checked: %s", object.KeyOf(cluster), verdict.Decisions[gap].Problem))}
 		}
-		i := slices.IndexFunc(verdict.Findings, func(f *rule.Finding) bool { return f.Severity == rule.Error })
+		i := slices.IndexFunc(verdict.Decisions, func(f *check.Decision) bool { return f.Severity == rule.Error })
 		if i < 0 {
 			continue
 		}
 		broken++
 		if broken <= maxBrokenClusters {
-			f := verdict.Findings[i]
-			warnings = append(warnings, warning(fmt.Sprintf("this breaks %s: [%s] %s", object.KeyOf(cluster), f.Rule, f.FullMessage())))
+			f := verdict.Decisions[i]
+			warnings = append(warnings, warning(fmt.Sprintf("this breaks %s: [%s] %s", object.KeyOf(cluster), f.Rule.ID, f.FullMessage())))
 		}
 	}
 	if more := broken - maxBrokenClusters; more > 0 {

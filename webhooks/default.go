@@ -43,7 +43,7 @@ func (g *Guard) Default(ctx context.Context, request admission.Request) admissio
 		changes, err = g.defaultFromOwner(ctx, decoded)
 	}
 
-	response := patch(request.Object.Raw, changes).WithWarnings(respond(decoded.Object, verdict.Findings).Warnings...)
+	response := patch(request.Object.Raw, changes).WithWarnings(respond(decoded.Object, verdict.Decisions).Warnings...)
 	if err != nil {
 		ctrl.LoggerFrom(ctx).Error(err, "Leaving defaults to CAPZ")
 		response.Warnings = append(response.Warnings, warning("some defaults were left to CAPZ: "+err.Error()))
@@ -57,7 +57,7 @@ func (g *Guard) defaultRole(ctx context.Context, machine object.Object) ([]defau
 	defer cancel()
 	n := g.Graph(lookups, g.Live).Arriving(machine)
 	changes := defaults.Role(n, n.Policies())
-	verdict, err := g.Engine.Evaluate(ctx, check.Request{Occasion: check.Defaulting, New: n})
+	verdict, err := g.Engine.Check(ctx, check.Request{Operation: check.Defaulting, New: n})
 	return changes, verdict, kerrors.NewAggregate([]error{n.Graph.Err(), err})
 }
 

@@ -13,7 +13,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/expand/capi"
 	"github.com/capz-armguard/armguard/internal/graph/object"
@@ -31,7 +31,7 @@ func (g *Guard) validateDeletion(ctx context.Context, request admission.Request)
 	if len(findings) > 0 {
 		messages := make([]string, len(findings))
 		for i, f := range findings {
-			messages[i] = "[" + f.Rule + "] " + f.Message()
+			messages[i] = "[" + f.Rule.ID + "] " + f.Message()
 		}
 		response = forbid(request, strings.Join(messages, ". "))
 	}
@@ -43,7 +43,7 @@ func (g *Guard) validateDeletion(ctx context.Context, request admission.Request)
 	return response
 }
 
-func (g *Guard) protectionOfDeletion(ctx context.Context, request admission.Request) ([]*rule.Finding, error) {
+func (g *Guard) protectionOfDeletion(ctx context.Context, request admission.Request) ([]*check.Decision, error) {
 	if kindOf(request) == crdKind {
 		return g.protectionOfCRD(ctx, request.OldObject.Raw)
 	}
@@ -60,7 +60,7 @@ func (g *Guard) protectionOfDeletion(ctx context.Context, request admission.Requ
 }
 
 // protectionOfCRD stands in for the deletion of each object of the kind, which the API server shows to no webhook.
-func (g *Guard) protectionOfCRD(ctx context.Context, data []byte) ([]*rule.Finding, error) {
+func (g *Guard) protectionOfCRD(ctx context.Context, data []byte) ([]*check.Decision, error) {
 	var crd struct {
 		Spec struct {
 			Group string `json:"group"`
@@ -94,7 +94,7 @@ func (g *Guard) protectionOfCRD(ctx context.Context, data []byte) ([]*rule.Findi
 var droppingKinds = append([]schema.GroupKind{object.AzureClusterKind, object.AKSControlPlaneKind}, object.BundleKinds...)
 
 // protectionOfUpdate is protection for an update that removes or renames an entry, or a topology's worker.
-func (g *Guard) protectionOfUpdate(ctx context.Context, w write) (findings []*rule.Finding, err error) {
+func (g *Guard) protectionOfUpdate(ctx context.Context, w write) (findings []*check.Decision, err error) {
 	path := fieldpath.New("spec")
 	if bundle, isBundle := w.object.(*object.Bundle); isBundle {
 		path = bundle.ResourcesPath
@@ -122,7 +122,7 @@ var workerLists = map[string]struct {
 }
 
 // protectionOfWorkers refuses the edit of a topology now, and not Cluster API's deletion later.
-func (g *Guard) protectionOfWorkers(ctx context.Context, old, next object.Object) ([]*rule.Finding, error) {
+func (g *Guard) protectionOfWorkers(ctx context.Context, old, next object.Object) ([]*check.Decision, error) {
 	before, after := capi.Content(old), capi.Content(next)
 	for _, list := range slices.Sorted(maps.Keys(workerLists)) {
 		removed := workerNames(before, list).Difference(workerNames(after, list))
@@ -146,7 +146,7 @@ func (g *Guard) protectionOfWorkers(ctx context.Context, old, next object.Object
 }
 
 // protectionOfStored is for the deletion of an object that the request does not hold.
-func (g *Guard) protectionOfStored(ctx context.Context, key object.Key) ([]*rule.Finding, error) {
+func (g *Guard) protectionOfStored(ctx context.Context, key object.Key) ([]*check.Decision, error) {
 	stored, err := g.Live.Get(ctx, key)
 	if stored == nil {
 		return nil, err

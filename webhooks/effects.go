@@ -47,7 +47,7 @@ func (g *Guard) validateNamespace(ctx context.Context, request admission.Request
 	return response
 }
 
-func (g *Guard) effectOfNamespace(ctx context.Context, w write) ([]*rule.Finding, error) {
+func (g *Guard) effectOfNamespace(ctx context.Context, w write) ([]*check.Decision, error) {
 	namespace, _ := w.object.(*object.Meta)
 	if w.old == nil || namespace == nil {
 		return nil, nil
@@ -72,7 +72,7 @@ func (g *Guard) effectOfNamespace(ctx context.Context, w write) ([]*rule.Finding
 
 // effectOnMachines is for the machines and pools that were admitted before they had a place in Azure, and now get one
 // from before the policy. isUnderPolicy is set if the write may do that, and a policy is known to be enforced there.
-func (g *Guard) effectOnMachines(ctx context.Context, w write) (findings []*rule.Finding, isUnderPolicy bool, err error) {
+func (g *Guard) effectOnMachines(ctx context.Context, w write) (findings []*check.Decision, isUnderPolicy bool, err error) {
 	if !placesMachines(w) {
 		return nil, false, nil
 	}
@@ -100,7 +100,7 @@ func placesMachines(w write) bool {
 	return false
 }
 
-func (g *Guard) effectOfMachinePool(ctx context.Context, w write, parent *object.MachineGroup) ([]*rule.Finding, error) {
+func (g *Guard) effectOfMachinePool(ctx context.Context, w write, parent *object.MachineGroup) ([]*check.Decision, error) {
 	pool, err := catchingUp{Source: g.Cache, live: g.Live}.Get(ctx, parent.Infrastructure)
 	if pool == nil {
 		return nil, err
@@ -108,7 +108,7 @@ func (g *Guard) effectOfMachinePool(ctx context.Context, w write, parent *object
 	return g.violationsBy(ctx, w, effect{on: []object.Object{pool}, path: parent.InfrastructurePath, remedy: "put the pool in a cluster that the policy allows"})
 }
 
-func (g *Guard) effectOfCluster(ctx context.Context, w write, cluster *object.Cluster) ([]*rule.Finding, error) {
+func (g *Guard) effectOfCluster(ctx context.Context, w write, cluster *object.Cluster) ([]*check.Decision, error) {
 	stored, err := g.Stored.WithResources(ctx, cluster.Namespace)
 	if err != nil {
 		return nil, err
@@ -134,15 +134,15 @@ func (g *Guard) effectOfCluster(ctx context.Context, w write, cluster *object.Cl
 }
 
 // violationsBy returns the first few violations that a write introduces in other objects. Each has been confirmed.
-func (g *Guard) violationsBy(ctx context.Context, w write, e effect) ([]*rule.Finding, error) {
-	var findings []*rule.Finding
+func (g *Guard) violationsBy(ctx context.Context, w write, e effect) ([]*check.Decision, error) {
+	var findings []*check.Decision
 	suspect := g.evaluatorUnder(ctx, g.Cache, w)
 	for _, cached := range e.on {
 		introduced, err := suspect(cached)
 		if len(introduced) > 0 {
 			confirmation, _ := store.WithBudget(ctx, readBudget)
 			current, getErr := g.Live.Get(confirmation, object.KeyOf(cached))
-			introduced, err = g.evaluatorUnder(confirmation, confirm(g.Live, check.Verdict{Findings: introduced}), w)(current)
+			introduced, err = g.evaluatorUnder(confirmation, confirm(g.Live, check.Verdict{Decisions: introduced}), w)(current)
 			err = errors.Join(getErr, err)
 		}
 		if err != nil {
@@ -161,13 +161,13 @@ func (g *Guard) violationsBy(ctx context.Context, w write, e effect) ([]*rule.Fi
 
 // evaluatorUnder returns a function that gives the policies' errors on a stored object, as if the write were an update
 // of its own. There are none for nil.
-func (g *Guard) evaluatorUnder(ctx context.Context, source graph.Source, w write) func(object.Object) ([]*rule.Finding, error) {
+func (g *Guard) evaluatorUnder(ctx context.Context, source graph.Source, w write) func(object.Object) ([]*check.Decision, error) {
 	before := g.Graph(ctx, source)
 	now := before.With(w.object)
 	if w.old != nil {
 		before = before.With(w.old)
 	}
-	return func(obj object.Object) ([]*rule.Finding, error) {
+	return func(obj object.Object) ([]*check.Decision, error) {
 		if obj == nil {
 			return nil, nil
 		}
@@ -175,8 +175,8 @@ func (g *Guard) evaluatorUnder(ctx context.Context, source graph.Source, w write
 		if len(policies) == 0 {
 			return nil, policiesErr
 		}
-		verdict, err := g.Engine.Evaluate(ctx, check.Request{New: now.Node(obj), Old: before.Node(obj)})
-		violations := slices.DeleteFunc(verdict.Findings, func(f *rule.Finding) bool { return f.Policy == "" || f.Severity != rule.Error })
+		verdict, err := g.Engine.Check(ctx, check.Request{New: now.Node(obj), Old: before.Node(obj)})
+		violations := slices.DeleteFunc(verdict.Decisions, func(f *check.Decision) bool { return f.Policy == "" || f.Severity != rule.Error })
 		return violations, errors.Join(now.Err(), policiesErr, err)
 	}
 }

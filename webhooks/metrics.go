@@ -6,6 +6,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
+	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/check/rule"
 )
 
@@ -31,7 +32,7 @@ func NewMetrics(registry prometheus.Registerer) *Metrics {
 	return m
 }
 
-func (m *Metrics) observe(request admission.Request, response admission.Response, findings []*rule.Finding) {
+func (m *Metrics) observe(request admission.Request, response admission.Response, findings []*check.Decision) {
 	outcome := "allowed"
 	switch {
 	case !response.Allowed && response.Result.Code == http.StatusServiceUnavailable:
@@ -47,11 +48,11 @@ func (m *Metrics) observe(request admission.Request, response admission.Response
 		switch {
 		case f.Severity == rule.Error:
 			outcome = "denied"
-		case f.Leniency != "":
-			outcome = string(f.Leniency)
+		case f.Outcome != "":
+			outcome = string(f.Outcome)
 		default:
 			outcome = "warned"
 		}
-		m.findings.WithLabelValues(f.Rule, outcome).Inc()
+		m.findings.WithLabelValues(f.Rule.ID, outcome).Inc()
 	}
 }

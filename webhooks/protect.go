@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/live/store"
@@ -42,7 +42,7 @@ const maxConfirmed = 10
 
 // protection plans a removal, and returns what the plan violates. With an error that may not be all, so the request
 // must not be admitted.
-func (g *Guard) protection(ctx context.Context, r removal) ([]*rule.Finding, error) {
+func (g *Guard) protection(ctx context.Context, r removal) ([]*check.Decision, error) {
 	if r.subject != nil && isLetGo(r.subject) {
 		return nil, nil
 	}
@@ -99,10 +99,10 @@ func (g *Guard) fetchProtectors(ctx context.Context, violations []protection.Vio
 	return fetched, nil
 }
 
-func findingsOf(violations []protection.Violation) []*rule.Finding {
-	findings := make([]*rule.Finding, min(len(violations), maxConfirmed))
+func findingsOf(violations []protection.Violation) []*check.Decision {
+	findings := make([]*check.Decision, min(len(violations), maxConfirmed))
 	for i := range findings {
-		findings[i] = violations[i].Finding
+		findings[i] = check.Uphold(violations[i].Finding)
 	}
 	return findings
 }

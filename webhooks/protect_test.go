@@ -65,7 +65,7 @@ func TestADeletionThatCannotBeJudgedIsNotAdmitted(t *testing.T) {
 	for cause, response := range map[string]admission.Response{
 		"context canceled":               guardOver(t, m).Validate(ended, request),
 		"try again: connection refused":  unlisted.Validate(t.Context(), request),
-		"reading Secret default/aso-cre": unread.Validate(t.Context(), request),
+		"reading VirtualNetwork default": unread.Validate(t.Context(), request),
 		"decoding AzureMachinePool":      guardOver(t, m).Validate(t.Context(), undecodable),
 	} {
 		NewWithT(t).Expect(response.Result).To(And(HaveField("Code", BeEquivalentTo(503)), HaveField("Message", ContainSubstring(cause))))

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/capz-armguard/armguard/internal/base/printable"
+	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
@@ -25,17 +26,17 @@ const (
 	maxWarnings = 14
 )
 
-func respond(obj object.Object, findings []*rule.Finding) admission.Response {
+func respond(obj object.Object, findings []*check.Decision) admission.Response {
 	var causes field.ErrorList
 	var warnings []string
 	for _, f := range findings {
 		// The rule comes first, since the API server may cut a warning short.
-		detail := printable.Text("[" + f.Rule + "] " + f.FullMessage())
+		detail := printable.Text("[" + f.Rule.ID + "] " + f.FullMessage())
 		path := field.NewPath(printable.Text(f.Path.String())) // A path may hold the key of a map.
 		switch {
 		case f.Severity != rule.Error:
 			warnings = append(warnings, warning(f.Path.String()+": "+detail))
-		case f.Forbidden:
+		case f.Rule.Forbids:
 			causes = append(causes, field.Forbidden(path, detail))
 		default:
 			causes = append(causes, field.Invalid(path, field.OmitValueType{}, detail))

@@ -41,7 +41,7 @@ type confirming struct {
 
 func confirm(live graph.Source, suspected check.Verdict) confirming {
 	refusing := sets.New[string]()
-	for _, f := range suspected.Findings {
+	for _, f := range suspected.Decisions {
 		if f.Policy != "" && f.Severity == rule.Error {
 			refusing.Insert(f.Policy)
 		}

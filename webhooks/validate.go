@@ -71,8 +71,8 @@ func (g *Guard) validateWrite(ctx context.Context, request admission.Request) ad
 
 	violations, protectionErr := g.protectionOfUpdate(ctx, w)
 	effects, placesUnderPolicy, effectErr := g.effectOnMachines(ctx, w)
-	result.Findings = slices.Concat(result.Findings, violations, effects)
-	response := respond(w.object, result.Findings)
+	result.Decisions = slices.Concat(result.Decisions, violations, effects)
+	response := respond(w.object, result.Decisions)
 	if lacksSecrets {
 		response.Warnings = append(response.Warnings, warning(fmt.Sprintf("only the first %d Secrets that the object names were read", readBudget)))
 	}
@@ -96,6 +96,6 @@ func (g *Guard) validateWrite(ctx context.Context, request admission.Request) ad
 	if class, isClass := w.object.(*object.ClusterClass); isClass && response.Allowed {
 		response.Warnings = append(response.Warnings, g.brokenClusters(ctx, class, w.old)...)
 	}
-	g.Metrics.observe(request, response, result.Findings)
+	g.Metrics.observe(request, response, result.Decisions)
 	return response
 }

@@ -212,11 +212,9 @@ func TestOnlyAReviewIsAdmitted(t *testing.T) {
 
 func TestEveryFailedLookUpIsNamed(t *testing.T) {
 	request := creation(t, SelfManaged().Set(AzureCluster, "spec.identityRef.name", "new"), AzureCluster)
-	request.Operation = admissionv1.Update
-	request.OldObject = creation(t, SelfManaged().Set(AzureCluster, "spec.identityRef.name", "old"), AzureCluster).Object
 	NewWithT(t).Expect(newGuard(t, unreachable{}, unreachable{}).Validate(t.Context(), request).Result.Message).To(And(
 		ContainSubstring("reading AzureClusterIdentity default/new"),
-		ContainSubstring("reading AzureClusterIdentity default/old"),
+		ContainSubstring("finding the Cluster of AzureCluster"),
 		ContainSubstring("finding the ARMPolicies"),
 	))
 }

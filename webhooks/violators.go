@@ -31,7 +31,7 @@ func (g *Guard) unguardedKinds() []string {
 func (g *Guard) violators(ctx context.Context, policy, stored *object.Policy) []string {
 	ctx, cancel := context.WithTimeout(ctx, violatorTimeout)
 	defer cancel()
-	identity := func(f audit.Finding) string { return fmt.Sprint(f.Object, f.Rule, f.Path) }
+	identity := func(f audit.Finding) string { return fmt.Sprint(object.KeyOf(f.Object), f.Rule.ID, f.Path) }
 
 	found, err := g.Auditor.Violations(ctx, policy)
 	known := map[string]bool{}
@@ -49,7 +49,7 @@ func (g *Guard) violators(ctx context.Context, policy, stored *object.Policy) []
 		switch {
 		case known[identity(f)]:
 		case len(warnings) < maxViolators:
-			warnings = append(warnings, warning(fmt.Sprintf("%s violates this policy at %s: %s", f.Object, f.Path, f.Problem)))
+			warnings = append(warnings, warning(fmt.Sprintf("%s violates this policy at %s: %s", object.KeyOf(f.Object), f.Path, f.Problem)))
 		default:
 			more++
 		}

@@ -14,7 +14,7 @@ import (
 func checkGate(p *rule.Pass) {
 	if !p.Graph.Target.Gates.MachinePool && p.Old == nil {
 		p.Report(specPath, "", "a pool cannot be created while the MachinePool feature gate is off").
-			Fix("turn the gate on in Cluster API and in armguard, or use a MachineDeployment").Forbidden = true
+			Fix("turn the gate on in Cluster API and in armguard, or use a MachineDeployment")
 	}
 }
 
@@ -55,7 +55,7 @@ func checkRegion(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
 		// With no control plane in it, a network that CAPZ does not manage may be anywhere.
 		networkMayBeElsewhere := cluster.SelfManaged != nil && !cluster.SelfManaged.Spec.ControlPlaneEnabled && cluster.NetworkMayExist()
 		p.Report(specPath.Child("location"), region.Canonical(own), "the pool is in %.100q, but the network of %s is in %.100q", own, cluster.Holder(), clusters).
-			Fix("use the cluster's region").WarnIf(networkMayBeElsewhere).See(cluster.HolderObject(), cluster.LocationPath(), "the cluster's region")
+			Fix("use the cluster's region").WarnIf(networkMayBeElsewhere).See(p.Graph.ValueOf(cluster.HolderObject()).At(cluster.LocationPath()), "the cluster's region")
 	}
 }
 
@@ -64,7 +64,7 @@ func checkNameCollision(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
 		name := object.ScaleSetName(pool)
 		p.Report(fieldpath.New("metadata", "name"), name, "this pool and %q would both be the scale set %q", other.Name, name).
 			Fix("make the last 5 characters differ, or use at most 9").WarnIf(other.DeletionTimestamp != nil).
-			See(other, fieldpath.New("metadata", "name"), "the other pool")
+			See(p.Graph.ValueOf(other).At(fieldpath.New("metadata", "name")), "the other pool")
 	}
 }
 

@@ -20,7 +20,7 @@ func checkFlexibleVersion(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
 		if version, err := semver.ParseTolerant(parent.Version); err != nil || version.LT(firstFlexibleVersion) {
 			p.Report(specPath.Child("orchestrationMode"), pool.Spec.OrchestrationMode,
 				"Flexible needs Kubernetes %s or later, but MachinePool %q has version %.100q", firstFlexibleVersion, parent.Name, parent.Version).
-				Fix("raise that version, or use Uniform").See(parent, specPath.Child("template", "spec", "version"), "the pool's version")
+				Fix("raise that version, or use Uniform").See(p.Graph.ValueOf(parent).At(specPath.Child("template", "spec", "version")), "the pool's version")
 		}
 	}
 }

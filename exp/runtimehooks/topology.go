@@ -74,14 +74,14 @@ func (h *Hooks) errorsIn(ctx context.Context, data []byte, topology []object.Obj
 		return []string{audit.Clip(fmt.Sprintf("%s, %s: %s", object.KeyOf(decoded.Object), huge[0], intake.HugeQuantityProblem))}
 	}
 	patched := h.Auditor.Graph(ctx, graph.NewIndex(nil)).Patched(decoded.Object, topology)
-	verdict, err := h.Auditor.Engine.Evaluate(ctx, check.Request{Occasion: check.Audit, New: patched, WarnOnly: h.WarnOnly})
+	verdict, err := h.Auditor.Engine.Check(ctx, check.Request{Operation: check.Audit, New: patched, WarnOnly: h.WarnOnly})
 	if err != nil {
 		return []string{"armguard cannot tell yet: " + err.Error()}
 	}
 	var messages []string
-	for _, f := range verdict.Findings {
+	for _, f := range verdict.Decisions {
 		if f.Severity == rule.Error {
-			messages = append(messages, audit.Clip(fmt.Sprintf("%s, %s: [%s] %s", object.KeyOf(verdict.Object), f.Path, f.Rule, f.Message())))
+			messages = append(messages, audit.Clip(fmt.Sprintf("%s, %s: [%s] %s", object.KeyOf(verdict.Object), f.Path, f.Rule.ID, f.Message())))
 		}
 	}
 	return messages

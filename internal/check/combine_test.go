@@ -70,11 +70,9 @@ func TestACauseIsReportedOnceAndEveryObjectIsCounted(t *testing.T) {
 func TestFindingsFromAzureAreDecidedOnButNotChanged(t *testing.T) {
 	g, rules := NewWithT(t), Driver(t, feature.Defaults())
 	pool := Decode(t, SelfManaged().Only(Pool).Set(Pool, Waive, "azure-not-found=comes later"))[0]
-	found := &rule.Finding{Rule: "azure-not-found", Severity: rule.Error}
-	request := check.Request{New: rules.Graph(t.Context(), graph.NewIndex(nil)).Node(pool), FromAzure: []*rule.Finding{found}}
-	g.Expect(rules.Engine.Evaluate(t.Context(), request)).To(HaveField("Findings", ConsistOf(HaveField("Leniency", rule.Waived))))
+	n := rules.Graph(t.Context(), graph.NewIndex(nil)).Node(pool)
+	found := (&rule.Rule{ID: "azure-not-found", Severity: rule.Error}).Finding(n.Value(), "it does not exist")
+	request := check.Request{New: n, FromAzure: []*rule.Finding{found}}
+	g.Expect(rules.Engine.Check(t.Context(), request)).To(HaveField("Decisions", ConsistOf(HaveField("Outcome", check.Waived))))
 	g.Expect(found.Severity).To(Equal(rule.Error))
-
-	found.Rule = "azure-weather"
-	g.Expect(rules.Engine.Evaluate(t.Context(), request)).Error().To(MatchError(`a finding names the unknown rule "azure-weather"`))
 }

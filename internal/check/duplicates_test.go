@@ -62,7 +62,7 @@ func TestABaselineStandsForWhatRepeatsItsMistake(t *testing.T) {
 	m := Manifest{}.AddASO("storage/StorageAccount", "shop-backups", "{location: northeurope, owner: {armId: "+GroupID(Home, "shop")+"}}")
 	g := NewWithT(t)
 	g.Expect(findingsUnder(t, m, atLevel("aso-value", check.Off))).To(ConsistOf(HaveField("Severity", rule.Error)))
-	g.Expect(findingsUnder(t, m, baselineOf(t, m))).To(ConsistOf(HaveField("Leniency", rule.Baselined)))
+	g.Expect(findingsUnder(t, m, baselineOf(t, m))).To(ConsistOf(HaveField("Outcome", check.Baselined)))
 }
 
 func TestASettingForOneRuleNeverHidesAnothersError(t *testing.T) {

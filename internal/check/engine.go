@@ -1,15 +1,19 @@
-// Package check runs rules over an object and owns the verdict. Findings from rules, schemas, readers and Azure all
-// pass through Evaluate, and nothing else downgrades or drops one.
+// Package check runs rules over a node, and owns the verdict on their findings. Nothing else drops or downgrades one.
+//
+// A finding goes through the ordered table of Rows, whose first match decides on it. That includes those that rest on an
+// unknown value. Repeats are then dropped, and the rest is placed where a person would fix it.
 package check
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"runtime"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/graph"
@@ -19,23 +23,35 @@ import (
 
 // Engine is a fixed set of rules. It is safe for concurrent use.
 type Engine struct {
-	byID       map[string]*rule.Rule
 	byKind     map[schema.GroupKind][]*rule.Rule
 	forAnyKind []*rule.Rule
 	settings   Settings
 }
 
+// Off is the level of a rule whose findings are dropped.
+const Off rule.Severity = "off"
+
+// Settings are what a repository asks of a run on files. They have no effect on a policy's rules.
+type Settings struct {
+	// Levels give a rule's findings another severity, by its ID.
+	Levels map[string]rule.Severity
+	// Baseline holds the fingerprints of the findings that a repository already had.
+	Baseline sets.Set[string]
+}
+
 // New checks and indexes rules.
 func New(rules []rule.Rule) (*Engine, error) {
-	e := &Engine{byID: map[string]*rule.Rule{}, byKind: map[schema.GroupKind][]*rule.Rule{}}
+	e, ids := &Engine{byKind: map[schema.GroupKind][]*rule.Rule{}}, sets.New[string]()
 	for _, r := range rules {
-		if r.ID == "" || r.Summary == "" || r.Doc == "" || r.Severity == "" {
+		switch {
+		case r.ID == "" || r.Summary == "" || r.Doc == "" || r.Severity == "":
 			return nil, fmt.Errorf("rule %q lacks its ID, severity, summary or documentation", r.ID)
-		}
-		if e.byID[r.ID] != nil {
+		case r.Severity == rule.Error && r.RefusedBy == rule.Nobody:
+			return nil, fmt.Errorf("rule %q reports errors, but does not say who refuses them", r.ID)
+		case ids.Has(r.ID):
 			return nil, fmt.Errorf("two rules have the ID %q", r.ID)
 		}
-		e.byID[r.ID] = &r
+		ids.Insert(r.ID)
 		if r.Check == nil {
 			continue
 		}
@@ -52,25 +68,29 @@ func New(rules []rule.Rule) (*Engine, error) {
 	return e, nil
 }
 
-// Rule returns the rule with an ID, or nil.
-func (e *Engine) Rule(id string) *rule.Rule { return e.byID[id] }
+// With returns an engine with the same rules under other settings.
+func (e *Engine) With(settings Settings) *Engine {
+	configured := *e
+	configured.settings = settings
+	return &configured
+}
 
-// Occasion says why an object is evaluated.
-type Occasion int
+// Operation says why an object is checked.
+type Operation int
 
 const (
 	// Write is a create or an update, in the validating webhook or foreseen from files.
-	Write Occasion = iota
+	Write Operation = iota
 	// Defaulting is a write in the mutating webhook.
 	Defaulting
 	// Audit is a look at a stored object.
 	Audit
 )
 
-// Request is one object to evaluate.
+// Request is one object to check.
 type Request struct {
-	Occasion Occasion
-	// Old is nil unless the occasion is an update.
+	Operation Operation
+	// Old is nil unless this is an update.
 	New, Old *graph.Node
 	// Applied is, for an update of a generated object in a cluster, that object as it is stored, or nil.
 	Applied *graph.Node
@@ -84,84 +104,103 @@ type Request struct {
 	DryRun bool
 }
 
-// Verdict is the engine's answer on one object. The findings that are still errors refuse it.
-type Verdict struct {
-	*graph.Node
-	Findings []*rule.Finding
-	// Unchecked is set if something about the object could not be checked.
-	Unchecked bool
-}
-
-// HomeOf returns the object that a finding's Path is in.
-func (v Verdict) HomeOf(f *rule.Finding) object.Object { return cmp.Or(f.Home, v.Object) }
-
-// Refuses reports whether any finding is an error.
-func (v Verdict) Refuses() bool {
-	return slices.ContainsFunc(v.Findings, func(f *rule.Finding) bool { return f.Severity == rule.Error })
-}
-
-// Evaluate runs the rules and decides on their findings. It changes nothing in the request, and fails only if ctx
-// ends or a finding is of no known rule.
-func (e *Engine) Evaluate(ctx context.Context, request Request) (Verdict, error) {
-	verdict := Verdict{Node: request.New}
+// Check runs the rules and decides on their findings. It changes nothing in the request, and fails only if ctx ends.
+func (e *Engine) Check(ctx context.Context, request Request) (Verdict, error) {
 	if !isOurs(request.New) {
-		return verdict, ctx.Err()
+		return Verdict{Node: request.New}, ctx.Err()
 	}
 	if request.Policies == nil {
 		request.Policies = request.New.Policies()
 	}
-	if request.Occasion == Audit {
+	if request.Operation == Audit {
 		// As an update of itself, so that nothing that only creation forbids is found.
 		request.Old = request.New
 	}
-	findings, err := e.find(ctx, request)
-	if err != nil {
+	verdict := Verdict{Node: request.New}
+	if found := e.find(ctx, request); len(found) > 0 {
+		verdict = (&trial{Request: request, engine: e, ctx: ctx}).decide(found)
+	}
+	if err := ctx.Err(); err != nil {
 		return Verdict{}, err
 	}
-	if findings, err = e.withoutMootChanges(ctx, findings, request); err != nil {
-		return Verdict{}, err
-	}
-	superseders := supersedersIn(findings)
-	verdict.Findings, verdict.Unchecked = e.withoutUnknowns(e.withoutPlaceholders(findings, request.New), request)
-	verdict.Findings = e.atLevels(verdict.Findings)
-
-	// In files a warning can fail a run, so it matters there too whether it is new.
-	isInFiles := !request.New.Graph.IsLive
-	if (verdict.Refuses() || isInFiles && len(verdict.Findings) > 0) && request.Occasion == Write && request.Old != nil {
-		stored, err := e.findStored(ctx, request)
-		if err != nil {
-			return Verdict{}, err
-		}
-		mistakes := e.mistakesAmong(stored, request)
-		downgradeStored(verdict.Findings, e.atLevels(stored), isInFiles)
-		verdict.Findings = withoutCorrections(verdict.Findings, mistakes)
-		downgradeUncreated(verdict.Findings, mistakes)
-		e.downgradeUnmade(verdict.Findings, mistakes, request)
-	}
-	if err := e.excuse(ctx, verdict.Findings, request); err != nil {
-		return Verdict{}, err
-	}
-	if downgradeDoubted(verdict.Findings, request.New) {
-		verdict.Unchecked = true
-	}
-	verdict.Findings = e.withoutDuplicates(verdict, superseders, request.New)
-	placeFindings(verdict, request.New)
-	conceal(verdict, request.New)
 	return verdict, nil
 }
 
-// placeFindings gives each finding its fingerprint, and moves it to where a person would fix it.
-func placeFindings(verdict Verdict, revision *graph.Node) {
-	for _, f := range verdict.Findings {
-		f.Fingerprint = fingerprint(verdict.Object, f)
+// find returns the findings of every source, on which nothing is decided yet.
+func (e *Engine) find(ctx context.Context, request Request) []*Decision {
+	n := request.New
+	pass := &rule.Pass{Node: n, Old: request.Old, Policies: request.Policies, Auditing: request.Operation == Audit, Context: ctx}
+	hasASO, hasAKS := len(n.Resources()) > 0, aks.MayConcern(n)
+	run := func(r *rule.Rule) []*rule.Finding {
+		if r.ForASO && !hasASO || r.ForAKS && !hasAKS || !applies(r, request.Operation, n) || pass.Ended() {
+			return nil
+		}
+		return runGuarded(pass, r)
 	}
-	moveToSources(verdict)
-	if revision.Text.Group != "" {
-		// Dev and prod may have objects of the same names.
-		for _, f := range verdict.Findings {
-			f.Fingerprint = digest(f.Fingerprint, revision.Text.Group)
+	rules := e.rulesFor(object.KindOf(n.Object))
+	// A request may read only so many objects, and the policies need them most.
+	var ofPolicies map[*rule.Rule][]*rule.Finding
+	for _, r := range rules {
+		if r.RefusedBy != rule.Tenancy {
+			continue
+		}
+		if found := run(r); len(found) > 0 {
+			// Sorting the rare violations is cheaper than sorting the policies for each request.
+			slices.SortStableFunc(found, func(a, b *rule.Finding) int { return strings.Compare(a.Policy, b.Policy) })
+			if ofPolicies == nil {
+				ofPolicies = map[*rule.Rule][]*rule.Finding{}
+			}
+			ofPolicies[r] = found
 		}
 	}
+	var findings []*rule.Finding
+	for _, r := range rules {
+		if r.RefusedBy == rule.Tenancy {
+			findings = append(findings, ofPolicies[r]...)
+		} else {
+			findings = append(findings, run(r)...)
+		}
+	}
+	var decisions []*Decision
+	for _, f := range append(findings, request.FromAzure...) {
+		d := Uphold(f)
+		if level, isSet := e.settings.Levels[f.Rule.ID]; d.belongsTo(pass) {
+			if isSet && f.RefusedBy != rule.Tenancy {
+				d.Severity = level
+			}
+			decisions = append(decisions, d)
+		}
+	}
+	return decisions
+}
+
+// crashed reports a rule that has panicked.
+var crashed = &rule.Rule{ID: "not-checked", Severity: rule.Warning, OfCoverage: true, Reads: rule.TheText}
+
+// CrashRemedy is that of every finding which stands for a rule that has panicked.
+const CrashRemedy = "this is a fault in armguard, so please report it"
+
+// runGuarded turns a panic into "not checked". That of a policy's rule refuses the object, since a policy fails closed.
+func runGuarded(pass *rule.Pass, r *rule.Rule) (findings []*rule.Finding) {
+	defer func() {
+		cause := recover()
+		if cause == nil {
+			return
+		}
+		reporter, problem := crashed, fmt.Sprintf("the rule %s failed on this object, and so did not check it", r.ID)
+		if fault, isOfRuntime := cause.(runtime.Error); isOfRuntime {
+			problem += ": " + fault.Error() // Any other cause could quote a secret.
+		}
+		if r.RefusedBy == rule.Tenancy {
+			reporter = r
+		}
+		finding := reporter.Finding(pass.Value(), "%s", problem).Fix(CrashRemedy).Keyed(r.ID).Conceal()
+		if r.RefusedBy == rule.Tenancy && len(pass.Policies) > 0 {
+			finding.Policy = pass.Policies[0].Name
+		}
+		findings = []*rule.Finding{finding}
+	}()
+	return pass.Run(r)
 }
 
 // RulesAtAdmission returns the rules that the validating webhook runs on a kind, in their order.
@@ -181,55 +220,16 @@ func (e *Engine) rulesFor(kind schema.GroupKind) []*rule.Rule {
 	return e.forAnyKind
 }
 
-func applies(r *rule.Rule, occasion Occasion, n *graph.Node) bool {
+func applies(r *rule.Rule, operation Operation, n *graph.Node) bool {
 	switch {
-	case occasion == Defaulting:
+	case operation == Defaulting:
 		return r.Runs == rule.AlsoWhenDefaulting
 	case !n.Graph.IsLive:
-		return n.Text.Unread == nil || r.Reads == rule.TheText || r.OfSchema
+		return n.Text.Unread == nil || r.Reads == rule.TheText || r.RefusedBy == rule.APIServer
 	case r.Runs == rule.OnFilesAndReports:
-		return occasion == Audit || n.Topology != nil
+		return operation == Audit || n.Topology != nil
 	case r.Runs == rule.OnFilesAndTopologies:
 		return n.GeneratedFrom != nil
 	}
 	return r.Runs != rule.OnFiles
-}
-
-// concerns spares most objects the many rules on ASO and AKS.
-func concerns(r *rule.Rule, subject *graph.Node) bool {
-	switch {
-	case r.ForASO:
-		return len(subject.Resources()) > 0
-	case r.ForAKS:
-		return aks.MayConcern(subject)
-	}
-	return true
-}
-
-// find returns the findings of every source. They are the caller's to change.
-func (e *Engine) find(ctx context.Context, request Request) ([]*rule.Finding, error) {
-	pass := &rule.Pass{Node: request.New, Old: request.Old, Policies: request.Policies, Auditing: request.Occasion == Audit, Context: ctx}
-	var findings []*rule.Finding
-	for _, r := range e.rulesFor(object.KindOf(pass.Object)) {
-		if !applies(r, request.Occasion, request.New) || !concerns(r, pass.Node) {
-			continue
-		}
-		found := pass.Run(r)
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		if r.OfPolicy {
-			// Sorting the rare violations is cheaper than sorting the policies for each request.
-			slices.SortStableFunc(found, func(a, b *rule.Finding) int { return strings.Compare(a.Policy, b.Policy) })
-		}
-		findings = append(findings, found...)
-	}
-	for _, f := range request.FromAzure {
-		if e.byID[f.Rule] == nil {
-			return nil, fmt.Errorf("a finding names the unknown rule %q", f.Rule)
-		}
-		own := *f
-		findings = append(findings, &own)
-	}
-	return findings, nil
 }

@@ -1,41 +1,17 @@
 package check
 
 import (
-	"context"
+	"fmt"
 	"slices"
 
 	"github.com/capz-armguard/armguard/internal/base/memo"
-	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/check/waiver"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
-// inheritance is what an object has from those that it was made from.
-type inheritance struct {
-	*graph.Lineage
-	copies func(*fieldpath.Path) bool
-	// isAdmitted is set if the Source has passed, or will.
-	isAdmitted bool
-}
-
-func (e *Engine) inheritanceOf(ctx context.Context, revision *graph.Node) (inheritance, error) {
-	lineage := revision.Lineage()
-	inherited := inheritance{Lineage: lineage, copies: lineage.Copies(revision.Object), isAdmitted: true}
-	g := revision.Graph
-	if lineage.Source == nil || g.IsAdmitted || g.Earlier[object.KeyOf(lineage.Source)] != nil {
-		return inherited, nil
-	}
-	source := g.NodeOf(lineage.Source)
-	var err error
-	inherited.isAdmitted = memo.Get(&source.Memo, e, func() bool {
-		var verdict Verdict
-		verdict, err = e.Evaluate(ctx, Request{New: source})
-		return !verdict.Refuses()
-	})
-	return inherited, err
-}
+// This file has the conditions on what an object has from those that it was made from.
 
 // waivers holds reasons by the IDs of rules.
 type waivers map[string]string
@@ -56,11 +32,54 @@ func waiversOf(objects ...object.Object) waivers {
 	return all
 }
 
-// has reports whether a finding's field comes from the Source.
-func (i inheritance) has(f *rule.Finding) bool { return i.Derives(f.Path) || i.copies(f.Path) }
+// topologySources returns the objects whose waivers hold for a topology, or for what is generated from one.
+func topologySources(n *graph.Node) (sources []object.Object) {
+	if from := n.GeneratedFrom; from != nil {
+		sources = append(sources, from.Template, from.Topology.Cluster)
+	}
+	if rendered := n.EnclosingTopology(); rendered != nil && rendered.Class != nil {
+		sources = append(sources, rendered.Class)
+	}
+	return sources
+}
 
-// excuses reports whether refusing a finding would only keep a controller from carrying out what was admitted. An
-// audit still shows a copied error, as it shows any that is stored.
-func (i inheritance) excuses(f *rule.Finding, occasion Occasion) bool {
-	return i.isAdmitted && (i.Derives(f.Path) || occasion == Write && i.copies(f.Path))
+func (t *trial) waiverOf(d *Decision) string {
+	lineage := t.New.Lineage()
+	reason := memo.Get(&t.memo, "waivers", func() waivers {
+		return waiversOf(slices.Concat([]object.Object{t.New.Object}, lineage.Topology, topologySources(t.New))...)
+	})[d.Rule.ID]
+	if reason == "" && lineage.Source != nil && (lineage.Derives(d.Path) || t.copies(d.Path)) {
+		reason = memo.Get(&t.memo, "waivers of the source", func() waivers { return waiversOf(lineage.Source) })[d.Rule.ID]
+	}
+	if reason == "" {
+		return ""
+	}
+	return fmt.Sprintf("waived: %.200q", reason)
+}
+
+func (t *trial) copies(path *fieldpath.Path) bool {
+	return memo.Get(&t.memo, "copies", func() func(*fieldpath.Path) bool { return t.New.Lineage().Copies(t.New.Object) })(path)
+}
+
+// inherited is for a finding whose refusal would only keep a controller from carrying out what was admitted. An audit
+// still shows a copied error, as it shows any that is stored.
+func (t *trial) inherited(d *Decision) string {
+	lineage := t.New.Lineage()
+	if lineage.Source != nil && (lineage.Derives(d.Path) || t.Operation == Write && t.copies(d.Path)) && t.isAdmitted(lineage.Source) {
+		return fmt.Sprintf("this comes from %s, which was admitted", object.KeyOf(lineage.Source))
+	}
+	return ""
+}
+
+// isAdmitted reports whether an object has passed, or will.
+func (t *trial) isAdmitted(obj object.Object) bool {
+	g := t.New.Graph
+	if g.IsAdmitted || g.Earlier[object.KeyOf(obj)] != nil {
+		return true
+	}
+	n := g.NodeOf(obj)
+	return memo.Get(&n.Memo, t.engine, func() bool {
+		verdict, _ := t.engine.Check(t.ctx, Request{New: n}) // If the context has ended, the caller's check fails too.
+		return !verdict.Refuses()
+	})
 }

@@ -12,30 +12,30 @@ import (
 
 // isOurs is false for an object that armguard reads only in case an Azure object needs it: another cloud's
 // cluster, or a Secret that is no ASO credential. It gets no findings.
-func isOurs(revision *graph.Node) bool {
-	for name := range revision.Object.GetAnnotations() {
+func isOurs(n *graph.Node) bool {
+	for name := range n.Object.GetAnnotations() {
 		if strings.HasPrefix(name, v1alpha1.Group+"/") {
 			return true
 		}
 	}
-	if revision.GeneratedFrom != nil {
+	if n.GeneratedFrom != nil {
 		return true
 	}
-	file := revision.Text
-	if file.Unread != nil && file.Unread.Misfit == nil {
+	text := n.Text
+	if text.Unread != nil && text.Unread.Misfit == nil {
 		return true // It is among the input only because it is about Azure.
 	}
-	if object.KindOf(revision.Object) == object.NamespaceKind {
-		_, hasPolicy := revision.Object.GetAnnotations()[object.ReconcilePolicyAnnotation]
-		return hasPolicy || revision.Graph.Find("selector of namespaces", selectsNamespaces) != nil
+	if object.KindOf(n.Object) == object.NamespaceKind {
+		_, hasPolicy := n.Object.GetAnnotations()[object.ReconcilePolicyAnnotation]
+		return hasPolicy || n.Graph.Find("selector of namespaces", selectsNamespaces) != nil
 	}
 
-	provider := revision.Provider()
-	if file.Unread != nil {
-		provider = file.Unread.Misfit.Provider
+	provider := n.Provider()
+	if text.Unread != nil {
+		provider = text.Unread.Misfit.Provider
 	}
 	if provider == object.UnknownProvider {
-		provider = file.InferredProvider
+		provider = text.InferredProvider
 	}
 	return provider != object.OtherProvider
 }

@@ -27,5 +27,5 @@ func TestNoSettingSoftensAPolicy(t *testing.T) {
 	m := SelfManaged().Only(Identity, Cluster, AzureCluster).WithPolicy("narrow", GroupID(Home, "other"))
 	settings := baselineOf(t, m)
 	settings.Levels = map[string]rule.Severity{"policy-scope": check.Off}
-	NewWithT(t).Expect(findingsUnder(t, m, settings)).To(ConsistOf(And(HaveField("Rule", "policy-scope"), HaveField("Severity", rule.Error))))
+	NewWithT(t).Expect(findingsUnder(t, m, settings)).To(ConsistOf(And(HaveField("Rule.ID", "policy-scope"), HaveField("Severity", rule.Error))))
 }

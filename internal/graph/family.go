@@ -59,7 +59,7 @@ func (v *view) family(key object.Key) *Family {
 		family := &Family{}
 		for _, obj := range v.linkedASO(key) {
 			if obj.OwnPolicy() != object.SkipPolicy && obj.Home().GetDeletionTimestamp() == nil {
-				family.Members = append(family.Members, Detached(obj))
+				family.Members = append(family.Members, v.resourceOf(obj))
 			}
 		}
 		return family

@@ -104,8 +104,8 @@ func (g *Graph) Definition(kind schema.GroupKind) *crdschema.Definition {
 	if own := g.Target.Definitions[kind]; own != nil {
 		return own
 	}
-	if !g.IsAdmitted {
-		return crdschema.OfASO(kind)
+	if g.IsAdmitted && !g.IsLive {
+		return crdschema.OfASO(kind).AsAssumed() // The cluster that the files come from may have another.
 	}
 	installed, err := g.source.Definition(g.ctx, kind)
 	if err != nil {

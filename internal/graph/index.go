@@ -125,9 +125,9 @@ func (i *Index) Policies(_ context.Context, namespace string) ([]object.Object, 
 	return slices.Concat(i.linked(object.PolicyKind, named), i.linked(object.PolicyKind, others)), nil
 }
 
-// Definition implements Source. An index does not know which CRDs are installed.
+// Definition implements Source.
 func (*Index) Definition(_ context.Context, kind schema.GroupKind) (*crdschema.Definition, error) {
-	return crdschema.OfASO(kind).AsAssumed(), nil
+	return crdschema.OfASO(kind), nil
 }
 
 // Guards implements Source. In files, objects of every kind are checked.

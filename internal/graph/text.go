@@ -4,9 +4,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
-	"github.com/capz-armguard/armguard/internal/doc/variables"
 	"github.com/capz-armguard/armguard/internal/graph/hook"
 	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/graph/variables"
 	"github.com/capz-armguard/armguard/internal/target/crdpattern"
 	"github.com/capz-armguard/armguard/internal/target/crdschema"
 )

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
@@ -56,18 +57,10 @@ type Failure struct {
 
 // Gap is a reason why something is not rendered.
 type Gap struct {
-	Place
+	doc.Place
 	Problem, Remedy string
 	// MayClose is set if the gap is an object that has not arrived.
 	MayClose bool
-}
-
-// Place is a field of an object that people write.
-type Place struct {
-	Object object.Object
-	Path   *fieldpath.Path
-	// Name tells the place from others in the object, however its lists are ordered.
-	Name string
 }
 
 // Slot is the place of an object in its topology, which stays the same from one revision to the next.
@@ -80,12 +73,12 @@ type Slot struct {
 // Origin is where a person would change a rendered field: the Cluster's variable, else the class's patch, else the
 // template.
 type Origin struct {
-	Place
+	doc.Place
 	// Patch is the operation that has carried a variable to the field.
-	Patch *Place
+	Patch *doc.Place
 	// Shared is the class's part in a value that the Cluster gives only some of. If every Cluster of the class has the same
 	// finding, the mistake is there.
-	Shared *Place
+	Shared *doc.Place
 }
 
 // Names are those of a topology's objects. An object keeps its name, whatever the class says later.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
-	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/aks"
 	"github.com/capz-armguard/armguard/internal/lower/body"
@@ -117,7 +117,7 @@ func (c *comparison) editMetadata(was, is, res *resource) {
 }
 
 // documentOf returns what ASO is given, with the values that CAPZ adds, and the number of its nodes.
-func documentOf(res *resource) (document *body.Document, machines int64) {
+func documentOf(res *resource) (document *doc.Document, machines int64) {
 	kind := object.KindOf(res.aso)
 	if !res.aso.IsReadOnly() && (kind == object.ManagedClusterKind || kind == object.AgentPoolKind) {
 		view := aks.Of(res.holder.Node)
@@ -135,12 +135,11 @@ func documentOf(res *resource) (document *body.Document, machines int64) {
 			}
 		}
 	}
-	// One that is detached is not read-only, for which the document would hide the spec.
-	return body.Of(graph.Detached(res.aso.ASO)), 0
+	return body.AsWritten(res.aso), 0
 }
 
-func isDocumentOf(document *body.Document, res *resource) bool {
-	return document.Resource != nil && object.KeyOf(document.Resource) == object.KeyOf(res.aso)
+func isDocumentOf(document *doc.Document, res *resource) bool {
+	return body.ResourceOf(document) != nil && object.KeyOf(body.ResourceOf(document)) == object.KeyOf(res.aso)
 }
 
 // effectOf looks an edit up. ASO sends every field, so an edit that the table lacks is an update of unknown effect.
@@ -175,12 +174,12 @@ func isDefault(row change.Row, e edit) bool {
 }
 
 // sourceOf returns where a field of a body is written, which may be a MachinePool or a Cluster.
-func sourceOf(e edit, document *body.Document, res *resource) (object.Object, *fieldpath.Path) {
+func sourceOf(e edit, document *doc.Document, res *resource) (object.Object, *fieldpath.Path) {
 	steps := e.Path.Steps()
 	hasIndexOrKey := slices.ContainsFunc(steps, func(step fieldpath.Step) bool { return step.Kind != fieldpath.Field })
 	if !hasIndexOrKey {
-		if field := document.At(e.name()); field.Object != nil && field.Path != nil {
-			return field.Object, field.Path
+		if field := document.At(e.name()); field.Place().Object != nil && field.Place().Path != nil {
+			return field.Place().Object, field.Place().Path
 		}
 	}
 	return res.holder.Object, res.path.Then(steps...)

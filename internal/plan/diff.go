@@ -10,10 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/expand/capi"
 	"github.com/capz-armguard/armguard/internal/graph/object"
-	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 var specPath = fieldpath.New("spec")
@@ -74,7 +74,7 @@ type differ struct {
 }
 
 func (d *differ) compare(oldPath, path *fieldpath.Path, old, current any) {
-	if old == (body.Unknown{}) || current == (body.Unknown{}) {
+	if isUnknown(old) || isUnknown(current) {
 		return
 	}
 	oldFields, wasMapping := old.(map[string]any)
@@ -186,4 +186,9 @@ func isEmpty(value any) bool {
 		return len(value) == 0
 	}
 	return value == nil || value == ""
+}
+
+func isUnknown(value any) bool {
+	_, isCause := value.(doc.Cause)
+	return isCause
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/source/load"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
 )
@@ -17,7 +16,7 @@ import (
 type Result struct {
 	Findings []Finding
 	// Unlisted are the findings past the limits, which have no position.
-	Unlisted   []*rule.Finding
+	Unlisted   []*check.Decision
 	Unreadable []*manifest.Error
 	Objects    int
 	Skipped    int
@@ -27,19 +26,18 @@ type Result struct {
 
 // Finding is a finding with its place in a file.
 type Finding struct {
-	*rule.Finding
-	Object object.Object
-	Spot   manifest.Spot
+	*check.Decision
+	Spot manifest.Spot
 	// Positions are those of the related fields that are in the input.
 	Positions []Position
 	// Roots names the renderings that have the finding. Repeats are the findings of all but the first.
 	Roots   []string
-	Repeats []*rule.Finding
+	Repeats []*check.Decision
 }
 
 // Position is a related field with its place in a file.
 type Position struct {
-	rule.Related
+	check.Related
 	Spot manifest.Spot
 
 	entry *load.Entry
@@ -56,8 +54,8 @@ func (d *Driver) Check(ctx context.Context, set *load.Set, options Options) (*Re
 		return nil, err
 	}
 	found := &collection{
-		byEntry:   map[*load.Entry][]*rule.Finding{},
-		details:   map[*rule.Finding]Finding{},
+		byEntry:   map[*load.Entry][]*check.Decision{},
+		details:   map[*check.Decision]Finding{},
 		unchecked: sets.New[*load.Entry](),
 	}
 	scopes := set.Scopes()
@@ -105,9 +103,9 @@ func (d *Driver) evaluate(ctx context.Context, s scope, before earlier, options 
 	return verdicts, d.Progress.Each(ctx, "Validating objects", len(own), func(i int) (err error) {
 		request := check.Request{New: own[i], Old: before.revisionOf(own[i]), Policies: options.Policies, FromAzure: fromAzure[own[i].Position]}
 		if options.Stored {
-			request.Occasion = check.Audit
+			request.Operation = check.Audit
 		}
-		verdicts[i], err = d.Engine.Evaluate(ctx, request)
+		verdicts[i], err = d.Engine.Check(ctx, request)
 		return err
 	})
 }

@@ -15,8 +15,8 @@ import (
 
 // collection holds the findings of all scopes, by the entry that each is on.
 type collection struct {
-	byEntry   map[*load.Entry][]*rule.Finding
-	details   map[*rule.Finding]Finding
+	byEntry   map[*load.Entry][]*check.Decision
+	details   map[*check.Decision]Finding
 	unchecked sets.Set[*load.Entry]
 }
 
@@ -27,13 +27,10 @@ func (c *collection) add(scope scope, verdicts []check.Verdict) {
 		if verdict.Unchecked {
 			c.unchecked.Insert(subject)
 		}
-		for _, f := range verdict.Findings {
-			home := n
-			if f.Home != nil {
-				home = n.Graph.NodeOf(f.Home)
-			}
+		for _, f := range verdict.Decisions {
+			home := n.Graph.NodeOf(f.Object)
 			entry := scope.Entries[home.Position]
-			detail := Finding{Finding: f, Object: home.Object, Positions: positionsOf(f, home, scope)}
+			detail := Finding{Decision: f, Positions: positionsOf(f, home, scope)}
 			if subject.Root != nil {
 				detail.Roots = []string{subject.Root.Name}
 			}
@@ -44,7 +41,7 @@ func (c *collection) add(scope scope, verdicts []check.Verdict) {
 }
 
 // positionsOf returns the related fields that are in the input, each where it is written.
-func positionsOf(f *rule.Finding, home *graph.Node, scope scope) []Position {
+func positionsOf(f *check.Decision, home *graph.Node, scope scope) []Position {
 	var positions []Position
 	for _, related := range f.Related {
 		n := home.Graph.NodeOf(related.Object)
@@ -66,8 +63,8 @@ func positionsOf(f *rule.Finding, home *graph.Node, scope scope) []Position {
 }
 
 // inOrder returns the findings of each entry that are within the limits, and the rest.
-func (c *collection) inOrder(entries []*load.Entry) (listed [][]Finding, unlisted []*rule.Finding) {
-	all := make([][]*rule.Finding, len(entries))
+func (c *collection) inOrder(entries []*load.Entry) (listed [][]Finding, unlisted []*check.Decision) {
+	all := make([][]*check.Decision, len(entries))
 	for i, entry := range entries {
 		all[i] = c.byEntry[entry]
 	}
@@ -90,7 +87,7 @@ func mergeRepeats(findings []Finding) []Finding {
 		rule, kind, field, value, file string
 		line, column                   int
 		severity                       rule.Severity
-		leniency                       rule.Leniency
+		leniency                       check.Outcome
 		// nth tells apart the objects that one root makes from the same line.
 		nth int
 	}
@@ -106,15 +103,15 @@ func mergeRepeats(findings []Finding) []Finding {
 			continue
 		}
 		key := sameness{
-			rule: f.Rule, kind: f.Object.GetObjectKind().GroupVersionKind().Kind, field: f.Path.Unindexed(), value: f.Value,
-			file: f.Spot.File, line: f.Spot.Line, column: f.Spot.Column, severity: f.Severity, leniency: f.Leniency,
+			rule: f.Rule.ID, kind: f.Object.GetObjectKind().GroupVersionKind().Kind, field: f.Path.Unindexed(), value: f.Key,
+			file: f.Spot.File, line: f.Spot.Line, column: f.Spot.Column, severity: f.Severity, leniency: f.Outcome,
 		}
 		counted := inRoot{sameness: key, root: f.Roots[0]}
 		counts[counted]++
 		key.nth = counts[counted]
 		if i, isRepeat := indexOf[key]; isRepeat {
 			merged[i].Roots = append(merged[i].Roots, f.Roots...)
-			merged[i].Repeats = append(merged[i].Repeats, f.Finding)
+			merged[i].Repeats = append(merged[i].Repeats, f.Decision)
 			continue
 		}
 		indexOf[key] = len(merged)
@@ -122,9 +119,9 @@ func mergeRepeats(findings []Finding) []Finding {
 	}
 	for i, f := range merged {
 		if len(f.Roots) > 1 {
-			named := *f.Finding
+			named := *f.Decision
 			named.Problem += ", in " + someOf(f.Roots)
-			merged[i].Finding = &named
+			merged[i].Decision = &named
 		}
 	}
 	return merged

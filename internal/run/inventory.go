@@ -48,7 +48,7 @@ func (d *Driver) Resources(ctx context.Context, set *load.Set, options Options) 
 		verdicts := make([]check.Verdict, len(nodes))
 		err = d.Progress.Each(ctx, "Listing resources", len(nodes), func(i int) (err error) {
 			resources[i] = resourcesOf(nodes[i], s.entryOf(nodes[i]))
-			verdicts[i], err = d.Engine.Evaluate(ctx, check.Request{New: nodes[i], Policies: options.Policies})
+			verdicts[i], err = d.Engine.Check(ctx, check.Request{New: nodes[i], Policies: options.Policies})
 			return err
 		})
 		if err != nil {

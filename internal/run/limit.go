@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 )
@@ -15,14 +16,14 @@ const (
 )
 
 // limit returns each entry's findings within the limits, and the rest. Warnings go before any error does.
-func limit(findings [][]*rule.Finding) (kept [][]*rule.Finding, cut []*rule.Finding) {
+func limit(findings [][]*check.Decision) (kept [][]*check.Decision, cut []*check.Decision) {
 	errorCount := 0
 	for _, list := range findings {
 		errorCount += min(countErrors(list), MaxFindingsPerObject)
 	}
 	left := map[rule.Severity]int{rule.Error: MaxFindings, rule.Warning: MaxFindings - errorCount}
 
-	kept = make([][]*rule.Finding, len(findings))
+	kept = make([][]*check.Decision, len(findings))
 	for i, list := range findings {
 		for _, f := range worstFirst(list) {
 			if len(kept[i]) < MaxFindingsPerObject && left[f.Severity] > 0 {
@@ -36,7 +37,7 @@ func limit(findings [][]*rule.Finding) (kept [][]*rule.Finding, cut []*rule.Find
 	return kept, cut
 }
 
-func countErrors(findings []*rule.Finding) int {
+func countErrors(findings []*check.Decision) int {
 	count := 0
 	for _, f := range findings {
 		if f.Severity == rule.Error {
@@ -47,8 +48,8 @@ func countErrors(findings []*rule.Finding) int {
 }
 
 // worstFirst also makes the cut the same on every run: some findings come in the order of a map.
-func worstFirst(findings []*rule.Finding) []*rule.Finding {
-	return slices.SortedStableFunc(slices.Values(findings), func(a, b *rule.Finding) int {
+func worstFirst(findings []*check.Decision) []*check.Decision {
+	return slices.SortedStableFunc(slices.Values(findings), func(a, b *check.Decision) int {
 		return cmp.Or(cmp.Compare(a.Severity, b.Severity), fieldpath.Compare(a.Path, b.Path))
 	})
 }

@@ -6,7 +6,7 @@ import (
 	"reflect"
 
 	"github.com/capz-armguard/armguard/internal/check"
-	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/expand/defaults"
 	"github.com/capz-armguard/armguard/internal/expand/topology"
 	"github.com/capz-armguard/armguard/internal/graph"
@@ -45,22 +45,22 @@ func renderStored(ctx context.Context, request topology.Request) {
 // CheckWrite returns the verdict on a write. For a Cluster that has been rendered, that takes in all that its topology
 // generates, since a response can only be about its own object.
 func (d *Driver) CheckWrite(ctx context.Context, own check.Request) (check.Verdict, error) {
-	verdict, err := d.Engine.Evaluate(ctx, own)
+	verdict, err := d.Engine.Check(ctx, own)
 	if err != nil || own.New.Topology == nil {
 		return verdict, err
 	}
 	verdicts := []check.Verdict{verdict}
 	for _, n := range own.New.Topology.Nodes {
-		next, err := d.Engine.Evaluate(ctx, requestFor(n, own))
+		next, err := d.Engine.Check(ctx, requestFor(n, own))
 		if err != nil {
 			return check.Verdict{}, err
 		}
 		verdicts = append(verdicts, next)
 	}
-	verdict.Findings = nil
+	verdict.Decisions = nil
 	for _, combined := range check.Combine(verdicts) {
-		for _, f := range combined.Findings {
-			verdict.Findings = append(verdict.Findings, onCluster(f, own.New.Object.(*object.Cluster)))
+		for _, f := range combined.Decisions {
+			verdict.Decisions = append(verdict.Decisions, onCluster(f, own.New.Object.(*object.Cluster)))
 		}
 	}
 	return verdict, nil
@@ -82,10 +82,10 @@ func requestFor(n *graph.Node, cluster check.Request) check.Request {
 }
 
 // onCluster moves a finding in the class or a template to the field that names the class.
-func onCluster(f *rule.Finding, cluster *object.Cluster) *rule.Finding {
-	if f.Home != nil && object.KindOf(f.Home) != object.ClusterKind {
-		f.Problem = fmt.Sprintf("from %s, %s: %s", object.KeyOf(f.Home), f.Path, f.Problem)
-		f.Path = topology.ClassPath(cluster)
+func onCluster(f *check.Decision, cluster *object.Cluster) *check.Decision {
+	if object.KindOf(f.Object) != object.ClusterKind {
+		f.Problem = fmt.Sprintf("from %s, %s: %s", object.KeyOf(f.Object), f.Path, f.Problem)
+		f.Place = doc.Place{Object: cluster, Path: topology.ClassPath(cluster)}
 	}
 	return f
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/capz-armguard/armguard/internal/base/progress"
-	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/source/load"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
@@ -43,11 +43,11 @@ func locate(ctx context.Context, entries []*load.Entry, findings [][]Finding, me
 		for j := range list {
 			f := &list[j]
 			others[f] = new([]manifest.Spot)
-			asked := trace.Question{Path: f.Path, OfKey: f.OfKey, Conceal: f.Concealed, Quoted: f.Problem}
+			asked := trace.Question{Path: f.Path, OfKey: f.At.IsKey(), Conceal: f.IsConcealed, Quoted: f.Problem}
 			ask(question{Question: asked, entry: entries[i], spot: &f.Spot, others: others[f]})
 			for k := range f.Positions {
 				position := &f.Positions[k]
-				ask(question{Question: trace.Question{Path: position.Path, Conceal: f.Concealed}, entry: position.entry, spot: &position.Spot})
+				ask(question{Question: trace.Question{Path: position.Path, Conceal: f.IsConcealed}, entry: position.entry, spot: &position.Spot})
 			}
 		}
 	}
@@ -55,7 +55,7 @@ func locate(ctx context.Context, entries []*load.Entry, findings [][]Finding, me
 	err := errors.Join(answerInChunks(ctx, slices.Collect(maps.Values(ofChunk)), meter), answerRendered(ctx, rendered, meter))
 	for f, spots := range others {
 		for _, spot := range *spots {
-			related := rule.Related{Object: f.Object, Path: f.Path, Note: "this has a part in the value"}
+			related := check.Related{Place: f.Place, Note: "this has a part in the value"}
 			f.Positions = append(f.Positions, Position{Related: related, Spot: spot})
 		}
 	}
@@ -94,5 +94,5 @@ func byPlace(a, b Finding) int {
 	if order := cmp.Or(strings.Compare(a.Spot.File, b.Spot.File), a.Spot.Line-b.Spot.Line, a.Spot.Column-b.Spot.Column); order != 0 {
 		return order
 	}
-	return cmp.Or(fieldpath.Compare(a.Path, b.Path), strings.Compare(a.Rule, b.Rule))
+	return cmp.Or(fieldpath.Compare(a.Path, b.Path), strings.Compare(a.Rule.ID, b.Rule.ID))
 }

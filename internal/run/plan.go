@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -28,8 +29,7 @@ type Planned struct {
 
 // Gap is a finding on an object that leaves a plan incomplete.
 type Gap struct {
-	*rule.Finding
-	Object object.Object
+	*check.Decision
 	// IsOld is set for a gap that only the earlier revision has.
 	IsOld bool
 	// IsUntouched is set if both revisions have the object alike.
@@ -152,25 +152,25 @@ func (d *Driver) validateChanges(ctx context.Context, old, current []*member) ([
 		if was := checked[i].counterpart; was != nil && !was.isUnread() {
 			request.Old = was.Node
 		}
-		verdicts[i], err = d.Engine.Evaluate(ctx, request)
+		verdicts[i], err = d.Engine.Check(ctx, request)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 	for i, m := range checked[:firstOld] {
-		for _, f := range verdicts[i].Findings {
-			if refusal, refuses := m.refusalOf(f, d.Engine.Rule(f.Rule)); refuses {
+		for _, f := range verdicts[i].Decisions {
+			if refusal, refuses := m.refusalOf(f); refuses {
 				m.Refusals = append(m.Refusals, refusal)
 			}
 		}
 	}
 	var gaps []Gap
 	for i, verdict := range check.Combine(verdicts) {
-		for _, f := range verdict.Findings {
-			isGap := f.OfCoverage && f.Leniency != rule.Waived || checked[i].isUnread() && f.Severity == rule.Error
+		for _, f := range verdict.Decisions {
+			isGap := f.Rule.OfCoverage && f.Outcome != check.Waived || checked[i].isUnread() && f.Severity == rule.Error
 			if isGap && !checked[i].isSource() && !checked[i].IsUnreached {
-				gaps = append(gaps, Gap{Finding: f, Object: verdict.HomeOf(f), IsOld: i >= firstOld, IsUntouched: checked[i].isUntouched()})
+				gaps = append(gaps, Gap{Decision: f, IsOld: i >= firstOld, IsUntouched: checked[i].isUntouched()})
 			}
 		}
 	}
@@ -193,23 +193,23 @@ func (m *member) hasGap() bool {
 
 // refusalOf takes a new error for a refusal, and a new warning about the change itself for a doubtful one. A waiver
 // does not get a change past CAPZ.
-func (m *member) refusalOf(f *rule.Finding, r *rule.Rule) (plan.Refusal, bool) {
-	isByWebhook := !r.BeyondCAPZ || f.ByCAPZ || f.ByCRD
-	isOfChange := r.Reads == rule.TheChange && (f.Leniency == "" || f.Leniency == rule.Waived && isByWebhook)
+func (m *member) refusalOf(d *check.Decision) (plan.Refusal, bool) {
+	isAtAdmission := d.RefusedBy == rule.APIServer || d.RefusedBy == rule.Webhook
 	refusal := plan.Refusal{
-		Path:       f.Path,
-		Resource:   f.Resource,
-		Message:    f.Problem + "; " + f.Remedy + " [" + f.Rule + "]",
-		IsDoubtful: f.Severity != rule.Error && f.Leniency == "",
+		Path:       d.Path,
+		Resource:   d.Resource(),
+		IsDoubtful: !d.Refuses() && d.Outcome == "",
+		IsOfChange: d.Rule.Reads == rule.TheChange,
 	}
-	refusal.IsOfWhole = f.Policy != "" || isByWebhook && f.Resource == object.Key{} && !refusal.IsDoubtful
+	isOfObject := refusal.Resource == object.Key{} && !refusal.IsDoubtful
+	// A topology that fails makes none of its objects.
+	refusal.IsOfWhole = d.Policy != "" || isOfObject && (isAtAdmission || d.RefusedBy == rule.Deployer || d.Origin != nil)
 	// ASO's webhooks answer Forbidden, as armguard's do.
 	_, isASO := m.Node.Object.(*object.ASO)
-	refusal.IsInvalid = refusal.IsOfWhole && f.Policy == "" && (f.ByCRD || !isASO)
-	refusal.IsOfChange = r.Reads == rule.TheChange
-	if f.Rendered != nil {
-		refusal.Path = f.Rendered.Path
+	refusal.IsInvalid = isOfObject && (d.RefusedBy == rule.APIServer || d.RefusedBy == rule.Webhook && !isASO)
+	if d.Rendered != nil {
+		refusal.Path = d.Rendered.Path
 	}
-	refusal.Message = refusal.Path.String() + ": " + refusal.Message
-	return refusal, f.Severity == rule.Error || isOfChange
+	refusal.Message = fmt.Sprintf("%s: %s; %s [%s]", refusal.Path, d.Problem, d.Remedy, d.Rule.ID)
+	return refusal, d.Refuses() || refusal.IsOfChange && (d.Outcome == "" || d.Outcome == check.Waived && isAtAdmission)
 }

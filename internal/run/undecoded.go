@@ -28,11 +28,11 @@ func unseenObjects(ctx context.Context, rules *check.Engine, old, current []*mem
 		if !m.hasGap() || m.isSource() || wildcard.MatchAny(unrelated, plan.Address(m.Node.Object)) {
 			continue
 		}
-		verdict, err := rules.Evaluate(ctx, check.Request{New: m.Node})
+		verdict, err := rules.Check(ctx, check.Request{New: m.Node})
 		if err != nil {
 			return nil, err
 		}
-		if len(verdict.Findings) > 0 {
+		if len(verdict.Decisions) > 0 {
 			unknown[m] = true
 		}
 	}

@@ -52,7 +52,7 @@ type comparison struct {
 func TestArmguardPredictsCAPZ(t *testing.T) {
 	beyond := map[string]bool{}
 	for _, r := range catalog.Rules() {
-		beyond[r.ID] = r.BeyondCAPZ
+		beyond[r.ID] = r.RefusedBy.IsBeyondCAPZ()
 	}
 	context := SelfManaged().PoolNamed("generated")
 	oldContext := SelfManaged().PoolNamed("outdated").Without(ControlPlane).Set(MachinePool, MachinesVersion, "v1.25.16")

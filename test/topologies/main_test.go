@@ -83,7 +83,7 @@ func compareVerdicts(t *testing.T, m, old fixture.Manifest, refusal, what string
 			continue
 		}
 		errs = append(errs, f)
-		if !slices.ContainsFunc(allRules, func(r rule.Rule) bool { return r.ID == f.Rule && r.BeyondCAPZ }) {
+		if !slices.ContainsFunc(allRules, func(r rule.Rule) bool { return r.ID == f.Rule && r.RefusedBy.IsBeyondCAPZ() }) {
 			claims = append(claims, f)
 		}
 	}

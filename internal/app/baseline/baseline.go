@@ -18,7 +18,6 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/app/output"
 	"github.com/capz-armguard/armguard/internal/check"
-	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/run"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
 	"github.com/capz-armguard/armguard/internal/source/repo"
@@ -105,8 +104,8 @@ func (b *Baseline) Stale(result *run.Result, checked []string) []Entry {
 	return slices.DeleteFunc(slices.Clone(b.Findings), func(e Entry) bool { return found.Has(e.Fingerprint) || !isChecked(e) })
 }
 
-func withRepeats(f run.Finding) []*rule.Finding {
-	return append([]*rule.Finding{f.Finding}, f.Repeats...)
+func withRepeats(f run.Finding) []*check.Decision {
+	return append([]*check.Decision{f.Decision}, f.Repeats...)
 }
 
 // inAny returns a test of whether an entry's file is one of the paths, or lies below one.
@@ -132,14 +131,14 @@ func (b *Baseline) relative(onDisk string) string {
 }
 
 // Update replaces the entries of what was checked with the findings that may be excused.
-func (b *Baseline) Update(rules *check.Engine, result *run.Result, checked []string) {
+func (b *Baseline) Update(result *run.Result, checked []string) {
 	entries := slices.DeleteFunc(b.Findings, b.inAny(checked))
 	for _, f := range result.Findings {
 		for _, each := range withRepeats(f) {
-			if rules.MayBeExcused(each) && each.Leniency != rule.Waived {
+			if each.MayBeExcused() && each.Outcome != check.Waived {
 				entries = append(entries, Entry{
 					Fingerprint: each.Fingerprint,
-					Rule:        each.Rule,
+					Rule:        each.Rule.ID,
 					Object:      output.ObjectOf(f.Object).String(),
 					Field:       each.Path.Unindexed(),
 					File:        b.relative(f.Spot.File),

@@ -12,7 +12,6 @@ import (
 	"github.com/capz-armguard/armguard/internal/app/baseline"
 	"github.com/capz-armguard/armguard/internal/app/output"
 	"github.com/capz-armguard/armguard/internal/check"
-	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/run"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
 )
@@ -55,11 +54,11 @@ func (v *validator) checkedPaths(paths []string) []string {
 	return checked
 }
 
-func (v *validator) writeBaseline(cmd *cobra.Command, rules *check.Engine, known *baseline.Baseline, result *run.Result, paths []string) error {
+func (v *validator) writeBaseline(cmd *cobra.Command, known *baseline.Baseline, result *run.Result, paths []string) error {
 	if len(result.Unreadable) > 0 || len(result.Unlisted) > 0 {
 		return errors.New("the baseline was not written, since some input is unreadable or has too many findings to list")
 	}
-	known.Update(rules, result, v.checkedPaths(paths))
+	known.Update(result, v.checkedPaths(paths))
 	if err := known.Write(); err != nil {
 		return err
 	}
@@ -68,7 +67,7 @@ func (v *validator) writeBaseline(cmd *cobra.Command, rules *check.Engine, known
 	if name == "" {
 		complain(cmd, "to use it, pass --baseline, or set `baseline` in .armguard.yaml")
 	}
-	isOfPolicy := func(f run.Finding) bool { return !rules.MayBeExcused(f.Finding) && f.Leniency != rule.Stored }
+	isOfPolicy := func(f run.Finding) bool { return !f.MayBeExcused() && f.Outcome != check.Stored }
 	if slices.ContainsFunc(result.Findings, isOfPolicy) {
 		complain(cmd, "a policy's findings cannot be put in a baseline")
 	}

@@ -297,7 +297,7 @@ func (in *input) list(cmd *cobra.Command, set *load.Set, gates feature.Gates, po
 		return nil, err
 	}
 	for _, verdict := range listing.Verdicts {
-		for _, f := range verdict.Findings {
+		for _, f := range verdict.Decisions {
 			place := output.Place{Object: output.ObjectOf(verdict.Object), Field: f.Path.String()}
 			complain(cmd, fmt.Sprintf("warning: %s: %s", place.Subject(), f.Message()))
 		}

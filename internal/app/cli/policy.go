@@ -81,7 +81,7 @@ func writeDrafts(cmd *cobra.Command, byNamespace map[string][]*graph.Node) error
 	for _, namespace := range slices.Sorted(maps.Keys(byNamespace)) {
 		spec, unmet := policy.Draft(cmd.Context(), byNamespace[namespace])
 		for _, u := range unmet {
-			place := output.Place{Object: output.ObjectOf(u.Object), Field: u.Finding.Path.String()}
+			place := output.Place{Object: output.ObjectOf(u.Object), Field: u.Finding.At.Place().Path.String()}
 			complain(cmd, fmt.Sprintf("%s: %s", place.Subject(), u.Finding.Problem))
 			verdict = errFindings
 		}

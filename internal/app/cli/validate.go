@@ -138,7 +138,7 @@ func (v *validator) run(cmd *cobra.Command, paths []string, options run.Options)
 		return err
 	}
 	if v.writesBaseline {
-		if err := v.writeBaseline(cmd, rules, known, result, paths); err != nil {
+		if err := v.writeBaseline(cmd, known, result, paths); err != nil {
 			return err
 		}
 		// The report shows what a later run would, with the new baseline.

@@ -6,6 +6,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/plan"
 	"github.com/capz-armguard/armguard/internal/rules/protection"
@@ -131,10 +132,10 @@ func NewPlan(planned *run.Planned) *Plan {
 		p.Access = append(p.Access, listed)
 	}
 	for _, violation := range protection.Findings(planned.Changes) {
-		p.Errors = append(p.Errors, Note{Rule: violation.Rule, Object: ObjectOf(violation.Object), Message: violation.Message()})
+		p.Errors = append(p.Errors, Note{Rule: violation.Rule.ID, Object: ObjectOf(violation.Object), Message: check.Uphold(violation.Finding).Message()})
 	}
 	for _, gap := range planned.Gaps {
-		note := Note{Rule: gap.Rule, Object: ObjectOf(gap.Object), Message: gap.Problem + "; " + gap.Remedy}
+		note := Note{Rule: gap.Rule.ID, Object: ObjectOf(gap.Object), Message: gap.Problem + "; " + gap.Remedy}
 		if gap.IsOld {
 			note.Message = "in the earlier revision, " + gap.Problem
 		}

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capz-armguard/armguard/internal/base/printable"
+	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph/object"
@@ -99,7 +100,7 @@ type Finding struct {
 	// Roots names the kustomizations, charts and deployers whose objects have the finding.
 	Roots []string `json:"roots,omitempty"`
 	// Leniency is set if the finding is excused or downgraded.
-	Leniency rule.Leniency `json:"outcome,omitempty"`
+	Leniency check.Outcome `json:"outcome,omitempty"`
 
 	problem, note string
 	spot          manifest.Spot
@@ -130,14 +131,14 @@ type Related struct {
 func newFinding(f run.Finding) Finding {
 	finding := Finding{
 		Severity:    f.Severity,
-		Rule:        f.Rule,
+		Rule:        f.Rule.ID,
 		Message:     f.Message(),
 		Remedy:      f.Remedy,
 		Place:       placeOf(f.Object, f.Path, f.Spot),
 		Fingerprint: f.Fingerprint,
 		Related:     []Related{},
 		Roots:       f.Roots,
-		Leniency:    f.Leniency,
+		Leniency:    f.Outcome,
 		problem:     f.Problem,
 		note:        f.Note,
 		spot:        f.Spot,
@@ -166,7 +167,7 @@ func New(result *run.Result) *Report {
 	}
 	for i, f := range result.Findings {
 		r.Findings[i] = newFinding(f)
-		r.count(f.Finding)
+		r.count(f.Decision)
 	}
 	for _, f := range result.Unlisted {
 		r.count(f)
@@ -174,16 +175,16 @@ func New(result *run.Result) *Report {
 	return r
 }
 
-func (r *Report) count(f *rule.Finding) {
+func (r *Report) count(f *check.Decision) {
 	if f.Severity == rule.Error {
 		r.Summary.Errors++
 	} else {
 		r.Summary.Warnings++
 	}
-	if !f.Leniency.IsExcused() {
+	if !f.Outcome.IsExcused() {
 		r.Unexcused++
 	}
-	if f.Leniency.IsOld() {
+	if f.Outcome.IsOld() {
 		r.Summary.Old++
 	}
 }

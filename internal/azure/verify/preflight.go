@@ -51,7 +51,7 @@ func (p *Preflight) explain(result *Result, subject *graph.Node, d Dependency) {
 	case d.Problem.Reason == armclient.NotFound:
 		finding := result.add(&notFoundRule, d.Path, d.ID, "%q does not exist: %v", d.ID, d.Problem).Fix("create it first, or correct the ID")
 		if cluster := subject.Cluster().SelfManaged; cluster != nil && d.Use == inventory.WithNetwork {
-			finding.See(cluster, specPath.Child("networkSpec", "subnets"), "the subnets that the cluster creates")
+			finding.See(subject.Graph.ValueOf(cluster).At(specPath.Child("networkSpec", "subnets")), "the subnets that the cluster creates")
 		}
 	case d.Err != nil:
 		result.add(&unknownRule, d.Path, d.Written, "this was not looked up: %v", d.Problem).Fix("%s", p.remedy(d.Problem))

@@ -57,7 +57,7 @@ func Rules() []rule.Rule {
 		Doc:     "It has either `armId`, or all of `group`, `kind` and `name`.",
 	}}
 	for i := range rules {
-		rules[i].BeyondCAPZ = true
+		rules[i].RefusedBy = rule.Azure
 	}
 	return rules
 }

@@ -67,6 +67,8 @@ type Result struct {
 	// SizeProblem is set if Azure did not tell about the VM size at SizePath.
 	SizeProblem *armclient.Problem
 	SizePath    *fieldpath.Path
+
+	node *graph.Node
 }
 
 // Run is a series of look-ups whose machines share the quota. It is for one goroutine.
@@ -98,7 +100,7 @@ func (c *Checker) Start(credentials Credentials) *Run {
 
 // Check looks up one object's dependencies and VM size.
 func (r *Run) Check(ctx context.Context, subject *graph.Node) Result {
-	var result Result
+	result := Result{node: subject}
 	if subject.Use() == graph.UsedByClusterClass || object.KindOf(subject.Object) == object.AzureMachinePoolMachineKind {
 		return result
 	}
@@ -168,7 +170,7 @@ func ask[T any](ctx context.Context, r *Run, question Question, read func(*armcl
 }
 
 func (r *Result) add(broken *rule.Rule, path *fieldpath.Path, value any, format string, args ...any) *rule.Finding {
-	finding := broken.Finding(path, value, format, args...)
+	finding := broken.Finding(r.node.Value().At(path), format, args...).Keyed(value)
 	r.Findings = append(r.Findings, finding)
 	return finding
 }

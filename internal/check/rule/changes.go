@@ -5,6 +5,7 @@ import (
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
 	"github.com/capz-armguard/armguard/internal/base/memo"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/aks"
@@ -21,7 +22,7 @@ func (p *Pass) Changes() []change.Pair {
 }
 
 func (p *Pass) pairDocuments() []change.Pair {
-	earlier := map[documentKey]*body.Document{}
+	earlier := map[documentKey]*doc.Document{}
 	for _, d := range documentsOf(p.Old) {
 		earlier[d.key] = d.Document
 	}
@@ -43,16 +44,16 @@ type documentKey struct {
 
 type keyedDocument struct {
 	key documentKey
-	*body.Document
+	*doc.Document
 }
 
 func documentsOf(subject *graph.Node) []keyedDocument {
 	view := aks.Of(subject)
 	var documents []keyedDocument
-	add := func(kind schema.GroupKind, d *body.Document, profile string) {
+	add := func(kind schema.GroupKind, d *doc.Document, profile string) {
 		name := d.Home.GetName()
-		if d.Resource != nil {
-			name = d.Resource.Name
+		if body.ResourceOf(d) != nil {
+			name = body.ResourceOf(d).Name
 		}
 		documents = append(documents, keyedDocument{key: documentKey{kind: kind, name: name, profile: profile}, Document: d})
 	}
@@ -63,7 +64,7 @@ func documentsOf(subject *graph.Node) []keyedDocument {
 		if !pool.IsProfile {
 			add(object.AgentPoolKind, pool.Document, "")
 		} else if pool.Name.IsSet() {
-			add(object.AgentPoolKind, pool.Document, pool.Name.Value)
+			add(object.AgentPoolKind, pool.Document, pool.Name.Text)
 		}
 	}
 	for _, r := range subject.Resources() {
@@ -86,11 +87,11 @@ const (
 	created
 )
 
-func (p *Pass) creationOf(old *body.Document) creation {
-	if old.Resource == nil {
+func (p *Pass) creationOf(old *doc.Document) creation {
+	if body.ResourceOf(old) == nil {
 		return p.creationOfManaged(old.Home)
 	}
-	applied := old.Resource.Applied()
+	applied := body.ResourceOf(old).Applied()
 	switch {
 	case applied != nil && applied.StatusID != "" && applied.IsFailing:
 		return doubted
@@ -98,7 +99,7 @@ func (p *Pass) creationOf(old *body.Document) creation {
 		return created
 	case !p.Graph.IsLive:
 		return presumed
-	case applied == nil, old.Resource.Table != nil && old.Resource.Table.Type == "":
+	case applied == nil, body.ResourceOf(old).Table != nil && body.ResourceOf(old).Table.Type == "":
 		return doubted
 	}
 	return notCreated
@@ -117,9 +118,7 @@ func (p *Pass) creationOfManaged(home object.Object) creation {
 }
 
 // AtChange is At for an edit that Azure refuses once it has the earlier revision.
-func (p *Pass) AtChange(pair change.Pair, value body.Placed, format string, args ...any) *Finding {
+func (p *Pass) AtChange(pair change.Pair, value doc.Valued, format string, args ...any) *Finding {
 	state := p.creationOf(pair.Old)
-	finding := p.At(value, format, args...).WarnIf(state == doubted)
-	finding.IfCreated = state == presumed
-	return finding
+	return p.At(value, format, args...).WarnIf(state == doubted).AssumingIf(state == presumed, WasCreated)
 }

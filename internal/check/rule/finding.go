@@ -2,71 +2,74 @@ package rule
 
 import (
 	"fmt"
-	"strings"
 
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
-	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
-// Finding is one thing that is wrong with one field, or not known about it.
+// Finding is one thing that is wrong with one value, or not known about it. Its rule completes it, and from then on it
+// never changes: what becomes of it is a decision of the verdict.
 type Finding struct {
-	Rule     string
-	Severity Severity
-	Path     *fieldpath.Path
-	// Value identifies the finding across updates. It may be secret and is never shown.
-	Value string
-	// Resource is the ASO object that the finding is in, which tells apart those in one holder.
-	Resource object.Key
-	Problem  string
-	Remedy   string
-	// Related are the other fields that the finding rests on.
-	Related []Related
+	Rule *Rule
+	At   doc.Value
+	// Key tells it from others of its rule and field. An update that keeps the key does not introduce the finding. It may
+	// be secret, and is never shown.
+	Key string
+	// Because are the other values that it rests on.
+	Because []Evidence
+	// RefusedBy is who refuses the value. That is certain only if the Severity is Error, and the Assumption holds.
+	RefusedBy  Enforcer
+	Severity   Severity
+	Assumption Assumption
+	Precedence Precedence
+
+	Problem, Remedy string
 	// Cause is set where many objects may have the same finding for one reason. It is then reported once.
 	Cause string
-	// Policy names the ARMPolicy that is violated.
+	// Policy names the ARMPolicy that is violated, and Need is what that would have to allow, if that is known.
 	Policy string
-	// Need is what that policy would have to allow. It is empty if that is not known.
-	Need Need
-	// MayBePlaceholder marks a value that a ClusterClass patch may be meant to replace.
-	MayBePlaceholder bool
-	// Concealed keeps the field's value out of source excerpts and of the fingerprint. The engine sets it too, for the
-	// excerpt alone, unless the value is known to be harmless.
-	Concealed bool
-	// OfKey marks a finding about the name of a field, and not its value.
-	OfKey bool
-	// Forbidden marks a field that may not be set at all, as opposed to one with a wrong value.
-	Forbidden bool
-	// OfCoverage is that of the rule.
-	OfCoverage bool
-	// ByCRD marks a field that the API server refuses, so that nothing more needs saying about it.
-	ByCRD bool
-	// ByCAPZ marks what CAPZ's own webhook refuses, in a rule that also goes beyond CAPZ.
-	ByCAPZ bool
-	// Yields marks a finding that is left out where another rule has an error in the same field, unless that is excused.
-	Yields bool
-	// IsOftenPending marks a conflict with another object that is often edited just as this one is created.
-	IsOftenPending bool
-	// IfCreated marks a change that Azure refuses only if the earlier revision has reached it, which is not known.
-	IfCreated bool
-	// IsUndetermined marks a policy's finding that would go away if another object arrived.
-	IsUndetermined bool
-	// Source is where to report a finding on a topology. A rule may set it, and the engine does for a rendered object.
-	Source *graph.Origin
-	// written is set for a finding on a body.
-	written body.Field
-
-	// The engine alone sets the rest. Leniency is set if the finding is excused, and Note then says why.
-	Leniency Leniency
-	Note     string
-	// Fingerprint stays the same when lines move or lists are reordered.
-	Fingerprint string
-	// Home is set if Path is not in the object that was evaluated, but in this one. Rendered is then what the field became,
-	// if it became anything.
-	Home     object.Object
-	Rendered *Rendered
+	Need   Need
+	// Origin is set for a failure of a topology, which lies in its class or in a variable.
+	Origin *graph.Origin
 }
+
+// Evidence is a further value that a finding rests on.
+type Evidence struct {
+	doc.Value
+	// Note says what the value is to the finding, such as "the other subnet". Only evidence with a note is shown.
+	Note string
+	// MayChange marks a value whose edit may be on its way, if it is in another object.
+	MayChange bool
+}
+
+// Assumption is something that a finding takes for granted, and that the objects cannot show.
+type Assumption uint8
+
+// The assumptions.
+const (
+	NoAssumption Assumption = iota
+	// WasCreated is that the earlier revision has reached Azure, which refuses the change only then.
+	WasCreated
+	// IsNoPlaceholder is that no patch of a ClusterClass is meant to replace the value.
+	IsNoPlaceholder
+	// OtherStays is that the other object of a conflict is not edited just as this one is created, as it often is.
+	OtherStays
+	// NothingArrives is that no Secret or owner is on its way that would satisfy a policy.
+	NothingArrives
+)
+
+// Precedence says which of several findings on one field is shown.
+type Precedence uint8
+
+const (
+	// Ordinary findings give way only to those that supersede.
+	Ordinary Precedence = iota
+	// Supersedes is for a field that its CRD refuses, so that nothing more needs saying about it.
+	Supersedes
+	// Yields is for a finding that is left out where another rule has an error in the same field.
+	Yields
+)
 
 // Need is an entry that a policy lacks.
 type Need struct {
@@ -88,77 +91,18 @@ const (
 	Locations
 )
 
-// Rendered is a field of an object that a ClusterClass makes.
-type Rendered struct {
-	Kind string
-	Path *fieldpath.Path
+// Finding returns a finding of the rule, whose key is the value itself. Text from the object belongs in a %q verb.
+func (r *Rule) Finding(at doc.Valued, format string, args ...any) *Finding {
+	value := at.AsValue()
+	return &Finding{Rule: r, At: value, Key: value.Identity(), RefusedBy: r.RefusedBy, Severity: r.Severity, Problem: fmt.Sprintf(format, args...)}
 }
 
-func (r *Rendered) String() string { return strings.TrimSpace(r.Kind + " " + r.Path.String()) }
-
-// Related is a further field that a finding is about.
-type Related struct {
-	Object object.Object
-	// Path is nil for the object as a whole.
-	Path *fieldpath.Path
-	// Note says what the field is to the finding, such as "the other subnet".
-	Note string
-	// MayChange marks a field whose edit may be on its way, if it is in another object.
-	MayChange bool
-}
-
-// Leniency is a reason to excuse a finding. The values are metric labels.
-type Leniency string
-
-// The reasons to excuse a finding.
-const (
-	Waived    Leniency = "waived"
-	Stored    Leniency = "stored"
-	Baselined Leniency = "baseline"
-	Paused    Leniency = "paused"
-	Deleting  Leniency = "deleting"
-	Template  Leniency = "template"
-	Inherited Leniency = "inherited"
-	External  Leniency = "external"
-	Variable  Leniency = "variable"
-	Pending   Leniency = "pending"
-	Uncreated Leniency = "uncreated"
-	WarnMode  Leniency = "warn_mode"
-)
-
-// IsOld reports whether the finding was there before the change that is being checked.
-func (l Leniency) IsOld() bool { return l == Stored || l == Baselined }
-
-// IsExcused reports whether the finding fails no run, however strict.
-func (l Leniency) IsExcused() bool { return l == Waived || l.IsOld() }
-
-// Finding returns a finding of the rule. Pass.Report describes the arguments.
-func (r *Rule) Finding(path *fieldpath.Path, value any, format string, args ...any) *Finding {
-	return &Finding{
-		Rule:       r.ID,
-		Severity:   r.Severity,
-		OfCoverage: r.OfCoverage,
-		Path:       path,
-		Value:      fmt.Sprint(value),
-		Problem:    fmt.Sprintf(format, args...),
+// Resource is the ASO object that the finding is in, if any. It tells apart those that one object embeds.
+func (f *Finding) Resource() object.Key {
+	if d := f.At.Document; d != nil && d.Of != nil {
+		return object.KeyOf(d.Of)
 	}
-}
-
-// Message is the problem, the remedy and the note in one line.
-func (f *Finding) Message() string {
-	message := f.Problem + "; " + f.Remedy
-	if f.Note != "" {
-		message += " (" + f.Note + ")"
-	}
-	return message
-}
-
-// FullMessage is Message for outputs that have no other place for Rendered.
-func (f *Finding) FullMessage() string {
-	if f.Rendered == nil {
-		return f.Message()
-	}
-	return "as " + f.Rendered.String() + ": " + f.Message()
+	return object.Key{}
 }
 
 // Fix sets the remedy, which every finding needs.
@@ -167,11 +111,14 @@ func (f *Finding) Fix(format string, args ...any) *Finding {
 	return f
 }
 
-// Warn makes the finding a warning.
-func (f *Finding) Warn() *Finding {
-	f.Severity = Warning
+// Keyed sets the key, where the value does not tell findings apart. Keep list positions and unrelated fields out of it.
+func (f *Finding) Keyed(key any) *Finding {
+	f.Key = fmt.Sprint(key)
 	return f
 }
+
+// Warn makes the finding a warning.
+func (f *Finding) Warn() *Finding { return f.WarnIf(true) }
 
 // WarnIf makes the finding a warning when failure is not certain.
 func (f *Finding) WarnIf(uncertain bool) *Finding {
@@ -181,15 +128,65 @@ func (f *Finding) WarnIf(uncertain bool) *Finding {
 	return f
 }
 
-// Conceal marks the field's value as possibly secret.
-func (f *Finding) Conceal() *Finding {
-	f.Concealed = true
+// Conceal marks the value as possibly secret.
+func (f *Finding) Conceal() *Finding { return f.ConcealIf(true) }
+
+// ConcealIf is Conceal under a condition.
+func (f *Finding) ConcealIf(maybeSecret bool) *Finding {
+	if maybeSecret {
+		f.At = f.At.AsSensitive()
+	}
 	return f
 }
 
-// See adds a related field, of this object or another.
-func (f *Finding) See(obj object.Object, path *fieldpath.Path, note string) *Finding {
-	f.Related = append(f.Related, Related{Object: obj, Path: path, Note: note})
+// ByWebhookIf says that CAPZ's own webhook refuses the value, in a rule that also goes beyond CAPZ.
+func (f *Finding) ByWebhookIf(isChecked bool) *Finding {
+	if isChecked {
+		f.RefusedBy = Webhook
+	}
+	return f
+}
+
+// Assuming sets the assumption.
+func (f *Finding) Assuming(assumption Assumption) *Finding { return f.AssumingIf(true, assumption) }
+
+// AssumingIf is Assuming under a condition.
+func (f *Finding) AssumingIf(isOpen bool, assumption Assumption) *Finding {
+	if isOpen {
+		f.Assumption = assumption
+	}
+	return f
+}
+
+// Yielding lets another rule's error in the same field speak for the finding.
+func (f *Finding) Yielding() *Finding {
+	f.Precedence = Yields
+	return f
+}
+
+// RestingOn adds values without which there would be no finding, and that need not be shown.
+func (f *Finding) RestingOn(values ...doc.Valued) *Finding {
+	for _, value := range values {
+		f.rest(Evidence{Value: value.AsValue()})
+	}
+	return f
+}
+
+// See adds a value that is shown with the finding.
+func (f *Finding) See(value doc.Valued, note string) *Finding {
+	return f.rest(Evidence{Value: value.AsValue(), Note: note})
+}
+
+// Given is See for a value that may be edited together with this one.
+func (f *Finding) Given(value doc.Valued, note string) *Finding {
+	return f.rest(Evidence{Value: value.AsValue(), Note: note, MayChange: true})
+}
+
+// rest passes over a value of an object that is not known.
+func (f *Finding) rest(on Evidence) *Finding {
+	if on.Document != nil {
+		f.Because = append(f.Because, on)
+	}
 	return f
 }
 

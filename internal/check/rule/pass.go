@@ -7,9 +7,11 @@ import (
 	"strings"
 
 	"github.com/capz-armguard/armguard/internal/base/memo"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/body"
 	"github.com/capz-armguard/armguard/internal/lower/idfields"
 )
 
@@ -29,6 +31,7 @@ type Pass struct {
 
 	rule     *Rule
 	findings []*Finding
+	views    doc.Views
 }
 
 // IDs returns the object's ARM ID fields. They are parsed once for all rules.
@@ -47,18 +50,40 @@ func (p *Pass) IsOnAzure() bool {
 
 // Run calls one rule and returns what it found.
 func (p *Pass) Run(r *Rule) []*Finding {
-	p.rule = r
-	p.findings = nil
+	p.rule, p.findings = r, nil
 	r.Check(p)
-	return p.placed(p.findings)
+	return p.findings
 }
 
-// Report records a finding at path. value tells it from other findings of the same rule and field: an update that
-// keeps the value does not introduce the finding. Text from the object belongs in a %q verb.
-func (p *Pass) Report(path *fieldpath.Path, value any, format string, args ...any) *Finding {
-	finding := p.rule.Finding(path, value, format, args...)
+// At reports a value. One of a body may be written in another object, which then gets the finding when it is checked
+// itself. Text from the object belongs in a %q verb.
+func (p *Pass) At(value doc.Valued, format string, args ...any) *Finding {
+	finding := p.rule.Finding(value, format, args...)
 	p.findings = append(p.findings, finding)
-	return finding
+	d := finding.At.Document
+	// What an API version allows may have changed in one that armguard does not know.
+	resource := body.ResourceOf(d)
+	return finding.WarnIf(resource != nil && d.IsBody && resource.BuiltInSchema() == nil)
+}
+
+// Field returns the value of a field of the object's Go type, or of a View, given its address.
+func (p *Pass) Field(pointer any) doc.Value { return p.FieldOf(p.Object, pointer) }
+
+// FieldOf is Field for any object.
+func (p *Pass) FieldOf(obj object.Object, pointer any) doc.Value {
+	memo.Get(&p.Memo, obj, func() bool {
+		p.views.Add(obj, p.Graph.ValueOf(obj))
+		return true
+	})
+	return p.views.Field(pointer)
+}
+
+// View lets Field find the fields of a struct that stands for a part of the object, as a copy does.
+func (p *Pass) View(pointer any, at doc.Value) { p.views.Add(pointer, at) }
+
+// Report is At for the value at a path of the object, with a key.
+func (p *Pass) Report(path *fieldpath.Path, key any, format string, args ...any) *Finding {
+	return p.At(p.Value().At(path), format, args...).Keyed(key)
 }
 
 // Between reports n, a number of the given unit, unless it is from least to most.

@@ -30,14 +30,12 @@ type Rule struct {
 	// Summary is one line that says what must hold. Doc is a paragraph that says why, and where the limits are.
 	Summary string
 	Doc     string
-	// BeyondCAPZ marks a rule that may refuse what CAPZ and its CRDs admit.
-	BeyondCAPZ bool
-	// OfPolicy marks a rule of ARMPolicy. Neither a waiver nor warn mode downgrades its errors.
-	OfPolicy bool
+	// RefusedBy is who refuses what the rule finds, unless a finding says otherwise.
+	RefusedBy Enforcer
+	// Forbids marks a rule about fields that may not be set at all, as opposed to their values.
+	Forbids bool
 	// OfCoverage marks a rule that reports what was not checked, as opposed to what is wrong.
 	OfCoverage bool
-	// OfSchema marks a rule that reports File.Violations, which a document may have that could not be decoded.
-	OfSchema bool
 	// Kinds are the kinds that Check is called for. None means all.
 	Kinds []schema.GroupKind
 	// ForASO marks a rule that, without Kinds, checks only ASO objects.
@@ -50,6 +48,32 @@ type Rule struct {
 	Check func(*Pass)
 }
 
+// Enforcer is who refuses a value.
+type Enforcer uint8
+
+// The enforcers, in the order in which a change meets them.
+const (
+	// Nobody is for what works, but was probably not meant.
+	Nobody Enforcer = iota
+	// Deployer is Helm, Flux or Argo CD.
+	Deployer
+	// APIServer refuses what does not fit a CRD.
+	APIServer
+	// Webhook is that of CAPZ or of Cluster API.
+	Webhook
+	// Armguard refuses what contradicts a declared owner or a feature gate.
+	Armguard
+	// Tenancy is an ARMPolicy or the protect label. No tenant can excuse its findings.
+	Tenancy
+	// Controller is that of Cluster API, CAPZ or ASO.
+	Controller
+	// Azure refuses the request that a controller sends.
+	Azure
+)
+
+// IsBeyondCAPZ reports whether the enforcer refuses what CAPZ's CRDs and webhooks admit.
+func (e Enforcer) IsBeyondCAPZ() bool { return e > Webhook }
+
 // Runs says where a rule is run.
 type Runs int
 
@@ -58,7 +82,7 @@ const (
 	Everywhere Runs = iota
 	// AlsoWhenDefaulting adds the mutating webhook, for what CAPZ's defaults hide from the validating one.
 	AlsoWhenDefaulting
-	// OnFiles is for what only manifests show. The rule can count on Pass.File.
+	// OnFiles is for what only manifests show. The rule can count on Pass.Text and the whole input.
 	OnFiles
 	// OnFilesAndReports leaves out admission, except that of a topology.
 	OnFilesAndReports
@@ -106,10 +130,10 @@ func (r *Rule) Reach() string {
 	if r.Runs == OnFilesAndTopologies {
 		reach += " Files and rendered topologies only."
 	}
-	if r.OfPolicy {
+	if r.RefusedBy == Tenancy {
 		reach += " Cannot be waived."
 	}
-	if r.BeyondCAPZ {
+	if r.RefusedBy.IsBeyondCAPZ() {
 		reach += " Goes beyond CAPZ's own checks."
 	}
 	return reach

@@ -12,6 +12,7 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 
 	"github.com/capz-armguard/armguard/internal/base/safetemplate"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/redact"
 )
@@ -88,7 +89,7 @@ func (j *job) fail(source graph.Origin, remedy, format string, args ...any) {
 }
 
 // report records why a template has no value. Only what is Azure's counts as not checked.
-func (j *job) report(part *part, place graph.Place, err error) {
+func (j *job) report(part *part, place doc.Place, err error) {
 	var unpredictable *safetemplate.UnpredictableError
 	kind := part.template.Key.Kind.Kind
 	switch {
@@ -123,7 +124,7 @@ func (j *job) reportNoValue(part *part, op *operation) {
 	name, patch := op.ValueFrom.Variable, op.valuePlace()
 	source := graph.Origin{Place: part.variablePlace(variableSteps(name)), Patch: &patch}
 	if source.Object != j.Cluster || strings.HasPrefix(name, "builtin") {
-		source.Place = graph.Place{Object: j.Cluster, Path: topologyPath.Child("variables"), Name: "variable " + name}
+		source.Place = doc.Place{Object: j.Cluster, Path: topologyPath.Child("variables"), Name: "variable " + name}
 	}
 	source.Shared = &patch
 	j.fail(source, "give it one, or give the patch an enabledIf", "a patch of the %s reads the variable %.100q, which has no value", part.template.Key.Kind.Kind, name)

@@ -10,6 +10,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capz-armguard/armguard/internal/base/safetemplate"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/expand/capi"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
@@ -119,7 +120,7 @@ func (p *part) nameTemplate() (text, field string) {
 }
 
 // namePlace is the class's template if that gives a name by itself, and else what the Cluster adds to the name.
-func (p *part) namePlace() graph.Place {
+func (p *part) namePlace() doc.Place {
 	if text, field := p.nameTemplate(); text != "" && !strings.Contains(text, ".cluster") {
 		return placeAt(p.rendering.Class, capi.WrittenPath(p.rendering.Class, field))
 	}

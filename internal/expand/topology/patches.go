@@ -12,6 +12,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capz-armguard/armguard/internal/base/safetemplate"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/expand/capi"
 	"github.com/capz-armguard/armguard/internal/graph"
@@ -25,14 +26,14 @@ type patch struct {
 	// condition is nil for a patch that always applies.
 	condition      *safetemplate.Template
 	conditionText  string
-	conditionPlace graph.Place
+	conditionPlace doc.Place
 	operations     []*operation
 }
 
 // operation is one JSON patch operation, with the selector of its definition.
 type operation struct {
 	clusterv1.JSONPatch
-	place    graph.Place
+	place    doc.Place
 	selector clusterv1.PatchSelector
 	// pointer is the path in steps.
 	pointer []string
@@ -49,7 +50,7 @@ func parsePatches(written *object.ClusterClass, class *clusterv1.ClusterClass) (
 		path := patchesPath.Index(i)
 		if source.External != nil {
 			gap = cmp.Or(gap, externalGap(source, placeAt(written, path.Child("external"))))
-		} else if parsed, isValid := parsePatch(source, graph.Place{Object: written, Path: path, Name: "patch " + source.Name}); isValid {
+		} else if parsed, isValid := parsePatch(source, doc.Place{Object: written, Path: path, Name: "patch " + source.Name}); isValid {
 			patches = append(patches, parsed)
 		} else if gap == nil {
 			gap = &graph.Gap{
@@ -63,7 +64,7 @@ func parsePatches(written *object.ClusterClass, class *clusterv1.ClusterClass) (
 }
 
 // externalGap is nil for an extension that neither patches nor defines variables.
-func externalGap(source clusterv1.ClusterClassPatch, place graph.Place) *graph.Gap {
+func externalGap(source clusterv1.ClusterClassPatch, place doc.Place) *graph.Gap {
 	generator := source.External.GeneratePatchesExtension
 	if (generator == "" || strings.HasPrefix(generator, ownExtension)) && source.External.DiscoverVariablesExtension == "" {
 		return nil
@@ -78,9 +79,9 @@ func externalGap(source clusterv1.ClusterClassPatch, place graph.Place) *graph.G
 const askTheCluster = "validate the objects that Cluster API makes, with --from-cluster"
 
 // parsePatch leaves it to Cluster API's webhook to say what is wrong.
-func parsePatch(source clusterv1.ClusterClassPatch, place graph.Place) (parsed patch, isValid bool) {
+func parsePatch(source clusterv1.ClusterClassPatch, place doc.Place) (parsed patch, isValid bool) {
 	parsed.conditionText = source.EnabledIf
-	parsed.conditionPlace = graph.Place{Object: place.Object, Path: place.Path.Child("enabledIf"), Name: place.Name}
+	parsed.conditionPlace = doc.Place{Object: place.Object, Path: place.Path.Child("enabledIf"), Name: place.Name}
 	var err error
 	if source.EnabledIf != "" {
 		if parsed.condition, err = safetemplate.Parse(source.EnabledIf, safetemplate.Sprig); err != nil {
@@ -90,7 +91,7 @@ func parsePatch(source clusterv1.ClusterClassPatch, place graph.Place) (parsed p
 	for i, definition := range source.Definitions {
 		for j, written := range definition.JSONPatches {
 			op := &operation{JSONPatch: written, selector: definition.Selector, pointer: splitPointer(written.Path)}
-			op.place = graph.Place{
+			op.place = doc.Place{
 				Object: place.Object,
 				Path:   place.Path.Child("definitions").Index(i).Child("jsonPatches").Index(j),
 				Name:   place.Name + " " + written.Path,
@@ -133,7 +134,7 @@ func (o *operation) insertsItem() bool {
 }
 
 // valuePlace is the field that gives the operation's value.
-func (o *operation) valuePlace() graph.Place {
+func (o *operation) valuePlace() doc.Place {
 	place := o.place
 	switch {
 	case o.Op == "remove":

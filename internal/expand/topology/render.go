@@ -11,11 +11,12 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/base/safetemplate"
-	"github.com/capz-armguard/armguard/internal/doc/variables"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/expand/capi"
 	"github.com/capz-armguard/armguard/internal/expand/intake"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/graph/variables"
 	"github.com/capz-armguard/armguard/internal/target/crdschema"
 )
 
@@ -115,7 +116,7 @@ func (j *job) run(ctx context.Context) {
 	}
 }
 
-func (j *job) addGap(place graph.Place, remedy, format string, args ...any) {
+func (j *job) addGap(place doc.Place, remedy, format string, args ...any) {
 	j.Gaps = append(j.Gaps, graph.Gap{Place: place, Problem: fmt.Sprintf(format, args...), Remedy: remedy})
 }
 

@@ -13,6 +13,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capz-armguard/armguard/internal/base/safetemplate"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
@@ -57,6 +58,6 @@ func ClassPath(cluster *object.Cluster) *fieldpath.Path {
 	return topologyPath.Child("classRef", "name")
 }
 
-func placeAt(obj object.Object, path *fieldpath.Path) graph.Place {
-	return graph.Place{Object: obj, Path: path, Name: path.Unindexed()}
+func placeAt(obj object.Object, path *fieldpath.Path) doc.Place {
+	return doc.Place{Object: obj, Path: path, Name: path.Unindexed()}
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/capz-armguard/armguard/internal/base/safetemplate"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
@@ -47,7 +48,7 @@ func (p *part) originOf(path *fieldpath.Path) graph.Origin {
 }
 
 // fromTopology has the fields that Cluster API fills from the topology, whatever a template says.
-func (p *part) fromTopology(path *fieldpath.Path) (place graph.Place, found bool) {
+func (p *part) fromTopology(path *fieldpath.Path) (place doc.Place, found bool) {
 	isWorkers := p.template == nil
 	switch {
 	case !isWorkers && p.Role != object.ControlPlaneRole:
@@ -67,7 +68,7 @@ func (p *part) fromTopology(path *fieldpath.Path) (place graph.Place, found bool
 }
 
 // entryPlace is the topology's entry for the part's workers or control plane, or a field of it.
-func (p *part) entryPlace(fields ...string) graph.Place {
+func (p *part) entryPlace(fields ...string) doc.Place {
 	path := topologyPath.Child("controlPlane")
 	if p.Role.IsOfDeployment() {
 		path = topologyPath.Child("workers", "machineDeployments").Index(p.index)
@@ -77,7 +78,7 @@ func (p *part) entryPlace(fields ...string) graph.Place {
 	for _, field := range fields {
 		path = path.Child(field)
 	}
-	return graph.Place{Object: p.rendering.Cluster, Path: path, Name: path.Unindexed() + " " + p.Worker}
+	return doc.Place{Object: p.rendering.Cluster, Path: path, Name: path.Unindexed() + " " + p.Worker}
 }
 
 // traceOperations goes back through the operations to the last one that wrote a field. If none wrote all of it, one that

@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/capz-armguard/armguard/internal/base/safetemplate"
-	"github.com/capz-armguard/armguard/internal/doc/variables"
+	"github.com/capz-armguard/armguard/internal/graph/variables"
 )
 
 var (

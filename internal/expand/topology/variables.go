@@ -10,9 +10,9 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	hooks "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/doc/scalar"
-	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
@@ -27,7 +27,7 @@ func variableSteps(reference string) []string {
 
 // variablePlace returns where a variable, or a part of one, gets its value: in an override, in the topology, or as a
 // default in the class.
-func (p *part) variablePlace(steps []string) graph.Place {
+func (p *part) variablePlace(steps []string) doc.Place {
 	r, name := p.rendering, steps[0]
 	isNamed := func(v clusterv1.ClusterVariable) bool { return v.Name == name }
 	list := p.overrides()
@@ -40,7 +40,7 @@ func (p *part) variablePlace(steps []string) graph.Place {
 		written := decodeJSON(list[i].Value.Raw)
 		isDefaulted := valueAt(written, steps[1:]) == nil && valueAt(decodeJSON(p.values[name].Raw), steps[1:]) != nil
 		if !isDefaulted {
-			return graph.Place{
+			return doc.Place{
 				Object: r.Cluster,
 				Path:   descend(place.Path.Index(i).Child("value"), written, steps[1:]),
 				Name:   place.Name + " " + name,
@@ -51,7 +51,7 @@ func (p *part) variablePlace(steps []string) graph.Place {
 	if i := slices.IndexFunc(r.blueprint.class.Spec.Variables, func(v clusterv1.ClusterClassVariable) bool { return v.Name == name }); i >= 0 {
 		path = defaultPath(path.Index(i).Child("schema", "openAPIV3Schema"), r.blueprint.class.Spec.Variables[i].Schema.OpenAPIV3Schema, steps[1:])
 	}
-	return graph.Place{Object: r.Class, Path: path, Name: "variable " + name}
+	return doc.Place{Object: r.Class, Path: path, Name: "variable " + name}
 }
 
 func (p *part) overrides() []clusterv1.ClusterVariable {

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/target/asokinds"
 )
@@ -130,6 +131,14 @@ func (a *ASO) Home() Object {
 		return a.Holder
 	}
 	return a
+}
+
+// SpecContent returns the spec for a document, in which one that is no mapping is unknown.
+func (a *ASO) SpecContent() any {
+	if a.HasUnreadSpec {
+		return doc.WrongType
+	}
+	return a.Spec
 }
 
 // ExplicitName returns spec.azureName, and whether it is written at all.

@@ -9,13 +9,12 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/capz-armguard/armguard/internal/doc"
 )
 
-// Object is a decoded Kubernetes object. Once it is indexed, it is shared and must not be changed.
-type Object interface {
-	metav1.Object
-	GetObjectKind() schema.ObjectKind
-}
+// Object is a decoded Kubernetes object.
+type Object = doc.Object
 
 // Meta is what every reduced object has.
 type Meta struct {

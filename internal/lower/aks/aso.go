@@ -3,6 +3,7 @@ package aks
 import (
 	"strings"
 
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/body"
@@ -20,14 +21,14 @@ func fromManagedCluster(r *graph.Resource, capi *object.Cluster) *Cluster {
 	if sku := document.At("sku.name"); !sku.IsKnown() || sku.Raw() == "Automatic" {
 		document.IsPartial = true
 	}
-	cluster := body.Decode[Cluster](document)
+	cluster := doc.Decode[Cluster](document)
 	cluster.CAPI = capi
 	cluster.Group = r.Placement().Group
 	return cluster
 }
 
 // setVersion copies the control plane's version into its ManagedCluster, as CAPZ does.
-func setVersion(document *body.Document, plane *object.Bundle) {
+func setVersion(document *doc.Document, plane *object.Bundle) {
 	version := plane.Version
 	if version == nil || version == "" || document.Get("kubernetesVersion") != nil {
 		return
@@ -35,7 +36,7 @@ func setVersion(document *body.Document, plane *object.Bundle) {
 	if text, isText := version.(string); isText {
 		version = strings.TrimPrefix(text, "v")
 	}
-	document.Set(version, body.Source{Object: plane, Path: plane.VersionPath()}, "kubernetesVersion")
+	document.Set(version, doc.Place{Object: plane, Path: plane.VersionPath()}, "kubernetesVersion")
 }
 
 func fromAgentPool(r *graph.Resource, parent *object.MachineGroup, cluster *Cluster) *Pool {
@@ -48,8 +49,8 @@ func fromAgentPool(r *graph.Resource, parent *object.MachineGroup, cluster *Clus
 	return pool
 }
 
-func decodePool(document *body.Document, cluster *Cluster) *Pool {
-	pool := body.Decode[Pool](document)
+func decodePool(document *doc.Document, cluster *Cluster) *Pool {
+	pool := doc.Decode[Pool](document)
 	pool.Cluster = cluster
 	pool.Subnet = SubnetOf(pool.SubnetReference)
 	return pool
@@ -60,14 +61,14 @@ const maxProfiles = 128
 
 // profilesOf returns the pools in a ManagedCluster's own list. In a cluster of CAPZ's, they only repeat its other pools.
 func profilesOf(cluster *Cluster) []*Pool {
-	resource := cluster.Document.Resource
+	resource := body.ResourceOf(cluster.Document)
 	if resource == nil || resource.IsMadeByCAPZ() || resource.IsMain() {
 		return nil
 	}
 	var pools []*Pool
 	for _, profile := range cluster.Profiles.Items[:min(len(cluster.Profiles.Items), maxProfiles)] {
 		document := profile.AsDocument()
-		document.Set(document.Get("name"), body.Source{Object: profile.Object, Path: profile.Path.Child("name")}, "azureName")
+		document.Set(document.Get("name"), doc.Place{Object: profile.Place().Object, Path: profile.Place().Path.Child("name")}, "azureName")
 		pool := decodePool(document, cluster)
 		pool.IsProfile = true
 		pools = append(pools, pool)

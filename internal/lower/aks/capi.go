@@ -3,9 +3,10 @@ package aks
 import (
 	"strings"
 
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
-	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 // This file fills in the values that CAPZ takes from Cluster API's objects.
@@ -22,14 +23,14 @@ func RangesPath(name string) *fieldpath.Path { return clusterNetworkPath.Child(n
 
 // setRanges copies a Cluster's first ranges into the document, as CAPZ does. A range that the document has stays, since
 // a difference is an error of its own. Without the Cluster, a range that it lacks is unknown.
-func setRanges(document *body.Document, capi *object.Cluster) {
+func setRanges(document *doc.Document, capi *object.Cluster) {
 	set := func(field, name string, ranges []string) {
 		switch {
 		case document.Get("networkProfile", field) != nil:
 		case capi == nil || capi.HasUnreadNetwork:
-			document.SetUnknown("networkProfile", field)
+			document.SetUnknown(doc.Elsewhere, "networkProfile", field)
 		case len(ranges) > 0:
-			document.Set(ranges[0], body.Source{Object: capi, Path: RangesPath(name).Index(0)}, "networkProfile", field)
+			document.Set(ranges[0], doc.Place{Object: capi, Path: RangesPath(name).Index(0)}, "networkProfile", field)
 		}
 	}
 	var services, pods []string
@@ -41,11 +42,11 @@ func setRanges(document *body.Document, capi *object.Cluster) {
 }
 
 // fromRangesAlone is the cluster of a Cluster whose control plane has not arrived.
-func fromRangesAlone(capi *object.Cluster) *Cluster {
-	document := body.New(capi, nil, nil)
+func fromRangesAlone(g *graph.Graph, capi *object.Cluster) *Cluster {
+	document := doc.New(g, doc.Place{Object: capi}, map[string]any{})
 	document.IsPartial = true
 	setRanges(document, capi)
-	cluster := body.Decode[Cluster](document)
+	cluster := doc.Decode[Cluster](document)
 	cluster.CAPI = capi
 	if capi.ControlPlane.Kind == object.AKSControlPlaneKind {
 		cluster.API = Managed
@@ -54,19 +55,19 @@ func fromRangesAlone(capi *object.Cluster) *Cluster {
 }
 
 // setFromParent copies a MachinePool's version and replicas into the document, as setRanges does a Cluster's ranges.
-func setFromParent(document *body.Document, parent *object.MachineGroup) {
+func setFromParent(document *doc.Document, parent *object.MachineGroup) {
 	switch {
 	case document.Get("orchestratorVersion") != nil:
 	case parent == nil:
-		document.SetUnknown("orchestratorVersion")
+		document.SetUnknown(doc.Elsewhere, "orchestratorVersion")
 	case parent.Version != "":
-		document.Set(strings.TrimPrefix(parent.Version, "v"), body.Source{Object: parent, Path: PoolVersionPath}, "orchestratorVersion")
+		document.Set(strings.TrimPrefix(parent.Version, "v"), doc.Place{Object: parent, Path: PoolVersionPath}, "orchestratorVersion")
 	}
 	switch {
 	case document.Get("count") != nil:
 	case parent == nil || parent.Replicas == nil:
-		document.SetUnknown("count")
+		document.SetUnknown(doc.Elsewhere, "count")
 	default:
-		document.Set(*parent.Replicas, body.Source{Object: parent, Path: ReplicasPath}, "count")
+		document.Set(*parent.Replicas, doc.Place{Object: parent, Path: ReplicasPath}, "count")
 	}
 }

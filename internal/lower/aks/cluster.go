@@ -5,6 +5,7 @@ package aks
 import (
 	"slices"
 
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/body"
 )
@@ -21,7 +22,7 @@ const (
 
 // Cluster is an AKS cluster. The tags are ASO's spelling.
 type Cluster struct {
-	body.Field
+	doc.Value
 	API API
 	// Pools are those that are known, which need not be all.
 	Pools []*Pool
@@ -32,131 +33,131 @@ type Cluster struct {
 	// OwnSubnet is the subnet that an AzureManagedControlPlane describes, or nil.
 	OwnSubnet *Subnet
 
-	Name              body.Text `body:"azureName"`
-	Location          body.Text `body:"location"`
-	Version           body.Text `body:"kubernetesVersion"`
-	NodeResourceGroup body.Text `body:"nodeResourceGroup"`
-	DNSPrefix         body.Text `body:"dnsPrefix"`
-	FQDNSubdomain     body.Text `body:"fqdnSubdomain"`
-	Tier              body.Text `body:"sku.tier"`
-	SupportPlan       body.Text `body:"supportPlan"`
-	CostAnalysis      body.Bool `body:"metricsProfile.costAnalysis.enabled"`
-	UpgradeChannel    body.Text `body:"autoUpgradeProfile.upgradeChannel"`
-	NodeOSChannel     body.Text `body:"autoUpgradeProfile.nodeOSUpgradeChannel"`
-	ProvisioningMode  body.Text `body:"nodeProvisioningProfile.mode"`
-	ArtifactSource    body.Text `body:"bootstrapProfile.artifactSource"`
-	HTTPProxy         body.Text `body:"httpProxyConfig.httpProxy"`
+	Name              doc.Text `doc:"azureName"`
+	Location          doc.Text `doc:"location"`
+	Version           doc.Text `doc:"kubernetesVersion"`
+	NodeResourceGroup doc.Text `doc:"nodeResourceGroup"`
+	DNSPrefix         doc.Text `doc:"dnsPrefix"`
+	FQDNSubdomain     doc.Text `doc:"fqdnSubdomain"`
+	Tier              doc.Text `doc:"sku.tier"`
+	SupportPlan       doc.Text `doc:"supportPlan"`
+	CostAnalysis      doc.Bool `doc:"metricsProfile.costAnalysis.enabled"`
+	UpgradeChannel    doc.Text `doc:"autoUpgradeProfile.upgradeChannel"`
+	NodeOSChannel     doc.Text `doc:"autoUpgradeProfile.nodeOSUpgradeChannel"`
+	ProvisioningMode  doc.Text `doc:"nodeProvisioningProfile.mode"`
+	ArtifactSource    doc.Text `doc:"bootstrapProfile.artifactSource"`
+	HTTPProxy         doc.Text `doc:"httpProxyConfig.httpProxy"`
 
-	Network    Network               `body:"networkProfile"`
-	APIServer  APIServer             `body:"apiServerAccessProfile"`
-	Security   Security              `body:"securityProfile"`
-	Autoscaler body.Map[body.Text]   `body:"autoScalerProfile"`
-	Profiles   body.List[body.Field] `body:"agentPoolProfiles"`
+	Network    Network             `doc:"networkProfile"`
+	APIServer  APIServer           `doc:"apiServerAccessProfile"`
+	Security   Security            `doc:"securityProfile"`
+	Autoscaler doc.Map[doc.Text]   `doc:"autoScalerProfile"`
+	Profiles   doc.List[doc.Value] `doc:"agentPoolProfiles"`
 
-	Identity             Identity               `body:"identity"`
-	NodeIdentities       body.Map[NodeIdentity] `body:"identityProfile"`
-	ServicePrincipal     body.Text              `body:"servicePrincipalProfile.clientId"`
-	Entra                Entra                  `body:"aadProfile"`
-	EnableRBAC           body.Bool              `body:"enableRBAC"`
-	DisableLocalAccounts body.Bool              `body:"disableLocalAccounts"`
-	OIDCIssuer           body.Bool              `body:"oidcIssuerProfile.enabled"`
-	SSHKeys              body.List[body.Field]  `body:"linuxProfile.ssh.publicKeys"`
-	WindowsAdmin         body.Text              `body:"windowsProfile.adminUsername"`
-	AdminKubeconfig      Destination            `body:"operatorSpec.secrets.adminCredentials"`
-	UserKubeconfig       Destination            `body:"operatorSpec.secrets.userCredentials"`
+	Identity             Identity              `doc:"identity"`
+	NodeIdentities       doc.Map[NodeIdentity] `doc:"identityProfile"`
+	ServicePrincipal     doc.Text              `doc:"servicePrincipalProfile.clientId"`
+	Entra                Entra                 `doc:"aadProfile"`
+	EnableRBAC           doc.Bool              `doc:"enableRBAC"`
+	DisableLocalAccounts doc.Bool              `doc:"disableLocalAccounts"`
+	OIDCIssuer           doc.Bool              `doc:"oidcIssuerProfile.enabled"`
+	SSHKeys              doc.List[doc.Value]   `doc:"linuxProfile.ssh.publicKeys"`
+	WindowsAdmin         doc.Text              `doc:"windowsProfile.adminUsername"`
+	AdminKubeconfig      Destination           `doc:"operatorSpec.secrets.adminCredentials"`
+	UserKubeconfig       Destination           `doc:"operatorSpec.secrets.userCredentials"`
 }
 
 // Network is a cluster's network profile.
 type Network struct {
-	body.Field
-	Plugin           body.Text            `body:"networkPlugin"`
-	PluginMode       body.Text            `body:"networkPluginMode"`
-	Mode             body.Text            `body:"networkMode"`
-	Policy           body.Text            `body:"networkPolicy"`
-	Dataplane        body.Text            `body:"networkDataplane"`
-	PodRange         body.Text            `body:"podCidr"`
-	PodRanges        body.List[body.Text] `body:"podCidrs"`
-	ServiceRange     body.Text            `body:"serviceCidr"`
-	ServiceRanges    body.List[body.Text] `body:"serviceCidrs"`
-	DNSAddress       body.Text            `body:"dnsServiceIP"`
-	Families         body.List[body.Text] `body:"ipFamilies"`
-	OutboundType     body.Text            `body:"outboundType"`
-	LoadBalancerSKU  body.Text            `body:"loadBalancerSku"`
-	LoadBalancer     LoadBalancer         `body:"loadBalancerProfile"`
-	StaticEgress     body.Bool            `body:"staticEgressGatewayProfile.enabled"`
-	AdvancedSecurity body.Bool            `body:"advancedNetworking.security.enabled"`
-	AdvancedPolicies body.Text            `body:"advancedNetworking.security.advancedNetworkPolicies"`
+	doc.Value
+	Plugin           doc.Text           `doc:"networkPlugin"`
+	PluginMode       doc.Text           `doc:"networkPluginMode"`
+	Mode             doc.Text           `doc:"networkMode"`
+	Policy           doc.Text           `doc:"networkPolicy"`
+	Dataplane        doc.Text           `doc:"networkDataplane"`
+	PodRange         doc.Text           `doc:"podCidr"`
+	PodRanges        doc.List[doc.Text] `doc:"podCidrs"`
+	ServiceRange     doc.Text           `doc:"serviceCidr"`
+	ServiceRanges    doc.List[doc.Text] `doc:"serviceCidrs"`
+	DNSAddress       doc.Text           `doc:"dnsServiceIP"`
+	Families         doc.List[doc.Text] `doc:"ipFamilies"`
+	OutboundType     doc.Text           `doc:"outboundType"`
+	LoadBalancerSKU  doc.Text           `doc:"loadBalancerSku"`
+	LoadBalancer     LoadBalancer       `doc:"loadBalancerProfile"`
+	StaticEgress     doc.Bool           `doc:"staticEgressGatewayProfile.enabled"`
+	AdvancedSecurity doc.Bool           `doc:"advancedNetworking.security.enabled"`
+	AdvancedPolicies doc.Text           `doc:"advancedNetworking.security.advancedNetworkPolicies"`
 }
 
 // LoadBalancer is how a cluster's load balancer sends traffic out.
 type LoadBalancer struct {
-	body.Field
-	ManagedIPs   body.Field            `body:"managedOutboundIPs"`
-	ManagedCount body.Int              `body:"managedOutboundIPs.count"`
-	IPs          body.List[body.Field] `body:"outboundIPs.publicIPs"`
-	Prefixes     body.List[body.Field] `body:"outboundIPPrefixes.publicIPPrefixes"`
-	Ports        body.Int              `body:"allocatedOutboundPorts"`
-	IdleTimeout  body.Int              `body:"idleTimeoutInMinutes"`
+	doc.Value
+	ManagedIPs   doc.Value           `doc:"managedOutboundIPs"`
+	ManagedCount doc.Int             `doc:"managedOutboundIPs.count"`
+	IPs          doc.List[doc.Value] `doc:"outboundIPs.publicIPs"`
+	Prefixes     doc.List[doc.Value] `doc:"outboundIPPrefixes.publicIPPrefixes"`
+	Ports        doc.Int             `doc:"allocatedOutboundPorts"`
+	IdleTimeout  doc.Int             `doc:"idleTimeoutInMinutes"`
 }
 
 // APIServer is how a cluster's API server is reached.
 type APIServer struct {
-	body.Field
-	AuthorizedRanges body.List[body.Text] `body:"authorizedIPRanges"`
-	IsPrivate        body.Bool            `body:"enablePrivateCluster"`
-	PublicFQDN       body.Bool            `body:"enablePrivateClusterPublicFQDN"`
-	PrivateZone      body.Text            `body:"privateDNSZone"`
-	VNetIntegration  body.Bool            `body:"enableVnetIntegration"`
-	Subnet           body.Reference       `body:"subnetReference"`
+	doc.Value
+	AuthorizedRanges doc.List[doc.Text] `doc:"authorizedIPRanges"`
+	IsPrivate        doc.Bool           `doc:"enablePrivateCluster"`
+	PublicFQDN       doc.Bool           `doc:"enablePrivateClusterPublicFQDN"`
+	PrivateZone      doc.Text           `doc:"privateDNSZone"`
+	VNetIntegration  doc.Bool           `doc:"enableVnetIntegration"`
+	Subnet           body.Reference     `doc:"subnetReference"`
 }
 
 // Security is a cluster's security profile.
 type Security struct {
-	WorkloadIdentity     Switch         `body:"workloadIdentity"`
-	KMS                  KMS            `body:"azureKeyVaultKms"`
-	Defender             body.Bool      `body:"defender.securityMonitoring.enabled"`
-	DefenderWorkspace    body.Reference `body:"defender.logAnalyticsWorkspaceResourceReference"`
-	ImageCleanerInterval body.Int       `body:"imageCleaner.intervalHours"`
+	WorkloadIdentity     Switch         `doc:"workloadIdentity"`
+	KMS                  KMS            `doc:"azureKeyVaultKms"`
+	Defender             doc.Bool       `doc:"defender.securityMonitoring.enabled"`
+	DefenderWorkspace    body.Reference `doc:"defender.logAnalyticsWorkspaceResourceReference"`
+	ImageCleanerInterval doc.Int        `doc:"imageCleaner.intervalHours"`
 }
 
 // Switch is a feature that has a mapping of its own.
 type Switch struct {
-	body.Field
-	Enabled body.Bool `body:"enabled"`
+	doc.Value
+	Enabled doc.Bool `doc:"enabled"`
 }
 
 // KMS is the encryption of a cluster's Secrets with a key in a vault.
 type KMS struct {
 	Switch
-	Key    body.Text      `body:"keyId"`
-	Access body.Text      `body:"keyVaultNetworkAccess"`
-	Vault  body.Reference `body:"keyVaultResourceReference"`
+	Key    doc.Text       `doc:"keyId"`
+	Access doc.Text       `doc:"keyVaultNetworkAccess"`
+	Vault  body.Reference `doc:"keyVaultResourceReference"`
 }
 
 // Identity is that of the control plane.
 type Identity struct {
-	body.Field
-	Type         body.Text             `body:"type"`
-	UserAssigned body.List[body.Field] `body:"userAssignedIdentities"`
+	doc.Value
+	Type         doc.Text            `doc:"type"`
+	UserAssigned doc.List[doc.Value] `doc:"userAssignedIdentities"`
 }
 
 // NodeIdentity is that of the kubelet.
 type NodeIdentity struct {
-	body.Field
-	Reference body.Reference `body:"resourceReference"`
+	doc.Value
+	Reference body.Reference `doc:"resourceReference"`
 }
 
 // Entra is the sign-in with Microsoft Entra ID.
 type Entra struct {
-	body.Field
-	Managed   body.Bool `body:"managed"`
-	AzureRBAC body.Bool `body:"enableAzureRBAC"`
+	doc.Value
+	Managed   doc.Bool `doc:"managed"`
+	AzureRBAC doc.Bool `doc:"enableAzureRBAC"`
 }
 
 // Destination is a Secret that ASO writes.
 type Destination struct {
-	body.Field
-	Name body.Text `body:"name"`
+	doc.Value
+	Name doc.Text `doc:"name"`
 }
 
 // IsOverlay reports whether pods get their addresses from an overlay.
@@ -174,25 +175,25 @@ func (n *Network) UsesPodRange() bool {
 
 // HasFamily reports whether ipFamilies lists one.
 func (n *Network) HasFamily(name string) bool {
-	return slices.ContainsFunc(n.Families.Items, func(family body.Text) bool { return family.Is(name) })
+	return slices.ContainsFunc(n.Families.Items, func(family doc.Text) bool { return family.Is(name) })
 }
 
 // AllServiceRanges returns those that are written, each once.
-func (n *Network) AllServiceRanges() []body.Text { return distinct(n.ServiceRange, n.ServiceRanges) }
+func (n *Network) AllServiceRanges() []doc.Text { return distinct(n.ServiceRange, n.ServiceRanges) }
 
 // AllPodRanges returns those that are written, each once.
-func (n *Network) AllPodRanges() []body.Text { return distinct(n.PodRange, n.PodRanges) }
+func (n *Network) AllPodRanges() []doc.Text { return distinct(n.PodRange, n.PodRanges) }
 
 // maxRanges is more than any list of ranges may hold. It bounds the work on a longer one.
 const maxRanges = 8
 
-func distinct(single body.Text, plural body.List[body.Text]) []body.Text {
-	var all []body.Text
+func distinct(single doc.Text, plural doc.List[doc.Text]) []doc.Text {
+	var all []doc.Text
 	if single.IsSet() {
 		all = append(all, single)
 	}
 	for _, text := range plural.Items[:min(len(plural.Items), maxRanges)] {
-		if text.IsSet() && text.Value != single.Value {
+		if text.IsSet() && text.Text != single.Text {
 			all = append(all, text)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/aks"
@@ -22,10 +23,10 @@ func TestEveryTagOfTheModelIsAFieldThatASOHas(t *testing.T) {
 }
 
 var schemaTypes = map[reflect.Type]string{
-	reflect.TypeFor[body.Text]():      "string",
-	reflect.TypeFor[body.Int]():       "integer",
-	reflect.TypeFor[body.Number]():    "number",
-	reflect.TypeFor[body.Bool]():      "boolean",
+	reflect.TypeFor[doc.Text]():       "string",
+	reflect.TypeFor[doc.Int]():        "integer",
+	reflect.TypeFor[doc.Number]():     "number",
+	reflect.TypeFor[doc.Bool]():       "boolean",
 	reflect.TypeFor[body.Reference](): "object",
 }
 

@@ -25,7 +25,7 @@ func onlyParent(n *graph.Node) *object.MachineGroup {
 }
 
 func managedCluster(g *graph.Graph, around *graph.Cluster) *Cluster {
-	cluster := fromControlPlane(around.AKS, around)
+	cluster := fromControlPlane(g, around.AKS, around)
 	if around.CAPI == nil {
 		return cluster
 	}
@@ -36,7 +36,7 @@ func managedCluster(g *graph.Graph, around *graph.Cluster) *Cluster {
 			continue
 		}
 		if pool := graph.Get[*infrav1.AzureManagedMachinePool](g, parent.Infrastructure); pool != nil {
-			cluster.Pools = append(cluster.Pools, fromManagedPool(pool, parent, cluster))
+			cluster.Pools = append(cluster.Pools, fromManagedPool(g, pool, parent, cluster))
 		}
 	}
 	return cluster
@@ -47,7 +47,7 @@ func managedPool(n *graph.Node, pool *infrav1.AzureManagedMachinePool, parent *o
 	if around := n.Cluster(); around.AKS != nil {
 		cluster = *memo.Get(&around.Memo, modelQuestion, func() *Cluster { return managedCluster(n.Graph, around) })
 	}
-	return cluster.take(fromManagedPool(pool, parent, &cluster))
+	return cluster.take(fromManagedPool(n.Graph, pool, parent, &cluster))
 }
 
 // asoCluster takes the Cluster that r may be the control plane of, or nil.

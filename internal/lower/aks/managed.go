@@ -8,11 +8,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
 
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/expand/defaults"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
-	"github.com/capz-armguard/armguard/internal/lower/body"
 	"github.com/capz-armguard/armguard/internal/lower/network"
 )
 
@@ -78,9 +78,9 @@ var poolMappings = []fieldMapping{
 }
 
 // translate makes a document of a spec, which is a pointer to one of CAPZ's structs.
-func translate(home object.Object, path *fieldpath.Path, spec any, mappings []fieldMapping) *body.Document {
+func translate(g *graph.Graph, home object.Object, path *fieldpath.Path, spec any, mappings []fieldMapping) *doc.Document {
 	written, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(spec) // It was decoded from such content.
-	document := body.New(home, path, map[string]any{})
+	document := doc.New(g, doc.Place{Object: home, Path: path}, map[string]any{})
 	document.IsPartial = object.OnlyForClusterClass(object.KindOf(home))
 	for _, m := range mappings {
 		from := strings.Split(m.from, ".")
@@ -90,37 +90,37 @@ func translate(home object.Object, path *fieldpath.Path, spec any, mappings []fi
 		} else if m.convert != nil && value != nil {
 			value = m.convert(value)
 		}
-		document.Set(value, body.Source{Object: home, Path: path.Child(from[0], from[1:]...)}, strings.Split(m.to, ".")...)
+		document.Set(value, doc.Place{Object: home, Path: path.Child(from[0], from[1:]...)}, strings.Split(m.to, ".")...)
 	}
 	return document
 }
 
-func fromControlPlane(obj object.Object, around *graph.Cluster) *Cluster {
+func fromControlPlane(g *graph.Graph, obj object.Object, around *graph.Cluster) *Cluster {
 	plane, _ := object.AKSControlPlaneOf(obj)
 	var spec any = plane.AzureManagedControlPlaneClassSpec
 	if plane.Whole != nil {
 		spec = &plane.Whole.Spec
 	}
-	document := translate(obj, plane.Path, spec, controlPlaneMappings)
+	document := translate(g, obj, plane.Path, spec, controlPlaneMappings)
 	if plane.Identity == nil {
-		document.Set("SystemAssigned", body.Source{Object: obj, Path: plane.Path.Child("identity", "type")}, "identity", "type")
+		document.Set("SystemAssigned", doc.Place{Object: obj, Path: plane.Path.Child("identity", "type")}, "identity", "type")
 	}
 	setRanges(document, around.CAPI)
-	applyPatches(document, plane.Path.Child("asoManagedClusterPatches"), plane.ASOManagedClusterPatches)
+	applyPatches(g, document, plane.Path.Child("asoManagedClusterPatches"), plane.ASOManagedClusterPatches)
 
-	cluster := body.Decode[Cluster](document)
+	cluster := doc.Decode[Cluster](document)
 	cluster.API = Managed
 	cluster.CAPI = around.CAPI
 	cluster.Group = around.Placement().Group
 	if plane.Whole != nil {
-		cluster.OwnSubnet = ownSubnet(plane, around)
+		cluster.OwnSubnet = ownSubnet(g, plane, around)
 	}
 	return cluster
 }
 
-func ownSubnet(plane object.AKSControlPlane, around *graph.Cluster) *Subnet {
+func ownSubnet(g *graph.Graph, plane object.AKSControlPlane, around *graph.Cluster) *Subnet {
 	written := plane.VirtualNetwork.Subnet
-	document := body.New(plane.Whole, plane.Path.Child("virtualNetwork", "subnet"), map[string]any{"cidrBlock": written.CIDRBlock})
+	document := doc.New(g, doc.Place{Object: plane.Whole, Path: plane.Path.Child("virtualNetwork", "subnet")}, map[string]any{"cidrBlock": written.CIDRBlock})
 	subnet := &Subnet{
 		Key:      managedSubnetKey(written.Name),
 		Names:    []string{written.Name, plane.VirtualNetwork.Name, plane.VirtualNetwork.ResourceGroup},
@@ -128,7 +128,7 @@ func ownSubnet(plane object.AKSControlPlane, around *graph.Cluster) *Subnet {
 		MayExist: around.NetworkMayExist() || around.NamesNetworkInOwner() && defaults.HasDefaultSubnetRange(plane.Whole),
 	}
 	if text := document.Text("cidrBlock"); text.IsSet() {
-		subnet.Ranges = []body.Text{text}
+		subnet.Ranges = []doc.Text{text}
 	}
 	return subnet
 }
@@ -136,10 +136,10 @@ func ownSubnet(plane object.AKSControlPlane, around *graph.Cluster) *Subnet {
 // managedSubnetKey ends in a slash, so that it is never empty, and differs from the key of an ASO object of that name.
 func managedSubnetKey(name string) string { return name + "/" }
 
-func fromManagedPool(obj object.Object, parent *object.MachineGroup, cluster *Cluster) *Pool {
+func fromManagedPool(g *graph.Graph, obj object.Object, parent *object.MachineGroup, cluster *Cluster) *Pool {
 	written, _ := object.AgentPoolOf(obj)
-	document := translate(obj, written.Path, written.AzureManagedMachinePoolClassSpec, poolMappings)
-	source := func(name string) body.Source { return body.Source{Object: obj, Path: written.Path.Child(name)} }
+	document := translate(g, obj, written.Path, written.AzureManagedMachinePoolClassSpec, poolMappings)
+	source := func(name string) doc.Place { return doc.Place{Object: obj, Path: written.Path.Child(name)} }
 	if written.SpotMaxPrice != nil {
 		document.Set(written.SpotMaxPrice.AsApproximateFloat64(), source("spotMaxPrice"), "spotMaxPrice")
 	}
@@ -149,14 +149,14 @@ func fromManagedPool(obj object.Object, parent *object.MachineGroup, cluster *Cl
 	}
 	document.Set(taints, source("taints"), "nodeTaints")
 	// CAPZ always names a subnet, whose ID says no more than Pool.Subnet does.
-	document.Set(body.Unknown{}, source("subnetName"), "vnetSubnetReference")
+	document.Set(doc.NotRead, source("subnetName"), "vnetSubnetReference")
 	setFromParent(document, parent)
-	applyPatches(document, written.Path.Child("asoManagedClustersAgentPoolPatches"), written.ASOManagedClustersAgentPoolPatches)
+	applyPatches(g, document, written.Path.Child("asoManagedClustersAgentPoolPatches"), written.ASOManagedClustersAgentPoolPatches)
 
 	pool := decodePool(document, cluster)
 	pool.API = Managed
 	pool.Parent = parent
-	if own := cluster.OwnSubnet; own != nil && !pool.SubnetReference.IsFromPatch() {
+	if own := cluster.OwnSubnet; own != nil && !pool.SubnetReference.Place().IsOpaque {
 		pool.Subnet = own
 		if name := ptr.Deref(written.SubnetName, ""); name != "" && managedSubnetKey(name) != own.Key {
 			pool.Subnet = &Subnet{Key: managedSubnetKey(name), Spec: &network.Subnet{}}
@@ -165,17 +165,17 @@ func fromManagedPool(obj object.Object, parent *object.MachineGroup, cluster *Cl
 	return pool
 }
 
-func applyPatches(document *body.Document, path *fieldpath.Path, patches []string) {
+func applyPatches(g *graph.Graph, document *doc.Document, path *fieldpath.Path, patches []string) {
 	for i, text := range patches {
 		patch, err := object.ParsePatch(text)
 		spec, isMapping := patch["spec"].(map[string]any)
 		if isMapping {
-			document.Patch(spec, body.Source{Object: document.Home, Path: path.Index(i)})
+			document.Patch(spec, doc.Place{Object: document.Home, Path: path.Index(i)})
 			continue
 		}
 		isUnreadable := err != nil || patch["spec"] != nil
-		if isUnreadable && strings.Contains(text, "$") {
-			document.Forget() // Once its variable is filled in, the patch may set any field.
+		if isUnreadable && !g.IsAdmitted && strings.Contains(text, "$") {
+			document.SetUnknown(doc.Variable) // Once its variable is filled in, the patch may set any field.
 		}
 	}
 }

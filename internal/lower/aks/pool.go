@@ -4,13 +4,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 // Pool is an agent pool. The tags are ASO's spelling.
 type Pool struct {
-	body.Field
+	doc.Value
 	API API
 	// Cluster is never nil. Of one that was not found, all values are unknown.
 	Cluster *Cluster
@@ -21,83 +22,83 @@ type Pool struct {
 	// Subnet holds the nodes. It is nil unless the pool is known to name one.
 	Subnet *Subnet
 
-	Name    body.Text `body:"azureName"`
-	Mode    body.Text `body:"mode"`
-	Type    body.Text `body:"type"`
-	Version body.Text `body:"orchestratorVersion"`
+	Name    doc.Text `doc:"azureName"`
+	Mode    doc.Text `doc:"mode"`
+	Type    doc.Text `doc:"type"`
+	Version doc.Text `doc:"orchestratorVersion"`
 
-	Count       body.Int  `body:"count"`
-	Autoscaling body.Bool `body:"enableAutoScaling"`
-	MinCount    body.Int  `body:"minCount"`
-	MaxCount    body.Int  `body:"maxCount"`
-	ScaleDown   body.Text `body:"scaleDownMode"`
-	MaxPods     body.Int  `body:"maxPods"`
+	Count       doc.Int  `doc:"count"`
+	Autoscaling doc.Bool `doc:"enableAutoScaling"`
+	MinCount    doc.Int  `doc:"minCount"`
+	MaxCount    doc.Int  `doc:"maxCount"`
+	ScaleDown   doc.Text `doc:"scaleDownMode"`
+	MaxPods     doc.Int  `doc:"maxPods"`
 
-	Size           body.Text            `body:"vmSize"`
-	Priority       body.Text            `body:"scaleSetPriority"`
-	EvictionPolicy body.Text            `body:"scaleSetEvictionPolicy"`
-	SpotPrice      body.Number          `body:"spotMaxPrice"`
-	Zones          body.List[body.Text] `body:"availabilityZones"`
-	PlacementGroup body.Reference       `body:"proximityPlacementGroupReference"`
-	SecureBoot     body.Bool            `body:"securityProfile.enableSecureBoot"`
-	VTPM           body.Bool            `body:"securityProfile.enableVTPM"`
+	Size           doc.Text           `doc:"vmSize"`
+	Priority       doc.Text           `doc:"scaleSetPriority"`
+	EvictionPolicy doc.Text           `doc:"scaleSetEvictionPolicy"`
+	SpotPrice      doc.Number         `doc:"spotMaxPrice"`
+	Zones          doc.List[doc.Text] `doc:"availabilityZones"`
+	PlacementGroup body.Reference     `doc:"proximityPlacementGroupReference"`
+	SecureBoot     doc.Bool           `doc:"securityProfile.enableSecureBoot"`
+	VTPM           doc.Bool           `doc:"securityProfile.enableVTPM"`
 
-	OSType          body.Text `body:"osType"`
-	OSSKU           body.Text `body:"osSKU"`
-	OSDiskType      body.Text `body:"osDiskType"`
-	OSDiskGB        body.Int  `body:"osDiskSizeGB"`
-	FIPS            body.Bool `body:"enableFIPS"`
-	Runtime         body.Text `body:"workloadRuntime"`
-	MessageOfTheDay body.Text `body:"messageOfTheDay"`
+	OSType          doc.Text `doc:"osType"`
+	OSSKU           doc.Text `doc:"osSKU"`
+	OSDiskType      doc.Text `doc:"osDiskType"`
+	OSDiskGB        doc.Int  `doc:"osDiskSizeGB"`
+	FIPS            doc.Bool `doc:"enableFIPS"`
+	Runtime         doc.Text `doc:"workloadRuntime"`
+	MessageOfTheDay doc.Text `doc:"messageOfTheDay"`
 
-	SubnetReference    body.Reference       `body:"vnetSubnetReference"`
-	PodSubnetReference body.Reference       `body:"podSubnetReference"`
-	PodAllocation      body.Text            `body:"podIPAllocationMode"`
-	PublicIPs          body.Bool            `body:"enableNodePublicIP"`
-	PublicIPPrefix     body.Reference       `body:"nodePublicIPPrefixReference"`
-	HostPorts          body.List[HostPorts] `body:"networkProfile.allowedHostPorts"`
-	NoOutboundNAT      body.Bool            `body:"windowsProfile.disableOutboundNat"`
-	Gateway            body.Field           `body:"gatewayProfile"`
-	GatewayPrefixSize  body.Int             `body:"gatewayProfile.publicIPPrefixSize"`
+	SubnetReference    body.Reference      `doc:"vnetSubnetReference"`
+	PodSubnetReference body.Reference      `doc:"podSubnetReference"`
+	PodAllocation      doc.Text            `doc:"podIPAllocationMode"`
+	PublicIPs          doc.Bool            `doc:"enableNodePublicIP"`
+	PublicIPPrefix     body.Reference      `doc:"nodePublicIPPrefixReference"`
+	HostPorts          doc.List[HostPorts] `doc:"networkProfile.allowedHostPorts"`
+	NoOutboundNAT      doc.Bool            `doc:"windowsProfile.disableOutboundNat"`
+	Gateway            doc.Value           `doc:"gatewayProfile"`
+	GatewayPrefixSize  doc.Int             `doc:"gatewayProfile.publicIPPrefixSize"`
 
-	Labels  body.Map[body.Text]  `body:"nodeLabels"`
-	Taints  body.List[body.Text] `body:"nodeTaints"`
-	Upgrade Upgrade              `body:"upgradeSettings"`
-	Kubelet Kubelet              `body:"kubeletConfig"`
-	Linux   Linux                `body:"linuxOSConfig"`
+	Labels  doc.Map[doc.Text]  `doc:"nodeLabels"`
+	Taints  doc.List[doc.Text] `doc:"nodeTaints"`
+	Upgrade Upgrade            `doc:"upgradeSettings"`
+	Kubelet Kubelet            `doc:"kubeletConfig"`
+	Linux   Linux              `doc:"linuxOSConfig"`
 }
 
 // HostPorts is a range of ports that is open on nodes with public addresses.
 type HostPorts struct {
-	Start body.Int `body:"portStart"`
-	End   body.Int `body:"portEnd"`
+	Start doc.Int `doc:"portStart"`
+	End   doc.Int `doc:"portEnd"`
 }
 
 // Upgrade is how a pool's nodes are replaced.
 type Upgrade struct {
-	MaxSurge       body.Text `body:"maxSurge"`
-	MaxUnavailable body.Text `body:"maxUnavailable"`
-	DrainTimeout   body.Int  `body:"drainTimeoutInMinutes"`
+	MaxSurge       doc.Text `doc:"maxSurge"`
+	MaxUnavailable doc.Text `doc:"maxUnavailable"`
+	DrainTimeout   doc.Int  `doc:"drainTimeoutInMinutes"`
 }
 
 // Kubelet is the settings of a pool's kubelets.
 type Kubelet struct {
-	QuotaPeriod    body.Text            `body:"cpuCfsQuotaPeriod"`
-	CPUPolicy      body.Text            `body:"cpuManagerPolicy"`
-	TopologyPolicy body.Text            `body:"topologyManagerPolicy"`
-	ImageGCLow     body.Int             `body:"imageGcLowThreshold"`
-	ImageGCHigh    body.Int             `body:"imageGcHighThreshold"`
-	UnsafeSysctls  body.List[body.Text] `body:"allowedUnsafeSysctls"`
-	FailSwapOn     body.Bool            `body:"failSwapOn"`
+	QuotaPeriod    doc.Text           `doc:"cpuCfsQuotaPeriod"`
+	CPUPolicy      doc.Text           `doc:"cpuManagerPolicy"`
+	TopologyPolicy doc.Text           `doc:"topologyManagerPolicy"`
+	ImageGCLow     doc.Int            `doc:"imageGcLowThreshold"`
+	ImageGCHigh    doc.Int            `doc:"imageGcHighThreshold"`
+	UnsafeSysctls  doc.List[doc.Text] `doc:"allowedUnsafeSysctls"`
+	FailSwapOn     doc.Bool           `doc:"failSwapOn"`
 }
 
 // Linux is the settings of a pool's kernels.
 type Linux struct {
-	body.Field
-	SwapMB         body.Int  `body:"swapFileSizeMB"`
-	HugePages      body.Text `body:"transparentHugePageEnabled"`
-	HugePageDefrag body.Text `body:"transparentHugePageDefrag"`
-	LocalPorts     body.Text `body:"sysctls.netIpv4IpLocalPortRange"`
+	doc.Value
+	SwapMB         doc.Int  `doc:"swapFileSizeMB"`
+	HugePages      doc.Text `doc:"transparentHugePageEnabled"`
+	HugePageDefrag doc.Text `doc:"transparentHugePageDefrag"`
+	LocalPorts     doc.Text `doc:"sysctls.netIpv4IpLocalPortRange"`
 }
 
 // IsWindows reports whether the pool is known to run Windows.
@@ -112,15 +113,15 @@ func (p *Pool) IsSpot() bool { return p.Priority.Is("Spot") }
 // MostNodes is how many nodes the pool may grow to, an upgrade's surge included. What is not known counts as none.
 func (p *Pool) MostNodes() int64 {
 	nodes := p.Nodes()
-	if p.Autoscaling.Value {
-		nodes = max(nodes, bounded(p.MaxCount.Value))
+	if p.Autoscaling.IsOn {
+		nodes = max(nodes, bounded(p.MaxCount.Int))
 	}
-	surge, _ := ParseAmount(p.Upgrade.MaxSurge.Value)
+	surge, _ := ParseAmount(p.Upgrade.MaxSurge.Text)
 	return nodes + surge.Of(nodes)
 }
 
 // Nodes is how many nodes the pool starts with, or 0 if that is not known.
-func (p *Pool) Nodes() int64 { return bounded(p.Count.Value) }
+func (p *Pool) Nodes() int64 { return bounded(p.Count.Int) }
 
 // bounded keeps sums and products of users' numbers from overflowing.
 func bounded(n int64) int64 { return min(max(n, 0), 1<<20) }

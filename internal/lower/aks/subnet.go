@@ -7,9 +7,10 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/base/cidr"
-	"github.com/capz-armguard/armguard/internal/doc/variables"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/graph/variables"
 	"github.com/capz-armguard/armguard/internal/lower/body"
 	"github.com/capz-armguard/armguard/internal/lower/network"
 )
@@ -23,7 +24,7 @@ type Subnet struct {
 	// Names are those of the subnet, its network and their group in Azure, as far as they are known.
 	Names []string
 	// Ranges is empty if the subnet is not described here.
-	Ranges []body.Text
+	Ranges []doc.Text
 	// MayExist is set if the subnet may be there already, with other ranges.
 	MayExist bool
 	// Spec and Resource are those of a subnet that is an ASO object. Of any other, Spec is unknown and Resource nil.
@@ -65,11 +66,11 @@ func (s *Subnet) InOtherNetworkThan(other *Subnet) bool {
 }
 
 // IPv4 returns the subnet's range if it has exactly one of that family.
-func (s *Subnet) IPv4() (written body.Text, prefix netip.Prefix, found bool) {
+func (s *Subnet) IPv4() (written doc.Text, prefix netip.Prefix, found bool) {
 	for _, text := range s.Ranges {
-		if parsed, valid := cidr.Parse(text.Value); valid && parsed.Addr().Is4() {
+		if parsed, valid := cidr.Parse(text.Text); valid && parsed.Addr().Is4() {
 			if found {
-				return body.Text{}, netip.Prefix{}, false
+				return doc.Text{}, netip.Prefix{}, false
 			}
 			written = text
 			prefix = parsed

@@ -9,6 +9,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 // View is the clusters and pools that take any value from one object.
@@ -31,14 +32,14 @@ func Of(n *graph.Node) View {
 		case cluster.ASO != nil:
 			view.addCluster(asoCluster(cluster.ASO, cluster.CAPI))
 		default:
-			view.addCluster(fromRangesAlone(cluster.CAPI))
+			view.addCluster(fromRangesAlone(n.Graph, cluster.CAPI))
 		}
 	case *infrav1.AzureManagedControlPlaneTemplate:
-		view.addCluster(fromControlPlane(obj, &graph.Cluster{}))
+		view.addCluster(fromControlPlane(n.Graph, obj, &graph.Cluster{}))
 	case *infrav1.AzureManagedMachinePool:
 		view.Pools = append(view.Pools, managedPool(n, obj, onlyParent(n)))
 	case *infrav1.AzureManagedMachinePoolTemplate:
-		view.Pools = append(view.Pools, fromManagedPool(obj, nil, &Cluster{API: Managed}))
+		view.Pools = append(view.Pools, fromManagedPool(n.Graph, obj, nil, &Cluster{API: Managed}))
 	case *object.MachineGroup:
 		if pool, isManaged := n.Graph.Get(obj.Infrastructure).(*infrav1.AzureManagedMachinePool); isManaged {
 			view.Pools = append(view.Pools, managedPool(n, pool, obj))
@@ -110,7 +111,7 @@ func (p *Pool) IsSame(other *Pool) bool {
 }
 
 func (p *Pool) key() object.Key {
-	if resource := p.Document.Resource; resource != nil {
+	if resource := body.ResourceOf(p.Document); resource != nil {
 		return object.KeyOf(resource)
 	}
 	return object.KeyOf(p.Document.Home)
@@ -121,8 +122,8 @@ func (c *Cluster) DistinctPools() []*Pool {
 	withObject := sets.New[string]()
 	for _, pool := range c.Pools {
 		if !pool.IsProfile && pool.Name.IsSet() {
-			withObject.Insert(pool.Name.Value)
+			withObject.Insert(pool.Name.Text)
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(c.Pools), func(pool *Pool) bool { return pool.IsProfile && withObject.Has(pool.Name.Value) })
+	return slices.DeleteFunc(slices.Clone(c.Pools), func(pool *Pool) bool { return pool.IsProfile && withObject.Has(pool.Name.Text) })
 }

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capz-armguard/armguard/internal/arm/region"
-	"github.com/capz-armguard/armguard/internal/lower/body"
+	"github.com/capz-armguard/armguard/internal/doc"
 )
 
 // Effect is what an edit to a field does in Azure.
@@ -52,14 +52,14 @@ type Row struct {
 // Pair is two revisions of one resource.
 type Pair struct {
 	Kind     schema.GroupKind
-	Old, New *body.Document
+	Old, New *doc.Document
 }
 
 // Edit is a field whose value differs between two revisions.
 type Edit struct {
 	Row
 	Pair    Pair
-	Was, Is body.Field
+	Was, Is doc.Value
 }
 
 // Edits returns those of the fields that the table has for the kind.
@@ -81,11 +81,11 @@ func (e Edit) Before() any { return e.valueOf(e.Was) }
 func (e Edit) After() any { return e.valueOf(e.Is) }
 
 // IsLeftOut reports whether Was or Is leaves the value to Azure.
-func (e Edit) IsLeftOut(field body.Field) bool {
+func (e Edit) IsLeftOut(field doc.Value) bool {
 	return field.IsAbsent() || e.ZeroIsAbsent && field.Raw() == int64(0)
 }
 
-func (e Edit) valueOf(field body.Field) any {
+func (e Edit) valueOf(field doc.Value) any {
 	if e.IsLeftOut(field) {
 		return e.Default
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/inventory"
+	"github.com/capz-armguard/armguard/internal/target"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	"github.com/capz-armguard/armguard/internal/testkit/ruletest"
 )
@@ -119,7 +120,7 @@ func TestNotAssignedIsTyped(t *testing.T) {
 	pool, err := object.Decode(SelfManaged().Get(Pool).Object, "")
 	g.Expect(err).NotTo(HaveOccurred())
 	var notAssigned *inventory.NotAssignedError
-	g.Expect(errors.As(inventory.Of(&graph.Node{Object: pool})[1].Err, &notAssigned)).To(BeTrue())
+	g.Expect(errors.As(inventory.Of(graph.New(t.Context(), graph.NewIndex(nil), target.Default()).Node(pool))[1].Err, &notAssigned)).To(BeTrue())
 	g.Expect(notAssigned.By).To(Equal("Azure"))
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/base/cidr"
 	"github.com/capz-armguard/armguard/internal/base/memo"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/lower/body"
 )
@@ -22,7 +23,7 @@ type Subnets struct {
 
 // SubnetRange is one range of one subnet.
 type SubnetRange struct {
-	Text   body.Text
+	Text   doc.Text
 	Prefix netip.Prefix
 	Of     *graph.Resource
 }
@@ -36,7 +37,7 @@ func SubnetsOf(family *graph.Family) *Subnets {
 		s := &Subnets{byPrefix: map[netip.Prefix][]int{}}
 		for _, member := range family.Members {
 			for _, text := range body.Read[Subnet](member).Ranges() {
-				if prefix, valid := cidr.Parse(text.Value); valid {
+				if prefix, valid := cidr.Parse(text.Text); valid {
 					s.Sorted = append(s.Sorted, SubnetRange{Text: text, Prefix: prefix.Masked(), Of: member})
 				}
 			}

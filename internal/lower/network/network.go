@@ -5,14 +5,15 @@ import (
 	"slices"
 
 	"github.com/capz-armguard/armguard/internal/base/cidr"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 // Network is a virtual network.
 type Network struct {
-	body.Field
-	Location body.Text            `body:"location"`
-	Ranges   body.List[body.Text] `body:"addressSpace.addressPrefixes"`
+	doc.Value
+	Location doc.Text           `doc:"location"`
+	Ranges   doc.List[doc.Text] `doc:"addressSpace.addressPrefixes"`
 }
 
 // Set returns the network's ranges, and whether it has some and all are known and well-formed.
@@ -23,29 +24,29 @@ func (n *Network) Set() (cidr.Set, bool) {
 
 // Subnet is a part of a virtual network.
 type Subnet struct {
-	body.Field
-	Name          body.Text             `body:"azureName"`
-	Prefix        body.Text             `body:"addressPrefix"`
-	Prefixes      body.List[body.Text]  `body:"addressPrefixes"`
-	Delegations   body.List[Delegation] `body:"delegations"`
-	SecurityGroup body.Reference        `body:"networkSecurityGroup.reference"`
-	RouteTable    body.Reference        `body:"routeTable.reference"`
-	NATGateway    body.Reference        `body:"natGateway.reference"`
+	doc.Value
+	Name          doc.Text             `doc:"azureName"`
+	Prefix        doc.Text             `doc:"addressPrefix"`
+	Prefixes      doc.List[doc.Text]   `doc:"addressPrefixes"`
+	Delegations   doc.List[Delegation] `doc:"delegations"`
+	SecurityGroup body.Reference       `doc:"networkSecurityGroup.reference"`
+	RouteTable    body.Reference       `doc:"routeTable.reference"`
+	NATGateway    body.Reference       `doc:"natGateway.reference"`
 }
 
 // Delegation gives a subnet to one service.
 type Delegation struct {
-	Service body.Text `body:"serviceName"`
+	Service doc.Text `doc:"serviceName"`
 }
 
 // Ranges returns those that are known, from either field. CAPZ writes the first into both.
-func (s *Subnet) Ranges() []body.Text {
-	var ranges []body.Text
+func (s *Subnet) Ranges() []doc.Text {
+	var ranges []doc.Text
 	if s.Prefix.IsSet() {
 		ranges = append(ranges, s.Prefix)
 	}
 	for _, text := range s.Prefixes.Items {
-		if text.IsSet() && text.Value != s.Prefix.Value {
+		if text.IsSet() && text.Text != s.Prefix.Text {
 			ranges = append(ranges, text)
 		}
 	}
@@ -59,10 +60,10 @@ func (s *Subnet) LacksDelegationTo(service string) bool {
 }
 
 // Values returns the texts, with an empty one for each that is not set.
-func Values(texts []body.Text) []string {
+func Values(texts []doc.Text) []string {
 	values := make([]string, len(texts))
 	for i, text := range texts {
-		values[i] = text.Value
+		values[i] = text.Text
 	}
 	return values
 }

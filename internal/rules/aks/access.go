@@ -41,12 +41,12 @@ func accessRules() []rule.Rule {
 func checkAuthorizedRanges(p *rule.Pass, c *cluster) {
 	ranges := c.APIServer.AuthorizedRanges
 	for _, text := range ranges.Items {
-		_, isRange := cidr.Parse(text.Value)
-		_, isAddress := cidr.ParseAddress(text.Value)
+		_, isRange := cidr.Parse(text.Text)
+		_, isAddress := cidr.ParseAddress(text.Text)
 		// A service tag is a word.
-		mayBeTag := text.Value != "" && unicode.IsLetter(rune(text.Value[0]))
+		mayBeTag := text.Text != "" && unicode.IsLetter(rune(text.Text[0]))
 		if isManaged(text) && isWritten(text) && !isRange {
-			malformed(p, text).ByCAPZ = true
+			malformed(p, text).ByWebhookIf(true)
 		} else if text.IsSet() && !isRange && !isAddress {
 			malformed(p, text).WarnIf(mayBeTag)
 		}
@@ -55,7 +55,7 @@ func checkAuthorizedRanges(p *rule.Pass, c *cluster) {
 	if !c.APIServer.VNetIntegration.IsOff() {
 		most = 2000
 	}
-	if ranges.IsSet() && c.APIServer.IsPrivate.Value {
+	if ranges.IsSet() && c.APIServer.IsPrivate.IsOn {
 		p.At(ranges, "a private cluster takes no authorized ranges").Fix("remove them")
 	} else if len(ranges.Items) > most {
 		p.At(ranges, "there are %d ranges", len(ranges.Items)).Fix("use at most %d", most).Warn()
@@ -67,7 +67,7 @@ var privateZoneName = regexp.MustCompile(`(?i)^([a-z0-9-]{1,32}\.)?private(link)
 func checkPrivateZone(p *rule.Pass, c *cluster) {
 	api := &c.APIServer
 	zone := api.PrivateZone
-	id, err := armid.Parse(armid.TidySlashes(zone.Value))
+	id, err := armid.Parse(armid.TidySlashes(zone.Text))
 	isOwn := err == nil && id.Type.Is(armid.PrivateDNSZone)
 	switch {
 	case isOwn:
@@ -76,7 +76,7 @@ func checkPrivateZone(p *rule.Pass, c *cluster) {
 		p.At(zone, "with no private zone and no public name, nothing can find the API server").
 			Fix("use the zone system, or set enablePrivateClusterPublicFQDN to true").Given(api.PublicFQDN, "the public name")
 	case zone.IsOther("system", "none") && !isManaged(zone): // CAPZ's field is a matter for the arm-id rules.
-		p.At(zone, "%.200q is not the ID of a private DNS zone", zone.Value).Fix("use system, none, or a zone's whole ARM ID")
+		p.At(zone, "%.200q is not the ID of a private DNS zone", zone.Text).Fix("use system, none, or a zone's whole ARM ID")
 	}
 	isPublicWithoutZone := api.IsPrivate.IsOff() && !isOwn
 	lacksOwnZone := zone.IsAbsent() || zone.Is("system", "none") || isPublicWithoutZone
@@ -88,13 +88,13 @@ func checkPrivateZone(p *rule.Pass, c *cluster) {
 func checkOwnZone(p *rule.Pass, c *cluster) {
 	api := &c.APIServer
 	zone := api.PrivateZone
-	name := privateZoneName.FindStringSubmatch(path.Base(zone.Value))
-	location := region.Canonical(c.Location.Value)
+	name := privateZoneName.FindStringSubmatch(path.Base(zone.Text))
+	location := region.Canonical(c.Location.Text)
 	isPublicCloud := c.Location.IsSet() && !strings.HasPrefix(location, "china") && !strings.HasPrefix(location, "us")
 	switch {
-	case !api.IsPrivate.Value && (isManaged(zone) || api.IsPrivate.IsOff()):
+	case !api.IsPrivate.IsOn && (isManaged(zone) || api.IsPrivate.IsOff()):
 		reportForCAPZ(p, zone, "only a private cluster uses a private zone").Fix("set enablePrivateCluster to true")
-	case name == nil || strings.HasSuffix(zone.Value, "/"):
+	case name == nil || strings.HasSuffix(zone.Text, "/"):
 		if isManaged(zone) || isPublicCloud {
 			reportWithCAPZ(p, zone, "AKS cannot use a zone of this name").Fix("end the ID in [subzone.]privatelink.{region}.azmk8s.io")
 		}
@@ -114,21 +114,21 @@ func checkDNSPrefix(p *rule.Pass, c *cluster) {
 	case isManaged(prefix):
 		isNamed := c.Document.Home.GetName() != ""
 		isCheckedByCAPZ := isManagedNonTemplate(prefix) && isNamed && prefix.IsKnown()
-		isValid := len(prefix.Value) >= 2 && dnsPrefix.MatchString(prefix.Value)
+		isValid := len(prefix.Text) >= 2 && dnsPrefix.MatchString(prefix.Text)
 		if isCheckedByCAPZ && !isValid {
-			reportWithCAPZ(p, prefix, "%.100q (%d characters) cannot be a DNS prefix", prefix.Value, len(prefix.Value)).
+			reportWithCAPZ(p, prefix, "%.100q (%d characters) cannot be a DNS prefix", prefix.Text, len(prefix.Text)).
 				Fix("set one of 2 to 54 letters, digits and inner hyphens; the default is the control plane's name")
 		}
 	case prefix.IsAbsent() && c.FQDNSubdomain.IsAbsent():
 		p.At(prefix, "the API server has no DNS prefix").Fix("set one").Warn()
-	case prefix.IsSet() && !dnsPrefix.MatchString(prefix.Value):
-		p.At(prefix, "%.100q (%d characters) cannot be a DNS prefix", prefix.Value, len(prefix.Value)).Fix("use 1 to 54 letters, digits and inner hyphens")
+	case prefix.IsSet() && !dnsPrefix.MatchString(prefix.Text):
+		p.At(prefix, "%.100q (%d characters) cannot be a DNS prefix", prefix.Text, len(prefix.Text)).Fix("use 1 to 54 letters, digits and inner hyphens")
 	}
 }
 
 func checkHTTPProxy(p *rule.Pass, c *cluster) {
-	if proxy := c.HTTPProxy; proxy.IsSet() && !strings.HasPrefix(strings.ToLower(proxy.Value), "http://") {
+	if proxy := c.HTTPProxy; proxy.IsSet() && !strings.HasPrefix(strings.ToLower(proxy.Text), "http://") {
 		finding := p.At(proxy, "the proxy's URL does not start with http://").Fix("use that scheme here").Conceal() // It may hold a password.
-		finding.Yields = true
+		finding.Yielding()
 	}
 }

@@ -1,8 +1,6 @@
 package aks
 
-import (
-	"github.com/capz-armguard/armguard/internal/check/rule"
-)
+import "github.com/capz-armguard/armguard/internal/check/rule"
 
 // checkRoom adds up what a cluster's pools need of something shared, such as a subnet's addresses. It reports np if the
 // total first exceeds room with that pool, and otherwise returns nil. perNode is 0 for a pool that uses none of it.
@@ -12,13 +10,13 @@ func checkRoom(p *rule.Pass, np *pool, room int64, perNode func(*pool) int64, wh
 	if first == np {
 		finding := p.At(np.Count, "%s, but the pools need %d", what, needed).Keyed(what).Given(np.MaxPods, "the pods on each node")
 		for _, other := range pools {
-			if other != np && perNode(other) > 0 && len(finding.Related) < maxRelatedPools {
+			if other != np && perNode(other) > 0 && len(finding.Because) < maxRelatedPools {
 				finding.Given(other.Count, "another pool's nodes")
 			}
 		}
-		finding.IsOftenPending = true
+		finding.Assuming(rule.OtherStays)
 		// CAPZ writes the autoscaler's node count back to the MachinePool, and that update must not be refused.
-		return finding.WarnIf(np.Autoscaling.Value && p.Old != nil)
+		return finding.WarnIf(np.Autoscaling.IsOn && p.Old != nil)
 	}
 	if first != nil {
 		return nil
@@ -27,11 +25,11 @@ func checkRoom(p *rule.Pass, np *pool, room int64, perNode func(*pool) int64, wh
 	if first != np {
 		return nil
 	}
-	cause := np.Upgrade.MaxSurge.Field
-	if np.Autoscaling.Value {
-		cause = np.MaxCount.Field
+	cause := np.Upgrade.MaxSurge.Value
+	if np.Autoscaling.IsOn {
+		cause = np.MaxCount.Value
 	} else if !cause.IsSet() {
-		cause = np.Count.Field
+		cause = np.Count.Value
 	}
 	return p.At(cause, "%s, but with autoscaling and upgrades the pools may need %d", what, needed).Keyed(what).Warn()
 }

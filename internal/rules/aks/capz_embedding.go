@@ -10,10 +10,11 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
-	"github.com/capz-armguard/armguard/internal/doc/variables"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/graph/variables"
 	model "github.com/capz-armguard/armguard/internal/lower/aks"
 	"github.com/capz-armguard/armguard/internal/lower/body"
 )
@@ -23,58 +24,58 @@ import (
 func embeddingRules() []rule.Rule {
 	return []rule.Rule{
 		{
-			ID: "embedded-resource-missing", Severity: rule.Error, Reads: rule.TheField, Check: rule.On(checkMainResource),
+			ID: "embedded-resource-missing", Severity: rule.Error, RefusedBy: rule.Controller, Reads: rule.TheField, Check: rule.On(checkMainResource),
 			Summary: "An AzureASOManagedControlPlane embeds a ManagedCluster, and its pool an agent pool.",
 			Doc:     "CAPZ gives Cluster API's values only to the first, so a second one is a warning.",
 		},
 		{
-			ID: "embedded-entry", Severity: rule.Error, Reads: rule.TheField, Check: rule.On(checkEntries),
+			ID: "embedded-entry", Severity: rule.Error, RefusedBy: rule.Controller, Reads: rule.TheField, Check: rule.On(checkEntries),
 			Summary: "Each entry of `spec.resources` has an `apiVersion` and a `kind`, and is there once.",
 			Doc:     "Of two entries with one kind and name, CAPZ applies each in turn for ever, which is a warning.",
 		},
 		{
-			ID: "embedded-pool-profiles", Severity: rule.Error, Check: rule.On(checkNoProfiles),
+			ID: "embedded-pool-profiles", Severity: rule.Error, RefusedBy: rule.Controller, Check: rule.On(checkNoProfiles),
 			Summary: "A control plane's ManagedCluster has no `agentPoolProfiles`, not even an empty list.",
 			Doc:     "CAPZ fills the list from the cluster's AzureASOManagedMachinePools.",
 		},
 		{
-			ID: "embedded-pool-name", Severity: rule.Error, Check: onPool(checkHasAzureName),
+			ID: "embedded-pool-name", Severity: rule.Error, RefusedBy: rule.Controller, Check: onPool(checkHasAzureName),
 			Summary: "The agent pools of a new cluster have an `azureName`.",
 			Doc: "CAPZ copies each pool into the ManagedCluster before ASO has given it its default name, and the API server then " +
 				"refuses the cluster. A pool that is added to an existing cluster works, so there it is a warning.",
 		},
 		{
-			ID: "embedded-api-version", Severity: rule.Error, Check: rule.On(checkRegisteredVersion),
+			ID: "embedded-api-version", Severity: rule.Error, RefusedBy: rule.Controller, Check: rule.On(checkRegisteredVersion),
 			Summary: "A new cluster and its pools do not use `v1api20240402preview`.",
 			Doc:     "ASO serves that version, but CAPZ cannot convert it, which it must to create the cluster.",
 		},
 		{
-			ID: "embedded-version-mismatch", Severity: rule.Error, Check: checkVersionsAgree,
+			ID: "embedded-version-mismatch", Severity: rule.Error, RefusedBy: rule.Controller, Check: checkVersionsAgree,
 			Summary: "A version in an embedded object is the same text as Cluster API's, less its `v`.",
 			Doc:     "That is the control plane's `spec.version`, or the MachinePool's. CAPZ takes even `1.33` and `v1.33.5` to differ.",
 		},
 		{
-			ID: "embedded-range-mismatch", Severity: rule.Error, Check: onCluster(checkRangesAgree),
+			ID: "embedded-range-mismatch", Severity: rule.Error, RefusedBy: rule.Controller, Check: onCluster(checkRangesAgree),
 			Summary: "`serviceCidr` and `podCidr` are the Cluster's first ranges, if it has any.",
 			Doc:     "CAPZ sets them itself, and gives up on any other text.",
 		},
 		{
-			ID: "embedded-count-mismatch", Severity: rule.Error, Check: onPool(checkCountAgrees),
+			ID: "embedded-count-mismatch", Severity: rule.Error, RefusedBy: rule.Controller, Check: onPool(checkCountAgrees),
 			Summary: "An agent pool's `count` is its MachinePool's `replicas`, which is 1 by default.",
 			Doc:     "With autoscaling CAPZ compares them only until the pool exists, so for one that may exist it is a warning.",
 		},
 		{
-			ID: "embedded-replicas-manager", Severity: rule.Error, Check: onPool(checkReplicasManager),
+			ID: "embedded-replicas-manager", Severity: rule.Error, RefusedBy: rule.Controller, Check: onPool(checkReplicasManager),
 			Summary: "The MachinePool of an autoscaled pool names no other manager of its replicas.",
 			Doc:     "CAPZ sets the annotation `cluster.x-k8s.io/replicas-managed-by` itself.",
 		},
 		{
-			ID: "embedded-kubeconfig", Severity: rule.Error, Check: onCluster(checkKubeconfig),
+			ID: "embedded-kubeconfig", Severity: rule.Error, RefusedBy: rule.Controller, Check: onCluster(checkKubeconfig),
 			Summary: "A cluster without local accounts has `userCredentials`, in a Secret that is not CAPZ's own.",
 			Doc:     "Azure gives no admin credentials for it, and CAPZ needs the name `CLUSTER-kubeconfig` for the Secret to which it adds a token.",
 		},
 		{
-			ID: "embedded-reconcile-policy", Severity: rule.Warning, Check: rule.On(checkCanPause),
+			ID: "embedded-reconcile-policy", Severity: rule.Warning, RefusedBy: rule.Controller, Check: rule.On(checkCanPause),
 			Summary: "An embedded object has no reconcile policy but `skip`.",
 			Doc:     "CAPZ cannot pause a cluster with any other, and so `clusterctl move` never starts.",
 		},
@@ -105,7 +106,7 @@ func checkEntries(p *rule.Pass, bundle *object.Bundle) {
 	for _, obj := range bundle.Resources {
 		if last := bundle.Find(object.KeyOf(obj)); last != obj && obj.Name != "" && !isTemplate(bundle) {
 			p.Report(obj.Path.Child("metadata", "name"), obj.Name, "a later entry is the same %s", obj.Kind).
-				Fix("rename or remove one").See(bundle, last.Path, "that entry").Warn()
+				Fix("rename or remove one").See(p.Graph.ValueOf(bundle).At(last.Path), "that entry").Warn()
 		}
 	}
 }
@@ -137,8 +138,8 @@ func checkNoProfiles(p *rule.Pass, bundle *object.Bundle) {
 
 // mainOf returns the ManagedCluster or agent pool behind a model, if the object under validation embeds it and CAPZ
 // fills it in. Otherwise it returns nil.
-func mainOf(p *rule.Pass, value body.Placed) *graph.Resource {
-	if resource := value.Where().Document.Resource; resource != nil && resource.IsMain() && resource.Home() == p.Object {
+func mainOf(p *rule.Pass, value doc.Valued) *graph.Resource {
+	if resource := body.ResourceOf(value.AsValue().Document); resource != nil && resource.IsMain() && resource.Home() == p.Object {
 		return resource
 	}
 	return nil
@@ -175,26 +176,26 @@ func checkRegisteredVersion(p *rule.Pass, bundle *object.Bundle) {
 
 // checkAgrees reports an embedded value that conflicts with the one that CAPZ copies there from source. It returns nil
 // if there is no conflict. A value of the wrong type is left to aso-field-type.
-func checkAgrees[T string | int64](p *rule.Pass, main *graph.Resource, names []string, wanted T, source body.Field) *rule.Finding {
+func checkAgrees[T string | int64](p *rule.Pass, main *graph.Resource, names []string, wanted T, source doc.Value) *rule.Finding {
 	raw, path := specValue(main.ASO, names...)
 	value, hasType := raw.(T)
 	if !hasType || value == wanted || fmt.Sprint(wanted) == "" {
 		return nil
 	}
 	return p.Report(path, fmt.Sprint(value, wanted), "CAPZ must set this to %.100q, and gives up on %.100q", fmt.Sprint(wanted), fmt.Sprint(value)).
-		Fix("remove it; CAPZ takes it from %s of %s", source.Path, object.KeyOf(source.Object)).Given(source, "CAPZ takes this")
+		Fix("remove it; CAPZ takes it from %s of %s", source.Place().Path, object.KeyOf(source.Place().Object)).Given(source, "CAPZ takes this")
 }
 
 func checkVersionsAgree(p *rule.Pass) {
 	for _, c := range p.AKS().Clusters {
 		if main := mainOf(p, c); main != nil {
 			version, _ := main.Holder.Version.(string)
-			checkAgrees(p, main, []string{"kubernetesVersion"}, strings.TrimPrefix(version, "v"), body.Field{Object: main.Holder, Path: main.Holder.VersionPath()})
+			checkAgrees(p, main, []string{"kubernetesVersion"}, strings.TrimPrefix(version, "v"), p.Graph.ValueOf(main.Holder).At(main.Holder.VersionPath()))
 		}
 	}
 	for _, np := range p.AKS().Pools {
 		if main := mainOf(p, np); main != nil && np.Parent != nil {
-			checkAgrees(p, main, []string{"orchestratorVersion"}, strings.TrimPrefix(np.Parent.Version, "v"), body.Field{Object: np.Parent, Path: model.PoolVersionPath})
+			checkAgrees(p, main, []string{"orchestratorVersion"}, strings.TrimPrefix(np.Parent.Version, "v"), p.Graph.ValueOf(np.Parent).At(model.PoolVersionPath))
 		}
 	}
 }
@@ -206,7 +207,7 @@ func checkRangesAgree(p *rule.Pass, c *cluster) {
 	}
 	check := func(field, name string, ranges []string) {
 		if len(ranges) > 0 {
-			checkAgrees(p, main, []string{"networkProfile", field}, ranges[0], body.Field{Object: c.CAPI, Path: model.RangesPath(name).Index(0)})
+			checkAgrees(p, main, []string{"networkProfile", field}, ranges[0], p.Graph.ValueOf(c.CAPI).At(model.RangesPath(name).Index(0)))
 		}
 	}
 	check("serviceCidr", "services", c.CAPI.Services)
@@ -223,26 +224,26 @@ func checkCountAgrees(p *rule.Pass, np *pool) {
 	if isAutoscaled && main.Applied() != nil && main.Applied().StatusID != "" {
 		return
 	}
-	replicas := body.Field{Object: np.Parent, Path: model.ReplicasPath}
+	replicas := p.Graph.ValueOf(np.Parent).At(model.ReplicasPath)
 	if finding := checkAgrees(p, main, []string{"count"}, *np.Parent.Replicas, replicas); finding != nil {
 		finding.WarnIf(isAutoscaled && p.Old != nil)
 	}
 }
 
 func checkReplicasManager(p *rule.Pass, np *pool) {
-	if mainOf(p, np) == nil || np.Parent == nil || !np.Autoscaling.Value {
+	if mainOf(p, np) == nil || np.Parent == nil || !np.Autoscaling.IsOn {
 		return
 	}
 	manager, isSet := np.Parent.Annotations[clusterv1.ReplicasManagedByAnnotation]
 	if isSet && manager != infrav1.ReplicasManagedByAKS && !variables.In(manager) {
-		annotation := body.Field{Object: np.Parent, Path: fieldpath.Annotation(clusterv1.ReplicasManagedByAnnotation)}
+		annotation := p.Graph.ValueOf(np.Parent).At(fieldpath.Annotation(clusterv1.ReplicasManagedByAnnotation))
 		p.At(np.Autoscaling, "MachinePool %q says that %.100q manages its replicas", np.Parent.Name, manager).
 			Fix("remove its annotation %s", clusterv1.ReplicasManagedByAnnotation).Given(annotation, "the annotation")
 	}
 }
 
 func checkKubeconfig(p *rule.Pass, c *cluster) {
-	if mainOf(p, c) == nil || !c.DisableLocalAccounts.Value || !c.Entra.Managed.Value {
+	if mainOf(p, c) == nil || !c.DisableLocalAccounts.IsOn || !c.Entra.Managed.IsOn {
 		return
 	}
 	const remedy = "set only operatorSpec.secrets.userCredentials, with a name such as CLUSTER-user-kubeconfig"

@@ -18,30 +18,30 @@ func managedRules() []rule.Rule {
 	planes := []schema.GroupKind{object.AKSControlPlaneKind, object.AKSControlPlaneTemplateKind}
 	return []rule.Rule{
 		{
-			ID: "aks-name", Severity: rule.Error, Kinds: planes, Check: onControlPlane(checkNames),
+			ID: "aks-name", Severity: rule.Error, RefusedBy: rule.Webhook, Kinds: planes, Check: onControlPlane(checkNames),
 			Summary: "CAPZ takes the names of the control plane and of its member in a fleet.",
 			Doc:     "The first has neither `microsoft` nor `windows` in it, and the second only lower-case letters, digits and inner hyphens.",
 		},
 		{
-			ID: "aks-template-network", Severity: rule.Error, Kinds: planes[1:], Check: onControlPlane(checkTemplateNetwork),
+			ID: "aks-template-network", Severity: rule.Error, RefusedBy: rule.Webhook, Kinds: planes[1:], Check: onControlPlane(checkTemplateNetwork),
 			Summary: "A control plane template's subnet starts inside its network.",
 			Doc:     "CAPZ checks the template itself, before any patch.",
 		},
 		{
-			ID: "aks-extension", Severity: rule.Error, Kinds: planes, Check: onControlPlane(checkExtensions),
+			ID: "aks-extension", Severity: rule.Error, RefusedBy: rule.Webhook, Kinds: planes, Check: onControlPlane(checkExtensions),
 			Summary: "An extension's version and namespaces fit its settings.",
 			Doc: "A version needs `autoUpgradeMinorVersion: false`. The scope `Cluster` takes `releaseNamespace`, and the " +
 				"scope `Namespace` takes `targetNamespace`.",
 		},
 		{
-			ID: "aks-update", Severity: rule.Error, Reads: rule.TheChange, Kinds: planes, Check: onControlPlane(checkUpdate),
+			ID: "aks-update", Severity: rule.Error, RefusedBy: rule.Webhook, Reads: rule.TheChange, Kinds: planes, Check: onControlPlane(checkUpdate),
 			Summary: "An update does not undo a setting that CAPZ keeps once it is made.",
 			Doc: "Add-ons, the parts of the security profile and the upgrade channel stay in the spec, and are turned off there. " +
 				"Entra ID and the OIDC issuer stay on. A cluster with a network policy cannot move to overlay mode. From files " +
 				"this needs `--old`.",
 		},
 		{
-			ID: "aks-pool-subnet-name", Severity: rule.Error, Kinds: []schema.GroupKind{object.AKSPoolKind}, Check: rule.On(checkSubnetName),
+			ID: "aks-pool-subnet-name", Severity: rule.Error, RefusedBy: rule.Webhook, Kinds: []schema.GroupKind{object.AKSPoolKind}, Check: rule.On(checkSubnetName),
 			Summary: "A new pool's `subnetName` has 2 or more characters, and does not end in `_`.",
 			Doc:     "Azure allows both, but CAPZ does not.",
 		},

@@ -18,7 +18,7 @@ func (c controlPlane) subnetOutside(p *rule.Pass) *rule.Finding {
 	network, path := c.rangePaths()
 	text := c.VirtualNetwork.Subnet.CIDRBlock
 	return p.Report(path, text, "the subnet %s is not inside the network %s", text, c.VirtualNetwork.CIDRBlock).
-		Fix("give it a range inside the network").See(p.Object, network, "the network's range")
+		Fix("give it a range inside the network").See(p.Value().At(network), "the network's range")
 }
 
 // checkSubnetStartsInside makes CAPZ's own check, and returns the ranges that pass it.

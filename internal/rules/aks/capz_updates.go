@@ -71,7 +71,7 @@ func checkManagedDowngrade(p *rule.Pass, plane controlPlane) {
 	}
 	isWellFormed := fullVersion.MatchString(strings.TrimPrefix(plane.Version, "v"))
 	if isWellFormed && plane.Version != old.Version && isBefore(plane.Version, reached) {
-		p.Report(plane.Path.Child("version"), plane.Version, "AKS cannot go back from %s", reached).Fix("use that version or a later one").ByCAPZ = true
+		p.Report(plane.Path.Child("version"), plane.Version, "AKS cannot go back from %s", reached).Fix("use that version or a later one").ByWebhookIf(true)
 	}
 }
 

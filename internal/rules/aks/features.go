@@ -10,6 +10,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 func featureRules() []rule.Rule {
@@ -54,7 +55,7 @@ func checkTier(p *rule.Pass, c *cluster) {
 	} else if c.Tier.Is("Premium") && c.SupportPlan.IsNot("AKSLongTermSupport") {
 		p.At(c.Tier, "the Premium tier goes with long-term support").Fix("set supportPlan to AKSLongTermSupport").Warn()
 	}
-	if c.CostAnalysis.Value && c.Tier.IsOrDefaultsTo("Free") {
+	if c.CostAnalysis.IsOn && c.Tier.IsOrDefaultsTo("Free") {
 		p.At(c.CostAnalysis, "cost analysis is not part of the Free tier").Fix("set sku.tier to Standard")
 	}
 }
@@ -69,13 +70,13 @@ func checkNodeGroup(p *rule.Pass, c *cluster) {
 	if !group.IsSet() {
 		return
 	}
-	declared := declaredGroup(p, group.Value)
+	declared := declaredGroup(p, group.Text)
 	if declared == nil || declared.IsReadOnly() {
 		return
 	}
 	subscription := p.Cluster().Placement().Subscription
 	credential := object.NamespaceCredential
-	if own := c.Document.Resource; own != nil {
+	if own := body.ResourceOf(c.Document); own != nil {
 		subscription = own.Subscription()
 		credential = own.CredentialName()
 	}
@@ -84,7 +85,7 @@ func checkNodeGroup(p *rule.Pass, c *cluster) {
 	}
 	mayBeElsewhere := declared.CredentialName() != credential && (subscription == "" || declared.Subscription() == "")
 	p.At(group, "the ResourceGroup %q creates this group too", declared.Name).
-		Fix(remedy).See(declared.Home(), declared.Path, "that group").WarnIf(mayBeElsewhere)
+		Fix(remedy).See(p.Graph.ValueOf(declared.Home()).At(declared.Path), "that group").WarnIf(mayBeElsewhere)
 }
 
 // declaredGroup returns the first ResourceGroup of the namespace with a name in Azure, or nil.
@@ -98,13 +99,13 @@ func declaredGroup(p *rule.Pass, azureName string) *graph.Resource {
 
 func checkUpgradeChannel(p *rule.Pass, c *cluster) {
 	if c.UpgradeChannel.Is("node-image") && c.NodeOSChannel.IsOther("NodeImage") {
-		p.At(c.NodeOSChannel, "the upgrade channel node-image does not allow %.100q", c.NodeOSChannel.Value).Fix("use NodeImage, or another upgrade channel")
+		p.At(c.NodeOSChannel, "the upgrade channel node-image does not allow %.100q", c.NodeOSChannel.Text).Fix("use NodeImage, or another upgrade channel")
 	}
 }
 
 func checkDefender(p *rule.Pass, c *cluster) {
-	if c.Security.Defender.Value && c.Security.DefenderWorkspace.IsAbsent() {
-		p.At(c.Security.DefenderWorkspace, "Defender has no workspace").Fix("name one").Yields = true
+	if c.Security.Defender.IsOn && c.Security.DefenderWorkspace.IsAbsent() {
+		p.At(c.Security.DefenderWorkspace, "Defender has no workspace").Fix("name one").Yielding()
 	}
 }
 
@@ -162,8 +163,8 @@ func checkAutoscaler(p *rule.Pass, c *cluster) {
 		format, isKnown := autoscalerFormats[entry.Key]
 		// CAPZ takes an empty duration, but no empty number.
 		isGiven := entry.Value.IsSet() || isWritten(entry.Value) && entry.Key != "new-pod-scale-up-delay"
-		if isKnown && isGiven && !format.valid(entry.Value.Value) {
-			reportForCAPZ(p, entry.Value, "the autoscaler cannot use %.100q", entry.Value.Value).Fix("write %s", format.what)
+		if isKnown && isGiven && !format.valid(entry.Value.Text) {
+			reportForCAPZ(p, entry.Value, "the autoscaler cannot use %.100q", entry.Value.Text).Fix("write %s", format.what)
 		}
 	}
 }

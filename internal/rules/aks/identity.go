@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/variables"
+	"github.com/capz-armguard/armguard/internal/graph/variables"
 )
 
 func identityRules() []rule.Rule {
@@ -53,7 +53,7 @@ func checkIdentity(p *rule.Pass, c *cluster) {
 	case isManaged(named):
 		isCheckedByCAPZ := isManagedNonTemplate(named) && identity.IsKnown() && named.IsKnown()
 		if isCheckedByCAPZ && identity.Is("UserAssigned") != named.IsSet() {
-			reportWithCAPZ(p, named, "an identity has an ID exactly when its type is UserAssigned").Fix("set both, or neither").Keyed(identity.Value)
+			reportWithCAPZ(p, named, "an identity has an ID exactly when its type is UserAssigned").Fix("set both, or neither").Keyed(identity.Text)
 		}
 	case c.Identity.IsAbsent() && c.ServicePrincipal.IsAbsent():
 		p.At(c.Identity, "the cluster has neither an identity nor a service principal").Fix("set identity.type to SystemAssigned").Warn()
@@ -62,7 +62,7 @@ func checkIdentity(p *rule.Pass, c *cluster) {
 	case len(named.Items) > 1:
 		p.At(named, "AKS takes one identity, not %d", len(named.Items)).Fix("keep one")
 	case identity.IsOther("UserAssigned") && named.IsSet():
-		p.At(named, "an identity is named, but the type is %.100q", identity.Value).Fix("set the type to UserAssigned").Warn()
+		p.At(named, "an identity is named, but the type is %.100q", identity.Text).Fix("set the type to UserAssigned").Warn()
 	}
 }
 
@@ -84,14 +84,14 @@ func checkKubeletIdentity(p *rule.Pass, c *cluster) {
 func checkLocalAccounts(p *rule.Pass, c *cluster) {
 	disable := c.DisableLocalAccounts
 	// CAPZ refuses even false.
-	needsEntra := disable.Value || disable.IsSet() && isManaged(disable)
+	needsEntra := disable.IsOn || disable.IsSet() && isManaged(disable)
 	if needsEntra && c.Entra.IsAbsent() {
 		reportWithCAPZ(p, disable, "this setting needs Entra ID").Fix("set aadProfile, or remove it")
 	}
 }
 
 func checkEntra(p *rule.Pass, c *cluster) {
-	if c.Entra.AzureRBAC.Value && c.Entra.Managed.IsOff() {
+	if c.Entra.AzureRBAC.IsOn && c.Entra.Managed.IsOff() {
 		p.At(c.Entra.AzureRBAC, "Azure RBAC needs managed Entra ID").Fix("set aadProfile.managed to true")
 	}
 	if c.Entra.IsSet() && c.EnableRBAC.IsFalse() {
@@ -102,30 +102,30 @@ func checkEntra(p *rule.Pass, c *cluster) {
 func checkWorkloadIdentity(p *rule.Pass, c *cluster) {
 	const problem, remedy = "workload identity needs the OIDC issuer", "set oidcIssuerProfile.enabled to true"
 	workload := c.Security.WorkloadIdentity
-	if isManaged(workload) && workload.IsSet() && !c.OIDCIssuer.Value {
+	if isManaged(workload) && workload.IsSet() && !c.OIDCIssuer.IsOn {
 		reportWithCAPZ(p, workload, problem).Fix(remedy)
-	} else if workload.Enabled.Value && c.OIDCIssuer.IsOff() {
+	} else if workload.Enabled.IsOn && c.OIDCIssuer.IsOff() {
 		p.At(workload, problem).Fix(remedy).WarnIf(c.OIDCIssuer.IsAbsent())
 	}
 }
 
 func checkKMS(p *rule.Pass, c *cluster) {
 	kms := &c.Security.KMS
-	isChecked := kms.IsSet() && (isManaged(kms) || kms.Enabled.Value)
+	isChecked := kms.IsSet() && (isManaged(kms) || kms.Enabled.IsOn)
 	if !isChecked {
 		return
 	}
 	if isManaged(kms) && !c.Identity.Type.Is("UserAssigned") {
 		reportWithCAPZ(p, kms, "KMS needs a user-assigned identity").Fix("set identity.type to UserAssigned")
 	}
-	if kms.Enabled.Value && kms.Key.IsAbsent() {
-		p.At(kms.Key, "KMS has no key").Fix("set the key's URL").Yields = true
+	if kms.Enabled.IsOn && kms.Key.IsAbsent() {
+		p.At(kms.Key, "KMS has no key").Fix("set the key's URL").Yielding()
 	}
 	lacksVault := kms.Vault.IsAbsent() || isManaged(kms) && kms.Vault.Raw() == nil
 	isPublic := kms.Access.Is("Public") || kms.Access.Raw() == nil
 	hasNeedlessVault := isManaged(kms) && isPublic && kms.Vault.IsSet()
 	if kms.Access.Is("Private") && lacksVault || hasNeedlessVault {
-		reportWithCAPZ(p, kms.Vault, "the vault's ID is given exactly when keyVaultNetworkAccess is Private").Fix("set both, or neither").Keyed(kms.Access.Value)
+		reportWithCAPZ(p, kms.Vault, "the vault's ID is given exactly when keyVaultNetworkAccess is Private").Fix("set both, or neither").Keyed(kms.Access.Text)
 	}
 }
 
@@ -136,7 +136,7 @@ func checkAdmins(p *rule.Pass, c *cluster) {
 	if len(c.SSHKeys.Items) > 1 {
 		p.At(c.SSHKeys, "AKS takes one SSH key, not %d", len(c.SSHKeys.Items)).Fix("keep one")
 	}
-	if name := c.WindowsAdmin; name.Is(reservedAdmins...) || strings.HasSuffix(name.Value, ".") || len(name.Value) > 20 {
-		p.At(name, "Azure does not allow %.100q as an administrator's name", name.Value).Fix("use another of at most 20 characters, such as azureuser")
+	if name := c.WindowsAdmin; name.Is(reservedAdmins...) || strings.HasSuffix(name.Text, ".") || len(name.Text) > 20 {
+		p.At(name, "Azure does not allow %.100q as an administrator's name", name.Text).Fix("use another of at most 20 characters, such as azureuser")
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/base/suggest"
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/lower/body"
+	"github.com/capz-armguard/armguard/internal/doc"
 )
 
 func kubeletRules() []rule.Rule {
@@ -26,9 +26,9 @@ func kubeletRules() []rule.Rule {
 	}
 }
 
-func oneOf(p *rule.Pass, text body.Text, words ...string) {
+func oneOf(p *rule.Pass, text doc.Text, words ...string) {
 	if text.IsOther(words...) {
-		p.At(text, "%.100q is not one of %s", text.Value, strings.Join(words, ", ")).Fix("%s", suggest.DidYouMean(text.Value, words, "choose one of those"))
+		p.At(text, "%.100q is not one of %s", text.Text, strings.Join(words, ", ")).Fix("%s", suggest.DidYouMean(text.Text, words, "choose one of those"))
 	}
 }
 
@@ -39,17 +39,17 @@ func checkKubelet(p *rule.Pass, np *pool) {
 	oneOf(p, kubelet.CPUPolicy, "none", "static")
 	oneOf(p, kubelet.TopologyPolicy, "none", "best-effort", "restricted", "single-numa-node")
 	period := kubelet.QuotaPeriod
-	if isManaged(period) && isWritten(period) && !strings.HasSuffix(period.Value, "ms") {
-		reportWithCAPZ(p, period, "%.100q is not in milliseconds", period.Value).Fix("write it like 100ms")
-	} else if period.IsSet() && !duration.valid(period.Value) {
-		p.At(period, "%.100q is not a duration", period.Value).Fix("write it like 100ms")
+	if isManaged(period) && isWritten(period) && !strings.HasSuffix(period.Text, "ms") {
+		reportWithCAPZ(p, period, "%.100q is not in milliseconds", period.Text).Fix("write it like 100ms")
+	} else if period.IsSet() && !duration.valid(period.Text) {
+		p.At(period, "%.100q is not a duration", period.Text).Fix("write it like 100ms")
 	}
-	if low, high := kubelet.ImageGCLow, kubelet.ImageGCHigh; low.IsSet() && high.IsSet() && low.Value > high.Value {
-		reportWithCAPZ(p, low, "%d is above imageGcHighThreshold", low.Value).Fix("use %d or less", high.Value)
+	if low, high := kubelet.ImageGCLow, kubelet.ImageGCHigh; low.IsSet() && high.IsSet() && low.Int > high.Int {
+		reportWithCAPZ(p, low, "%d is above imageGcHighThreshold", low.Int).Fix("use %d or less", high.Int)
 	}
 	for _, name := range kubelet.UnsafeSysctls.Items {
-		if isWritten(name) && !unsafeSysctl.MatchString(name.Value) {
-			reportForCAPZ(p, name, "AKS cannot allow the sysctl %.100q", name.Value).Fix("use only kernel.shm*, kernel.msg*, kernel.sem, fs.mqueue.* and net.*")
+		if isWritten(name) && !unsafeSysctl.MatchString(name.Text) {
+			reportForCAPZ(p, name, "AKS cannot allow the sysctl %.100q", name.Text).Fix("use only kernel.shm*, kernel.msg*, kernel.sem, fs.mqueue.* and net.*")
 		}
 	}
 }
@@ -77,8 +77,8 @@ func checkLinux(p *rule.Pass, np *pool) {
 	if linux.SwapMB.IsSet() && failsOnSwap {
 		reportForCAPZ(p, linux.SwapMB, "the kubelet would not start on a node with swap").Fix("set kubeletConfig.failSwapOn to false")
 	}
-	if isWritten(linux.LocalPorts) && !isLocalPortRange(linux.LocalPorts.Value) {
-		reportForCAPZ(p, linux.LocalPorts, "%.100q is not a range of ports that AKS takes", linux.LocalPorts.Value).
+	if isWritten(linux.LocalPorts) && !isLocalPortRange(linux.LocalPorts.Text) {
+		reportForCAPZ(p, linux.LocalPorts, "%.100q is not a range of ports that AKS takes", linux.LocalPorts.Text).
 			Fix(`write it like "32768 60999", starting at 1024 to 60999 and ending at 32768 to 65000`)
 	}
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/vmsize"
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/variables"
-	"github.com/capz-armguard/armguard/internal/lower/body"
+	"github.com/capz-armguard/armguard/internal/doc"
+	"github.com/capz-armguard/armguard/internal/graph/variables"
 )
 
 func nodeRules() []rule.Rule {
@@ -40,11 +40,11 @@ func nodeRules() []rule.Rule {
 }
 
 func checkOS(p *rule.Pass, np *pool) {
-	isWindowsImage := strings.HasPrefix(np.OSSKU.Value, "Windows")
+	isWindowsImage := strings.HasPrefix(np.OSSKU.Text, "Windows")
 	if isWindowsImage && np.OSType.IsOrDefaultsTo("Linux") {
-		p.At(np.OSSKU, "%.100s is no image for a Linux pool", np.OSSKU.Value).Fix("set osType to Windows")
+		p.At(np.OSSKU, "%.100s is no image for a Linux pool", np.OSSKU.Text).Fix("set osType to Windows")
 	} else if np.OSSKU.IsSet() && !isWindowsImage && np.IsWindows() {
-		p.At(np.OSSKU, "%.100s is no image for a Windows pool", np.OSSKU.Value).Fix("use a Windows image, or remove osType")
+		p.At(np.OSSKU, "%.100s is no image for a Windows pool", np.OSSKU.Text).Fix("use a Windows image, or remove osType")
 	}
 	if np.IsWindows() && np.Linux.IsSet() {
 		p.At(np.Linux, "a Windows pool has no Linux settings").Fix("remove them")
@@ -52,15 +52,15 @@ func checkOS(p *rule.Pass, np *pool) {
 	message := np.MessageOfTheDay
 	if np.IsWindows() && message.IsSet() {
 		p.At(message, "a Windows pool has no message of the day").Fix("remove it")
-	} else if _, err := base64.StdEncoding.DecodeString(message.Value); err != nil {
+	} else if _, err := base64.StdEncoding.DecodeString(message.Text); err != nil {
 		p.At(message, "the message is not base64").Fix("encode it")
 	}
 }
 
 func checkTrustedLaunch(p *rule.Pass, np *pool) {
-	size, _ := vmsize.Parse(np.Size.Value)
-	for _, setting := range []body.Bool{np.SecureBoot, np.VTPM} {
-		if setting.Value && (np.IsWindows() || size.IsArm()) {
+	size, _ := vmsize.Parse(np.Size.Text)
+	for _, setting := range []doc.Bool{np.SecureBoot, np.VTPM} {
+		if setting.IsOn && (np.IsWindows() || size.IsArm()) {
 			p.At(setting, "trusted launch is not supported on Windows or Arm").Fix("turn it off")
 		}
 	}
@@ -79,8 +79,8 @@ func checkLabels(p *rule.Pass, np *pool) {
 			reportWithCAPZ(p, value, "AKS keeps this label prefix to itself").Fix("use another").Keyed(key)
 		case len(validation.IsQualifiedName(key)) > 0:
 			p.At(value, "%.100q is not the key of a label", key).Fix("use at most 63 letters, digits and inner _.-, after an optional DOMAIN/").Keyed(key)
-		case len(validation.IsValidLabelValue(value.Value)) > 0:
-			p.At(value, "%.100q is not the value of a label", value.Value).Fix("use at most 63 letters, digits and inner _.-")
+		case len(validation.IsValidLabelValue(value.Text)) > 0:
+			p.At(value, "%.100q is not the value of a label", value.Text).Fix("use at most 63 letters, digits and inner _.-")
 		case hasDomain && isKubernetesDomain(domain):
 			p.At(value, "Kubernetes keeps labels under %s to itself", domain).Fix("use another prefix").Keyed(key).Warn()
 		}
@@ -105,8 +105,8 @@ func parseTaint(text string) (corev1.Taint, bool) {
 
 func checkTaints(p *rule.Pass, np *pool) {
 	for _, text := range np.Taints.Items {
-		if _, valid := parseTaint(text.Value); text.IsSet() && !valid {
-			p.At(text, "%.100q is not a taint", text.Value).Fix("write it like sku=gpu:NoSchedule, or end it in :PreferNoSchedule or :NoExecute").Yields = true
+		if _, valid := parseTaint(text.Text); text.IsSet() && !valid {
+			p.At(text, "%.100q is not a taint", text.Text).Fix("write it like sku=gpu:NoSchedule, or end it in :PreferNoSchedule or :NoExecute").Yielding()
 		}
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	model "github.com/capz-armguard/armguard/internal/lower/aks"
-	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 func outboundRules() []rule.Rule {
@@ -63,7 +63,7 @@ func checkOwnRoute(p *rule.Pass, c *cluster, subnets []*model.Subnet) {
 	system := slices.IndexFunc(c.Pools, (*pool).IsSystem)
 	mayHaveSubnet := slices.ContainsFunc(c.Pools, func(np *pool) bool { return np.IsSystem() && !np.SubnetReference.IsAbsent() })
 	if system >= 0 && !mayHaveSubnet {
-		p.At(outbound, "%s needs the nodes in one's own subnet", outbound.Value).
+		p.At(outbound, "%s needs the nodes in one's own subnet", outbound.Text).
 			Fix("set vnetSubnetReference on the pools").Given(c.Pools[system].SubnetReference, "a System pool without one")
 	}
 	for _, subnet := range subnets {
@@ -72,14 +72,14 @@ func checkOwnRoute(p *rule.Pass, c *cluster, subnets []*model.Subnet) {
 			attached, what = subnet.Spec.NATGateway, "a NAT gateway"
 		}
 		if attached.IsAbsent() {
-			p.At(outbound, "%s needs %s on the subnet %.100q", outbound.Value, what, subnet.Resource.Name).
+			p.At(outbound, "%s needs %s on the subnet %.100q", outbound.Text, what, subnet.Resource.Name).
 				Fix("attach one to it").Keyed(subnet.Key).Given(attached, "the subnet").Warn()
 		}
 	}
 }
 
 func checkOutboundNAT(p *rule.Pass, np *pool) {
-	if outbound := np.Cluster.Network.OutboundType; np.NoOutboundNAT.Value && outbound.IsOrDefaultsTo("loadBalancer") {
+	if outbound := np.Cluster.Network.OutboundType; np.NoOutboundNAT.IsOn && outbound.IsOrDefaultsTo("loadBalancer") {
 		p.At(np.NoOutboundNAT, "outbound NAT cannot be off with the outbound type loadBalancer").
 			Fix("use a NAT gateway or userDefinedRouting").Given(outbound, "the outbound type")
 	}
@@ -97,7 +97,7 @@ func checkOutboundAddresses(p *rule.Pass, c *cluster) {
 	between(p, lb.Ports, 0, portsOfAnAddress, "ports")
 	between(p, lb.IdleTimeout, 4, 120, "minutes")
 	sources := 0
-	for _, source := range []body.Field{lb.ManagedIPs, lb.IPs.Field, lb.Prefixes.Field} {
+	for _, source := range []doc.Value{lb.ManagedIPs, lb.IPs.Value, lb.Prefixes.Value} {
 		if source.IsSet() {
 			sources++
 		}
@@ -111,8 +111,8 @@ const portsOfAnAddress = 64000
 
 func checkOutboundPorts(p *rule.Pass) {
 	for _, c := range p.AKS().Clusters {
-		if ports := c.Network.LoadBalancer.Ports; ports.Value%8 != 0 && !ports.IsOutside(0, portsOfAnAddress) {
-			p.At(ports, "%d is not a multiple of 8", ports.Value).Fix("use %d", max(ports.Value/8*8, 8))
+		if ports := c.Network.LoadBalancer.Ports; ports.Int%8 != 0 && !ports.IsOutside(0, portsOfAnAddress) {
+			p.At(ports, "%d is not a multiple of 8", ports.Int).Fix("use %d", max(ports.Int/8*8, 8))
 		}
 	}
 	for _, np := range p.AKS().Pools {
@@ -133,7 +133,7 @@ func checkPortsSuffice(p *rule.Pass, np *pool) {
 	if !isAddressCountKnown || !hasFixedPorts || !n.OutboundType.IsOrDefaultsTo("loadBalancer") {
 		return
 	}
-	room := addresses * portsOfAnAddress / lb.Ports.Value
+	room := addresses * portsOfAnAddress / lb.Ports.Int
 	what := fmt.Sprintf("the outbound addresses have ports for %d nodes", room)
 	if finding := checkRoom(p, np, room, onePerNode, what); finding != nil {
 		finding.Fix("add outbound addresses, or lower allocatedOutboundPorts").Given(lb.Ports, "the ports of each node")

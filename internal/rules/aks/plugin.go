@@ -2,8 +2,8 @@ package aks
 
 import (
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	model "github.com/capz-armguard/armguard/internal/lower/aks"
-	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 func pluginRules() []rule.Rule {
@@ -44,14 +44,14 @@ func checkPlugin(p *rule.Pass, c *cluster) {
 		return
 	}
 	if n.PluginMode.Is("overlay") {
-		finding := p.At(n.PluginMode, "%s has no overlay mode", n.Plugin.Value).Fix("use the azure plugin, or remove the mode")
-		finding.ByCAPZ = isManagedNonTemplate(n.PluginMode) && n.Plugin.Is("kubenet")
+		finding := p.At(n.PluginMode, "%s has no overlay mode", n.Plugin.Text).Fix("use the azure plugin, or remove the mode")
+		finding.ByWebhookIf(isManagedNonTemplate(n.PluginMode) && n.Plugin.Is("kubenet"))
 	}
 	if n.Mode.IsSet() {
-		p.At(n.Mode, "the plugin %s takes no networkMode", n.Plugin.Value).Fix("remove it, or use the azure plugin")
+		p.At(n.Mode, "the plugin %s takes no networkMode", n.Plugin.Text).Fix("remove it, or use the azure plugin")
 	}
 	if n.Policy.Is("azure") {
-		p.At(n.Policy, "the policy azure does not work with the plugin %s", n.Plugin.Value).Fix("use the azure plugin, or another policy")
+		p.At(n.Policy, "the policy azure does not work with the plugin %s", n.Plugin.Text).Fix("use the azure plugin, or another policy")
 	}
 }
 
@@ -67,14 +67,14 @@ func checkCilium(p *rule.Pass, c *cluster) {
 	case n.Policy.Is("cilium") && n.Dataplane.IsNot("cilium"):
 		p.At(n.Policy, "the policy cilium needs the Cilium dataplane").Fix("set networkDataplane to cilium")
 	case isCilium && n.Policy.IsOther("cilium"):
-		p.At(n.Policy, "the Cilium dataplane does not take the policy %.100q", n.Policy.Value).Fix("set it to cilium").WarnIf(n.Policy.Is("none"))
+		p.At(n.Policy, "the Cilium dataplane does not take the policy %.100q", n.Policy.Text).Fix("set it to cilium").WarnIf(n.Policy.Is("none"))
 	case isCilium && n.Plugin.Is("kubenet", "none"):
-		p.At(n.Dataplane, "the Cilium dataplane does not work with the plugin %s", n.Plugin.Value).Fix("use the azure plugin")
+		p.At(n.Dataplane, "the Cilium dataplane does not work with the plugin %s", n.Plugin.Text).Fix("use the azure plugin")
 	}
 	if !n.Dataplane.IsNot("cilium") {
 		return
 	}
-	if n.AdvancedSecurity.Value {
+	if n.AdvancedSecurity.IsOn {
 		p.At(n.AdvancedSecurity, "these security features need Cilium").Fix("set networkDataplane to cilium, or turn them off")
 	} else if n.AdvancedPolicies.IsOther("None") {
 		p.At(n.AdvancedPolicies, "these policies need Cilium").Fix("set networkDataplane to cilium, or this to None")
@@ -124,7 +124,7 @@ func checkAutoProvisioning(p *rule.Pass, c *cluster) {
 	if !c.ProvisioningMode.Is("Auto") {
 		return
 	}
-	refuse := func(isUsed bool, value body.Placed, what string) {
+	refuse := func(isUsed bool, value doc.Valued, what string) {
 		if isUsed {
 			p.At(c.ProvisioningMode, "node auto-provisioning does not support %s", what).Fix("do without one of them").Given(value, what).Keyed(what)
 		}
@@ -135,6 +135,6 @@ func checkAutoProvisioning(p *rule.Pass, c *cluster) {
 	refuse(c.HasServicePrincipal(), c.ServicePrincipal, "a service principal")
 	for _, np := range c.Pools {
 		refuse(np.IsWindows(), np.OSType, "a Windows pool")
-		refuse(np.Autoscaling.Value, np.Autoscaling, "an autoscaled pool")
+		refuse(np.Autoscaling.IsOn, np.Autoscaling, "an autoscaled pool")
 	}
 }

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	model "github.com/capz-armguard/armguard/internal/lower/aks"
 	"github.com/capz-armguard/armguard/internal/lower/body"
 )
@@ -72,16 +73,16 @@ func checkPoolName(p *rule.Pass, np *pool) {
 	if np.IsWindows() {
 		longest = 6
 	}
-	isTooLong := len(name.Value) > longest
+	isTooLong := len(name.Text) > longest
 	isInTemplate := isManaged(name) && !isManagedNonTemplate(name)
 	switch {
 	case !name.IsSet():
 		return
-	case isInTemplate && (isTooLong || !templatePoolName.MatchString(name.Value)):
-		reportWithCAPZ(p, name, "%.100q (%d characters) cannot name a pool, even in a template", name.Value, len(name.Value)).
+	case isInTemplate && (isTooLong || !templatePoolName.MatchString(name.Text)):
+		reportWithCAPZ(p, name, "%.100q (%d characters) cannot name a pool, even in a template", name.Text, len(name.Text)).
 			Fix("set a name of up to %d lower-case letters and digits, starting with a letter", longest)
 	case isTooLong && np.IsWindows() && !isManaged(name):
-		p.At(name, "%.100q (%d characters) cannot name a Windows pool", name.Value, len(name.Value)).Fix("use at most 6")
+		p.At(name, "%.100q (%d characters) cannot name a Windows pool", name.Text, len(name.Text)).Fix("use at most 6")
 	case name.Is("aksmanagedap"):
 		p.At(name, "AKS keeps this name to itself").Fix("use another")
 	}
@@ -90,8 +91,8 @@ func checkPoolName(p *rule.Pass, np *pool) {
 			break
 		}
 		// A profile and an object of one name are the usual way to manage a cluster's first pool.
-		if other.IsProfile == np.IsProfile && other.Name.Is(name.Value) {
-			p.At(name, "another pool of the cluster is named %.100q", name.Value).Fix("rename one").Given(other.Name, "the other pool").IsOftenPending = true
+		if other.IsProfile == np.IsProfile && other.Name.Is(name.Text) {
+			p.At(name, "another pool of the cluster is named %.100q", name.Text).Fix("rename one").Given(other.Name, "the other pool").Assuming(rule.OtherStays)
 			break
 		}
 	}
@@ -102,7 +103,7 @@ func checkHasSystemPool(p *rule.Pass, c *cluster) {
 	mayBeSystem := func(np *pool) bool { return !np.Mode.IsNot("System") }
 	// Without a mode, the first profile becomes the System pool.
 	mayBeFirstSystem := func(np *pool) bool { return np.IsProfile && !np.Mode.IsOther("System") }
-	resource := c.Document.Resource
+	resource := body.ResourceOf(c.Document)
 	hasPoolsFromCAPZ := resource == nil || resource.IsMain()
 	switch {
 	case hasPoolsFromCAPZ:
@@ -129,21 +130,21 @@ func checkSystemPool(p *rule.Pass, np *pool) {
 		p.At(np.Priority, "a System pool cannot use Spot machines").Fix("set mode to User")
 	}
 	const problem, remedy = "a System pool has at least one node", "raise it, or set mode to User"
-	if np.Count.IsSet() && np.Count.Value == 0 {
+	if np.Count.IsSet() && np.Count.Int == 0 {
 		// A stopped cluster has no nodes, and with autoscaling CAPZ writes that count back to the MachinePool.
 		p.At(np.Count, problem).Fix(remedy).Given(np.Mode, "the mode").Given(np.Autoscaling, "autoscaling").WarnIf(!np.Autoscaling.IsOff())
 	}
-	if np.Autoscaling.Value && np.MinCount.IsSet() && np.MinCount.Value == 0 {
+	if np.Autoscaling.IsOn && np.MinCount.IsSet() && np.MinCount.Int == 0 {
 		p.At(np.MinCount, problem).Fix(remedy).Warn()
 	}
 }
 
 func checkSystemTaints(p *rule.Pass, np *pool) {
 	for _, text := range np.Taints.Items {
-		taint, valid := parseTaint(text.Value)
+		taint, valid := parseTaint(text.Text)
 		admitsSystemPods := taint.Key == "CriticalAddonsOnly" || taint.Effect == corev1.TaintEffectPreferNoSchedule
 		if np.IsSystem() && valid && !admitsSystemPods {
-			p.At(text, "a System pool cannot have the taint %.100q", text.Value).Fix("use CriticalAddonsOnly=true:NoSchedule, or a User pool")
+			p.At(text, "a System pool cannot have the taint %.100q", text.Text).Fix("use CriticalAddonsOnly=true:NoSchedule, or a User pool")
 		}
 	}
 }
@@ -161,11 +162,11 @@ func checkSpot(p *rule.Pass, np *pool) {
 	if !np.IsSpot() {
 		return
 	}
-	if price.IsSet() && !isSpotPrice(price.Value) {
-		p.At(price, "AKS does not take the price %v", price.Value).Fix("use -1, or a positive one with at most five decimals")
+	if price.IsSet() && !isSpotPrice(price.Number) {
+		p.At(price, "AKS does not take the price %v", price.Number).Fix("use -1, or a positive one with at most five decimals")
 	}
-	for _, setting := range []body.Text{np.Upgrade.MaxSurge, np.Upgrade.MaxUnavailable} {
-		if amount, valid := model.ParseAmount(setting.Value); valid {
+	for _, setting := range []doc.Text{np.Upgrade.MaxSurge, np.Upgrade.MaxUnavailable} {
+		if amount, valid := model.ParseAmount(setting.Text); valid {
 			p.At(setting, "a Spot pool takes no surge and no unavailable nodes").Fix("remove it").WarnIf(amount.Number == 0)
 		}
 	}
@@ -187,13 +188,13 @@ func checkZones(p *rule.Pass, np *pool) {
 }
 
 func checkPublicIPs(p *rule.Pass, np *pool) {
-	isOff := np.PublicIPs.IsOff() || isManaged(np.PublicIPs) && !np.PublicIPs.Value
+	isOff := np.PublicIPs.IsOff() || isManaged(np.PublicIPs) && !np.PublicIPs.IsOn
 	if np.PublicIPPrefix.Raw() != nil && isOff {
 		reportForCAPZ(p, np.PublicIPs, "an IP prefix is given, but nodes get no public IPs").Fix("set this to true, or remove the prefix").Given(np.PublicIPPrefix, "the prefix")
 	}
 	for _, ports := range np.HostPorts.Items {
-		if ports.End.IsSet() && ports.Start.Value > ports.End.Value {
-			p.At(ports.End, "the range ends before its start, %d", ports.Start.Value).Fix("swap them")
+		if ports.End.IsSet() && ports.Start.Int > ports.End.Int {
+			p.At(ports.End, "the range ends before its start, %d", ports.Start.Int).Fix("swap them")
 		}
 	}
 }
@@ -208,7 +209,7 @@ func checkGateway(p *rule.Pass, np *pool) {
 	if np.IsWindows() {
 		p.At(np.OSType, "a Gateway pool runs Linux").Fix("remove the type")
 	}
-	if np.Autoscaling.Value {
+	if np.Autoscaling.IsOn {
 		p.At(np.Autoscaling, "a Gateway pool is not autoscaled").Fix("turn it off")
 	}
 	bits, isKnown := np.GatewayPrefixSize.Or(31)

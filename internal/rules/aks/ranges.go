@@ -7,9 +7,9 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/base/cidr"
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	model "github.com/capz-armguard/armguard/internal/lower/aks"
-	"github.com/capz-armguard/armguard/internal/lower/body"
 	"github.com/capz-armguard/armguard/internal/lower/network"
 )
 
@@ -64,8 +64,8 @@ func overlap(text string, ranges ...string) (string, bool) {
 	return cidr.RangesOf(ranges...).Overlap(text)
 }
 
-func malformed(p *rule.Pass, text body.Text) *rule.Finding {
-	return p.At(text, "%.100q is not an address range", text.Value).Fix("write it like 10.1.0.0/16")
+func malformed(p *rule.Pass, text doc.Text) *rule.Finding {
+	return p.At(text, "%.100q is not an address range", text.Text).Fix("write it like 10.1.0.0/16")
 }
 
 func checkClusterRanges(p *rule.Pass) {
@@ -109,64 +109,64 @@ func checkOneRange(p *rule.Pass, c *cluster, name string, ranges []string, isUnc
 }
 
 // checkRange reports a malformed or reserved range, and returns true for any other.
-func checkRange(p *rule.Pass, text body.Text, refused []string, isUncertain bool) bool {
-	if _, valid := cidr.Parse(text.Value); !valid {
+func checkRange(p *rule.Pass, text doc.Text, refused []string, isUncertain bool) bool {
+	if _, valid := cidr.Parse(text.Text); !valid {
 		malformed(p, text).WarnIf(isUncertain)
 		return false
 	}
-	other, isReserved := overlap(text.Value, reservedRanges...)
+	other, isReserved := overlap(text.Text, reservedRanges...)
 	if isReserved {
-		_, isRefused := overlap(text.Value, refused...)
-		p.At(text, "%s overlaps %s, which AKS reserves", text.Value, other).Fix("use other addresses").WarnIf(isUncertain || !isRefused)
+		_, isRefused := overlap(text.Text, refused...)
+		p.At(text, "%s overlaps %s, which AKS reserves", text.Text, other).Fix("use other addresses").WarnIf(isUncertain || !isRefused)
 	}
 	return !isReserved
 }
 
-func checkServiceRangeSize(p *rule.Pass, text body.Text, isUncertain bool) {
-	if prefix, _ := cidr.Parse(text.Value); prefix.Addr().Is4() && prefix.Bits() <= 12 {
-		p.At(text, "the service range %s is too large", text.Value).Fix("use a /13 or smaller").WarnIf(isUncertain || prefix.Bits() == 12)
+func checkServiceRangeSize(p *rule.Pass, text doc.Text, isUncertain bool) {
+	if prefix, _ := cidr.Parse(text.Text); prefix.Addr().Is4() && prefix.Bits() <= 12 {
+		p.At(text, "the service range %s is too large", text.Text).Fix("use a /13 or smaller").WarnIf(isUncertain || prefix.Bits() == 12)
 	}
 }
 
-func checkClearOfServices(p *rule.Pass, c *cluster, pods body.Text, isUncertain bool) {
+func checkClearOfServices(p *rule.Pass, c *cluster, pods doc.Text, isUncertain bool) {
 	for _, services := range serviceRangesOf(c) {
-		if _, overlaps := overlap(pods.Value, services.Value); overlaps {
-			p.At(pods, "%s overlaps %s", pods.Value, describeRange(services, "service")).
+		if _, overlaps := overlap(pods.Text, services.Text); overlaps {
+			p.At(pods, "%s overlaps %s", pods.Text, describeRange(services, "service")).
 				Fix("give them separate addresses").Given(services, "the service range").WarnIf(isUncertain)
 		}
 	}
 }
 
 // serviceRangesOf returns AKS's default, as the Value of an absent field, where none is given.
-func serviceRangesOf(c *cluster) []body.Text {
+func serviceRangesOf(c *cluster) []doc.Text {
 	return orDefault(c.Network.AllServiceRanges(), c.Network.ServiceRange, c.Network.ServiceRanges, defaultServiceRange)
 }
 
-func podRangesOf(c *cluster) []body.Text {
+func podRangesOf(c *cluster) []doc.Text {
 	if !c.Network.UsesPodRange() {
 		return c.Network.AllPodRanges()
 	}
 	return orDefault(c.Network.AllPodRanges(), c.Network.PodRange, c.Network.PodRanges, defaultPodRange)
 }
 
-func orDefault(written []body.Text, single body.Text, plural body.List[body.Text], fallback string) []body.Text {
+func orDefault(written []doc.Text, single doc.Text, plural doc.List[doc.Text], fallback string) []doc.Text {
 	if single.IsAbsent() && plural.IsAbsent() {
-		single.Value = fallback
-		return []body.Text{single}
+		single.Text = fallback
+		return []doc.Text{single}
 	}
 	return written
 }
 
 // describeRange names a pod or service range.
-func describeRange(text body.Text, use string) string {
-	_, isOfCluster := text.Object.(*object.Cluster)
+func describeRange(text doc.Text, use string) string {
+	_, isOfCluster := text.Place().Object.(*object.Cluster)
 	switch {
 	case text.IsAbsent():
-		return fmt.Sprintf("AKS's default %s range %s", use, text.Value)
+		return fmt.Sprintf("AKS's default %s range %s", use, text.Text)
 	case isOfCluster:
-		return fmt.Sprintf("the Cluster's %s range %s", use, text.Value)
+		return fmt.Sprintf("the Cluster's %s range %s", use, text.Text)
 	}
-	return fmt.Sprintf("the %s range %s", use, text.Value)
+	return fmt.Sprintf("the %s range %s", use, text.Text)
 }
 
 func checkPodRangeUsed(p *rule.Pass, c *cluster) {
@@ -183,29 +183,29 @@ func checkDNSAddress(p *rule.Pass, c *cluster) {
 		return
 	}
 	if dns.IsAbsent() && services.IsSet() && c.API == model.ASO {
-		p.At(dns, "the service range %.100s has no DNS address", services.Value).
+		p.At(dns, "the service range %.100s has no DNS address", services.Text).
 			Fix("set dnsServiceIP to an address inside it").Given(services, "the service range").Warn()
 	}
 	if !dns.IsSet() {
 		return
 	}
-	address, isAddress := cidr.ParseAddress(dns.Value)
-	prefix, isRange := cidr.Parse(services.Value)
+	address, isAddress := cidr.ParseAddress(dns.Text)
+	prefix, isRange := cidr.Parse(services.Text)
 	switch {
-	case isManaged(dns) && (!isAddress || !strings.HasSuffix(dns.Value, ".10")):
-		p.At(dns, "%.100q is not an IPv4 address that ends in .10", dns.Value).Fix("use such an address from the service range, or leave it to CAPZ")
+	case isManaged(dns) && (!isAddress || !strings.HasSuffix(dns.Text, ".10")):
+		p.At(dns, "%.100q is not an IPv4 address that ends in .10", dns.Text).Fix("use such an address from the service range, or leave it to CAPZ")
 	case !isAddress:
-		p.At(dns, "%.100q is not an address", dns.Value).Fix("write it like 10.0.0.10")
+		p.At(dns, "%.100q is not an address", dns.Text).Fix("write it like 10.0.0.10")
 	// If a patch has removed the range, the Cluster may have one, or may not be known.
-	case services.IsAbsent() && isManaged(dns) && !services.IsFromPatch():
+	case services.IsAbsent() && isManaged(dns) && !services.Place().IsOpaque:
 		p.At(dns, "Cluster %q has no service range to hold this address", c.CAPI.Name).
-			Fix("set its spec.clusterNetwork.services, or remove the address").See(c.CAPI, model.RangesPath("services"), "the service range")
+			Fix("set its spec.clusterNetwork.services, or remove the address").See(p.Graph.ValueOf(c.CAPI).At(model.RangesPath("services")), "the service range")
 	case services.IsAbsent() && c.Network.ServiceRanges.IsAbsent():
 		p.At(dns, "the address is given without a service range").Fix("set both, or neither").Warn()
 	case !isRange:
 	case !prefix.Contains(address.Addr()):
-		finding := p.At(dns, "%s is outside %s", dns.Value, describeRange(services, "service")).Fix("use an address inside it").Given(services, "the service range")
-		finding.ByCAPZ = isManaged(dns)
+		finding := p.At(dns, "%s is outside %s", dns.Text, describeRange(services, "service")).Fix("use an address inside it").Given(services, "the service range")
+		finding.ByWebhookIf(isManaged(dns))
 	case address.Addr() == prefix.Masked().Addr() || address.Addr() == prefix.Masked().Addr().Next():
 		p.At(dns, "Kubernetes keeps the start of the service range for itself").Fix("use a later address").Given(services, "the service range")
 	}
@@ -213,7 +213,7 @@ func checkDNSAddress(p *rule.Pass, c *cluster) {
 
 func checkFamilies(p *rule.Pass, c *cluster) {
 	n := &c.Network
-	hasUnknown := slices.ContainsFunc(n.Families.Items, func(family body.Text) bool { return !family.Is("IPv4", "IPv6") })
+	hasUnknown := slices.ContainsFunc(n.Families.Items, func(family doc.Text) bool { return !family.Is("IPv4", "IPv6") })
 	if !n.Families.IsKnown() || hasUnknown {
 		return
 	}
@@ -224,28 +224,28 @@ func checkFamilies(p *rule.Pass, c *cluster) {
 	checkRangeForEachFamily(p, n, n.PodRanges)
 	checkRangeForEachFamily(p, n, n.ServiceRanges)
 	for _, text := range n.AllServiceRanges() {
-		if prefix, valid := cidr.Parse(text.Value); valid && prefix.Addr().Is6() && prefix.Bits() < 108 {
-			p.At(text, "the IPv6 service range %s is too large", text.Value).Fix("use a /108 or smaller")
+		if prefix, valid := cidr.Parse(text.Text); valid && prefix.Addr().Is6() && prefix.Bits() < 108 {
+			p.At(text, "the IPv6 service range %s is too large", text.Text).Fix("use a /108 or smaller")
 		}
 	}
-	doubt := func(isUsed bool, value body.Placed, what string) {
+	doubt := func(isUsed bool, value doc.Valued, what string) {
 		if isUsed && n.HasFamily("IPv6") {
 			p.At(value, "a cluster with both IP families does not support %s", what).Fix("do without one of them").Warn()
 		}
 	}
 	doubt(n.Policy.Is("azure", "calico"), n.Policy, "this policy")
 	doubt(n.OutboundType.Is("managedNATGateway", "userAssignedNATGateway"), n.OutboundType, "a standard NAT gateway")
-	doubt(n.StaticEgress.Value, n.StaticEgress, "a static egress gateway")
+	doubt(n.StaticEgress.IsOn, n.StaticEgress, "a static egress gateway")
 }
 
-func checkRangeForEachFamily(p *rule.Pass, n *model.Network, ranges body.List[body.Text]) {
+func checkRangeForEachFamily(p *rule.Pass, n *model.Network, ranges doc.List[doc.Text]) {
 	wanted := []string{"IPv4"}
 	if n.Families.IsSet() {
 		wanted = network.Values(n.Families.Items)
 	}
 	var given []string
 	for _, text := range ranges.Items {
-		prefix, valid := cidr.Parse(text.Value)
+		prefix, valid := cidr.Parse(text.Text)
 		switch {
 		case !valid:
 			return
@@ -267,7 +267,7 @@ func checkPodRangeCapacity(p *rule.Pass, np *pool) {
 		return
 	}
 	for _, text := range podRangesOf(c) {
-		if prefix, valid := cidr.Parse(text.Value); valid && prefix.Addr().Is4() {
+		if prefix, valid := cidr.Parse(text.Text); valid && prefix.Addr().Is4() {
 			room := int64(1<<(32-prefix.Bits())) / 256
 			what := fmt.Sprintf("%s has room for %d nodes", describeRange(text, "pod"), room)
 			if finding := checkRoom(p, np, room, onePerNode, what); finding != nil {

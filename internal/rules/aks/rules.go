@@ -3,9 +3,11 @@
 package aks
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	model "github.com/capz-armguard/armguard/internal/lower/aks"
 	"github.com/capz-armguard/armguard/internal/lower/body"
@@ -19,7 +21,7 @@ func Rules() []rule.Rule {
 	)
 	for i := range rules {
 		rules[i].ForAKS = true
-		rules[i].BeyondCAPZ = true
+		rules[i].RefusedBy = cmp.Or(rules[i].RefusedBy, rule.Azure)
 	}
 	return append(rules, managedRules()...)
 }
@@ -45,9 +47,9 @@ func onPool(check func(*rule.Pass, *pool)) func(*rule.Pass) {
 	}
 }
 
-func between(p *rule.Pass, n body.Int, least, most int64, unit string) {
+func between(p *rule.Pass, n doc.Int, least, most int64, unit string) {
 	if n.IsOutside(least, most) {
-		reportWithCAPZ(p, n, "%d is out of range", n.Value).Fix("use %d to %d %s", least, most, unit)
+		reportWithCAPZ(p, n, "%d is out of range", n.Int).Fix("use %d to %d %s", least, most, unit)
 	}
 }
 
@@ -60,7 +62,7 @@ func isNew(p *rule.Pass, c *cluster) bool {
 		isEarlierRevision := p.Old == p.Node
 		return !isEarlierRevision && p.Graph.Earlier[object.KeyOf(c.Document.Home)] == nil
 	}
-	if resource := c.Document.Resource; resource != nil && resource.Applied() != nil {
+	if resource := body.ResourceOf(c.Document); resource != nil && resource.Applied() != nil {
 		return resource.Applied().StatusID == ""
 	}
 	return p.Old == nil

@@ -2,8 +2,8 @@ package aks
 
 import (
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	model "github.com/capz-armguard/armguard/internal/lower/aks"
-	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 func scalingRules() []rule.Rule {
@@ -43,9 +43,9 @@ const (
 )
 
 func checkScaling(p *rule.Pass, np *pool) {
-	for _, n := range []body.Int{np.Count, np.MinCount, np.MaxCount} {
+	for _, n := range []doc.Int{np.Count, np.MinCount, np.MaxCount} {
 		if n.IsOutside(0, mostNodesInPool) {
-			p.At(n, "a pool cannot have %d nodes", n.Value).Fix("use 0 to %d", mostNodesInPool)
+			p.At(n, "a pool cannot have %d nodes", n.Int).Fix("use 0 to %d", mostNodesInPool)
 			return
 		}
 	}
@@ -53,17 +53,17 @@ func checkScaling(p *rule.Pass, np *pool) {
 	switch {
 	case np.Autoscaling.IsOff() && (least.IsSet() || most.IsSet()):
 		p.At(np.Autoscaling, "the pool has bounds, but is not autoscaled").Fix("set this to true, or remove minCount and maxCount").Warn()
-	case !np.Autoscaling.Value:
+	case !np.Autoscaling.IsOn:
 	case least.IsAbsent():
 		p.At(least, "autoscaling needs a minimum").Fix("set it")
 	case most.IsAbsent():
 		p.At(most, "autoscaling needs a maximum").Fix("set it")
 	case !least.IsSet() || !most.IsSet():
-	case least.Value > most.Value:
-		p.At(least, "the minimum %d is above the maximum %d", least.Value, most.Value).Fix("swap them")
-	case np.Count.IsOutside(least.Value, most.Value) && p.Old == nil:
-		p.At(np.Count, "the pool starts with %d nodes, outside its bounds", np.Count.Value).
-			Fix("use %d to %d", least.Value, most.Value).Given(least, "the minimum").Warn()
+	case least.Int > most.Int:
+		p.At(least, "the minimum %d is above the maximum %d", least.Int, most.Int).Fix("swap them")
+	case np.Count.IsOutside(least.Int, most.Int) && p.Old == nil:
+		p.At(np.Count, "the pool starts with %d nodes, outside its bounds", np.Count.Int).
+			Fix("use %d to %d", least.Int, most.Int).Given(least, "the minimum").Warn()
 	}
 }
 
@@ -71,7 +71,7 @@ func checkNodeLimits(p *rule.Pass, c *cluster) {
 	pools := c.DistinctPools()
 	var nodes int64
 	for _, np := range pools {
-		nodes += max(np.Nodes(), min(np.MaxCount.Value, mostNodesInPool))
+		nodes += max(np.Nodes(), min(np.MaxCount.Int, mostNodesInPool))
 	}
 	most, where := int64(5000), "in a cluster"
 	if c.Network.Plugin.Is("kubenet") {
@@ -93,20 +93,20 @@ func checkMaxPods(p *rule.Pass, np *pool) {
 	if !pods.IsSet() || pods.IsOutside(leastPods, mostPods) {
 		return
 	}
-	if room := pods.Value * np.Nodes(); room > 0 && room < 30 {
+	if room := pods.Int * np.Nodes(); room > 0 && room < 30 {
 		p.At(pods, "the pool has room for %d pods, but AKS needs 30", room).
 			Fix("raise maxPods, or the number of nodes").Given(np.Count, "the number of nodes").WarnIf(!np.IsSystem())
 	}
 }
 
 // readAmount reports a malformed number of nodes. It returns false for that, and for one that is not set.
-func readAmount(p *rule.Pass, text body.Text) (model.Amount, bool) {
+func readAmount(p *rule.Pass, text doc.Text) (model.Amount, bool) {
 	if !text.IsSet() {
 		return model.Amount{}, false
 	}
-	amount, valid := model.ParseAmount(text.Value)
+	amount, valid := model.ParseAmount(text.Text)
 	if !valid || amount.IsPercentage && amount.Number > 100 {
-		p.At(text, "%.100q is neither a number of nodes nor a percentage", text.Value).Fix(`write it like "3" or "33%%"`)
+		p.At(text, "%.100q is neither a number of nodes nor a percentage", text.Text).Fix(`write it like "3" or "33%%"`)
 		return model.Amount{}, false
 	}
 	return amount, true
@@ -128,7 +128,7 @@ func checkUpgradeSettings(p *rule.Pass, np *pool) {
 		p.At(settings.MaxUnavailable, "a surge together with unavailable nodes is a preview").Fix("set one of them to 0").Warn()
 	}
 	if settings.DrainTimeout.IsOutside(5, 1440) {
-		p.At(settings.DrainTimeout, "AKS does not take a timeout of %d minutes", settings.DrainTimeout.Value).Fix("use 5 to 1440")
+		p.At(settings.DrainTimeout, "AKS does not take a timeout of %d minutes", settings.DrainTimeout.Int).Fix("use 5 to 1440")
 	}
 }
 

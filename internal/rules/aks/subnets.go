@@ -10,8 +10,8 @@ import (
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/base/cidr"
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	model "github.com/capz-armguard/armguard/internal/lower/aks"
-	"github.com/capz-armguard/armguard/internal/lower/body"
 	"github.com/capz-armguard/armguard/internal/lower/network"
 )
 
@@ -87,23 +87,23 @@ func checkNetworkRanges(p *rule.Pass, c *cluster) {
 	}
 }
 
-func checkSubnetNotReserved(p *rule.Pass, c *cluster, subnet *model.Subnet, text body.Text) {
-	reserved, found := overlap(text.Value, reservedRanges...)
+func checkSubnetNotReserved(p *rule.Pass, c *cluster, subnet *model.Subnet, text doc.Text) {
+	reserved, found := overlap(text.Text, reservedRanges...)
 	if !found {
 		return
 	}
 	if c.API == model.Managed {
-		p.At(text, "the subnet %s overlaps the reserved range %s", text.Value, reserved).
+		p.At(text, "the subnet %s overlaps the reserved range %s", text.Text, reserved).
 			Fix("give them separate addresses").WarnIf(subnet.MayExist || reserved != linkLocalRange)
 	} else {
-		p.At(c.Network, "the node subnet %s overlaps the reserved range %s", text.Value, reserved).
-			Fix("give the subnet other addresses").Given(text, "the subnet").Keyed(text.Value).Warn()
+		p.At(c.Network, "the node subnet %s overlaps the reserved range %s", text.Text, reserved).
+			Fix("give the subnet other addresses").Given(text, "the subnet").Keyed(text.Text).Warn()
 	}
 }
 
 // checkClearOfSubnets reports the first subnet that a pod or service range overlaps.
-func checkClearOfSubnets(p *rule.Pass, c *cluster, text body.Text, use string, subnets []*model.Subnet) {
-	prefix, valid := cidr.Parse(text.Value)
+func checkClearOfSubnets(p *rule.Pass, c *cluster, text doc.Text, use string, subnets []*model.Subnet) {
+	prefix, valid := cidr.Parse(text.Text)
 	if !valid {
 		return
 	}
@@ -114,8 +114,8 @@ func checkClearOfSubnets(p *rule.Pass, c *cluster, text body.Text, use string, s
 				candidates = append(slices.Clip(candidates), sibling.Text)
 			}
 		}
-		i := slices.IndexFunc(candidates, func(candidate body.Text) bool {
-			_, overlaps := overlap(candidate.Value, text.Value)
+		i := slices.IndexFunc(candidates, func(candidate doc.Text) bool {
+			_, overlaps := overlap(candidate.Text, text.Text)
 			return overlaps
 		})
 		if i < 0 {
@@ -126,8 +126,8 @@ func checkClearOfSubnets(p *rule.Pass, c *cluster, text body.Text, use string, s
 		if subnet == c.OwnSubnet {
 			place, other = other, place
 		}
-		finding := p.At(place, "the subnet %s overlaps %s", candidates[i].Value, describeRange(text, use)).
-			Fix("give them separate addresses").Keyed(candidates[i].Value+use).Given(other, "the other range").
+		finding := p.At(place, "the subnet %s overlaps %s", candidates[i].Text, describeRange(text, use)).
+			Fix("give them separate addresses").Keyed(candidates[i].Text+use).Given(other, "the other range").
 			WarnIf(subnet.MayExist || use == "pod" && !c.Network.UsesPodRange())
 		if user := slices.IndexFunc(c.Pools, func(np *pool) bool { return np.Subnet == subnet }); user >= 0 && subnet != c.OwnSubnet {
 			finding.Given(c.Pools[user].SubnetReference, "a pool in that network")
@@ -152,7 +152,7 @@ func checkOneNetwork(p *rule.Pass, np *pool) {
 		i = slices.IndexFunc(pools, func(other *pool) bool { return other.Subnet != nil })
 	}
 	if i >= 0 && own.InOtherNetworkThan(pools[i].Subnet) {
-		p.At(np.SubnetReference, "the subnet is in another virtual network than that of the pool %.100q", pools[i].Name.Value).
+		p.At(np.SubnetReference, "the subnet is in another virtual network than that of the pool %.100q", pools[i].Name.Text).
 			Fix(remedy).Keyed(own.Key).Given(pools[i].SubnetReference, "the other subnet")
 	}
 }
@@ -163,7 +163,7 @@ func checkNotDelegated(p *rule.Pass, np *pool) {
 	}
 	for _, delegation := range np.Subnet.Spec.Delegations.Items {
 		if service := delegation.Service; service.IsSet() {
-			p.At(np.SubnetReference, "the subnet is delegated to %.100q, so it cannot hold nodes", service.Value).
+			p.At(np.SubnetReference, "the subnet is delegated to %.100q, so it cannot hold nodes", service.Text).
 				Fix("use another subnet, or remove the delegation").Keyed(np.Subnet.Key).Given(service, "the delegation")
 			return
 		}
@@ -224,7 +224,7 @@ func checkSubnetNames(p *rule.Pass, np *pool) {
 
 func checkAPISubnet(p *rule.Pass, c *cluster) {
 	api := &c.APIServer
-	if !api.VNetIntegration.Value {
+	if !api.VNetIntegration.IsOn {
 		return
 	}
 	subnet := model.SubnetOf(api.Subnet)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/kubeversion"
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/body"
 )
@@ -52,8 +53,8 @@ func checkVersionForms(p *rule.Pass) {
 			continue
 		}
 		isSetOrEmpty := version.IsSet() || version.Raw() == nil
-		if c.IsSet() && isSetOrEmpty && !fullVersion.MatchString(version.Value) {
-			reportWithCAPZ(p, version, "%.100q is not a full Kubernetes version", version.Value).Fix("write it like v1.33.2")
+		if c.IsSet() && isSetOrEmpty && !fullVersion.MatchString(version.Text) {
+			reportWithCAPZ(p, version, "%.100q is not a full Kubernetes version", version.Text).Fix("write it like v1.33.2")
 		}
 	}
 	for _, np := range p.AKS().Pools {
@@ -64,14 +65,14 @@ func checkVersionForms(p *rule.Pass) {
 }
 
 func hasVersionFromMachinePool(np *pool) bool {
-	_, isMachinePool := np.Version.Object.(*object.MachineGroup)
+	_, isMachinePool := np.Version.Place().Object.(*object.MachineGroup)
 	return isMachinePool
 }
 
-func checkAzureVersion(p *rule.Pass, version body.Text) {
-	if version.IsSet() && !azureVersion.MatchString(version.Value) {
-		p.At(version, "%.100q is not a version as AKS writes it", version.Value).
-			Fix("write it like 1.33 or 1.33.2").WarnIf(azureVersion.MatchString(strings.TrimPrefix(version.Value, "v")))
+func checkAzureVersion(p *rule.Pass, version doc.Text) {
+	if version.IsSet() && !azureVersion.MatchString(version.Text) {
+		p.At(version, "%.100q is not a version as AKS writes it", version.Text).
+			Fix("write it like 1.33 or 1.33.2").WarnIf(azureVersion.MatchString(strings.TrimPrefix(version.Text, "v")))
 	}
 }
 
@@ -87,15 +88,15 @@ func checkVersionSteps(p *rule.Pass) {
 			continue
 		}
 		was, is := change.Old.Text(field), change.New.Text(field)
-		from, isFromKnown := kubeversion.Minor(was.Value)
-		to, isToKnown := kubeversion.Minor(is.Value)
+		from, isFromKnown := kubeversion.Minor(was.Text)
+		to, isToKnown := kubeversion.Minor(is.Text)
 		switch {
 		case !isFromKnown || !isToKnown:
-		case kubeversion.IsDowngrade(was.Value, is.Value) && !isManaged(is):
+		case kubeversion.IsDowngrade(was.Text, is.Text) && !isManaged(is):
 			// For its own kind of pool, CAPZ goes on sending the later version.
-			p.AtChange(change, is, "AKS cannot go back from %s", was.Value).Fix("use that version or a later one").WarnIf(change.New.Resource == nil)
+			p.AtChange(change, is, "AKS cannot go back from %s", was.Text).Fix("use that version or a later one").WarnIf(body.ResourceOf(change.New) == nil)
 		case to > from+1 && change.Kind == object.ManagedClusterKind:
-			p.AtChange(change, is, "the step from %s skips a minor version", was.Value).Fix("upgrade to 1.%d first", from+1).Warn()
+			p.AtChange(change, is, "the step from %s skips a minor version", was.Text).Fix("upgrade to 1.%d first", from+1).Warn()
 		}
 	}
 }
@@ -105,9 +106,9 @@ func checkPoolVersion(p *rule.Pass, np *pool) {
 	if hasVersionFromMachinePool(np) {
 		return
 	}
-	if problem, remedy := kubeversion.Skew(np.Version.Value, c.Version.Value); problem != "" {
+	if problem, remedy := kubeversion.Skew(np.Version.Text, c.Version.Text); problem != "" {
 		finding := p.At(np.Version, "%s", problem).Fix("%s", remedy).Given(c.Version, "the control plane's version").WarnIf(c.MayUpgradeItself())
-		finding.IsOftenPending = true
+		finding.Assuming(rule.OtherStays)
 	}
 }
 
@@ -127,13 +128,13 @@ func checkOSVersion(p *rule.Pass, np *pool) {
 	if version.IsAbsent() {
 		version = np.Cluster.Version
 	}
-	supported, isLimited := minorsOfOS[np.OSSKU.Value]
-	minor, isVersion := kubeversion.Minor(version.Value)
+	supported, isLimited := minorsOfOS[np.OSSKU.Text]
+	minor, isVersion := kubeversion.Minor(version.Text)
 	switch {
 	case isLimited && isVersion && minor > supported.last:
-		p.At(np.OSSKU, "%s is supported up to Kubernetes 1.%d", np.OSSKU.Value, supported.last).Fix("use a newer one").Given(version, "the version")
+		p.At(np.OSSKU, "%s is supported up to Kubernetes 1.%d", np.OSSKU.Text, supported.last).Fix("use a newer one").Given(version, "the version")
 	case isLimited && isVersion && minor < supported.first:
-		p.At(np.OSSKU, "%s needs Kubernetes 1.%d", np.OSSKU.Value, supported.first).Fix("upgrade first").Given(version, "the version")
+		p.At(np.OSSKU, "%s needs Kubernetes 1.%d", np.OSSKU.Text, supported.first).Fix("upgrade first").Given(version, "the version")
 	case np.OSSKU.Is("Windows2025") && np.FIPS.IsOff():
 		p.At(np.OSSKU, "Windows2025 runs only with FIPS").Fix("set enableFIPS to true")
 	}

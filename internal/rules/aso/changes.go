@@ -11,13 +11,13 @@ func changeRules() []rule.Rule {
 		"`--old`, and there a resource counts as created unless its earlier revision has a mistake."
 	return []rule.Rule{
 		{
-			ID: "fixed-in-azure", Severity: rule.Error, Reads: rule.TheChange, BeyondCAPZ: true, Check: checkFixedFields,
+			ID: "fixed-in-azure", Severity: rule.Error, Reads: rule.TheChange, RefusedBy: rule.Azure, Check: checkFixedFields,
 			Summary: "An update changes no field that Azure holds fixed.",
 			Doc: "ASO never replaces a resource, so Azure refuses such an update again and again. [Changes](changes.md) lists the " +
 				"fields. It is a warning where only Azure's clients say so, or the value was left to Azure before." + created,
 		},
 		{
-			ID: "one-way-change", Severity: rule.Error, Reads: rule.TheChange, BeyondCAPZ: true, Check: checkOneWayChanges,
+			ID: "one-way-change", Severity: rule.Error, Reads: rule.TheChange, RefusedBy: rule.Azure, Check: checkOneWayChanges,
 			Summary: "An update does not undo what goes only one way in Azure.",
 			Doc:     "Examples are an AKS cluster's OIDC issuer, a vault's purge protection, and the size of a database's storage." + created,
 		},
@@ -32,7 +32,7 @@ func checkFixedFields(p *rule.Pass) {
 				continue
 			}
 			finding := p.AtChange(pair, edit.Is, "Azure does not let this change after creation").WarnIf(edit.IsDoubtful || edit.Before() == nil)
-			finding.Yields = true
+			finding.Yielding()
 			switch was := edit.Was.Identity(); {
 			case edit.IsLeftOut(edit.Was):
 				finding.Fix("leave it out, or create another resource")
@@ -52,7 +52,7 @@ func checkOneWayChanges(p *rule.Pass) {
 				continue
 			}
 			if reason := edit.Refuses(edit); reason != "" {
-				p.AtChange(pair, edit.Is, "%s", reason).Fix("restore it, or create another resource").WarnIf(edit.IsDoubtful).Yields = true
+				p.AtChange(pair, edit.Is, "%s", reason).Fix("restore it, or create another resource").WarnIf(edit.IsDoubtful).Yielding()
 			}
 		}
 	}

@@ -39,9 +39,9 @@ func checkSubscription(p *rule.Pass, r *graph.Resource) {
 		finding := report(p, r, path, owners+own, "the owner is in subscription %s, but the credential %q is for subscription %s", owners, r.CredentialName(), own).
 			Fix("add a Secret with %s %s to this namespace, and name it in this object's annotation %s", object.SubscriptionKey, owners, object.CredentialFromAnnotation)
 		if r.OwnPolicy() != "" {
-			finding.See(r.ASO, annotationPath(r, object.ReconcilePolicyAnnotation), "the reconcile policy")
+			finding.See(p.Graph.ValueOf(r.ASO).At(annotationPath(r, object.ReconcilePolicyAnnotation)), "the reconcile policy")
 		} else if namespace := p.Graph.Find("unknown reconcile policy", hidesReconcilePolicy); namespace != nil {
-			finding.See(namespace.Object, nil, "this may set the reconcile policy")
+			finding.See(p.Graph.ValueOf(namespace.Object), "this may set the reconcile policy")
 		}
 	} else if isByID {
 		report(p, r, path, owners+own, "ASO may take subscription %s for another than its credential's %s", owners, own).Fix("use the same letter case").Warn()
@@ -76,8 +76,8 @@ func checkSubscriptionsUnchanged(p *rule.Pass) {
 		finding := report(p, r, annotationPath(r, object.CredentialFromAnnotation), is,
 			"the credential %q is now for the subscription %s, and ASO does not move a resource", r.CredentialName(), is).
 			Fix("restore a credential for %s, or give the object a new name to create another resource", was).
-			See(r.Credential(), nil, "the credential").WarnIf(!wasCreated(p, old))
-		finding.IfCreated = old.AssignedID() == ""
+			See(p.Graph.ValueOf(r.Credential()), "the credential").WarnIf(!wasCreated(p, old))
+		finding.AssumingIf(old.AssignedID() == "", rule.WasCreated)
 		if old.CredentialName() == r.CredentialName() {
 			finding.OncePer(object.KeyOf(r.Credential()).String() + " " + was)
 		}

@@ -71,7 +71,7 @@ func checkNamesakes(p *rule.Pass, r *graph.Resource) {
 		if armname.IsGlobal(r.Table.Type) {
 			finding := p.At(name, "the %s %q has this name too, which is unique in all of Azure", other.Kind, other.Name).
 				Fix("rename one").Given(otherName, "the other object").WarnIf(!isKnown || !isOtherKnown)
-			finding.IsOftenPending = true
+			finding.Assuming(rule.OtherStays)
 			return
 		}
 	}
@@ -89,7 +89,7 @@ func checkNamesUnchanged(p *rule.Pass) {
 		finding := report(p, r, r.Path.Child("spec", "azureName"), is, "the name in Azure cannot change from %.200q", old.AzureName()).
 			Fix("restore it, or give the object a new name to create another resource")
 		if old.AssignedID() == "" {
-			finding.IfCreated = true
+			finding.Assuming(rule.WasCreated)
 			finding.WarnIf(p.Graph.IsLive && (old.Applied() == nil || old.Applied().AssignedID() == ""))
 		}
 	}

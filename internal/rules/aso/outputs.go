@@ -10,6 +10,7 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/lower/body"
 )
@@ -30,17 +31,17 @@ func outputRules() []rule.Rule {
 }
 
 type outputs struct {
-	Secrets              body.Map[destination]  `body:"operatorSpec.secrets"`
-	SecretExpressions    body.List[destination] `body:"operatorSpec.secretExpressions"`
-	ConfigMaps           body.Map[destination]  `body:"operatorSpec.configMaps"`
-	ConfigMapExpressions body.List[destination] `body:"operatorSpec.configMapExpressions"`
+	Secrets              doc.Map[destination]  `doc:"operatorSpec.secrets"`
+	SecretExpressions    doc.List[destination] `doc:"operatorSpec.secretExpressions"`
+	ConfigMaps           doc.Map[destination]  `doc:"operatorSpec.configMaps"`
+	ConfigMapExpressions doc.List[destination] `doc:"operatorSpec.configMapExpressions"`
 }
 
 type destination struct {
-	body.Field
-	Name       body.Text `body:"name"`
-	Key        body.Text `body:"key"`
-	Expression body.Text `body:"value"`
+	doc.Value
+	Name       doc.Text `doc:"name"`
+	Key        doc.Text `doc:"key"`
+	Expression doc.Text `doc:"value"`
 }
 
 // outputsOf also reads those of an object whose resource ASO only reads.
@@ -48,9 +49,7 @@ func outputsOf(r *graph.Resource) *outputs {
 	if r.Spec["operatorSpec"] == nil {
 		return &outputs{}
 	}
-	document := body.New(r.Home(), r.Path.Child("spec"), r.Spec)
-	document.Resource = r
-	return body.Decode[outputs](document)
+	return doc.Decode[outputs](body.AsWritten(r))
 }
 
 func checkDestinations(p *rule.Pass, r *graph.Resource) {
@@ -59,7 +58,7 @@ func checkDestinations(p *rule.Pass, r *graph.Resource) {
 	checkDistinct(p, o.ConfigMaps, o.ConfigMapExpressions)
 }
 
-func checkDistinct(p *rule.Pass, fixed body.Map[destination], expressions body.List[destination]) {
+func checkDistinct(p *rule.Pass, fixed doc.Map[destination], expressions doc.List[destination]) {
 	var all []destination
 	for _, entry := range fixed.Entries {
 		all = append(all, entry.Value)
@@ -69,9 +68,9 @@ func checkDistinct(p *rule.Pass, fixed body.Map[destination], expressions body.L
 		if !d.Name.IsSet() || !d.Key.IsSet() {
 			continue
 		}
-		place := d.Name.Value + "/" + d.Key.Value
+		place := d.Name.Text + "/" + d.Key.Text
 		if earlier, isTaken := first[place]; isTaken {
-			p.At(d.Key, "another entry writes the key %.100q of %.100q", d.Key.Value, d.Name.Value).Fix("use another key").Given(earlier, "that entry")
+			p.At(d.Key, "another entry writes the key %.100q of %.100q", d.Key.Text, d.Name.Text).Fix("use another key").Given(earlier, "that entry")
 		} else {
 			first[place] = d
 		}
@@ -101,16 +100,16 @@ func checkExpressions(p *rule.Pass, r *graph.Resource) {
 		case i == maxExpressions:
 			p.At(d, "the expressions from here on were not checked").Fix("use at most %d", maxExpressions).Conceal().Warn()
 			return
-		case len(d.Expression.Value) > maxExpressionLength:
+		case len(d.Expression.Text) > maxExpressionLength:
 			p.At(d.Expression, "the expression is too long to be checked").Fix("split it").Conceal().Warn()
-		case d.Expression.IsSet() && !strings.Contains(d.Expression.Value, "${"):
+		case d.Expression.IsSet() && !strings.Contains(d.Expression.Text, "${"):
 			checkExpression(p, d)
 		}
 	}
 }
 
 func checkExpression(p *rule.Pass, d destination) {
-	compiled, issues := environment().Compile(d.Expression.Value)
+	compiled, issues := environment().Compile(d.Expression.Text)
 	if issues.Err() != nil {
 		// The library's message quotes the expression, which may hold a secret.
 		place := issues.Errors()[0].Location

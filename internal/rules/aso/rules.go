@@ -8,7 +8,6 @@ import (
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph"
-	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 // Rules returns the rules on ASO objects.
@@ -85,7 +84,7 @@ func Rules() []rule.Rule {
 	rules = slices.Concat(rules, schemaRules(), outputRules(), identityRules())
 	for i := range rules {
 		rules[i].ForASO = true
-		rules[i].BeyondCAPZ = true
+		rules[i].RefusedBy = rule.Controller
 		rules[i].Reads = cmp.Or(rules[i].Reads, rule.TheField)
 	}
 	return slices.Concat(rules, changeRules(), []rule.Rule{reconcilePolicyRule})
@@ -101,7 +100,5 @@ func each(check func(*rule.Pass, *graph.Resource)) func(*rule.Pass) {
 
 // report ties a finding to its resource, since an update may reorder the embedded ones.
 func report(p *rule.Pass, r *graph.Resource, path *fieldpath.Path, value any, format string, args ...any) *rule.Finding {
-	finding := p.Report(path, value, format, args...)
-	finding.Resource = object.KeyOf(r)
-	return finding
+	return p.At(r.Value().At(fieldpath.Of(path.Steps()[len(r.Path.Steps()):]...)), format, args...).Keyed(value)
 }

@@ -67,11 +67,15 @@ func reportSchema(kinds ...crdschema.ViolationKind) func(*rule.Pass, *graph.Reso
 				v.Path = r.OwnerPath() // So that it yields to what aso-owner says of any of the owner's fields.
 			}
 			finding := report(p, r, v.Path, v.Value, "%s", v.Problem).Fix("%s", v.Remedy)
-			finding.Concealed = v.MayBeSecret
-			finding.OfKey = v.Kind == crdschema.UnknownField
+			finding.ConcealIf(v.MayBeSecret)
+			if v.Kind == crdschema.UnknownField {
+				finding.At = finding.At.AsKey()
+			}
 			// The rules on owners and references say more about their fields.
-			finding.Yields = isInReference(r, v.Path)
-			finding.ByCRD = !finding.Yields
+			finding.Precedence = rule.Supersedes
+			if isInReference(r, v.Path) {
+				finding.Yielding()
+			}
 			if v.Kind == crdschema.UnknownField || v.Kind == crdschema.WrongChoice {
 				suggestVersion(finding, r, v)
 			}

@@ -35,9 +35,9 @@ func checkIdentityAllows(p *rule.Pass) {
 	finding := p.Report(specPath.Child("identityRef"), identity.String()+" "+namespace, "%s does not allow the namespace %q", identity, namespace).
 		Fix("add it to that identity's allowedNamespaces.list, or use another identity").
 		WarnIf(allowed != nil && p.Text.NamespaceAssumed).
-		See(p.Identity(), specPath.Child("allowedNamespaces"), "the allowed namespaces")
+		See(p.Graph.ValueOf(p.Identity()).At(specPath.Child("allowedNamespaces")), "the allowed namespaces")
 	if labelled != nil {
-		finding.See(labelled, fieldpath.New("metadata", "labels"), "the namespace's labels")
+		finding.See(p.Graph.ValueOf(labelled).At(fieldpath.New("metadata", "labels")), "the namespace's labels")
 	}
 }
 

@@ -26,12 +26,12 @@ func Rules() []rule.Rule {
 	clusters := []schema.GroupKind{object.AzureClusterKind, object.AKSControlPlaneKind}
 	return []rule.Rule{
 		{
-			ID: "cluster-name", Severity: rule.Error, Reads: rule.TheField, Kinds: selfManaged, Check: rule.On(checkName),
+			ID: "cluster-name", Severity: rule.Error, RefusedBy: rule.Webhook, Reads: rule.TheField, Kinds: selfManaged, Check: rule.On(checkName),
 			Summary: "An AzureCluster's name has 2 to 44 lower-case letters, digits and inner hyphens.",
 			Doc:     "CAPZ builds the names of Azure resources from it.",
 		},
 		{
-			ID: "value-missing", Severity: rule.Error, Reads: rule.TheField, BeyondCAPZ: true, Check: checkValuesPresent,
+			ID: "value-missing", Severity: rule.Error, Reads: rule.TheField, RefusedBy: rule.Azure, Check: checkValuesPresent,
 			Kinds:   slices.Concat(clusters, object.MachineKinds, []schema.GroupKind{object.AKSPoolKind}),
 			Summary: "The region and the machine size are given.",
 			Doc: "The CRDs require them, but CAPZ's mutating webhooks write an empty string where they are missing, and " +
@@ -44,12 +44,12 @@ func Rules() []rule.Rule {
 				"regions appear, so this is a warning. A region cannot be corrected after creation.",
 		},
 		{
-			ID: "identity-ref", Severity: rule.Error, Kinds: selfManaged, Check: rule.On(checkIdentityRef),
+			ID: "identity-ref", Severity: rule.Error, RefusedBy: rule.Webhook, Kinds: selfManaged, Check: rule.On(checkIdentityRef),
 			Summary: "An AzureCluster names its AzureClusterIdentity.",
 			Doc:     "CAPZ has no credential of its own to fall back on.",
 		},
 		{
-			ID: "identity-namespace", Severity: rule.Error, Reads: rule.TheField, BeyondCAPZ: true, Kinds: clusters, Check: checkIdentityAllows,
+			ID: "identity-namespace", Severity: rule.Error, Reads: rule.TheField, RefusedBy: rule.Controller, Kinds: clusters, Check: checkIdentityAllows,
 			Summary: "The cluster's identity allows the cluster's namespace.",
 			Doc: "Without `allowedNamespaces` an identity allows none, not even its own, and with `{}` all. Otherwise the " +
 				"namespace must be in the list or match a selector that is not empty. CAPZ enforces this only in its " +
@@ -57,7 +57,7 @@ func Rules() []rule.Rule {
 				"namespace gets a warning unless `--namespace` is given.",
 		},
 		{
-			ID: "identity-fields", Severity: rule.Error, Kinds: []schema.GroupKind{object.IdentityKind}, Check: rule.On(checkIdentityFields),
+			ID: "identity-fields", Severity: rule.Error, RefusedBy: rule.Webhook, Kinds: []schema.GroupKind{object.IdentityKind}, Check: rule.On(checkIdentityFields),
 			Summary: "An AzureClusterIdentity has only the fields of its type.",
 			Doc:     "`resourceID` belongs to `UserAssignedMSI`, and the credentials path and cloud type to `UserAssignedIdentityCredential`.",
 		},
@@ -98,7 +98,7 @@ func checkValuesPresent(p *rule.Pass) {
 	}
 	const setSize = "set it, for example to Standard_D4s_v5"
 	if m, ok := object.MachineOf(p.Object); ok && m.VMSize == "" {
-		p.Report(m.Path.Child("vmSize"), "", "no machine size is given").Fix(setSize).MayBePlaceholder = true
+		p.Report(m.Path.Child("vmSize"), "", "no machine size is given").Fix(setSize).Assuming(rule.IsNoPlaceholder)
 	}
 	if pool, ok := p.Object.(*infrav1.AzureManagedMachinePool); ok && pool.Spec.SKU == "" && !patchesSize(pool) {
 		p.Report(specPath.Child("sku"), "", "no machine size is given, so AKS will pick one").Fix(setSize).Warn()

@@ -14,16 +14,16 @@ import (
 	"github.com/capz-armguard/armguard/internal/base/suggest"
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
-	"github.com/capz-armguard/armguard/internal/doc/variables"
 	"github.com/capz-armguard/armguard/internal/expand/topology"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/graph/variables"
 )
 
 func referenceRules() []rule.Rule {
 	return []rule.Rule{
 		{
-			ID: "reference-kind", Severity: rule.Error, Runs: rule.OnFiles, Reads: rule.TheField, BeyondCAPZ: true, Check: checkKinds,
+			ID: "reference-kind", Severity: rule.Error, Runs: rule.OnFiles, Reads: rule.TheField, RefusedBy: rule.Controller, Check: checkKinds,
 			Summary: "A reference to one of CAPZ's kinds names one that exists, and that fits its place.",
 			Doc: "Cluster API admits any kind, and then waits for it. CAPZ has no AzureMachinePoolTemplate, so a class's pools " +
 				"can only be AKS pools. For a newer CAPZ, give its CRDs with `--crds`.",
@@ -232,7 +232,7 @@ func checkTargets(p *rule.Pass) {
 		}
 		if likely, remedy := targetsOf(p).likely(ref); likely != nil && !variables.In(object.KeyOf(likely).String()) {
 			p.Report(ref.namePath, ref.key.Name, "%s is not in the input", ref.key).Fix("%s", remedy).
-				See(likely, fieldpath.New("metadata", "name"), "the likely target")
+				See(p.Graph.ValueOf(likely).At(fieldpath.New("metadata", "name")), "the likely target")
 		}
 	}
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/base/suggest"
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/variables"
 	"github.com/capz-armguard/armguard/internal/expand/capi"
 	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/graph/variables"
 	"github.com/capz-armguard/armguard/internal/target/crdschema"
 )
 
@@ -64,6 +64,7 @@ func webhookRules() []rule.Rule {
 	}
 	for i := range rules {
 		rules[i].Severity = rule.Error
+		rules[i].RefusedBy = rule.Webhook
 		rules[i].Runs = rule.OnFiles
 		rules[i].Check = report(topic(rules[i].ID))
 	}
@@ -139,7 +140,7 @@ func report(wanted topic) func(*rule.Pass) {
 				continue
 			}
 			finding := p.Report(refusal.Path, refusal.Reason, "Cluster API refuses this: %.300s", refusal.Reason).Fix("%s", remedy(p, wanted, refusal))
-			finding.Concealed = wanted == anyOther
+			finding.ConcealIf(wanted == anyOther)
 		}
 	}
 }

@@ -11,10 +11,10 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
-	"github.com/capz-armguard/armguard/internal/doc/variables"
 	"github.com/capz-armguard/armguard/internal/expand/capi"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/graph/variables"
 )
 
 func wiringRules() []rule.Rule {
@@ -68,7 +68,7 @@ func checkPort(p *rule.Pass, plane *object.MachineGroup) {
 		if bound := cmp.Or(written, defaultPort); bound != balanced {
 			p.Report(path, bound, "the API server listens on port %d, but the load balancer and its probe use %d", bound, balanced).
 				Fix("give bindPort and the Cluster's clusterNetwork.apiServerPort the same value").
-				See(cluster, specPath.Child("clusterNetwork", "apiServerPort"), "the load balancer's port")
+				See(p.Graph.ValueOf(cluster).At(specPath.Child("clusterNetwork", "apiServerPort")), "the load balancer's port")
 			return
 		}
 	}
@@ -128,7 +128,7 @@ func checkSecret(p *rule.Pass, content map[string]any, path *fieldpath.Path, use
 			Fix("have a patch build the name from the built-in variable for the infrastructureRef's name")
 	case !isMade:
 		p.Report(path.Child("name"), name, "CAPZ makes no Secret %.100q, since it names that after the %s", name, user.Infrastructure.Kind.Kind).
-			Fix("use %q", user.Infrastructure.Name+secretEnding).See(user, user.InfrastructurePath, "the machines that read it")
+			Fix("use %q", user.Infrastructure.Name+secretEnding).See(p.Graph.ValueOf(user).At(user.InfrastructurePath), "the machines that read it")
 	case !slices.Contains(secretKeys, key) && !variables.In(key):
 		p.Report(path.Child("key"), key, "CAPZ's Secret has no key %.100q", key).Fix("use %s or %s", secretKeys[0], secretKeys[1])
 	}
@@ -147,7 +147,7 @@ func checkSharedObjects(p *rule.Pass, cluster *infrav1.AzureCluster) {
 		if ours, theirs := groupOf(cluster), groupOf(first); !strings.EqualFold(ours, theirs) && !variables.In(ours) && !variables.In(theirs) {
 			p.Report(path, name, "another cluster in the namespace has a %s named %.100q too, and CAPZ keeps both in one ASO object", kind.Kind, name).
 				Fix("give each its own name; in a class, have a patch build it from .builtin.cluster.name").
-				See(first, fieldpath.New("metadata", "name"), "the other cluster")
+				See(p.Graph.ValueOf(first).At(fieldpath.New("metadata", "name")), "the other cluster")
 		}
 	}
 	check(object.VirtualNetworkKind, network.Vnet.Name, path.Child("vnet", "name"), func(c *infrav1.AzureCluster) string { return c.Spec.NetworkSpec.Vnet.ResourceGroup })

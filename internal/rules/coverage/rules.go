@@ -4,8 +4,8 @@ package coverage
 
 import (
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/variables"
 	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/variables"
 )
 
 // Rules returns the rules on what was not checked.
@@ -61,6 +61,6 @@ func checkVariables(p *rule.Pass) {
 			finding.Problem = "the value is encrypted with SOPS"
 			finding.Remedy = "encrypt only the fields that are secret"
 		}
-		finding.Concealed = use.MayBeSecret
+		finding.ConcealIf(use.MayBeSecret)
 	}
 }

@@ -66,7 +66,7 @@ func checkTopology(p *rule.Pass, cluster *object.Cluster) {
 	}
 	for _, gap := range p.Topology.Gaps {
 		finding := p.Report(topologyPath, gap.Problem, "%s", gap.Problem).Fix("%s", gap.Remedy).Conceal()
-		finding.Source = &graph.Origin{Place: gap.Place}
+		finding.Origin = &graph.Origin{Place: gap.Place}
 		if p.Topology.Class == nil {
 			finding.OncePer(cluster.Class.String())
 		}

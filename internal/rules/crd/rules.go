@@ -24,30 +24,30 @@ const (
 func Rules() []rule.Rule {
 	return []rule.Rule{
 		{
-			ID: UnknownKindRule, Severity: rule.Error, Runs: rule.OnFiles, Reads: rule.TheText, Check: checkKind,
+			ID: UnknownKindRule, Severity: rule.Error, RefusedBy: rule.APIServer, Runs: rule.OnFiles, Reads: rule.TheText, Check: checkKind,
 			Summary: "An object has a kind and an apiVersion, and both are spelled right.",
 			Doc: "A near miss of a kind that armguard reads would otherwise be skipped, and then refused by kubectl or the " +
 				"API server. The keys are case-sensitive too. The rest of the object is not checked.",
 		},
 		{
-			ID: UnknownFieldRule, Severity: rule.Error, Runs: rule.OnFilesAndTopologies, Reads: rule.TheText, OfSchema: true, Check: report(crdschema.UnknownField),
+			ID: UnknownFieldRule, Severity: rule.Error, RefusedBy: rule.APIServer, Runs: rule.OnFilesAndTopologies, Reads: rule.TheText, Check: report(crdschema.UnknownField),
 			Summary: "Every field is one that the CRD has.",
 			Doc: "kubectl refuses an unknown field, and other clients drop it without a word. Names are case-sensitive. " +
 				"For a newer CAPZ or Cluster API than armguard knows, give its CRDs with `--crds`.",
 		},
 		{
-			ID: TypeRule, Severity: rule.Error, Runs: rule.OnFilesAndTopologies, Reads: rule.TheField, OfSchema: true, Check: report(crdschema.WrongType),
+			ID: TypeRule, Severity: rule.Error, RefusedBy: rule.APIServer, Runs: rule.OnFilesAndTopologies, Reads: rule.TheField, Check: report(crdschema.WrongType),
 			Summary: "Every value has the type that the CRD gives it.",
 			Doc: "Unquoted values mean what they mean to kubectl: `no` is a boolean and `1.30` a number. The rest of the " +
 				"object is checked as if the field were absent.",
 		},
 		{
-			ID: "schema-required", Severity: rule.Error, Runs: rule.OnFilesAndTopologies, OfSchema: true, Check: report(crdschema.Missing, crdschema.TooFewFields),
+			ID: "schema-required", Severity: rule.Error, RefusedBy: rule.APIServer, Runs: rule.OnFilesAndTopologies, Check: report(crdschema.Missing, crdschema.TooFewFields),
 			Summary: "Every field that the CRD requires is there.",
 			Doc:     "A field that the CRD or a mutating webhook fills in counts as present. Cluster API's v1beta2 takes no empty mapping.",
 		},
 		{
-			ID: "schema-value", Severity: rule.Error, Runs: rule.OnFilesAndTopologies, Reads: rule.TheField, OfSchema: true, Check: report(crdschema.WrongChoice, crdschema.WrongValue),
+			ID: "schema-value", Severity: rule.Error, RefusedBy: rule.APIServer, Runs: rule.OnFilesAndTopologies, Reads: rule.TheField, Check: report(crdschema.WrongChoice, crdschema.WrongValue),
 			Summary: "Every value is within the CRD's choices, ranges and patterns.",
 			Doc:     "This includes lists whose entries, or whose entries' names, must be unique, and Cluster API's CEL rules.",
 		},
@@ -59,9 +59,11 @@ func report(kinds ...crdschema.ViolationKind) func(*rule.Pass) {
 		for _, v := range p.Text.Violations {
 			if slices.Contains(kinds, v.Kind) && p.IsOnAzure() {
 				finding := p.Report(v.Path, v.Value, "%s", v.Problem).Fix("%s", v.Remedy)
-				finding.Concealed = v.MayBeSecret
-				finding.OfKey = v.Kind == crdschema.UnknownField
-				finding.ByCRD = true
+				finding.ConcealIf(v.MayBeSecret)
+				if v.Kind == crdschema.UnknownField {
+					finding.At = finding.At.AsKey()
+				}
+				finding.Precedence = rule.Supersedes
 				// CAPZ's Windows flavors leave this empty unless a key is given, and Cluster API has not always refused that.
 				finding.WarnIf(v.Kind == crdschema.Missing && v.Path.Has("sshAuthorizedKeys"))
 			}

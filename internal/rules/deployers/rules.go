@@ -20,7 +20,7 @@ func Rules() []rule.Rule {
 				"`post-install` hooks at each sync too. An ASO object whose reconcile policy keeps its resource gets no finding.",
 		},
 		{
-			ID: "chart-values", Severity: rule.Error, Runs: rule.OnFiles, Reads: rule.TheText, Check: checkValues,
+			ID: "chart-values", Severity: rule.Error, RefusedBy: rule.Deployer, Runs: rule.OnFiles, Reads: rule.TheText, Check: checkValues,
 			Summary: "The values of a chart that concerns Azure fit its `values.schema.json`.",
 			Doc: "Helm refuses the whole release otherwise. It is a warning if nothing installs the chart, or if some of its values or " +
 				"dependencies are not known. A schema that refers to another document is not applied, and gets `not-rendered`.",

@@ -56,7 +56,7 @@ func checkObject(p *rule.Pass) {
 	if first := input.First(key); first.Position != p.Position {
 		p.Report(namePath, key, "the object has another definition, so no other object is checked against it").
 			Fix("validate each environment on its own, for example with `kustomize build DIR | armguard validate -`").
-			See(first.Object, namePath, "the first definition")
+			See(p.Graph.ValueOf(first.Object).At(namePath), "the first definition")
 	}
 }
 
@@ -71,5 +71,5 @@ func checkResources(p *rule.Pass) {
 	}
 	p.Report(first.Path, first.ID, "%s also creates %q%s", shared.Cluster, first.ID, count).
 		Fix("give each cluster its own, or mark the resource as one that exists already").
-		See(shared.Creator.Object, shared.FirstOf(shared.Creator).Path, "created here first")
+		See(p.Graph.ValueOf(shared.Creator.Object).At(shared.FirstOf(shared.Creator).Path), "created here first")
 }

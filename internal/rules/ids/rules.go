@@ -17,7 +17,7 @@ import (
 func Rules() []rule.Rule {
 	rules := []rule.Rule{
 		{
-			ID: "arm-id-format", Severity: rule.Error, BeyondCAPZ: true, Check: each(checkFormat),
+			ID: "arm-id-format", Severity: rule.Error, RefusedBy: rule.Azure, Check: each(checkFormat),
 			Summary: "An ARM ID field holds a well-formed ID.",
 			Doc: "Azure's SDK, and so CAPZ, reads an ID with an empty subscription, a misspelled `resourceGroups` or a " +
 				"missing name as some other, valid ID, and Azure refuses it much later. Letter case never matters. " +
@@ -31,14 +31,14 @@ func Rules() []rule.Rule {
 				"`arm-id-format` reports it instead.",
 		},
 		{
-			ID: "arm-id-type", Severity: rule.Error, BeyondCAPZ: true, Check: each(checkType),
+			ID: "arm-id-type", Severity: rule.Error, RefusedBy: rule.Azure, Check: each(checkType),
 			Summary: "An ARM ID names the type of resource that its field takes.",
 			Doc: "CAPZ admits a key vault where a disk encryption set belongs, and Azure refuses it when the first " +
 				"machine is made. It is a warning if the type may work but is not documented to, if the feature that " +
 				"uses the value is off, or if the value never reaches Azure.",
 		},
 		{
-			ID: "arm-id-subscription", Severity: rule.Error, BeyondCAPZ: true, Check: each(checkSubscription),
+			ID: "arm-id-subscription", Severity: rule.Error, RefusedBy: rule.Azure, Check: each(checkSubscription),
 			Summary: "A resource that must share the cluster's subscription does.",
 			Doc: "Disk encryption sets and node IP prefixes must be in the cluster's subscription. Images, machine " +
 				"identities and several others may be anywhere, and get no finding. Where Azure's documentation does " +
@@ -52,13 +52,13 @@ func Rules() []rule.Rule {
 				"It also drops some disk encryption sets. The cluster comes up, but not as the manifest suggests.",
 		},
 		{
-			ID: "subscription-id", Severity: rule.Error, BeyondCAPZ: true, Check: each(checkSubscriptionID),
+			ID: "subscription-id", Severity: rule.Error, RefusedBy: rule.Azure, Check: each(checkSubscriptionID),
 			Summary: "A subscription is given by its GUID.",
 			Doc: "A display name does not work. A cluster's `subscriptionID` cannot be corrected after creation. It may " +
 				"be empty: CAPZ then uses the subscription that it was installed with.",
 		},
 		{
-			ID: "url-format", Severity: rule.Error, BeyondCAPZ: true, Check: each(checkURL),
+			ID: "url-format", Severity: rule.Error, RefusedBy: rule.Azure, Check: each(checkURL),
 			Summary: "A field that takes a URL holds one.",
 			Doc:     "The boot diagnostics account and the KMS key are given as https URLs, not as ARM IDs like their neighbours.",
 		},
@@ -91,7 +91,7 @@ func checkFormat(p *rule.Pass, v idfields.Value) {
 	text := v.Match.Text()
 	finding := p.Report(v.Match.Path, text, "%.300q is not a usable ARM ID: %v", text, v.Malformed).
 		WarnIf(!v.Route.ReachesAzure() || v.Dormant() && v.Route != idfields.ThroughASO)
-	finding.MayBePlaceholder = mayBePlaceholder(text)
+	finding.AssumingIf(mayBePlaceholder(text), rule.IsNoPlaceholder)
 	switch {
 	case errors.Is(v.Malformed, idfields.ErrPrefixNotStripped):
 		finding.Fix("remove the prefix")
@@ -176,7 +176,7 @@ func checkSubscription(p *rule.Pass, v idfields.Value) {
 		}
 		finding := p.Report(v.Match.Path, v.Match.Text(), "the resource is in subscription %s, but %s is in subscription %s",
 			v.ID.Subscription, cluster.Holder(), subscription).
-			See(cluster.HolderObject(), cluster.SubscriptionPath(), "the cluster's subscription")
+			See(p.Graph.ValueOf(cluster.HolderObject()).At(cluster.SubscriptionPath()), "the cluster's subscription")
 		switch {
 		case v.Subscription == idfields.UndocumentedSubscription:
 			finding.Fix("Azure does not document that this works, so prefer one in the cluster's subscription").Warn()
@@ -193,7 +193,7 @@ func checkSubscriptionID(p *rule.Pass, v idfields.Value) {
 	if v.Form == idfields.SubscriptionID && v.Malformed != nil {
 		text := v.Match.Text()
 		p.Report(v.Match.Path, text, "%.100q is not a subscription ID", text).
-			Fix("use the GUID that `az account show --query id` prints").MayBePlaceholder = true
+			Fix("use the GUID that `az account show --query id` prints").Assuming(rule.IsNoPlaceholder)
 	}
 }
 
@@ -208,5 +208,5 @@ func checkURL(p *rule.Pass, v idfields.Value) {
 		what = "the value is an ARM ID, but the field takes a URL"
 	}
 	p.Report(v.Match.Path, text, "%s", what).Fix("use the address that starts with https://").
-		WarnIf(v.Dormant()).Conceal().MayBePlaceholder = mayBePlaceholder(text)
+		WarnIf(v.Dormant()).Conceal().AssumingIf(mayBePlaceholder(text), rule.IsNoPlaceholder)
 }

@@ -20,7 +20,7 @@ var specPath = fieldpath.New("spec")
 // Rules returns the rules on what cannot change.
 func Rules() []rule.Rule {
 	return []rule.Rule{{
-		ID: "immutable", Severity: rule.Error, Reads: rule.TheChange, Check: check,
+		ID: "immutable", Severity: rule.Error, RefusedBy: rule.Webhook, Reads: rule.TheChange, Check: check,
 		Kinds: slices.Concat(object.MachineKinds, []schema.GroupKind{
 			object.AzureMachinePoolMachineKind, object.AzureClusterKind, object.IdentityKind, object.AKSControlPlaneKind, object.AKSPoolKind,
 			object.AzureClusterTemplateKind, object.AKSControlPlaneTemplateKind, object.AKSPoolTemplateKind,

@@ -19,7 +19,7 @@ import (
 
 // sentRule has a check for each outcome of package change that is Fixed.
 var sentRule = rule.Rule{
-	ID: "capz-cannot-change", Severity: rule.Error, Reads: rule.TheChange, BeyondCAPZ: true, Check: checkSent,
+	ID: "capz-cannot-change", Severity: rule.Error, Reads: rule.TheChange, RefusedBy: rule.Controller, Check: checkSent,
 	Kinds:   []schema.GroupKind{object.AzureClusterKind, object.AzureMachinePoolKind},
 	Summary: "An update asks for no change that CAPZ admits and then cannot make.",
 	Doc: "ASO does not move a network to another group. It is a warning to change a subnet's ranges, the destination ports of a " +
@@ -55,7 +55,7 @@ func checkNetworkGroup(p *rule.Pass, old, cluster *infrav1.AzureCluster) {
 	if isSameObject && isMoved && old.Spec.ResourceGroup == cluster.Spec.ResourceGroup {
 		finding := p.Report(networkPath.Child("vnet", "resourceGroup"), is.ResourceGroup, "ASO refuses to give the network another owner").
 			Fix("restore %.100q, or create a new cluster", was.ResourceGroup)
-		finding.IfCreated = was.ID == ""
+		finding.AssumingIf(was.ID == "", rule.WasCreated)
 	}
 }
 
@@ -76,7 +76,7 @@ func checkSubnets(p *rule.Pass, old, cluster *infrav1.AzureCluster) {
 		if !slices.Equal(was.CIDRBlocks, is.CIDRBlocks) {
 			finding := p.Report(subnetPath.Child("cidrBlocks"), is.CIDRBlocks, "CAPZ or Azure will probably refuse new ranges for a subnet that is in use").
 				Fix("restore them, or add another subnet").Warn()
-			finding.Yields, finding.IfCreated = true, isPresumed
+			finding.Yielding().AssumingIf(isPresumed, rule.WasCreated)
 		}
 		ports := map[string]string{}
 		for _, r := range was.SecurityGroup.SecurityRules {
@@ -85,7 +85,7 @@ func checkSubnets(p *rule.Pass, old, cluster *infrav1.AzureCluster) {
 		for j, r := range is.SecurityGroup.SecurityRules {
 			if earlier, existed := ports[r.Name]; existed && earlier != ptr.Deref(r.DestinationPorts, "") {
 				p.Report(subnetPath.Child("securityGroup", "securityRules").Index(j).Child("destinationPorts"), r.Name,
-					"CAPZ sends the rule beside the old one of the same name, which Azure will probably refuse").Fix("rename the rule").Warn().IfCreated = isPresumed
+					"CAPZ sends the rule beside the old one of the same name, which Azure will probably refuse").Fix("rename the rule").Warn().AssumingIf(isPresumed, rule.WasCreated)
 			}
 		}
 	}
@@ -105,6 +105,6 @@ func checkRole(p *rule.Pass, old, pool *infrav1exp.AzureMachinePool) {
 	}
 	if strings.EqualFold(oldName, name) && strings.EqualFold(scope(&was), scope(&is)) && !strings.EqualFold(role(&was), role(&is)) {
 		p.Report(is.RolePath().Child("definitionID"), role(&is), "CAPZ sends another role under the same name, which Azure refuses").
-			Fix("restore it, or create a new pool").Warn().IfCreated = old.Spec.ProviderID == ""
+			Fix("restore it, or create a new pool").Warn().AssumingIf(old.Spec.ProviderID == "", rule.WasCreated)
 	}
 }

@@ -68,7 +68,7 @@ func CheckDataDisks(p *rule.Pass, m *object.Machine) {
 			p.Report(path.Child("nameSuffix"), "", "the disk has no name suffix").Fix("set one, which the CRD requires").WarnIf(m.IsPool)
 		} else if suffixes[suffix] != nil {
 			p.Report(path.Child("nameSuffix"), suffix, "two disks have the suffix %.100q", suffix).
-				Fix("give each its own").WarnIf(m.IsPool).See(p.Object, suffixes[suffix].Child("nameSuffix"), "the other disk")
+				Fix("give each its own").WarnIf(m.IsPool).See(p.Value().At(suffixes[suffix].Child("nameSuffix")), "the other disk")
 		}
 		suffixes[disk.NameSuffix] = path
 
@@ -78,7 +78,7 @@ func CheckDataDisks(p *rule.Pass, m *object.Machine) {
 		case lun == nil:
 		case luns[*lun] != nil:
 			p.Report(path.Child("lun"), *lun, "two disks have LUN %d", *lun).
-				Fix("give each its own").See(p.Object, luns[*lun].Child("lun"), "the other disk")
+				Fix("give each its own").See(p.Value().At(luns[*lun].Child("lun")), "the other disk")
 		default:
 			luns[*lun] = path
 			p.Between(path.Child("lun"), int(*lun), 0, 63, "")

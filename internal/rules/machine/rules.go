@@ -14,51 +14,51 @@ func Rules() []rule.Rule {
 	machines := []schema.GroupKind{object.AzureMachineKind, object.AzureMachineTemplateKind}
 	return []rule.Rule{
 		{
-			ID: "image-source", Severity: rule.Error, Kinds: all, Check: On(checkImage),
+			ID: "image-source", Severity: rule.Error, RefusedBy: rule.Webhook, Kinds: all, Check: On(checkImage),
 			Summary: "An image has exactly one source, and it is complete.",
 			Doc: "The sources are `id`, `marketplace`, `computeGallery` and `sharedGallery`. A compute gallery has both a " +
 				"subscription and a group, or for a community gallery neither. Without `image`, CAPZ picks its own.",
 		},
 		{
-			ID: "ssh-key", Severity: rule.Error, Reads: rule.TheField, Kinds: append([]schema.GroupKind{object.AKSControlPlaneKind}, all...), Check: checkSSHKey,
+			ID: "ssh-key", Severity: rule.Error, RefusedBy: rule.Webhook, Reads: rule.TheField, Kinds: append([]schema.GroupKind{object.AKSControlPlaneKind}, all...), Check: checkSSHKey,
 			Summary: "`sshPublicKey` is the base64 of an `authorized_keys` line.",
 			Doc:     "The whole line is encoded once more, its key type included. The value is never shown, in case it is a private key.",
 		},
 		{
-			ID: "boot-diagnostics", Severity: rule.Error, Kinds: all, Check: On(checkDiagnostics),
+			ID: "boot-diagnostics", Severity: rule.Error, RefusedBy: rule.Webhook, Kinds: all, Check: On(checkDiagnostics),
 			Summary: "A storage account is given for `UserManaged` boot diagnostics, and only for those.",
 			Doc:     "With `Managed` Azure picks the account, and with `Disabled` there is none.",
 		},
 		{
-			ID: "os-disk", Severity: rule.Error, Kinds: all, Check: On(checkOSDisk),
+			ID: "os-disk", Severity: rule.Error, RefusedBy: rule.Webhook, Kinds: all, Check: On(checkOSDisk),
 			Summary: "The OS disk's size, storage type and encryption are possible.",
 			Doc: "It has 1 to 2,048 GB and is no Ultra disk. An ephemeral one takes no encryption set, and a guest state " +
 				"encryption set needs `DiskWithVMGuestState`.",
 		},
 		{
-			ID: "data-disk", Severity: rule.Error, Kinds: machines, Check: On(CheckDataDisks),
+			ID: "data-disk", Severity: rule.Error, RefusedBy: rule.Webhook, Kinds: machines, Check: On(CheckDataDisks),
 			Summary: "A machine's data disks have their own LUNs and suffixes, and possible sizes and types.",
 			Doc:     "LUNs are 0 to 63, and CAPZ assigns those left out. Sizes are 4 to 32,767 GB. Ultra disks take no caching.",
 		},
 		{
-			ID: "spot-eviction", Severity: rule.Error, BeyondCAPZ: true, Kinds: all, Check: On(checkSpotEviction),
+			ID: "spot-eviction", Severity: rule.Error, RefusedBy: rule.Azure, Kinds: all, Check: On(checkSpotEviction),
 			Summary: "A spot machine with an ephemeral OS disk is deleted on eviction.",
 			Doc: "Such a machine cannot be deallocated. CAPZ picks `Delete` for a machine that gives no policy, but not " +
 				"for a pool, which gets a warning.",
 		},
 		{
-			ID: "confidential-vm", Severity: rule.Error, Kinds: machines, Check: On(checkConfidentialVM),
+			ID: "confidential-vm", Severity: rule.Error, RefusedBy: rule.Webhook, Kinds: machines, Check: On(checkConfidentialVM),
 			Summary: "The security profile fits the OS disk's confidential encryption.",
 			Doc: "That needs the type `ConfidentialVM` and a vTPM. `DiskWithVMGuestState` also needs secure boot, and " +
 				"excludes encryption at host.",
 		},
 		{
-			ID: "vm-extensions", Severity: rule.Error, Kinds: machines, Check: On(checkExtensions),
+			ID: "vm-extensions", Severity: rule.Error, RefusedBy: rule.Webhook, Kinds: machines, Check: On(checkExtensions),
 			Summary: "A machine with `disableExtensionOperations` lists no extensions.",
 			Doc:     "Azure could not install them.",
 		},
 		{
-			ID: "network-interfaces", Severity: rule.Error, Kinds: all, Check: On(checkInterfaces),
+			ID: "network-interfaces", Severity: rule.Error, RefusedBy: rule.Webhook, Kinds: all, Check: On(checkInterfaces),
 			Summary: "`networkInterfaces` is not mixed with the fields that it replaces.",
 			Doc: "Those are `subnetName` and `acceleratedNetworking`. Each interface has at least one IP configuration. " +
 				"On a pool CAPZ refuses only `subnetName`, and the rest are warnings.",
@@ -70,12 +70,12 @@ func Rules() []rule.Rule {
 				"does not manage can have more subnets than the cluster lists. A pool must also say which of several it means.",
 		},
 		{
-			ID: "user-assigned-identity", Severity: rule.Error, Kinds: all, Check: On(checkUserIdentities),
+			ID: "user-assigned-identity", Severity: rule.Error, RefusedBy: rule.Webhook, Kinds: all, Check: On(checkUserIdentities),
 			Summary: "`userAssignedIdentities` has entries exactly when `identity` is `UserAssigned`.",
 			Doc:     "The `arm-id-` rules check the entries themselves.",
 		},
 		{
-			ID: "system-assigned-identity", Severity: rule.Error, Kinds: all, Check: On(checkSystemIdentity),
+			ID: "system-assigned-identity", Severity: rule.Error, RefusedBy: rule.Webhook, Kinds: all, Check: On(checkSystemIdentity),
 			Summary: "A role belongs to a `SystemAssigned` identity, and has one UUID for a name, a scope and a definition.",
 			Doc: "The name is given in the role or in the deprecated `roleAssignmentName`, never changes, and cannot be in a " +
 				"template. Scope and definition may be left out where they can be defaulted from the cluster's subscription.",

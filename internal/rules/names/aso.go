@@ -6,6 +6,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/arm/armname"
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/lower/body"
 )
@@ -20,10 +21,10 @@ func checkASOName(p *rule.Pass, r *graph.Resource) {
 	}
 	document := body.Of(r)
 	name := document.Text("azureName")
-	if name.IsSet() && !limit.Allows(name.Value) {
+	if name.IsSet() && !limit.Allows(name.Text) {
 		// For network types, only a table in Azure's documentation forbids a single character, and not the API itself.
-		mayBeAllowed := len(name.Value) == 1 && limit.Least == 2 && limit.Valid(name.Value)
-		finding := refuse(p.At(name, ""), limit, name.Value).WarnIf(mayBeAllowed)
+		mayBeAllowed := len(name.Text) == 1 && limit.Least == 2 && limit.Valid(name.Text)
+		finding := refuse(p.At(name, ""), limit, name.Text).WarnIf(mayBeAllowed)
 		if explicit, _ := r.ExplicitName(); explicit == "" {
 			finding.Remedy = "set spec.azureName, and " + finding.Remedy
 		}
@@ -32,7 +33,7 @@ func checkASOName(p *rule.Pass, r *graph.Resource) {
 	}
 }
 
-func checkNodeGroupName(p *rule.Pass, r *graph.Resource, written body.Text) {
+func checkNodeGroupName(p *rule.Pass, r *graph.Resource, written doc.Text) {
 	name, limit := r.Placement().NodeGroup, nodeGroupLimit()
 	if !written.IsKnown() || name == "" || limit.Allows(name) {
 		return

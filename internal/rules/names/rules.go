@@ -27,14 +27,14 @@ import (
 func Rules() []rule.Rule {
 	return []rule.Rule{
 		{
-			ID: "azure-name", Severity: rule.Error, BeyondCAPZ: true, Check: checkNames,
+			ID: "azure-name", Severity: rule.Error, RefusedBy: rule.Azure, Check: checkNames,
 			Summary: "Every resource gets a name that Azure accepts.",
 			Doc: "That includes names that CAPZ derives, such as a peering's `{network}-To-{remote}`, a disk's " +
 				"`{machine}_{suffix}` and AKS's node group `MC_{group}_{name}_{region}`. The finding is on the field that " +
 				"sets or feeds the name. An ASO object without `azureName` is named as in Kubernetes. Azure documents no rule for NAT gateways, so those are warnings.",
 		},
 		{
-			ID: "group-name-ascii", Severity: rule.Error, Kinds: []schema.GroupKind{object.AzureClusterKind}, Check: rule.On(checkASCIIGroups),
+			ID: "group-name-ascii", Severity: rule.Error, RefusedBy: rule.Webhook, Kinds: []schema.GroupKind{object.AzureClusterKind}, Check: rule.On(checkASCIIGroups),
 			Summary: "The resource groups of an AzureCluster's network and private zone have ASCII names.",
 			Doc:     "Azure allows any letters, but CAPZ does not in these two. The network's group defaults to the cluster's.",
 		},

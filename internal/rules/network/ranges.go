@@ -67,7 +67,7 @@ func (b block) outside(p *rule.Pass, n sharedNetwork) *rule.Finding {
 	ranges := n.Vnet.CIDRBlocks
 	return p.Report(b.path, b.text, "%s, of subnet %.100q, is not inside the network's %s", b.text, b.subnet, ranges[:min(len(ranges), 5)]).
 		Fix("give the subnet a range inside the network, or widen the network").
-		See(p.Object, n.path.Child("vnet", "cidrBlocks"), "the network's ranges")
+		See(p.Value().At(n.path.Child("vnet", "cidrBlocks")), "the network's ranges")
 }
 
 // checkRanges makes CAPZ's own check, and checkSubnetsFit the rest.
@@ -129,7 +129,7 @@ func checkSubnetsApart(p *rule.Pass, cluster *infrav1.AzureCluster) {
 				value += " " + b.subnet + " " + other.subnet // With the same name they would be one subnet.
 			}
 			p.Report(b.path, value, "%s, of subnet %.100q, overlaps %s, of subnet %.100q", b.text, b.subnet, other.text, other.subnet).
-				Fix("give each subnet its own addresses").WarnIf(doubts.about(b.path, other.path)).See(cluster, other.path, "the other subnet")
+				Fix("give each subnet its own addresses").WarnIf(doubts.about(b.path, other.path)).See(p.Graph.ValueOf(cluster).At(other.path), "the other subnet")
 		}
 	}
 }
@@ -145,7 +145,7 @@ func checkClusterRanges(p *rule.Pass, cluster *infrav1.AzureCluster) {
 		report := func(what, field string, ranges cidr.Ranges) {
 			if other, found := ranges.Overlap(b.text); found {
 				p.Report(b.path, b.text, "%s, of subnet %.100q, overlaps the %s range %s of Cluster %q", b.text, b.subnet, what, other, capi.Name).
-					Fix("move one of them").See(capi, fieldpath.New("spec", "clusterNetwork", field), "the "+what+" range")
+					Fix("move one of them").See(p.Graph.ValueOf(capi).At(fieldpath.New("spec", "clusterNetwork", field)), "the "+what+" range")
 			}
 		}
 		report("pod", "pods", pods)
@@ -163,7 +163,7 @@ func checkRoles(p *rule.Pass, n sharedNetwork) {
 			first[subnet.Role] = path
 		} else if single[subnet.Role] {
 			p.Report(path, subnet.Role, "an earlier subnet has the role %s too", subnet.Role).
-				Fix("keep one, or give this one the role node").See(p.Object, first[subnet.Role], "the earlier subnet")
+				Fix("keep one, or give this one the role node").See(p.Value().At(first[subnet.Role]), "the earlier subnet")
 		}
 	}
 }

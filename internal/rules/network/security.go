@@ -78,7 +78,7 @@ func checkPriorities(p *rule.Pass, cluster *infrav1.AzureCluster) {
 				finding := p.Report(path, key, "the %s rules %.100q and %.100q both have priority %d", r.Direction, other.name, r.Name, r.Priority).
 					Fix("give each its own").WarnIf(ignored || isAdded || other.subnet != i)
 				if other.path != nil {
-					finding.See(cluster, other.path, "the other rule")
+					finding.See(p.Graph.ValueOf(cluster).At(other.path), "the other rule")
 				}
 			}
 			taken[key] = holder{name: r.Name, subnet: i, path: path}

@@ -17,25 +17,25 @@ func Rules() []rule.Rule {
 	kinds := graph.OwnedKinds
 	return []rule.Rule{
 		{
-			ID: "owner-invalid", Severity: rule.Error, Reads: rule.TheField, BeyondCAPZ: true, Kinds: kinds, Check: checkDeclaration,
+			ID: "owner-invalid", Severity: rule.Error, Reads: rule.TheField, RefusedBy: rule.Armguard, Kinds: kinds, Check: checkDeclaration,
 			Summary: "An object declares one owner, and it is a resource group.",
 			Doc: "`owner-arm-id` holds the ARM ID of a resource group, and `owner-name` the name of an ASO ResourceGroup " +
 				"in the same namespace. They exclude each other.",
 		},
 		{
-			ID: "owner-subscription", Severity: rule.Error, Reads: rule.TheField, BeyondCAPZ: true, Kinds: kinds, Check: checkSubscription,
+			ID: "owner-subscription", Severity: rule.Error, Reads: rule.TheField, RefusedBy: rule.Armguard, Kinds: kinds, Check: checkSubscription,
 			Summary: "The owner is in the cluster's subscription.",
 			Doc: "CAPZ makes everything in the cluster's subscription, so an owner in another one would be passed over " +
 				"and a group of the same name created. Nothing is compared while either subscription is not known.",
 		},
 		{
-			ID: "owner-group", Severity: rule.Error, Reads: rule.TheField, BeyondCAPZ: true, Kinds: kinds, Check: checkGroup,
+			ID: "owner-group", Severity: rule.Error, Reads: rule.TheField, RefusedBy: rule.Armguard, Kinds: kinds, Check: checkGroup,
 			Summary: "The owner is the group that the object will live in.",
 			Doc: "That is `resourceGroup` for an AzureCluster and `resourceGroupName` for an AzureManagedControlPlane. A " +
 				"pool lives in its cluster's group, or on AKS in the node resource group.",
 		},
 		{
-			ID: "owner-changed", Severity: rule.Error, Reads: rule.TheChange, BeyondCAPZ: true, Kinds: kinds, Check: checkUnchanged,
+			ID: "owner-changed", Severity: rule.Error, Reads: rule.TheChange, RefusedBy: rule.Armguard, Kinds: kinds, Check: checkUnchanged,
 			Summary: "An owner, once set, stays.",
 			Doc: "Azure resources do not follow the annotation, so it can be neither changed nor removed. It may be added " +
 				"later, respelled, switched between its two forms for the same group, and corrected if the stored one " +
@@ -59,7 +59,7 @@ func Rules() []rule.Rule {
 func report(p *rule.Pass, format string, args ...any) *rule.Finding {
 	finding := p.Report(fieldpath.Annotation(p.Owner().Annotation), p.Owner().Value, format, args...)
 	if group := p.Owner().Object; group != nil {
-		finding.See(group, group.Path, "the owner")
+		finding.See(p.Graph.ValueOf(group).At(group.Path), "the owner")
 	}
 	return finding
 }
@@ -90,7 +90,7 @@ func checkGroup(p *rule.Pass) {
 	var mismatch *graph.GroupMismatchError
 	if errors.As(p.CheckOwner(), &mismatch) {
 		finding := report(p, "%v", mismatch).Fix("name that group as the owner, or give the cluster the owner's group").WarnIf(comesTooLate(p))
-		finding.Value += " " + mismatch.ObjectGroup
+		finding.Key += " " + mismatch.ObjectGroup
 	}
 }
 

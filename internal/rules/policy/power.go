@@ -114,7 +114,7 @@ func isWhereItsSpecSays(r *graph.Resource) bool {
 // mark makes a violation in r differ from the stored one, if r gains power.
 func (g gains) mark(finding *rule.Finding, r *graph.Resource) {
 	if gain := g[r]; gain != "" {
-		finding.Value += " " + gain
+		finding.Key += " " + gain
 		finding.Problem += ", and " + gain
 	}
 }

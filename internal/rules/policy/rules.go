@@ -21,7 +21,7 @@ var specPath = fieldpath.New("spec")
 func Rules() []rule.Rule {
 	rules := []rule.Rule{
 		{
-			ID: "policy-scope", Severity: rule.Error, Check: checkScopes,
+			ID: "policy-scope", Severity: rule.Error, Forbids: true, Check: checkScopes,
 			Summary: "All that an object creates, refers to or grants a role on lies inside every policy of its namespace.",
 			Doc: "The resources are those that `armguard ids` lists. A subscription or target that cannot be determined is " +
 				"outside. What follows from another object in the " +
@@ -29,12 +29,12 @@ func Rules() []rule.Rule {
 				"A Secret, also in `spec.resources`, is checked by where its subscription puts the objects that sign in with it.",
 		},
 		{
-			ID: "policy-role", Severity: rule.Error, Check: checkRoles,
+			ID: "policy-role", Severity: rule.Error, Forbids: true, Check: checkRoles,
 			Summary: "A role that is granted is among the policy's `allowedRoleDefinitions`.",
 			Doc:     "That includes Contributor where CAPZ defaults to it. ASO's `wellKnownName` does not show the role's GUID, and is refused.",
 		},
 		{
-			ID: "policy-location", Severity: rule.Error, Check: checkLocations,
+			ID: "policy-location", Severity: rule.Error, Forbids: true, Check: checkLocations,
 			Summary: "A region that is used is among the policy's `allowedLocations`.",
 			Doc:     "Letter case and spaces do not matter, and ASO's `global` is no region.",
 		},
@@ -46,8 +46,7 @@ func Rules() []rule.Rule {
 		},
 	}
 	for i := range rules {
-		rules[i].OfPolicy = true
-		rules[i].BeyondCAPZ = true
+		rules[i].RefusedBy = rule.Tenancy
 		rules[i].Reads = rule.TheField
 	}
 	return rules
@@ -84,8 +83,7 @@ func (e enforcement) violation(path *fieldpath.Path, value, format string, args 
 	finding := e.Report(path, e.policy.Name+" "+value, "ARMPolicy %q %s", e.policy.Name, fmt.Sprintf(format, args...)).
 		WarnIf(!e.policy.Enforces() || e.Use() == graph.UsedByClusterClass)
 	finding.Policy = e.policy.Name
-	finding.Forbidden = true
-	return finding.See(e.policy, specPath, "the policy")
+	return finding.See(e.Graph.ValueOf(e.policy).At(specPath), "the policy")
 }
 
 // oneOf names the first few allowed values.

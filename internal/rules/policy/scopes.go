@@ -104,9 +104,9 @@ func (e enforcement) reportOutside(t *target) {
 	switch {
 	case t.Use != inventory.NodeGroup:
 	case t.ASO == nil:
-		finding.See(e.Object, fieldpath.New("metadata", "name"), note)
+		finding.See(e.Value().At(fieldpath.New("metadata", "name")), note)
 	case t.ASO.Namespace != "": // One without is the result of patches.
-		finding.See(t.ASO.ASO, t.ASO.Path.Child("spec", "azureName"), note).See(t.ASO.ASO, t.ASO.Path.Child("spec", "location"), note)
+		finding.See(e.Graph.ValueOf(t.ASO.ASO).At(t.ASO.Path.Child("spec", "azureName")), note).See(e.Graph.ValueOf(t.ASO.ASO).At(t.ASO.Path.Child("spec", "location")), note)
 	}
 }
 

@@ -36,7 +36,7 @@ func (e enforcement) reportUndetermined(t *target) {
 		}
 	}
 	finding := e.violation(path, t.cause()+t.grant, "cannot tell whether this is inside its scopes: %v", t.Err).Fix("%s", remedy)
-	finding.IsUndetermined = noCredential != nil && e.someCredentialFits(t) || e.Cluster().Owner.State == graph.OwnerMissing
+	finding.AssumingIf(noCredential != nil && e.someCredentialFits(t) || e.Cluster().Owner.State == graph.OwnerMissing, rule.NothingArrives)
 	e.gains.mark(finding, t.ASO)
 	e.pointAtCause(finding, t.Err)
 }
@@ -75,14 +75,14 @@ func (e enforcement) pointAtCause(finding *rule.Finding, err error) {
 	lacksSubscription := errors.Is(err, errOpenRole) || errors.As(err, &unfilled) && unfilled.Placeholder == "subscription"
 	switch {
 	case errors.As(err, &invalidOwner):
-		finding.See(invalidOwner.Of.ASO, invalidOwner.Of.OwnerPath(), "the owner that is not valid")
+		finding.See(e.Graph.ValueOf(invalidOwner.Of.ASO).At(invalidOwner.Of.OwnerPath()), "the owner that is not valid")
 	case errors.As(err, &noCredential):
 		e.pointAtCredential(finding, noCredential.Found)
 	case !lacksSubscription || holder == nil:
 	case cluster.Owner.Annotation != "":
-		finding.See(holder, fieldpath.Annotation(cluster.Owner.Annotation), "the cluster's owner")
+		finding.See(e.Graph.ValueOf(holder).At(fieldpath.Annotation(cluster.Owner.Annotation)), "the cluster's owner")
 	case holder != e.Object:
-		finding.See(holder, cluster.SubscriptionPath(), "the cluster's subscription")
+		finding.See(e.Graph.ValueOf(holder).At(cluster.SubscriptionPath()), "the cluster's subscription")
 	}
 }
 
@@ -95,14 +95,14 @@ func (e enforcement) pointAtCredential(finding *rule.Finding, found *object.Cred
 	})
 	switch {
 	case found != nil && found.Holder != nil:
-		finding.See(found.Holder, found.Path, "the credential")
+		finding.See(e.Graph.ValueOf(found.Holder).At(found.Path), "the credential")
 	case found != nil:
-		finding.See(found, nil, "the credential")
+		finding.See(e.Graph.ValueOf(found), "the credential")
 	case unnamed != nil:
-		finding.See(unnamed.Object, nil, mayBe)
+		finding.See(e.Graph.ValueOf(unnamed.Object), mayBe)
 	default:
 		if entry := e.unfilledEntry(); entry != nil {
-			finding.See(e.Object, entry, mayBe)
+			finding.See(e.Value().At(entry), mayBe)
 		}
 	}
 }

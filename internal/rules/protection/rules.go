@@ -17,7 +17,7 @@ import (
 
 // protected has no Check, since it is about objects that are being deleted. Plans and the webhook call Findings instead.
 var protected = rule.Rule{
-	ID: "protected", Severity: rule.Error, BeyondCAPZ: true, OfPolicy: true, Reads: rule.TheChange,
+	ID: "protected", Severity: rule.Error, RefusedBy: rule.Tenancy, Forbids: true, Reads: rule.TheChange,
 	Summary: "Nothing deletes the Azure resources of an object that has the `protect` label.",
 	Doc: "`armguard plan` reports it, and admission denies the deletion, also by way of the object's Cluster, owner, group or " +
 		"entry in `spec.resources`. Remove the label to lift it. [Plan](plan.md#protection) has the details.",
@@ -96,9 +96,8 @@ func Findings(changes []*plan.Change) []Violation {
 			what += fmt.Sprintf(" and %d more", more)
 		}
 		key := object.KeyOf(protector)
-		finding := protected.Finding(labelsPath.Key(v1alpha1.ProtectLabel), key, "%s is protected, and this would delete %s (%s)", key, what, first.Reason)
-		finding.Forbidden = true
-		violations[i] = Violation{Finding: finding.Fix("if that is meant, first remove the label %s from it", v1alpha1.ProtectLabel), Object: protector}
+		finding := protected.Finding(first.Object.Graph.ValueOf(protector).At(labelsPath.Key(v1alpha1.ProtectLabel)), "%s is protected, and this would delete %s (%s)", key, what, first.Reason)
+		violations[i] = Violation{Finding: finding.Keyed(key).Fix("if that is meant, first remove the label %s from it", v1alpha1.ProtectLabel), Object: protector}
 	}
 	return violations
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/arm/roles"
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/body"
@@ -34,19 +35,19 @@ func accessRules() []rule.Rule {
 }
 
 type federatedCredential struct {
-	Audiences         body.List[body.Text] `body:"audiences"`
-	Issuer            body.Text            `body:"issuer"`
-	IssuerFromConfig  body.Field           `body:"issuerFromConfig"`
-	Subject           body.Text            `body:"subject"`
-	SubjectFromConfig body.Field           `body:"subjectFromConfig"`
+	Audiences         doc.List[doc.Text] `doc:"audiences"`
+	Issuer            doc.Text           `doc:"issuer"`
+	IssuerFromConfig  doc.Value          `doc:"issuerFromConfig"`
+	Subject           doc.Text           `doc:"subject"`
+	SubjectFromConfig doc.Value          `doc:"subjectFromConfig"`
 }
 
 // either returns a value, or else the ConfigMap that it comes from.
-func either(value body.Text, fromConfig body.Field) body.Field {
+func either(value doc.Text, fromConfig doc.Value) doc.Value {
 	if value.IsAbsent() && !fromConfig.IsAbsent() {
 		return fromConfig
 	}
-	return value.Field
+	return value.Value
 }
 
 func (c *federatedCredential) key() string {
@@ -65,26 +66,26 @@ func checkFederatedCredential(p *rule.Pass, r *graph.Resource, spec *federatedCr
 	}
 	if duplicate := duplicateOf(p, r, (*federatedCredential).key); duplicate != nil {
 		p.At(spec.Subject, "the identity has another credential for this issuer and subject").
-			Fix("remove one").Given(duplicate.Subject, "the other credential").IsOftenPending = true
+			Fix("remove one").Given(duplicate.Subject, "the other credential").Assuming(rule.OtherStays)
 	}
 	const most = 20
 	if r.Siblings() != nil && len(r.Siblings().Members) > most && r.Name >= r.Siblings().Members[most].Name {
 		first := body.Read[federatedCredential](r.Siblings().Members[0])
 		p.At(spec.Subject, "the identity has more than %d credentials", most).
-			Fix("use another identity").Keyed("count").Given(first.Subject, "its first credential").IsOftenPending = true
+			Fix("use another identity").Keyed("count").Given(first.Subject, "its first credential").Assuming(rule.OtherStays)
 	}
 }
 
 type roleAssignment struct {
-	Principal           body.Text      `body:"principalId"`
-	PrincipalFromConfig body.Field     `body:"principalIdFromConfig"`
-	Role                body.Reference `body:"roleDefinitionReference"`
-	RoleName            body.Text      `body:"roleDefinitionReference.wellKnownName"`
+	Principal           doc.Text       `doc:"principalId"`
+	PrincipalFromConfig doc.Value      `doc:"principalIdFromConfig"`
+	Role                body.Reference `doc:"roleDefinitionReference"`
+	RoleName            doc.Text       `doc:"roleDefinitionReference.wellKnownName"`
 }
 
 // role is the last part of the role's ID, or its name.
 func (a *roleAssignment) role() string {
-	return strings.ToLower(cmp.Or(a.RoleName.Value, a.Role.Key()[strings.LastIndex(a.Role.Key(), "/")+1:]))
+	return strings.ToLower(cmp.Or(a.RoleName.Text, a.Role.Key()[strings.LastIndex(a.Role.Key(), "/")+1:]))
 }
 
 func (a *roleAssignment) key() string {
@@ -97,16 +98,16 @@ func (a *roleAssignment) key() string {
 
 func checkRoleAssignment(p *rule.Pass, r *graph.Resource, spec *roleAssignment) {
 	principal := either(spec.Principal, spec.PrincipalFromConfig)
-	isCompactGUID := len(spec.Principal.Value) == 32
+	isCompactGUID := len(spec.Principal.Text) == 32
 	switch {
 	case principal.IsAbsent():
 		p.At(principal, "the assignment has no principal").Fix("set principalId or principalIdFromConfig")
-	case spec.Principal.IsSet() && !armid.IsGUID(spec.Principal.Value):
-		p.At(principal, "%.100q is not a GUID", spec.Principal.Value).Fix("give the principal's object ID").WarnIf(isCompactGUID)
+	case spec.Principal.IsSet() && !armid.IsGUID(spec.Principal.Text):
+		p.At(principal, "%.100q is not a GUID", spec.Principal.Text).Fix("give the principal's object ID").WarnIf(isCompactGUID)
 	}
 	if duplicate := duplicateOf(p, r, (*roleAssignment).key); duplicate != nil {
 		p.At(principal, "another assignment grants this principal the same role on the same scope").
-			Fix("remove one").Given(duplicate.Role, "the other assignment").IsOftenPending = true
+			Fix("remove one").Given(duplicate.Role, "the other assignment").Assuming(rule.OtherStays)
 	}
 }
 
@@ -123,6 +124,6 @@ func checkRoleBreadth(p *rule.Pass, r *graph.Resource, spec *roleAssignment) {
 	isWhole := err == nil && (scope.Type.Is(armid.Subscription) || scope.Type.Is("Microsoft.Management/managementGroups"))
 	if isWhole || r.Owner.Group == "subscription.azure.com" {
 		p.At(spec.Role, "%s is granted on a whole subscription or more", name).
-			Fix("make a resource group or a resource the owner, or grant a narrower role").Keyed(name).See(p.Object, r.OwnerValuePath(), "the scope")
+			Fix("make a resource group or a resource the owner, or grant a narrower role").Keyed(name).See(p.Value().At(r.OwnerValuePath()), "the scope")
 	}
 }

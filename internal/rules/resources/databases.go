@@ -6,6 +6,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/body"
@@ -39,24 +40,24 @@ func databaseRules() []rule.Rule {
 
 // server has the fields of PostgreSQL's kind and of MySQL's, which differ only in the name of the zone's.
 type server struct {
-	CreateMode   body.Text      `body:"createMode"`
-	Source       body.Reference `body:"sourceServerResourceReference"`
-	SKU          body.Field     `body:"sku"`
-	Tier         body.Text      `body:"sku.tier"`
-	Version      body.Text      `body:"version"`
-	Login        body.Text      `body:"administratorLogin"`
-	Password     body.Field     `body:"administratorLoginPassword"`
-	PasswordAuth body.Text      `body:"authConfig.passwordAuth"`
+	CreateMode   doc.Text       `doc:"createMode"`
+	Source       body.Reference `doc:"sourceServerResourceReference"`
+	SKU          doc.Value      `doc:"sku"`
+	Tier         doc.Text       `doc:"sku.tier"`
+	Version      doc.Text       `doc:"version"`
+	Login        doc.Text       `doc:"administratorLogin"`
+	Password     doc.Value      `doc:"administratorLoginPassword"`
+	PasswordAuth doc.Text       `doc:"authConfig.passwordAuth"`
 
-	Subnet         body.Reference `body:"network.delegatedSubnetResourceReference"`
-	PostgreSQLZone body.Reference `body:"network.privateDnsZoneArmResourceReference"`
-	MySQLZone      body.Reference `body:"network.privateDnsZoneResourceReference"`
-	PublicAccess   body.Text      `body:"network.publicNetworkAccess"`
+	Subnet         body.Reference `doc:"network.delegatedSubnetResourceReference"`
+	PostgreSQLZone body.Reference `doc:"network.privateDnsZoneArmResourceReference"`
+	MySQLZone      body.Reference `doc:"network.privateDnsZoneResourceReference"`
+	PublicAccess   doc.Text       `doc:"network.publicNetworkAccess"`
 
-	BackupDays       body.Int  `body:"backup.backupRetentionDays"`
-	StorageGB        body.Int  `body:"storage.storageSizeGB"`
-	AutoGrow         body.Text `body:"storage.autoGrow"`
-	HighAvailability body.Text `body:"highAvailability.mode"`
+	BackupDays       doc.Int  `doc:"backup.backupRetentionDays"`
+	StorageGB        doc.Int  `doc:"storage.storageSizeGB"`
+	AutoGrow         doc.Text `doc:"storage.autoGrow"`
+	HighAvailability doc.Text `doc:"highAvailability.mode"`
 }
 
 func isMySQL(r *graph.Resource) bool { return object.KindOf(r) == object.MySQLKind }
@@ -64,21 +65,21 @@ func isMySQL(r *graph.Resource) bool { return object.KindOf(r) == object.MySQLKi
 var reservedLogins = []string{"azure_superuser", "azure_pg_admin", "admin", "administrator", "root", "guest", "public"}
 
 func checkCreation(p *rule.Pass, r *graph.Resource, spec *server) {
-	if spec.Login.Is(reservedLogins...) || !isMySQL(r) && strings.HasPrefix(spec.Login.Value, "pg_") {
-		p.At(spec.Login, "Azure does not allow the login %.100q", spec.Login.Value).Fix("use another")
+	if spec.Login.Is(reservedLogins...) || !isMySQL(r) && strings.HasPrefix(spec.Login.Text, "pg_") {
+		p.At(spec.Login, "Azure does not allow the login %.100q", spec.Login.Text).Fix("use another")
 	}
 	if spec.CreateMode.Is("Replica", "PointInTimeRestore", "GeoRestore") && spec.Source.IsAbsent() {
-		p.At(spec.Source, "the mode %s needs a source server", spec.CreateMode.Value).Fix("name one")
+		p.At(spec.Source, "the mode %s needs a source server", spec.CreateMode.Text).Fix("name one")
 	}
 	if !spec.CreateMode.IsOrDefaultsTo("Default") && !spec.CreateMode.Is("Create") {
 		return
 	}
-	needed := []body.Field{spec.SKU}
+	needed := []doc.Value{spec.SKU}
 	if !isMySQL(r) {
-		needed = append(needed, spec.Version.Field)
+		needed = append(needed, spec.Version.Value)
 	}
 	if spec.PasswordAuth.IsNot("Disabled") {
-		needed = append(needed, spec.Login.Field, spec.Password)
+		needed = append(needed, spec.Login.Value, spec.Password)
 	}
 	for _, field := range needed {
 		if field.IsAbsent() {
@@ -95,23 +96,23 @@ func checkServerNetwork(p *rule.Pass, r *graph.Resource, spec *server) {
 	if isMySQL(r) {
 		zone, ending = spec.MySQLZone, ".mysql.database."
 	}
-	name := body.Text{}
+	name := doc.Text{}
 	if zone.Target() != nil {
 		name = body.Of(zone.Target()).Text("azureName")
 	}
 	if id, err := armid.Parse(zone.ARMID); err == nil && zone.IsSet() {
-		name.Value = path.Base(id.String())
+		name.Text = path.Base(id.String())
 	}
 	if zone.IsAbsent() {
 		p.At(zone, "a server in a subnet needs a private DNS zone").Fix("name one").WarnIf(isMySQL(r))
-	} else if name.Value != "" && !strings.Contains(strings.ToLower(name.Value), ending) {
-		p.At(zone, "the server cannot use the zone %.200q", name.Value).Fix("use one that ends in %sazure.com", ending).Keyed(name.Value).Given(name, "the zone's name")
+	} else if name.Text != "" && !strings.Contains(strings.ToLower(name.Text), ending) {
+		p.At(zone, "the server cannot use the zone %.200q", name.Text).Fix("use one that ends in %sazure.com", ending).Keyed(name.Text).Given(name, "the zone's name")
 	}
 	if spec.PublicAccess.Is("Enabled") {
 		p.At(spec.PublicAccess, "a server in a subnet has no public access").Fix("set it to Disabled")
 	}
 	if subnet := ofKind[network.Subnet](object.SubnetKind, spec.Subnet.Target()); subnet.LacksDelegationTo(string(r.Table.Type)) {
-		p.At(spec.Subnet, "the subnet is not delegated to %s", r.Table.Type).Fix("add that delegation").Given(subnet.Delegations, "the delegations").IsOftenPending = true
+		p.At(spec.Subnet, "the subnet is not delegated to %s", r.Table.Type).Fix("add that delegation").Given(subnet.Delegations, "the delegations").Assuming(rule.OtherStays)
 	}
 }
 

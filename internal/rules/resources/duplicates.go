@@ -7,6 +7,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/lower/body"
 )
@@ -39,13 +40,13 @@ func duplicateOf[T any](p *rule.Pass, r *graph.Resource, keyOf func(*T) string) 
 func isSameResource(a, b *graph.Resource) bool { return armid.SameName(a.AzureName(), b.AzureName()) }
 
 // keyOf joins values that must all be known.
-func keyOf(values ...body.Placed) string {
+func keyOf(values ...doc.Valued) string {
 	var parts []string
 	for _, value := range values {
-		if !value.Where().IsSet() {
+		if !value.AsValue().IsSet() {
 			return ""
 		}
-		parts = append(parts, fmt.Sprint(value.Where().Raw()))
+		parts = append(parts, fmt.Sprint(value.AsValue().Raw()))
 	}
 	return strings.Join(parts, " ")
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/body"
@@ -37,10 +38,10 @@ func endpointRules() []rule.Rule {
 }
 
 type publicIP struct {
-	SKU        body.Text            `body:"sku.name"`
-	Tier       body.Text            `body:"sku.tier"`
-	Allocation body.Text            `body:"publicIPAllocationMethod"`
-	Zones      body.List[body.Text] `body:"zones"`
+	SKU        doc.Text           `doc:"sku.name"`
+	Tier       doc.Text           `doc:"sku.tier"`
+	Allocation doc.Text           `doc:"publicIPAllocationMethod"`
+	Zones      doc.List[doc.Text] `doc:"zones"`
 }
 
 func checkPublicIP(p *rule.Pass, _ *graph.Resource, spec *publicIP) {
@@ -57,13 +58,13 @@ func checkPublicIP(p *rule.Pass, _ *graph.Resource, spec *publicIP) {
 
 // subResource is how network kinds refer to others.
 type subResource struct {
-	Reference body.Reference `body:"reference"`
+	Reference body.Reference `doc:"reference"`
 }
 
 type natGateway struct {
-	IdleTimeout body.Int               `body:"idleTimeoutInMinutes"`
-	Zones       body.List[body.Text]   `body:"zones"`
-	Addresses   body.List[subResource] `body:"publicIpAddresses"`
+	IdleTimeout doc.Int               `doc:"idleTimeoutInMinutes"`
+	Zones       doc.List[doc.Text]    `doc:"zones"`
+	Addresses   doc.List[subResource] `doc:"publicIpAddresses"`
 }
 
 func checkNATGateway(p *rule.Pass, _ *graph.Resource, spec *natGateway) {
@@ -82,15 +83,15 @@ func checkNATGateway(p *rule.Pass, _ *graph.Resource, spec *natGateway) {
 }
 
 type privateEndpoint struct {
-	Subnet    body.Reference        `body:"subnet.reference"`
-	Automatic body.List[connection] `body:"privateLinkServiceConnections"`
-	Manual    body.List[connection] `body:"manualPrivateLinkServiceConnections"`
+	Subnet    body.Reference       `doc:"subnet.reference"`
+	Automatic doc.List[connection] `doc:"privateLinkServiceConnections"`
+	Manual    doc.List[connection] `doc:"manualPrivateLinkServiceConnections"`
 }
 
 type connection struct {
-	Target  body.Reference       `body:"privateLinkServiceReference"`
-	Groups  body.List[body.Text] `body:"groupIds"`
-	Message body.Text            `body:"requestMessage"`
+	Target  body.Reference     `doc:"privateLinkServiceReference"`
+	Groups  doc.List[doc.Text] `doc:"groupIds"`
+	Message doc.Text           `doc:"requestMessage"`
 }
 
 func checkPrivateEndpoint(p *rule.Pass, _ *graph.Resource, spec *privateEndpoint) {
@@ -103,7 +104,7 @@ func checkPrivateEndpoint(p *rule.Pass, _ *graph.Resource, spec *privateEndpoint
 		p.At(spec.Automatic, "an endpoint has either this list or manualPrivateLinkServiceConnections").Fix("set exactly one")
 	}
 	for _, c := range slices.Concat(spec.Automatic.Items, spec.Manual.Items) {
-		if length := utf8.RuneCountInString(c.Message.Value); length > 140 {
+		if length := utf8.RuneCountInString(c.Message.Text); length > 140 {
 			p.At(c.Message, "the message has %d characters", length).Fix("use at most 140")
 		}
 		id, _ := armid.Parse(c.Target.ARMID)
@@ -115,11 +116,11 @@ func checkPrivateEndpoint(p *rule.Pass, _ *graph.Resource, spec *privateEndpoint
 }
 
 type zoneLink struct {
-	Network body.Reference `body:"virtualNetwork.reference"`
+	Network body.Reference `doc:"virtualNetwork.reference"`
 }
 
 func checkZoneLink(p *rule.Pass, r *graph.Resource, spec *zoneLink) {
 	if duplicate := duplicateOf(p, r, func(s *zoneLink) string { return s.Network.Key() }); duplicate != nil {
-		p.At(spec.Network, "the zone has another link to this network").Fix("remove one").Given(duplicate.Network, "the other link").IsOftenPending = true
+		p.At(spec.Network, "the zone has another link to this network").Fix("remove one").Given(duplicate.Network, "the other link").Assuming(rule.OtherStays)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/base/cidr"
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/body"
@@ -45,14 +46,14 @@ func networkRules() []rule.Rule {
 var keptByAzure = []string{"224.0.0.0/4", "127.0.0.0/8", "169.254.0.0/16", "168.63.129.16/32", "255.255.255.255/32"}
 
 // parseRange reports a range that Azure cannot read, and returns an invalid one for that and for what is not known.
-func parseRange(p *rule.Pass, text body.Text) netip.Prefix {
-	prefix, valid := cidr.Parse(text.Value)
+func parseRange(p *rule.Pass, text doc.Text) netip.Prefix {
+	prefix, valid := cidr.Parse(text.Text)
 	switch {
 	case !text.IsSet():
 	case !valid:
-		p.At(text, "%.100q is not an address range", text.Value).Fix("write it like 10.1.0.0/16")
+		p.At(text, "%.100q is not an address range", text.Text).Fix("write it like 10.1.0.0/16")
 	case prefix != prefix.Masked():
-		p.At(text, "%s has host bits set", text.Value).Fix("write %s", prefix.Masked())
+		p.At(text, "%s has host bits set", text.Text).Fix("write %s", prefix.Masked())
 	default:
 		return prefix
 	}
@@ -69,11 +70,11 @@ func checkNetwork(p *rule.Pass, _ *graph.Resource, vnet *network.Network) {
 		if !prefix.IsValid() {
 			continue
 		}
-		if kept, found := cidr.RangesOf(keptByAzure...).Overlap(text.Value); found {
+		if kept, found := cidr.RangesOf(keptByAzure...).Overlap(text.Text); found {
 			isInside := netip.MustParsePrefix(kept).Bits() <= prefix.Bits()
-			p.At(text, "%s overlaps %s, which Azure keeps", text.Value, kept).Fix("use other addresses").WarnIf(!isInside)
+			p.At(text, "%s overlaps %s, which Azure keeps", text.Text, kept).Fix("use other addresses").WarnIf(!isInside)
 		} else if outer, _ := ranges.Widest(prefix); outer != prefix {
-			p.At(text, "%s lies inside the network's other range %s", text.Value, outer).Fix("remove one")
+			p.At(text, "%s lies inside the network's other range %s", text.Text, outer).Fix("remove one")
 		}
 	}
 }
@@ -92,22 +93,22 @@ func checkSubnetRanges(p *rule.Pass, r *graph.Resource, subnet *network.Subnet) 
 		case prefix.Addr().Is6() && prefix.Bits() != 64:
 			p.At(text, "Azure has no IPv6 subnet of the size /%d", prefix.Bits()).Fix("use a /64")
 		case isKnown && !ranges.Holds(prefix):
-			p.At(text, "%s is outside the network %q", text.Value, r.Parent().Name).
-				Fix("give it a range inside the network").Given(vnet.Ranges, "the network's ranges").IsOftenPending = true
+			p.At(text, "%s is outside the network %q", text.Text, r.Parent().Name).
+				Fix("give it a range inside the network").Given(vnet.Ranges, "the network's ranges").Assuming(rule.OtherStays)
 		}
 	}
 }
 
 func checkSubnetOverlap(p *rule.Pass, r *graph.Resource, subnet *network.Subnet) {
 	for _, text := range subnet.Ranges() {
-		prefix, valid := cidr.Parse(text.Value)
+		prefix, valid := cidr.Parse(text.Text)
 		if !valid {
 			continue
 		}
 		for _, other := range network.SubnetsOf(r.Siblings()).Overlapping(prefix) {
 			if isOverlapReportedOn(p, r, prefix, other) && !isSameResource(r, other.Of) {
-				p.At(text, "%s overlaps %s of the subnet %q", text.Value, other.Text.Value, other.Of.Name).
-					Fix("give each its own addresses").Given(other.Text, "the other subnet").IsOftenPending = true
+				p.At(text, "%s overlaps %s of the subnet %q", text.Text, other.Text.Text, other.Of.Name).
+					Fix("give each its own addresses").Given(other.Text, "the other subnet").Assuming(rule.OtherStays)
 				break
 			}
 		}
@@ -137,26 +138,26 @@ func checkReservedSubnet(p *rule.Pass, _ *graph.Resource, subnet *network.Subnet
 	if subnet.Name.Is("GatewaySubnet") && subnet.SecurityGroup.IsSet() {
 		p.At(subnet.SecurityGroup, "GatewaySubnet takes no security group").Fix("remove it")
 	}
-	mostBits, isReserved := mostBitsOf[strings.ToLower(subnet.Name.Value)]
+	mostBits, isReserved := mostBitsOf[strings.ToLower(subnet.Name.Text)]
 	if !isReserved {
 		return
 	}
 	for _, text := range subnet.Ranges() {
-		if prefix, valid := cidr.Parse(text.Value); valid && prefix.Addr().Is4() && prefix.Bits() > mostBits {
-			p.At(text, "%s is too small for %s", text.Value, subnet.Name.Value).Fix("use a /%d or larger", mostBits).Warn()
+		if prefix, valid := cidr.Parse(text.Text); valid && prefix.Addr().Is4() && prefix.Bits() > mostBits {
+			p.At(text, "%s is too small for %s", text.Text, subnet.Name.Text).Fix("use a /%d or larger", mostBits).Warn()
 		}
 	}
 }
 
 type peering struct {
-	Remote       body.Reference `body:"remoteVirtualNetwork.reference"`
-	WholeNetwork body.Bool      `body:"peerCompleteVnets"`
-	OnlyIPv6     body.Bool      `body:"enableOnlyIPv6Peering"`
+	Remote       body.Reference `doc:"remoteVirtualNetwork.reference"`
+	WholeNetwork doc.Bool       `doc:"peerCompleteVnets"`
+	OnlyIPv6     doc.Bool       `doc:"enableOnlyIPv6Peering"`
 }
 
 func checkPeering(p *rule.Pass, r *graph.Resource, spec *peering) {
 	target := spec.Remote.Target()
-	peersWholeNetworks := spec.WholeNetwork.IsAbsent() || spec.WholeNetwork.Value
+	peersWholeNetworks := spec.WholeNetwork.IsAbsent() || spec.WholeNetwork.IsOn
 	switch {
 	case spec.Remote.IsAbsent():
 		p.At(spec.Remote, "the peering has no remote network").Fix("name one")
@@ -172,9 +173,9 @@ func checkPeering(p *rule.Pass, r *graph.Resource, spec *peering) {
 	local := ofKind[network.Network](object.VirtualNetworkKind, r.Parent()).Ranges
 	ranges := cidr.RangesOf(network.Values(local.Items)...)
 	for _, text := range ofKind[network.Network](object.VirtualNetworkKind, target).Ranges.Items {
-		if own, overlaps := ranges.Overlap(text.Value); overlaps {
-			p.At(spec.Remote, "the remote network's %s overlaps this network's %s", text.Value, own).
-				Fix("give them separate addresses").Given(text, "the remote range").Given(local, "this network's ranges").IsOftenPending = true
+		if own, overlaps := ranges.Overlap(text.Text); overlaps {
+			p.At(spec.Remote, "the remote network's %s overlaps this network's %s", text.Text, own).
+				Fix("give them separate addresses").Given(text, "the remote range").Given(local, "this network's ranges").Assuming(rule.OtherStays)
 			return
 		}
 	}

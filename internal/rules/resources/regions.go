@@ -4,6 +4,8 @@ import (
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/arm/region"
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/body"
@@ -55,19 +57,19 @@ func hasTypeIn(r *graph.Resource, types []armid.Type) bool {
 }
 
 // regionOf returns a resource's own location, or that of the resource that it is part of.
-func regionOf(r *graph.Resource) body.Text {
+func regionOf(r *graph.Resource) doc.Text {
 	if r.Table.ParentType() == armid.ResourceGroup {
 		return body.Of(r).Text("location")
 	}
 	if r.Parent() == nil {
-		return body.Text{}
+		return doc.Text{}
 	}
 	return body.Of(r.Parent()).Text("location")
 }
 
 func checkSameRegion(p *rule.Pass) {
 	for _, r := range p.Sent() {
-		if !hasTypeIn(r, regionalUsers) || len(r.References()) == 0 || !body.Of(r).IsKnown() {
+		if !hasTypeIn(r, regionalUsers) || len(r.References()) == 0 || !body.Of(r).Root().IsKnown() {
 			continue
 		}
 		own := regionOf(r)
@@ -76,10 +78,9 @@ func checkSameRegion(p *rule.Pass) {
 			if !hasTypeIn(target, regionalTypes) {
 				continue
 			}
-			if other := regionOf(target); armid.Conflict(region.Canonical(own.Value), region.Canonical(other.Value)) {
-				finding := p.Report(ref.Path, ref.Name, "the %s %q is in %.100q, but this %s is in %.100q", ref.Kind, ref.Name, other.Value, r.Kind, own.Value).
-					Fix("put both in one region").Given(other, "its region").Given(own, "this region")
-				finding.Resource = object.KeyOf(r)
+			if other := regionOf(target); armid.Conflict(region.Canonical(own.Text), region.Canonical(other.Text)) {
+				p.At(r.Value().At(fieldpath.Of(ref.Path.Steps()[len(r.Path.Steps()):]...)), "the %s %q is in %.100q, but this %s is in %.100q", ref.Kind, ref.Name, other.Text, r.Kind, own.Text).
+					Keyed(ref.Name).Fix("put both in one region").Given(other, "its region").Given(own, "this region")
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/body"
@@ -20,7 +21,7 @@ func Rules() []rule.Rule {
 	rules := slices.Concat(regionRules(), networkRules(), trafficRules(), endpointRules(), accessRules(), storageRules(), databaseRules(), tierRules())
 	for i := range rules {
 		rules[i].ForASO = true
-		rules[i].BeyondCAPZ = true
+		rules[i].RefusedBy = rule.Azure
 		rules[i].Reads = rule.TheField
 	}
 	return rules
@@ -53,8 +54,8 @@ func ofKind[T any](kind schema.GroupKind, r *graph.Resource) *T {
 	return body.Read[T](r)
 }
 
-func between(p *rule.Pass, n body.Int, least, most int64, unit string) {
+func between(p *rule.Pass, n doc.Int, least, most int64, unit string) {
 	if n.IsOutside(least, most) {
-		p.At(n, "%d is out of range", n.Value).Fix("%s", strings.TrimSpace(fmt.Sprintf("use %d to %d %s", least, most, unit)))
+		p.At(n, "%d is out of range", n.Int).Fix("%s", strings.TrimSpace(fmt.Sprintf("use %d to %d %s", least, most, unit)))
 	}
 }

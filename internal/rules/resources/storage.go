@@ -6,9 +6,9 @@ import (
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/base/cidr"
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
-	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 func storageRules() []rule.Rule {
@@ -33,27 +33,27 @@ func storageRules() []rule.Rule {
 }
 
 type storageAccount struct {
-	Kind         body.Text         `body:"kind"`
-	SKU          body.Text         `body:"sku.name"`
-	Hierarchical body.Bool         `body:"isHnsEnabled"`
-	NFS          body.Bool         `body:"isNfsV3Enabled"`
-	SFTP         body.Bool         `body:"isSftpEnabled"`
-	IPRules      body.List[ipRule] `body:"networkAcls.ipRules"`
+	Kind         doc.Text         `doc:"kind"`
+	SKU          doc.Text         `doc:"sku.name"`
+	Hierarchical doc.Bool         `doc:"isHnsEnabled"`
+	NFS          doc.Bool         `doc:"isNfsV3Enabled"`
+	SFTP         doc.Bool         `doc:"isSftpEnabled"`
+	IPRules      doc.List[ipRule] `doc:"networkAcls.ipRules"`
 }
 
 type ipRule struct {
-	Value body.Text `body:"value"`
+	Value doc.Text `doc:"value"`
 }
 
 func checkStorageAccount(p *rule.Pass, _ *graph.Resource, spec *storageAccount) {
-	sku := spec.SKU.Value
+	sku := spec.SKU.Text
 	if spec.Kind.Is("FileStorage", "BlockBlobStorage") && strings.HasPrefix(sku, "Standard_") {
-		p.At(spec.SKU, "a %s account cannot be %.100s", spec.Kind.Value, sku).Fix("use Premium_LRS or Premium_ZRS")
+		p.At(spec.SKU, "a %s account cannot be %.100s", spec.Kind.Text, sku).Fix("use Premium_LRS or Premium_ZRS")
 	} else if spec.Kind.Is("BlobStorage") && strings.HasSuffix(sku, "ZRS") {
 		p.At(spec.SKU, "a BlobStorage account cannot be zone-redundant").Fix("use the kind StorageV2")
 	}
-	for _, protocol := range []body.Bool{spec.NFS, spec.SFTP} {
-		if protocol.Value && spec.Hierarchical.IsOff() {
+	for _, protocol := range []doc.Bool{spec.NFS, spec.SFTP} {
+		if protocol.IsOn && spec.Hierarchical.IsOff() {
 			p.At(protocol, "this protocol needs a hierarchical namespace").Fix("set isHnsEnabled to true")
 		}
 	}
@@ -62,16 +62,16 @@ func checkStorageAccount(p *rule.Pass, _ *graph.Resource, spec *storageAccount) 
 func checkStorageIPRules(p *rule.Pass, _ *graph.Resource, spec *storageAccount) {
 	for _, entry := range spec.IPRules.Items {
 		text := entry.Value
-		prefix, isRange := cidr.Parse(text.Value)
+		prefix, isRange := cidr.Parse(text.Text)
 		if !isRange {
-			prefix, _ = cidr.ParseAddress(text.Value)
+			prefix, _ = cidr.ParseAddress(text.Text)
 		}
 		switch {
 		case !text.IsSet():
 		case !prefix.Addr().Is4():
-			p.At(text, "%.100q is not an IPv4 address or range", text.Value).Fix("write it like 203.0.113.0/24")
+			p.At(text, "%.100q is not an IPv4 address or range", text.Text).Fix("write it like 203.0.113.0/24")
 		case prefix.Addr().IsPrivate():
-			p.At(text, "%s is private", text.Value).Fix("allow its subnet in virtualNetworkRules")
+			p.At(text, "%s is private", text.Text).Fix("allow its subnet in virtualNetworkRules")
 		case isRange && prefix.Bits() > 30:
 			p.At(text, "a storage account takes no /%d", prefix.Bits()).Fix("write each address without a prefix length")
 		}
@@ -79,14 +79,14 @@ func checkStorageIPRules(p *rule.Pass, _ *graph.Resource, spec *storageAccount) 
 }
 
 type vault struct {
-	Retention       body.Int                `body:"properties.softDeleteRetentionInDays"`
-	PurgeProtection body.Bool               `body:"properties.enablePurgeProtection"`
-	Tenant          body.Text               `body:"properties.tenantId"`
-	Policies        body.List[accessPolicy] `body:"properties.accessPolicies"`
+	Retention       doc.Int                `doc:"properties.softDeleteRetentionInDays"`
+	PurgeProtection doc.Bool               `doc:"properties.enablePurgeProtection"`
+	Tenant          doc.Text               `doc:"properties.tenantId"`
+	Policies        doc.List[accessPolicy] `doc:"properties.accessPolicies"`
 }
 
 type accessPolicy struct {
-	Tenant body.Text `body:"tenantId"`
+	Tenant doc.Text `doc:"tenantId"`
 }
 
 func checkVault(p *rule.Pass, _ *graph.Resource, spec *vault) {
@@ -98,8 +98,8 @@ func checkVault(p *rule.Pass, _ *graph.Resource, spec *vault) {
 		p.At(spec.Policies, "there are %d access policies", len(spec.Policies.Items)).Fix("use at most 1,024")
 	}
 	for _, policy := range spec.Policies.Items {
-		if armid.Conflict(policy.Tenant.Value, spec.Tenant.Value) {
-			p.At(policy.Tenant, "the policy is for another tenant than the vault").Fix("use %.100s", spec.Tenant.Value).Given(spec.Tenant, "the vault's tenant")
+		if armid.Conflict(policy.Tenant.Text, spec.Tenant.Text) {
+			p.At(policy.Tenant, "the policy is for another tenant than the vault").Fix("use %.100s", spec.Tenant.Text).Given(spec.Tenant, "the vault's tenant")
 		}
 	}
 }

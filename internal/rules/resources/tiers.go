@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/body"
@@ -31,30 +32,30 @@ func tierRules() []rule.Rule {
 	}
 }
 
-func needsPremium(p *rule.Pass, sku body.Text, isUsed bool, feature body.Placed) {
+func needsPremium(p *rule.Pass, sku doc.Text, isUsed bool, feature doc.Valued) {
 	if isUsed && sku.IsOther("Premium") {
-		p.At(feature, "this needs the Premium SKU, not %.100s", sku.Value).Fix("use Premium, or remove it").Given(sku, "the SKU")
+		p.At(feature, "this needs the Premium SKU, not %.100s", sku.Text).Fix("use Premium, or remove it").Given(sku, "the SKU")
 	}
 }
 
 type registry struct {
-	SKU           body.Text             `body:"sku.name"`
-	DefaultAction body.Text             `body:"networkRuleSet.defaultAction"`
-	IPRules       body.List[body.Field] `body:"networkRuleSet.ipRules"`
-	PublicAccess  body.Text             `body:"publicNetworkAccess"`
-	Zones         body.Text             `body:"zoneRedundancy"`
-	Encryption    body.Text             `body:"encryption.status"`
-	DataEndpoint  body.Bool             `body:"dataEndpointEnabled"`
-	Retention     body.Text             `body:"policies.retentionPolicy.status"`
-	Quarantine    body.Text             `body:"policies.quarantinePolicy.status"`
-	Export        body.Text             `body:"policies.exportPolicy.status"`
+	SKU           doc.Text            `doc:"sku.name"`
+	DefaultAction doc.Text            `doc:"networkRuleSet.defaultAction"`
+	IPRules       doc.List[doc.Value] `doc:"networkRuleSet.ipRules"`
+	PublicAccess  doc.Text            `doc:"publicNetworkAccess"`
+	Zones         doc.Text            `doc:"zoneRedundancy"`
+	Encryption    doc.Text            `doc:"encryption.status"`
+	DataEndpoint  doc.Bool            `doc:"dataEndpointEnabled"`
+	Retention     doc.Text            `doc:"policies.retentionPolicy.status"`
+	Quarantine    doc.Text            `doc:"policies.quarantinePolicy.status"`
+	Export        doc.Text            `doc:"policies.exportPolicy.status"`
 }
 
 func checkRegistry(p *rule.Pass, _ *graph.Resource, spec *registry) {
 	needsPremium(p, spec.SKU, spec.DefaultAction.Is("Deny") || spec.IPRules.IsSet(), spec.DefaultAction)
 	needsPremium(p, spec.SKU, spec.PublicAccess.Is("Disabled"), spec.PublicAccess)
-	needsPremium(p, spec.SKU, spec.DataEndpoint.Value, spec.DataEndpoint)
-	for _, status := range []body.Text{spec.Encryption, spec.Retention, spec.Quarantine} {
+	needsPremium(p, spec.SKU, spec.DataEndpoint.IsOn, spec.DataEndpoint)
+	for _, status := range []doc.Text{spec.Encryption, spec.Retention, spec.Quarantine} {
 		needsPremium(p, spec.SKU, status.Is("enabled"), status)
 	}
 	if spec.Zones.Is("Enabled") && spec.SKU.IsOther("Premium") {
@@ -66,33 +67,33 @@ func checkRegistry(p *rule.Pass, _ *graph.Resource, spec *registry) {
 }
 
 type serviceBus struct {
-	SKU        body.Text `body:"sku.name"`
-	Capacity   body.Int  `body:"sku.capacity"`
-	Partitions body.Int  `body:"premiumMessagingPartitions"`
+	SKU        doc.Text `doc:"sku.name"`
+	Capacity   doc.Int  `doc:"sku.capacity"`
+	Partitions doc.Int  `doc:"premiumMessagingPartitions"`
 }
 
 func checkServiceBus(p *rule.Pass, _ *graph.Resource, spec *serviceBus) {
 	// Azure itself reports 0 or 1 partitions on the other SKUs.
-	needsPremium(p, spec.SKU, spec.Partitions.Value > 1, spec.Partitions)
+	needsPremium(p, spec.SKU, spec.Partitions.Int > 1, spec.Partitions)
 	if !spec.SKU.Is("Premium") {
 		return
 	}
-	if spec.Capacity.IsSet() && !slices.Contains([]int64{1, 2, 4, 8, 16}, spec.Capacity.Value) {
-		p.At(spec.Capacity, "Premium has no capacity of %d", spec.Capacity.Value).Fix("use 1, 2, 4, 8 or 16")
+	if spec.Capacity.IsSet() && !slices.Contains([]int64{1, 2, 4, 8, 16}, spec.Capacity.Int) {
+		p.At(spec.Capacity, "Premium has no capacity of %d", spec.Capacity.Int).Fix("use 1, 2, 4, 8 or 16")
 	}
-	if spec.Partitions.IsSet() && !slices.Contains([]int64{1, 2, 4}, spec.Partitions.Value) {
-		p.At(spec.Partitions, "Premium cannot have %d partitions", spec.Partitions.Value).Fix("use 1, 2 or 4")
+	if spec.Partitions.IsSet() && !slices.Contains([]int64{1, 2, 4}, spec.Partitions.Int) {
+		p.At(spec.Partitions, "Premium cannot have %d partitions", spec.Partitions.Int).Fix("use 1, 2 or 4")
 	}
 }
 
 // entity is a queue or a topic.
 type entity struct {
-	body.Field
-	Express body.Bool `body:"enableExpress"`
+	doc.Value
+	Express doc.Bool `doc:"enableExpress"`
 }
 
 func checkExpress(p *rule.Pass, r *graph.Resource, spec *entity) {
-	if sku := ofKind[serviceBus](object.ServiceBusKind, r.Parent()).SKU; spec.Express.Value && sku.Is("Premium") {
+	if sku := ofKind[serviceBus](object.ServiceBusKind, r.Parent()).SKU; spec.Express.IsOn && sku.Is("Premium") {
 		p.At(spec.Express, "a Premium namespace has no express entities").Fix("turn it off").Given(sku, "the namespace's SKU")
 	}
 }
@@ -100,18 +101,18 @@ func checkExpress(p *rule.Pass, r *graph.Resource, spec *entity) {
 func checkTopic(p *rule.Pass, r *graph.Resource, spec *entity) {
 	checkExpress(p, r, spec)
 	if sku := ofKind[serviceBus](object.ServiceBusKind, r.Parent()).SKU; spec.IsSet() && sku.Is("Basic") {
-		p.At(spec, "a Basic namespace has no topics").Fix("use Standard or Premium").Given(sku, "the namespace's SKU").IsOftenPending = true
+		p.At(spec, "a Basic namespace has no topics").Fix("use Standard or Premium").Given(sku, "the namespace's SKU").Assuming(rule.OtherStays)
 	}
 }
 
 type redis struct {
-	SKU      body.Text      `body:"sku.name"`
-	Family   body.Text      `body:"sku.family"`
-	Capacity body.Int       `body:"sku.capacity"`
-	Subnet   body.Reference `body:"subnetReference"`
-	Shards   body.Int       `body:"shardCount"`
-	RDB      body.Text      `body:"redisConfiguration.rdb-backup-enabled"`
-	AOF      body.Text      `body:"redisConfiguration.aof-backup-enabled"`
+	SKU      doc.Text       `doc:"sku.name"`
+	Family   doc.Text       `doc:"sku.family"`
+	Capacity doc.Int        `doc:"sku.capacity"`
+	Subnet   body.Reference `doc:"subnetReference"`
+	Shards   doc.Int        `doc:"shardCount"`
+	RDB      doc.Text       `doc:"redisConfiguration.rdb-backup-enabled"`
+	AOF      doc.Text       `doc:"redisConfiguration.aof-backup-enabled"`
 }
 
 func checkRedis(p *rule.Pass, _ *graph.Resource, spec *redis) {
@@ -126,7 +127,7 @@ func checkRedis(p *rule.Pass, _ *graph.Resource, spec *redis) {
 		between(p, spec.Capacity, 0, 6, "")
 	}
 	needsPremium(p, spec.SKU, spec.Subnet.IsSet(), spec.Subnet)
-	needsPremium(p, spec.SKU, spec.Shards.Value > 0, spec.Shards)
+	needsPremium(p, spec.SKU, spec.Shards.Int > 0, spec.Shards)
 	needsPremium(p, spec.SKU, spec.RDB.Is("true"), spec.RDB)
 	needsPremium(p, spec.SKU, spec.AOF.Is("true"), spec.AOF)
 }

@@ -8,9 +8,9 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/base/cidr"
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
-	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
 func trafficRules() []rule.Rule {
@@ -34,25 +34,25 @@ func trafficRules() []rule.Rule {
 }
 
 type securityRule struct {
-	Priority    body.Int  `body:"priority"`
-	Direction   body.Text `body:"direction"`
-	Description body.Text `body:"description"`
+	Priority    doc.Int  `doc:"priority"`
+	Direction   doc.Text `doc:"direction"`
+	Description doc.Text `doc:"description"`
 
-	Source            body.Text             `body:"sourceAddressPrefix"`
-	Sources           body.List[body.Text]  `body:"sourceAddressPrefixes"`
-	SourceGroups      body.List[body.Field] `body:"sourceApplicationSecurityGroups"`
-	SourcePort        body.Text             `body:"sourcePortRange"`
-	SourcePorts       body.List[body.Text]  `body:"sourcePortRanges"`
-	Destination       body.Text             `body:"destinationAddressPrefix"`
-	Destinations      body.List[body.Text]  `body:"destinationAddressPrefixes"`
-	DestinationGroups body.List[body.Field] `body:"destinationApplicationSecurityGroups"`
-	DestinationPort   body.Text             `body:"destinationPortRange"`
-	DestinationPorts  body.List[body.Text]  `body:"destinationPortRanges"`
+	Source            doc.Text            `doc:"sourceAddressPrefix"`
+	Sources           doc.List[doc.Text]  `doc:"sourceAddressPrefixes"`
+	SourceGroups      doc.List[doc.Value] `doc:"sourceApplicationSecurityGroups"`
+	SourcePort        doc.Text            `doc:"sourcePortRange"`
+	SourcePorts       doc.List[doc.Text]  `doc:"sourcePortRanges"`
+	Destination       doc.Text            `doc:"destinationAddressPrefix"`
+	Destinations      doc.List[doc.Text]  `doc:"destinationAddressPrefixes"`
+	DestinationGroups doc.List[doc.Value] `doc:"destinationApplicationSecurityGroups"`
+	DestinationPort   doc.Text            `doc:"destinationPortRange"`
+	DestinationPorts  doc.List[doc.Text]  `doc:"destinationPortRanges"`
 }
 
 func checkSecurityRule(p *rule.Pass, _ *graph.Resource, spec *securityRule) {
 	between(p, spec.Priority, 100, 4096, "")
-	if length := utf8.RuneCountInString(spec.Description.Value); length > 140 {
+	if length := utf8.RuneCountInString(spec.Description.Text); length > 140 {
 		p.At(spec.Description, "the description has %d characters", length).Fix("use at most 140")
 	}
 	checkAddresses(p, spec.Source, spec.Sources, spec.SourceGroups)
@@ -70,31 +70,31 @@ func isAddressOrRange(text string) bool {
 // serviceTag is like "Internet" or "Storage.WestEurope".
 var serviceTag = regexp.MustCompile(`^[[:alpha:]][\w.-]*$`)
 
-func checkAddresses(p *rule.Pass, single body.Text, plural body.List[body.Text], groups body.List[body.Field]) {
+func checkAddresses(p *rule.Pass, single doc.Text, plural doc.List[doc.Text], groups doc.List[doc.Value]) {
 	switch {
 	case single.IsAbsent() && plural.IsAbsent() && groups.IsAbsent():
 		p.At(single, "the rule does not say which addresses it is for").Fix(`set it, to "*" for all`)
 	case single.IsSet() && (plural.IsSet() || groups.IsSet()), plural.IsSet() && groups.IsSet():
 		p.At(single, "a prefix, a list of prefixes and application security groups exclude each other").Fix("keep one")
-	case single.IsOther("*") && !isAddressOrRange(single.Value) && !serviceTag.MatchString(single.Value):
-		p.At(single, "%.100q is no address, range or service tag", single.Value).Fix("give one, or list several in the plural field")
+	case single.IsOther("*") && !isAddressOrRange(single.Text) && !serviceTag.MatchString(single.Text):
+		p.At(single, "%.100q is no address, range or service tag", single.Text).Fix("give one, or list several in the plural field")
 	}
 	for _, text := range plural.Items {
-		if text.IsSet() && !isAddressOrRange(text.Value) {
-			p.At(text, "the list takes only addresses and ranges, not %.100q", text.Value).Fix("put a service tag or * in the singular field")
+		if text.IsSet() && !isAddressOrRange(text.Text) {
+			p.At(text, "the list takes only addresses and ranges, not %.100q", text.Text).Fix("put a service tag or * in the singular field")
 		}
 	}
 }
 
-func checkPorts(p *rule.Pass, single body.Text, plural body.List[body.Text]) {
+func checkPorts(p *rule.Pass, single doc.Text, plural doc.List[doc.Text]) {
 	if single.IsAbsent() && plural.IsAbsent() {
 		p.At(single, "the rule does not say which ports it is for").Fix(`set it, to "*" for all`)
 	} else if single.IsSet() && plural.IsSet() {
 		p.At(single, "a range of ports and a list of them exclude each other").Fix("keep one")
 	}
-	for _, text := range append([]body.Text{single}, plural.Items...) {
-		if text.IsOther("*") && !isPortRange(text.Value) {
-			p.At(text, "%.100q is not a port or a range of ports", text.Value).Fix("write it like 443 or 8000-8080, from 0 to 65535")
+	for _, text := range append([]doc.Text{single}, plural.Items...) {
+		if text.IsOther("*") && !isPortRange(text.Text) {
+			p.At(text, "%.100q is not a port or a range of ports", text.Text).Fix("write it like 443 or 8000-8080, from 0 to 65535")
 		}
 	}
 }
@@ -111,29 +111,29 @@ func isPortRange(text string) bool {
 
 func checkPriority(p *rule.Pass, r *graph.Resource, spec *securityRule) {
 	if duplicate := duplicateOf(p, r, func(s *securityRule) string { return keyOf(s.Priority, s.Direction) }); duplicate != nil {
-		p.At(spec.Priority, "another %s rule of the group has the priority %d", spec.Direction.Value, spec.Priority.Value).
-			Fix("use another").Given(duplicate.Priority, "the other rule").IsOftenPending = true
+		p.At(spec.Priority, "another %s rule of the group has the priority %d", spec.Direction.Text, spec.Priority.Int).
+			Fix("use another").Given(duplicate.Priority, "the other rule").Assuming(rule.OtherStays)
 	}
 }
 
 type route struct {
-	Prefix  body.Text `body:"addressPrefix"`
-	HopType body.Text `body:"nextHopType"`
-	Hop     body.Text `body:"nextHopIpAddress"`
+	Prefix  doc.Text `doc:"addressPrefix"`
+	HopType doc.Text `doc:"nextHopType"`
+	Hop     doc.Text `doc:"nextHopIpAddress"`
 }
 
 func checkRoute(p *rule.Pass, r *graph.Resource, spec *route) {
-	_, isAddress := cidr.ParseAddress(spec.Hop.Value)
+	_, isAddress := cidr.ParseAddress(spec.Hop.Text)
 	switch {
 	case spec.HopType.IsOther("VirtualAppliance") && spec.Hop.IsSet():
 		p.At(spec.Hop, "only a virtual appliance has an address").Fix("remove it, or set nextHopType to VirtualAppliance")
 	case spec.HopType.Is("VirtualAppliance") && spec.Hop.IsKnown() && !isAddress:
 		p.At(spec.Hop, "a virtual appliance needs an IP address").Fix("set one, such as 10.0.0.4")
 	}
-	_, isRange := cidr.Parse(spec.Prefix.Value)
-	if spec.Prefix.IsKnown() && !isRange && !serviceTag.MatchString(spec.Prefix.Value) {
-		p.At(spec.Prefix, "%.100q is neither a range nor a service tag", spec.Prefix.Value).Fix("write it like 0.0.0.0/0")
+	_, isRange := cidr.Parse(spec.Prefix.Text)
+	if spec.Prefix.IsKnown() && !isRange && !serviceTag.MatchString(spec.Prefix.Text) {
+		p.At(spec.Prefix, "%.100q is neither a range nor a service tag", spec.Prefix.Text).Fix("write it like 0.0.0.0/0")
 	} else if duplicate := duplicateOf(p, r, func(s *route) string { return keyOf(s.Prefix) }); duplicate != nil {
-		p.At(spec.Prefix, "another route of the table has this prefix").Fix("remove one").Given(duplicate.Prefix, "the other route").IsOftenPending = true
+		p.At(spec.Prefix, "another route of the table has this prefix").Fix("remove one").Given(duplicate.Prefix, "the other route").Assuming(rule.OtherStays)
 	}
 }

@@ -7,6 +7,8 @@ import (
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/aks"
 	"github.com/capz-armguard/armguard/internal/lower/body"
@@ -14,17 +16,17 @@ import (
 
 // machine is what the rules read of any kind of pool or machine.
 type machine struct {
-	size body.Text
+	size doc.Text
 	// premiumDisks are the fields that ask for premium storage, and ephemeral the one for an OS disk on the host.
-	premiumDisks []body.Field
-	ephemeral    body.Field
-	osDiskGB     body.Int
+	premiumDisks []doc.Value
+	ephemeral    doc.Value
+	osDiskGB     doc.Int
 	image        image
 }
 
 // image is what can be told about an image from its name.
 type image struct {
-	body.Field
+	doc.Value
 	architecture architecture
 	// leastGB is 0 if it is not known.
 	leastGB int64
@@ -44,7 +46,7 @@ const linuxImageGB, windowsImageGB = 30, 127
 func machinesOf(p *rule.Pass) []machine {
 	var machines []machine
 	if written, isMachine := object.MachineOf(p.Object); isMachine {
-		machines = append(machines, fromCAPZ(p.Object, written))
+		machines = append(machines, fromCAPZ(p.Node, written))
 	}
 	if aks.MayConcern(p.Node) {
 		for _, pool := range p.AKS().Pools {
@@ -68,50 +70,50 @@ func fromAgentPool(pool *aks.Pool) machine {
 	m := machine{size: pool.Size, osDiskGB: pool.OSDiskGB, image: image{leastGB: linuxImageGB}}
 	// AKS picks an image for the size, but has none of Windows for Arm.
 	if pool.IsWindows() {
-		m.image = image{Field: pool.OSType.Field, architecture: x64, leastGB: linuxImageGB}
+		m.image = image{Value: pool.OSType.Value, architecture: x64, leastGB: linuxImageGB}
 	}
 	if pool.OSDiskType.Is("Ephemeral") {
-		m.ephemeral = pool.OSDiskType.Field
+		m.ephemeral = pool.OSDiskType.Value
 	}
 	return m
 }
 
 type virtualMachine struct {
-	Size    body.Text `body:"hardwareProfile.vmSize"`
-	Storage Storage   `body:"storageProfile"`
+	Size    doc.Text `doc:"hardwareProfile.vmSize"`
+	Storage Storage  `doc:"storageProfile"`
 }
 
 type scaleSet struct {
-	Size    body.Text `body:"sku.name"`
-	Storage Storage   `body:"virtualMachineProfile.storageProfile"`
+	Size    doc.Text `doc:"sku.name"`
+	Storage Storage  `doc:"virtualMachineProfile.storageProfile"`
 }
 
 // Storage has the fields that ASO's storage profile and CAPZ's machines share.
 type Storage struct {
-	OSDiskGB  body.Int        `body:"osDisk.diskSizeGB"`
-	Ephemeral body.Field      `body:"osDisk.diffDiskSettings"`
-	OSDisk    disk            `body:"osDisk"`
-	DataDisks body.List[disk] `body:"dataDisks"`
+	OSDiskGB  doc.Int        `doc:"osDisk.diskSizeGB"`
+	Ephemeral doc.Value      `doc:"osDisk.diffDiskSettings"`
+	OSDisk    disk           `doc:"osDisk"`
+	DataDisks doc.List[disk] `doc:"dataDisks"`
 	// Image is ASO's.
-	Image marketplaceImage `body:"imageReference"`
+	Image marketplaceImage `doc:"imageReference"`
 }
 
 type disk struct {
-	Type body.Text `body:"managedDisk.storageAccountType"`
+	Type doc.Text `doc:"managedDisk.storageAccountType"`
 }
 
 type marketplaceImage struct {
-	body.Field
-	Offer body.Text `body:"offer"`
-	SKU   body.Text `body:"sku"`
+	doc.Value
+	Offer doc.Text `doc:"offer"`
+	SKU   doc.Text `doc:"sku"`
 }
 
 func (i marketplaceImage) describe() image {
 	if !i.Offer.IsSet() || !i.SKU.IsSet() {
 		return image{}
 	}
-	name := strings.ToLower(i.Offer.Value + " " + i.SKU.Value)
-	described := image{Field: i.Field, architecture: x64}
+	name := strings.ToLower(i.Offer.Text + " " + i.SKU.Text)
+	described := image{Value: i.Value, architecture: x64}
 	if strings.Contains(name, "arm64") || strings.Contains(name, "aarch64") {
 		described.architecture = arm
 	}
@@ -123,11 +125,11 @@ func (i marketplaceImage) describe() image {
 	return described
 }
 
-func fromStorage(size body.Text, s *Storage) machine {
+func fromStorage(size doc.Text, s *Storage) machine {
 	m := machine{size: size, osDiskGB: s.OSDiskGB, ephemeral: s.Ephemeral, image: s.Image.describe()}
 	for _, d := range append([]disk{s.OSDisk}, s.DataDisks.Items...) {
-		if strings.HasPrefix(d.Type.Value, "Premium") || strings.HasPrefix(d.Type.Value, "Ultra") {
-			m.premiumDisks = append(m.premiumDisks, d.Type.Field)
+		if strings.HasPrefix(d.Type.Text, "Premium") || strings.HasPrefix(d.Type.Text, "Ultra") {
+			m.premiumDisks = append(m.premiumDisks, d.Type.Value)
 		}
 	}
 	return m
@@ -136,12 +138,12 @@ func fromStorage(size body.Text, s *Storage) machine {
 // capzMachine is the part of CAPZ's machines that the rules read.
 type capzMachine struct {
 	Storage
-	Size        body.Text        `body:"vmSize"`
-	Image       body.Field       `body:"image"`
-	Marketplace marketplaceImage `body:"image.marketplace"`
+	Size        doc.Text         `doc:"vmSize"`
+	Image       doc.Value        `doc:"image"`
+	Marketplace marketplaceImage `doc:"image.marketplace"`
 }
 
-func fromCAPZ(obj object.Object, written object.Machine) machine {
+func fromCAPZ(n *graph.Node, written object.Machine) machine {
 	part := struct {
 		VMSize    string             `json:"vmSize"`
 		Image     *infrav1.Image     `json:"image,omitempty"`
@@ -149,11 +151,11 @@ func fromCAPZ(obj object.Object, written object.Machine) machine {
 		DataDisks []infrav1.DataDisk `json:"dataDisks,omitempty"`
 	}{VMSize: written.VMSize, Image: written.Image, OSDisk: written.OSDisk, DataDisks: written.DataDisks}
 	content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(&part) // It was decoded from such content.
-	spec := body.Decode[capzMachine](body.New(obj, written.Path, content))
+	spec := doc.Decode[capzMachine](doc.New(n.Graph, doc.Place{Object: n.Object, Path: written.Path}, content))
 	m := fromStorage(spec.Size, &spec.Storage)
 	m.image = spec.Marketplace.describe()
 	if spec.Image.IsAbsent() {
-		m.image = image{Field: spec.Image, architecture: x64, leastGB: linuxImageGB}
+		m.image = image{Value: spec.Image, architecture: x64, leastGB: linuxImageGB}
 	}
 	return m
 }

@@ -65,44 +65,44 @@ func onMachine(check func(*rule.Pass, machine)) func(*rule.Pass) {
 }
 
 func checkName(p *rule.Pass, m machine) {
-	_, isSize := vmsize.Parse(m.size.Value)
+	_, isSize := vmsize.Parse(m.size.Text)
 	if isSize || !m.size.IsSet() || p.Use() == graph.UsedByClusterClass {
 		return
 	}
 	remedy := "write it like Standard_D4s_v5"
-	if _, isSize := vmsize.Parse("Standard_" + m.size.Value); isSize {
-		remedy = fmt.Sprintf("did you mean %q?", "Standard_"+m.size.Value)
+	if _, isSize := vmsize.Parse("Standard_" + m.size.Text); isSize {
+		remedy = fmt.Sprintf("did you mean %q?", "Standard_"+m.size.Text)
 	}
-	p.At(m.size, "%.100q is not the name of a machine size", m.size.Value).Fix("%s", remedy)
+	p.At(m.size, "%.100q is not the name of a machine size", m.size.Text).Fix("%s", remedy)
 }
 
 func checkDisks(p *rule.Pass, m machine) {
-	size, isSize := vmsize.Parse(m.size.Value)
+	size, isSize := vmsize.Parse(m.size.Text)
 	if !isSize {
 		return
 	}
 	if len(m.premiumDisks) > 0 && !size.TakesPremiumDisks() {
-		p.At(m.premiumDisks[0], "the size %.100s takes no premium disks", m.size.Value).Fix("use a size with an s, or StandardSSD_LRS").Given(m.size, "the size")
+		p.At(m.premiumDisks[0], "the size %.100s takes no premium disks", m.size.Text).Fix("use a size with an s, or StandardSSD_LRS").Given(m.size, "the size")
 	}
 	if m.ephemeral.IsSet() && size.LacksLocalDisk() {
-		p.At(m.ephemeral, "the size %.100s has no local disk for an ephemeral OS disk", m.size.Value).Fix("use a size with a d, or a managed disk").Given(m.size, "the size")
+		p.At(m.ephemeral, "the size %.100s has no local disk for an ephemeral OS disk", m.size.Text).Fix("use a size with a d, or a managed disk").Given(m.size, "the size")
 	}
 }
 
 func checkArchitecture(p *rule.Pass, m machine) {
-	size, isSize := vmsize.Parse(m.size.Value)
+	size, isSize := vmsize.Parse(m.size.Text)
 	switch {
 	case !isSize || p.Use() == graph.UsedByClusterClass:
 	case size.IsArm() && m.image.architecture == x64:
-		p.At(m.size, "the size %.100s is Arm, but the image is x64", m.size.Value).Fix("use an Arm image, or a size without a p").Given(m.image, "the image")
+		p.At(m.size, "the size %.100s is Arm, but the image is x64", m.size.Text).Fix("use an Arm image, or a size without a p").Given(m.image, "the image")
 	case !size.IsArm() && m.image.architecture == arm:
-		p.At(m.size, "the size %.100s is x64, but the image is Arm", m.size.Value).Fix("use an x64 image, or a size with a p").Given(m.image, "the image")
+		p.At(m.size, "the size %.100s is x64, but the image is Arm", m.size.Text).Fix("use an x64 image, or a size with a p").Given(m.image, "the image")
 	}
 }
 
 func checkOSDisk(p *rule.Pass, m machine) {
 	// 0 asks for the default.
-	if gb := m.osDiskGB.Value; gb > 0 && gb < m.image.leastGB {
+	if gb := m.osDiskGB.Int; gb > 0 && gb < m.image.leastGB {
 		p.At(m.osDiskGB, "%d GB cannot hold the image", gb).Fix("use at least %d", m.image.leastGB)
 	}
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/capz-armguard/armguard/internal/azure/verify"
 	"github.com/capz-armguard/armguard/internal/base/printable"
 	"github.com/capz-armguard/armguard/internal/check"
-	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/run"
@@ -41,16 +40,15 @@ type Auditor struct {
 	Secrets verify.Secrets
 }
 
-// Finding is a finding on a stored object.
+// Finding is a decision on a stored object.
 type Finding struct {
-	Object object.Key
-	*rule.Finding
+	*check.Decision
 }
 
 // Status returns the finding as a status holds it.
 func (f Finding) Status() v1alpha1.Finding {
 	return v1alpha1.Finding{
-		Severity: string(f.Severity), Rule: f.Rule, Object: Clip(f.Object.String()), Field: Clip(f.Path.String()), Message: Clip(f.FullMessage()),
+		Severity: string(f.Severity), Rule: f.Rule.ID, Object: Clip(object.KeyOf(f.Object).String()), Field: Clip(f.Path.String()), Message: Clip(f.FullMessage()),
 	}
 }
 
@@ -90,12 +88,12 @@ func (a *Auditor) underPolicy(ctx context.Context, namespace string, policy *obj
 	g := a.Graph(ctx, a.Objects)
 	evaluate := func(nodes ...*graph.Node) error {
 		for _, n := range nodes {
-			verdict, err := a.Engine.Evaluate(ctx, check.Request{Occasion: check.Audit, New: n, Policies: []*object.Policy{policy}})
+			verdict, err := a.Engine.Check(ctx, check.Request{Operation: check.Audit, New: n, Policies: []*object.Policy{policy}})
 			if err := errors.Join(err, g.Err()); err != nil {
 				return err
 			}
-			verdict.Findings = slices.DeleteFunc(verdict.Findings, func(f *rule.Finding) bool { return f.Policy != policy.Name })
-			if len(verdict.Findings) > 0 {
+			verdict.Decisions = slices.DeleteFunc(verdict.Decisions, func(f *check.Decision) bool { return f.Policy != policy.Name })
+			if len(verdict.Decisions) > 0 {
 				verdicts = append(verdicts, verdict)
 			}
 		}

@@ -170,8 +170,8 @@ func (q *Inquiry) Assess(ctx context.Context, objects []object.Object, patience 
 	for _, n := range nodes {
 		found := asked.Check(asking, n)
 		key := object.KeyOf(n.Object)
-		request := check.Request{Occasion: check.Audit, New: n, FromAzure: found.Findings}
-		verdict, err := q.auditor.Engine.Evaluate(ctx, request)
+		request := check.Request{Operation: check.Audit, New: n, FromAzure: found.Findings}
+		verdict, err := q.auditor.Engine.Check(ctx, request)
 		if err != nil {
 			return nil, err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/azure/armclient"
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/inventory"
 )
 
@@ -27,7 +28,7 @@ func (a *Assessment) WriteTo(report *v1alpha1.ARMReport) {
 		switch {
 		case f.Severity != rule.Error:
 			return 2
-		case slices.Contains(subscriptionRules, f.Rule):
+		case slices.Contains(subscriptionRules, f.Rule.ID):
 			return 0
 		}
 		return 1
@@ -104,9 +105,9 @@ func (a *Assessment) verified() metav1.Condition {
 	if a.SizeProblem != nil {
 		return unknown(a.SizeProblem.Reason, "VM sizes and quota were not checked: "+a.SizeProblem.Text)
 	}
-	if i := slices.IndexFunc(a.Findings, func(f Finding) bool { return f.OfCoverage }); i >= 0 {
+	if i := slices.IndexFunc(a.Findings, func(f Finding) bool { return f.Rule.OfCoverage }); i >= 0 {
 		f := a.Findings[i]
-		return unknown(v1alpha1.NotCheckedReason, fmt.Sprintf("%s, %s: %s", f.Object, f.Path, f.Problem))
+		return unknown(v1alpha1.NotCheckedReason, fmt.Sprintf("%s, %s: %s", object.KeyOf(f.Object), f.Path, f.Problem))
 	}
 	return metav1.Condition{Type: v1alpha1.VerifiedCondition, Status: metav1.ConditionTrue, Reason: v1alpha1.VerifiedCondition}
 }

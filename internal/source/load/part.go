@@ -8,10 +8,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
-	"github.com/capz-armguard/armguard/internal/doc/variables"
 	"github.com/capz-armguard/armguard/internal/expand/intake"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/graph/variables"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
 	"github.com/capz-armguard/armguard/internal/source/mentions"
 	"github.com/capz-armguard/armguard/internal/source/render"

@@ -1,6 +1,8 @@
 package crdschema
 
 import (
+	"slices"
+
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
@@ -101,5 +103,7 @@ func FirstInEachField(violations []Violation) []Violation {
 			first = append(first, v)
 		}
 	}
+	// The fields of a mapping are visited in no order.
+	slices.SortStableFunc(first, func(a, b Violation) int { return fieldpath.Compare(a.Path, b.Path) })
 	return first
 }

@@ -169,7 +169,7 @@ func inReports(t *testing.T, c Case) []string {
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	var all []string
 	for _, f := range assessment.Findings {
-		all = append(all, fmt.Sprintf("%s [%s] %s", f.Severity, f.Rule, f.Message()))
+		all = append(all, fmt.Sprintf("%s [%s] %s", f.Severity, f.Rule.ID, f.Message()))
 	}
 	return all
 }

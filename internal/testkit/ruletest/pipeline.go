@@ -117,5 +117,8 @@ func (c Case) validate(tb testing.TB, input, old string, stored bool) *output.Re
 	}
 	result, err := c.driver(tb).Check(tb.Context(), Load(tb, input, load.Options{Stored: stored}), options)
 	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
+	for _, f := range result.Findings {
+		NewWithT(tb).Expect(f.Remedy).NotTo(Equal(check.CrashRemedy), f.Problem)
+	}
 	return output.New(result)
 }

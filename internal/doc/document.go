@@ -1,0 +1,187 @@
+package doc
+
+import (
+	"maps"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+)
+
+// Object is a decoded Kubernetes object. Once it is in a graph, it is shared and must not be changed.
+type Object interface {
+	metav1.Object
+	GetObjectKind() schema.ObjectKind
+}
+
+// Place is a field of an object.
+type Place struct {
+	Object Object
+	Path   *fieldpath.Path
+	// Name, if set, tells the place from others in the object, however its lists are ordered.
+	Name string
+	// IsOpaque is set if the parts of the value have no paths of their own, as in a patch that is one text.
+	IsOpaque bool
+}
+
+// Reader is what has read the objects of a document, and so knows more of their fields than the values show.
+type Reader interface {
+	// IsVariable reports whether a text is yet to be filled in.
+	IsVariable(text string) bool
+	// Why, HoldsVariable and Origin answer those of a Value.
+	Why(Place) Reason
+	HoldsVariable(Place) bool
+	Origin(Place) []Place
+}
+
+// Document is an object, or the body that Azure gets for one.
+type Document struct {
+	// Home is the object that it is written in. Some values may come from others.
+	Home Object
+	// Of is the ASO object that it is about, or nil. That is Home, or is embedded there.
+	Of Object
+	// Reader is nil where every text is what it says.
+	Reader Reader
+	// IsBody is set if it holds what Azure gets.
+	IsBody bool
+	// IsPartial is set for a template, whose absent values a patch may supply.
+	IsPartial bool
+
+	// content is decoded JSON, in which a Cause stands for what is not known.
+	content any
+	origin  origin
+}
+
+// New returns a document whose values are at the same names below a place.
+func New(reader Reader, at Place, content any) *Document {
+	return &Document{Home: at.Object, Reader: reader, content: content, origin: origin{Place: at}}
+}
+
+// Root returns the whole content.
+func (d *Document) Root() Value { return Value{Document: d}.holding(d.content) }
+
+// At returns the value at a path with dots.
+func (d *Document) At(path string) Value { return d.Root().At(dotted(path)) }
+
+// Text returns the text at a path with dots.
+func (d *Document) Text(path string) (text Text) {
+	text.Fill(d.At(path))
+	return text
+}
+
+// Set writes a value or a Cause, or for nil only says where it would be. It changes no mapping that the document was
+// made from.
+func (d *Document) Set(value any, source Place, names ...string) {
+	if value != nil {
+		d.content = with(d.content, names, value)
+	}
+	*d.origin.at(names) = origin{Place: source}
+}
+
+// SetUnknown makes a value unknown, or without names the whole document.
+func (d *Document) SetUnknown(cause Cause, names ...string) {
+	d.content = with(d.content, names, cause)
+}
+
+// AsDocument returns a part of a document as one of its own.
+func (v Value) AsDocument() *Document {
+	part := *v.Document
+	part.content, part.origin = v.raw, origin{Place: v.Place()}
+	if v.raw == nil && !v.IsKnown() {
+		part.content = v.cause
+	}
+	return &part
+}
+
+// Get returns the decoded JSON at a path, or nil.
+func (d *Document) Get(names ...string) any {
+	value := d.content
+	for _, name := range names {
+		fields, _ := value.(map[string]any)
+		value = fields[name]
+	}
+	return value
+}
+
+// with leaves alone what is no mapping, and so stays unknown.
+func with(content any, names []string, value any) any {
+	if len(names) == 0 {
+		return value
+	}
+	fields, isMapping := content.(map[string]any)
+	if !isMapping && content != nil {
+		return content
+	}
+	copied := make(map[string]any, len(fields)+1)
+	maps.Copy(copied, fields)
+	copied[names[0]] = with(fields[names[0]], names[1:], value)
+	return copied
+}
+
+// Patch applies a JSON merge patch in place, so the document must own its content.
+func (d *Document) Patch(patch map[string]any, source Place) {
+	source.IsOpaque = true
+	if fields, isMapping := d.content.(map[string]any); isMapping {
+		merge(fields, patch, &d.origin, source)
+	}
+}
+
+func merge(fields, patch map[string]any, origins *origin, source Place) {
+	for name, value := range patch {
+		own := origins.at([]string{name})
+		inner, isPatch := value.(map[string]any)
+		existing, isMapping := fields[name].(map[string]any)
+		switch {
+		case isPatch && isMapping:
+			merge(existing, inner, own, source)
+		case isPatch:
+			*own = origin{Place: source}
+			existing = map[string]any{}
+			fields[name] = existing
+			merge(existing, inner, own, source)
+		default:
+			*own = origin{Place: source}
+			fields[name] = value
+		}
+	}
+}
+
+// origin is a tree of the places that do not follow from their parents'. A node without an Object only leads to others.
+type origin struct {
+	Place
+	children map[string]*origin
+}
+
+func (o *origin) at(names []string) *origin {
+	for _, name := range names {
+		if o.children == nil {
+			o.children = map[string]*origin{}
+		}
+		if o.children[name] == nil {
+			o.children[name] = &origin{}
+		}
+		o = o.children[name]
+	}
+	return o
+}
+
+func (o *origin) placeOf(path *fieldpath.Path) Place {
+	place := o.Place
+	if place.Path == nil && o.children == nil {
+		place.Path = path
+		return place
+	}
+	for _, step := range path.Steps() {
+		if !place.IsOpaque {
+			place.Path = place.Path.Then(step)
+		}
+		if o != nil {
+			o = o.children[step.Text()]
+		}
+		if o != nil && o.Object != nil {
+			place = o.Place
+		}
+	}
+	return place
+}

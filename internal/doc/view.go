@@ -1,0 +1,101 @@
+package doc
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"unsafe"
+
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+)
+
+// Views finds the values behind Go structs that stand for parts of a document, such as CAPZ's own types. A field is named
+// by its address, so the compiler checks it, and no path is worked out until a rule has something to report.
+type Views struct {
+	pending []view
+	fields  map[address]Value
+}
+
+type view struct {
+	pointer reflect.Value
+	at      Value
+}
+
+// address has the type too, since a struct starts where its first field does.
+type address struct {
+	pointer unsafe.Pointer
+	of      reflect.Type
+}
+
+// Add says that what a pointer leads to is the value at, with its fields under their JSON names. If two views hold one
+// field, the earlier counts.
+func (s *Views) Add(pointer any, at Value) {
+	s.pending = append(s.pending, view{pointer: reflect.ValueOf(pointer), at: at})
+}
+
+// Field returns the value of a field or a list item, given its address. It panics if no view holds that address, as for
+// the copy that a range loop makes.
+func (s *Views) Field(pointer any) Value {
+	if s.fields == nil {
+		s.fields = map[address]Value{}
+	}
+	for _, v := range s.pending {
+		s.index(v.pointer.Elem(), v.at.Document, v.at.path())
+	}
+	s.pending = nil
+	field := reflect.ValueOf(pointer).Elem()
+	at, isKnown := s.fields[addressOf(field)]
+	if !isKnown {
+		panic(fmt.Sprintf("the %s is no field of the object, but a copy", field.Type()))
+	}
+	return at.holding(contentOf(field))
+}
+
+func addressOf(field reflect.Value) address {
+	return address{pointer: field.Addr().UnsafePointer(), of: field.Type()}
+}
+
+func (s *Views) index(field reflect.Value, d *Document, path *fieldpath.Path) {
+	if _, isKnown := s.fields[addressOf(field)]; isKnown {
+		return
+	}
+	s.fields[addressOf(field)] = Value{Document: d, rest: path}
+	switch field.Kind() {
+	case reflect.Pointer:
+		if !field.IsNil() {
+			s.index(field.Elem(), d, path)
+		}
+	case reflect.Slice:
+		for i := range field.Len() {
+			s.index(field.Index(i), d, path.Index(i))
+		}
+	case reflect.Struct:
+		for member, value := range field.Fields() {
+			switch name, _, _ := strings.Cut(member.Tag.Get("json"), ","); {
+			case !member.IsExported() || name == "-":
+			case name != "":
+				s.index(value, d, path.Child(name))
+			case member.Anonymous:
+				s.index(value, d, path)
+			}
+		}
+	default:
+	}
+}
+
+// contentOf gives a scalar as JSON has it, nil for what is left out, and NotRead for anything larger.
+func contentOf(field reflect.Value) any {
+	switch field = reflect.Indirect(field); {
+	case !field.IsValid():
+		return nil
+	case field.Kind() == reflect.String:
+		return field.String()
+	case field.Kind() == reflect.Bool:
+		return field.Bool()
+	case field.CanInt():
+		return field.Int()
+	case field.IsZero():
+		return nil
+	}
+	return NotRead
+}

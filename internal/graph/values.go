@@ -1,0 +1,72 @@
+package graph
+
+import (
+	"github.com/capz-armguard/armguard/internal/doc"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/graph/variables"
+)
+
+// This file makes a graph the doc.Reader of its objects.
+
+// ValueOf returns a whole object. Its metadata can be read from that, and of an ASO object the spec too. For the rest
+// there are Go types, which a doc.Views ties to their places.
+func (g *Graph) ValueOf(obj object.Object) doc.Value {
+	return doc.New(g, doc.Place{Object: obj}, contentOf(obj, doc.NotRead)).Root()
+}
+
+// Value is Graph.ValueOf for the node's object.
+func (n *Node) Value() doc.Value { return n.Graph.ValueOf(n.Object) }
+
+// Value returns the whole ASO object, as it is written in its home.
+func (r *Resource) Value() doc.Value {
+	d := doc.New(r.Graph(), doc.Place{Object: r.Home(), Path: r.Path}, contentOf(r, r.SpecContent()))
+	d.Of = r
+	return d.Root()
+}
+
+func contentOf(obj object.Object, spec any) map[string]any {
+	texts := func(written map[string]string) map[string]any {
+		content := make(map[string]any, len(written))
+		for key, text := range written {
+			content[key] = text
+		}
+		return content
+	}
+	apiVersion, kind := obj.GetObjectKind().GroupVersionKind().ToAPIVersionAndKind()
+	metadata := map[string]any{"name": obj.GetName(), "labels": texts(obj.GetLabels()), "annotations": texts(obj.GetAnnotations())}
+	return map[string]any{"apiVersion": apiVersion, "kind": kind, "metadata": metadata, "spec": spec}
+}
+
+// IsVariable implements doc.Reader.
+func (g *Graph) IsVariable(text string) bool { return !g.IsAdmitted && variables.In(text) }
+
+// HoldsVariable implements doc.Reader.
+func (g *Graph) HoldsVariable(at doc.Place) bool {
+	return g.TextOf(at.Object).Variables.Overlaps(at.Path)
+}
+
+// Why implements doc.Reader.
+func (g *Graph) Why(at doc.Place) doc.Reason {
+	if g.TextOf(at.Object).Variables.Covers(at.Path) {
+		return doc.Reason{Cause: doc.Variable}
+	}
+	if g.Find("doubt", func(n *Node) bool { return n.Text.Doubt != nil }) == nil {
+		return doc.Reason{}
+	}
+	origin := g.Origin(at)
+	written := origin[len(origin)-1]
+	if doubt := g.TextOf(written.Object).Doubt; doubt != nil {
+		if note := doubt(written.Path); note != "" {
+			return doc.Reason{Cause: doc.NotRendered, Note: note}
+		}
+	}
+	return doc.Reason{}
+}
+
+// Origin implements doc.Reader.
+func (g *Graph) Origin(at doc.Place) []doc.Place {
+	if n := g.NodeOf(at.Object); n != nil && n.GeneratedFrom != nil {
+		return []doc.Place{at, n.GeneratedFrom.OriginOf(at.Path).Place}
+	}
+	return []doc.Place{at}
+}

@@ -1,0 +1,91 @@
+// Package body reads what Azure will get for an ASO object into typed structs.
+package body
+
+import (
+	"reflect"
+	"strings"
+
+	"github.com/capz-armguard/armguard/api/v1alpha1"
+	"github.com/capz-armguard/armguard/internal/base/memo"
+	"github.com/capz-armguard/armguard/internal/doc"
+	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+)
+
+// Of returns an ASO object's spec with its name in Azure. Nothing is known of one that ASO only reads, since its spec
+// is never sent.
+func Of(r *graph.Resource) *doc.Document {
+	d := AsWritten(r)
+	if r.IsReadOnly() {
+		d.SetUnknown(doc.NotSent)
+	}
+	return d
+}
+
+// AsWritten is Of for a resource that may be read-only.
+func AsWritten(r *graph.Resource) *doc.Document {
+	home := r.Home()
+	d := doc.New(r.Graph(), doc.Place{Object: home, Path: r.Path.Child("spec")}, r.SpecContent())
+	d.Of, d.IsBody, d.IsPartial = r, true, r.Holder != nil && object.Describe(home).IsOnlyForClass
+	if name, _ := r.ExplicitName(); name == "" && r.Table != nil && !r.Table.GeneratedName && r.Table.FixedName == "" && !d.IsPartial {
+		d.Set(r.Name, doc.Place{Object: home, Path: r.Path.Child("metadata", "name")}, "azureName")
+	}
+	if r.Graph().IsVariable(r.OwnPolicy()) {
+		d.SetUnknown(doc.Variable)
+	}
+	return d
+}
+
+// Read decodes an ASO object, once. Nothing is known of a nil one.
+func Read[T any](r *graph.Resource) *T {
+	if r == nil {
+		return new(T)
+	}
+	return memo.Get(&r.Memo, reflect.TypeFor[T](), func() *T { return doc.Decode[T](Of(r)) })
+}
+
+// ResourceOf returns the ASO object that a document is about. It is nil if there is none, and for a nil document.
+func ResourceOf(d *doc.Document) *graph.Resource {
+	if d == nil {
+		return nil
+	}
+	r, _ := d.Of.(*graph.Resource)
+	return r
+}
+
+// Reference points at another resource.
+type Reference struct {
+	doc.Value
+	v1alpha1.ResourceReference
+}
+
+// Fill implements doc.Filler.
+func (r *Reference) Fill(v doc.Value) {
+	var fields map[string]any
+	if r.Value, fields = doc.As[map[string]any](v); !r.IsSet() {
+		return
+	}
+	r.ResourceReference = object.ReadReference(fields)
+	switch reader := v.Document.Reader; {
+	case r.ARMID == "" && r.Name == "" && fields["wellKnownName"] == nil:
+		r.Value = v.AsUnknown(doc.WrongType)
+	case reader.IsVariable(r.ARMID) || reader.IsVariable(r.Name):
+		r.Value = v.AsUnknown(doc.Variable)
+	}
+}
+
+// Target is the object that the reference names, or nil.
+func (r Reference) Target() *graph.Resource {
+	if from := ResourceOf(r.Document); from != nil {
+		return from.Target(r.ResourceReference)
+	}
+	return nil
+}
+
+// Key is equal for references that are written alike. It is empty for one that is not known.
+func (r Reference) Key() string {
+	if !r.IsSet() {
+		return ""
+	}
+	return strings.ToLower(r.ARMID + r.Name)
+}
