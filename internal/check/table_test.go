@@ -88,9 +88,12 @@ func TestClusterClassTemplatesMayHoldPlaceholders(t *testing.T) {
 
 func TestNewRefusesIncompleteRules(t *testing.T) {
 	g := NewWithT(t)
-	complete := rule.Rule{ID: "a", Severity: rule.Error, Summary: "s", Doc: "d"}
+	complete := rule.Rule{ID: "a", RefusedBy: rule.Azure, Severity: rule.Error, Summary: "s", Doc: "d"}
 	_, err := check.New([]rule.Rule{complete, complete})
 	g.Expect(err).To(MatchError(`two rules have the ID "a"`))
 	_, err = check.New([]rule.Rule{{ID: "b"}})
 	g.Expect(err).To(MatchError(ContainSubstring(`rule "b" lacks`)))
+	complete.RefusedBy = rule.Nobody
+	_, err = check.New([]rule.Rule{complete})
+	g.Expect(err).To(MatchError(ContainSubstring("does not say who refuses")))
 }
