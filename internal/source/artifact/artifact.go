@@ -6,10 +6,12 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/fluxcd/pkg/sourceignore"
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/source/repo"
 )
 
@@ -37,7 +39,9 @@ func Of(repository *repo.Repository, spec Spec) *repo.Repository {
 	var all []*rules
 	var add func(spec Spec)
 	add = func(spec Spec) {
-		all = append(all, &rules{Spec: spec, repository: repository})
+		own := &rules{Spec: spec, repository: repository}
+		own.hasPatternsElsewhere = sync.OnceValue(func() bool { return repository.Any(own.Top, own.hasPatterns) })
+		all = append(all, own)
 		for _, include := range spec.Includes {
 			grafts[path.Join(spec.Top, path.Clean("/"+include.To))] = include.From
 			add(include.Spec)
@@ -55,9 +59,10 @@ func Of(repository *repo.Repository, spec Spec) *repo.Repository {
 type rules struct {
 	Spec
 	repository *repo.Repository
-	// written and hasWritten keep the answers of patternsIn and hasPatternsElsewhere.
-	written    repo.Cache[[]gitignore.Pattern]
-	hasWritten repo.Cache[bool]
+	// written keeps the answers of patternsIn.
+	written memo.Table[string, []gitignore.Pattern]
+	// hasPatternsElsewhere matters since one pattern anywhere takes the place of all of Flux's default ones.
+	hasPatternsElsewhere func() bool
 }
 
 // steps returns nil for a name that is not below the top.
@@ -97,16 +102,15 @@ func (r *rules) ignores(name string, isFolder bool) bool {
 
 // patternsIn returns those that hold in a folder, the weakest first.
 func (r *rules) patternsIn(dir string) []gitignore.Pattern {
-	patterns, _ := r.written.Get(dir, func() ([]gitignore.Pattern, error) { // It has no error.
+	return r.written.Get(dir, func() []gitignore.Pattern {
 		patterns := sourceignore.ReadPatterns(strings.NewReader(r.Ignore), nil)
 		for ; ; dir = path.Dir(dir) {
 			patterns = append(r.read(dir), patterns...)
 			if dir == r.Top {
-				return patterns, nil
+				return patterns
 			}
 		}
 	})
-	return patterns
 }
 
 func (r *rules) read(dir string) []gitignore.Pattern {
@@ -114,12 +118,6 @@ func (r *rules) read(dir string) []gitignore.Pattern {
 	return sourceignore.ReadPatterns(bytes.NewReader(text), r.steps(dir))
 }
 
-// hasPatternsElsewhere matters since one pattern anywhere takes the place of all of Flux's default ones.
-func (r *rules) hasPatternsElsewhere() bool {
-	has, _ := r.hasWritten.Get("", func() (bool, error) { // It has no error.
-		return r.repository.Any(r.Top, func(name string, isFolder bool) bool {
-			return !isFolder && path.Base(name) == sourceignore.IgnoreFile && len(r.read(path.Dir(name))) > 0
-		}), nil
-	})
-	return has
+func (r *rules) hasPatterns(name string, isFolder bool) bool {
+	return !isFolder && path.Base(name) == sourceignore.IgnoreFile && len(r.read(path.Dir(name))) > 0
 }

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
@@ -21,7 +22,7 @@ type Change struct {
 
 // NewChange takes deployers whose Next and Previous are set.
 func NewChange(old, current []*Deployer, losesNamespace func(cluster, name string) bool) *Change {
-	return &Change{old: newHolders(old), current: newHolders(current), losesNamespace: losesNamespace, own: map[*Deployer]Fate{}}
+	return &Change{old: &holders{deployers: old}, current: &holders{deployers: current}, losesNamespace: losesNamespace, own: map[*Deployer]Fate{}}
 }
 
 // OwnFate is that of a deployer of the old revision itself.
@@ -241,7 +242,7 @@ func (d *Deployer) WriteOf(obj *Object) Write { return d.tool.write(obj) }
 // holders finds the deployers of one revision that apply an object.
 type holders struct {
 	deployers []*Deployer
-	byKind    map[schema.GroupKind]map[placedKey][]*Deployer
+	byKind    memo.Table[schema.GroupKind, map[placedKey][]*Deployer]
 }
 
 type placedKey struct {
@@ -249,21 +250,16 @@ type placedKey struct {
 	object.Key
 }
 
-func newHolders(deployers []*Deployer) *holders {
-	return &holders{deployers: deployers, byKind: map[schema.GroupKind]map[placedKey][]*Deployer{}}
-}
-
 func (h *holders) of(cluster string, key object.Key) []*Deployer {
-	index, isIndexed := h.byKind[key.Kind]
-	if !isIndexed {
-		index = map[placedKey][]*Deployer{}
+	index := h.byKind.Get(key.Kind, func() map[placedKey][]*Deployer {
+		index := map[placedKey][]*Deployer{}
 		for _, d := range h.deployers {
 			for held := range d.Inventory(key.Kind) {
 				placed := placedKey{cluster: d.Target, Key: held}
 				index[placed] = append(index[placed], d)
 			}
 		}
-		h.byKind[key.Kind] = index
-	}
+		return index
+	})
 	return index[placedKey{cluster: cluster, Key: key}]
 }

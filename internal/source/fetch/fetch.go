@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/source/remote"
-	"github.com/capz-armguard/armguard/internal/source/repo"
 )
 
 // The limits on one source. The size holds both for a download and for what it unpacks to.
@@ -23,7 +23,7 @@ type Fetcher struct {
 	// MaxSize is in bytes.
 	MaxSize int64
 
-	indexes repo.Cache[*index]
+	indexes memo.Once[string, *index]
 }
 
 // job is the work on one source.

@@ -15,6 +15,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common/util"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/source/repo"
 )
@@ -41,7 +42,7 @@ type Unapplied struct {
 
 // Schemas compiles each text once, since a chart may have many releases. It is safe for concurrent use.
 type Schemas struct {
-	compiled repo.Cache[*jsonschema.Schema]
+	compiled memo.Once[string, *jsonschema.Schema]
 }
 
 var errOtherDocument = errors.New("the schema refers to another document")

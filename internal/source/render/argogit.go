@@ -91,10 +91,9 @@ type listing struct{ files, folders []string }
 
 // Below lists each folder once for all sets.
 func (r generatorRepository) Below(dir string) (files, folders []string) {
-	all, _ := r.survey.listings.Get(r.top+"\x00"+dir, func() (listing, error) { // It has no error.
-		var all listing
+	all := r.survey.listings.Get(r.top+"\x00"+dir, func() (all listing) {
 		r.list(dir, &all)
-		return all, nil
+		return all
 	})
 	return all.files, all.folders
 }

@@ -128,7 +128,7 @@ func (r *reader) addGitGenerator(g generator) {
 			continue
 		}
 		for _, dir := range r.match("{{path}}", parameters{"path": {folderExpression(directory.Path)}}, repo.Folder) {
-			if !r.side.ignores(r.survey, dir) {
+			if !r.isIgnored(dir) {
 				r.set[r.fileKey(dir)] = inputs.Input{Object: inputs.StandIn(inputs.FileKind, r.survey.publicName(dir)+"/")}
 			}
 		}

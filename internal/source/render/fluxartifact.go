@@ -28,7 +28,7 @@ func (s *survey) locateInArtifact(deployer *Object, ref reference, written strin
 	if g != nil {
 		return l, g
 	}
-	l.artifact, _ = s.artifacts.Get(fmt.Sprintf("%q", spec), func() (*repo.Repository, error) { return artifact.Of(s.repository, spec), nil }) // It has no error.
+	l.artifact = s.artifacts.Get(fmt.Sprintf("%q", spec), func() *repo.Repository { return artifact.Of(s.repository, spec) })
 	l = l.at(written)
 	s.record(wanted, l)
 	return l, nil

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/source/deployer"
 )
@@ -59,9 +60,15 @@ func (o *Object) key() object.Key {
 	return key
 }
 
-func (o *Object) asItem() *deployer.Object {
-	source := unstructured.Unstructured{Object: o.content()}
-	return &deployer.Object{Key: o.key(), Labels: source.GetLabels(), Annotations: source.GetAnnotations(), IsInstallOnly: o.isInstallOnly}
+func inventoryOf(objects []*Object, kind schema.GroupKind) map[object.Key]*deployer.Object {
+	inventory := map[object.Key]*deployer.Object{}
+	for _, obj := range objects {
+		if obj.kind.GroupKind() == kind {
+			key, source := obj.key(), unstructured.Unstructured{Object: obj.content()}
+			inventory[key] = &deployer.Object{Key: key, Labels: source.GetLabels(), Annotations: source.GetAnnotations(), IsInstallOnly: obj.isInstallOnly}
+		}
+	}
+	return inventory
 }
 
 // applied returns all the objects of a root, also those in its Files.
@@ -106,17 +113,9 @@ func renderingOf(by *Object, roots []*Root) deployer.Rendering {
 		return all
 	})
 	// Most objects are never asked for, and so never parsed.
-	byKind := map[schema.GroupKind]map[object.Key]*deployer.Object{}
+	var byKind memo.Table[schema.GroupKind, map[object.Key]*deployer.Object]
 	rendering.Inventory = func(kind schema.GroupKind) map[object.Key]*deployer.Object {
-		if byKind[kind] == nil {
-			byKind[kind] = map[object.Key]*deployer.Object{}
-			for _, obj := range objects() {
-				if obj.kind.GroupKind() == kind {
-					byKind[kind][obj.key()] = obj.asItem()
-				}
-			}
-		}
-		return byKind[kind]
+		return byKind.Get(kind, func() map[object.Key]*deployer.Object { return inventoryOf(objects(), kind) })
 	}
 	return rendering
 }

@@ -72,8 +72,8 @@ func (s *survey) isOwn(url, ownName, written string) bool {
 // hasOtherPaths reports whether another deployer in the input takes a path that exists here from a source, which shows
 // that the source is this repository. source is a fluxSourceKey, or a URL of Argo CD.
 func (s *survey) hasOtherPaths(deployer *Object, source string) bool {
-	users, _ := s.users.Get("", func() (map[string]sets.Set[string], error) { return s.findSourceUsers(), nil }) // It has no error.
-	return len(users[source]) > 1 || len(users[source]) == 1 && !users[source].Has(deployer.name())
+	users := s.users()[source]
+	return len(users) > 1 || len(users) == 1 && !users.Has(deployer.name())
 }
 
 // findSourceUsers returns, for each source, the names of the deployers whose path exists here.

@@ -120,23 +120,24 @@ func (s *survey) helmRepositoryURL(found *Object, namespace, name string) string
 	if found != nil {
 		return found.fluxSource().URL
 	}
-	written, _ := s.helmRepositories.Get("", func() (namedObjects, error) { // It has no error.
-		written := namedObjects{}
-		for name, file := range s.input {
-			if bytes.Contains(file.Text, []byte(fluxSources)) && bytes.Contains(file.Text, []byte(helmRepositoryKind)) {
-				written.add(s.plainRoot(name).settings())
-			}
-		}
-		return written, nil
-	})
 	urls := sets.New[string]()
-	for _, repository := range written.named(helmRepositoryKind, namespace, name) {
+	for _, repository := range s.helmRepositories().named(helmRepositoryKind, namespace, name) {
 		urls.Insert(repository.fluxSource().URL)
 	}
 	if len(urls) != 1 {
 		return ""
 	}
 	return sets.List(urls)[0]
+}
+
+func (s *survey) findHelmRepositories() namedObjects {
+	written := namedObjects{}
+	for name, file := range s.input {
+		if bytes.Contains(file.Text, []byte(fluxSources)) && bytes.Contains(file.Text, []byte(helmRepositoryKind)) {
+			written.add(s.plainRoot(name).settings())
+		}
+	}
+	return written
 }
 
 // isAwaitedSource reports whether a deployer should wait for another to apply an object that it names.

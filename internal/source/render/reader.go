@@ -35,16 +35,15 @@ func (r *reader) fileKey(name string) string {
 }
 
 func (r *reader) addFile(name string) {
-	if r.files.Has(name) || r.side.ignores(r.survey, name) {
+	if r.files.Has(name) || r.isIgnored(name) {
 		return
 	}
 	r.files.Insert(name)
-	key := nameIn{survey: r.survey, name: name}
-	if _, isKnown := r.side.contents[key]; !isKnown {
-		r.side.contents[key] = r.survey.fileAsInput(name)
-	}
-	r.set[r.fileKey(name)] = r.side.contents[key]
+	r.set[r.fileKey(name)] = r.survey.fileInputs.Get(name, func() inputs.Input { return r.survey.fileAsInput(name) })
 }
+
+// isIgnored reports whether git ignores a file, which is then in no revision.
+func (r *reader) isIgnored(name string) bool { return !r.side.isOfCopies && r.survey.isIgnored(name) }
 
 // addFilesOf adds the files that only the other revision reads. One that is still the same is no difference: some other
 // input says that it is no longer read.
@@ -155,14 +154,12 @@ func (r *reader) isSearched(folder string) bool {
 
 // filesBelow leaves out documentation, and the settings of git and armguard.
 func (r *reader) filesBelow(dir string) []string {
-	key := nameIn{survey: r.survey, name: dir}
-	if _, isKnown := r.side.folders[key]; !isKnown {
-		r.side.folders[key] = slices.DeleteFunc(r.survey.repository.Below(dir, r.isSearched), func(name string) bool {
+	return r.survey.folders.Get(dir, func() []string {
+		return slices.DeleteFunc(r.survey.repository.Below(dir, r.isSearched), func(name string) bool {
 			base := strings.ToLower(path.Base(name))
 			return path.Ext(base) == ".md" || strings.HasPrefix(base, ".git") || strings.HasPrefix(base, ".armguard") || base == remote.LockFile || r.survey.IsExcluded(name)
 		})
-	}
-	return r.side.folders[key]
+	})
 }
 
 // addFolder adds all files below a folder, or one file, with what their kustomizations and charts name outside it.

@@ -68,10 +68,7 @@ func anyFile(repository *repo.Repository, names []string, test func(text []byte)
 
 // mentionsAzure reports whether a file of the repository mentions an Azure object.
 func (s *survey) mentionsAzure(name string) bool {
-	isMentioned, _ := s.azureMentions.Get(name, func() (bool, error) { // It has no error.
-		return anyFile(s.repository, []string{name}, mentions.AzureObject), nil
-	})
-	return isMentioned
+	return s.azureMentions.Get(name, func() bool { return anyFile(s.repository, []string{name}, mentions.AzureObject) })
 }
 
 // hasAzureBelow reports whether a file of the input whose name has a prefix mentions an Azure object. It is false for "".

@@ -14,9 +14,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/base/progress"
 	"github.com/capz-armguard/armguard/internal/source/appset"
 	"github.com/capz-armguard/armguard/internal/source/helm"
+	"github.com/capz-armguard/armguard/internal/source/inputs"
 	"github.com/capz-armguard/armguard/internal/source/kustomize"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
 	"github.com/capz-armguard/armguard/internal/source/repo"
@@ -92,17 +94,19 @@ type survey struct {
 	looseSettings func() namedObjects
 	// azureFiles are those of the input that mention an Azure object, sorted.
 	azureFiles func() []string
-	// azureMentions spares searching a file again for each root that reads it.
-	azureMentions repo.Cache[bool]
-	schemas       helm.Schemas
-
-	// registry has Argo CD's clusters, and listings what its git generators see. isIgnored tells what git ignores.
-	registry  *registry
-	listings  repo.Cache[listing]
+	// isIgnored tells what git ignores.
 	isIgnored func(name string) bool
+	// registry has Argo CD's clusters.
+	registry *registry
+	schemas  helm.Schemas
 
-	// directories has the files that Argo CD takes from a plain folder with some settings.
-	directories repo.Cache[[]string]
+	// These keep the answers of mentionsAzure, fileAsInput, filesBelow, filesOfDirectory and a git generator's Below, which
+	// many roots ask for.
+	azureMentions memo.Table[string, bool]
+	fileInputs    memo.Table[string, inputs.Input]
+	folders       memo.Table[string, []string]
+	directories   memo.Once[string, []string]
+	listings      memo.Table[string, listing]
 
 	// found and trees are what run has given. found is nil until then.
 	found *starts
@@ -153,6 +157,9 @@ func Render(ctx context.Context, repository *repo.Repository, files []manifest.F
 func (s *survey) run(ctx context.Context) (err error) {
 	s.ownNames = s.findOwnNames()
 	s.azureFiles = sync.OnceValue(s.findAzureFiles)
+	s.users = sync.OnceValue(s.findSourceUsers)
+	s.mergeTarget = sync.OnceValue(s.findTarget)
+	s.helmRepositories = sync.OnceValue(s.findHelmRepositories)
 	s.found = s.findStarts()
 	s.looseSettings = sync.OnceValue(func() namedObjects { return s.settingsIn(s.found.plain) })
 	ignored := sync.OnceValue(func() func(string) bool { return s.repository.Ignored(ctx) })

@@ -35,22 +35,12 @@ type side struct {
 	namespaces map[string][]*Root
 	// isOfCopies is set if the revisions are two folders, each of which may be taken for a repository.
 	isOfCopies bool
-	isIgnored  map[*survey]func(name string) bool
 
 	// files are those that are applied as they are written, by keyOf.
 	files map[string]manifest.File
 	// covered holds the Name of each file that is an input of a root which was not wholly rendered.
 	covered sets.Set[string]
 	*settingsIndex
-	// contents and folders spare reading again what several producers may read.
-	contents map[nameIn]inputs.Input
-	folders  map[nameIn][]string
-}
-
-// nameIn is a name in one repository.
-type nameIn struct {
-	survey *survey
-	name   string
 }
 
 func newSides(ctx context.Context, old, current Input) (before, after *side, err error) {
@@ -80,12 +70,9 @@ func newSide(ctx context.Context, input Input) (*side, error) {
 		renamed:       map[string]string{},
 		isStored:      len(input.Results) == 0,
 		namespaces:    input.Namespaces,
-		isIgnored:     map[*survey]func(string) bool{},
 		files:         map[string]manifest.File{},
 		covered:       sets.New[string](),
 		settingsIndex: newSettingsIndex(),
-		contents:      map[nameIn]inputs.Input{},
-		folders:       map[nameIn][]string{},
 	}
 	for _, result := range input.Results {
 		d.surveys = append(d.surveys, result.surveys...)
@@ -290,15 +277,4 @@ func (d *side) addSubmodules(s *survey) error {
 		d.producers = append(d.producers, p)
 	}
 	return err
-}
-
-// ignores reports whether git ignores a file, which is then in no revision.
-func (d *side) ignores(s *survey, name string) bool {
-	if d.isOfCopies {
-		return false
-	}
-	if d.isIgnored[s] == nil {
-		d.isIgnored[s] = s.repository.Ignored(d.ctx)
-	}
-	return d.isIgnored[s](name)
 }

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/source/remote"
 	"github.com/capz-armguard/armguard/internal/source/repo"
 )
@@ -18,11 +19,11 @@ import (
 // sourceIndex is what a survey has found out about sources.
 type sourceIndex struct {
 	// These keep what is worked out once.
-	users            repo.Cache[map[string]sets.Set[string]]
-	target           repo.Cache[mergeTarget]
-	areAtHand        repo.Cache[bool]
-	helmRepositories repo.Cache[namedObjects]
-	artifacts        repo.Cache[*repo.Repository]
+	users            func() map[string]sets.Set[string]
+	mergeTarget      func() mergeTarget
+	helmRepositories func() namedObjects
+	areAtHand        memo.Table[string, bool]
+	artifacts        memo.Table[string, *repo.Repository]
 
 	lock sync.Mutex
 	// located holds, for each deployer, how its sources were last found.
@@ -168,11 +169,6 @@ type mergeTarget struct {
 	isNamed bool
 }
 
-func (s *survey) mergeTarget() mergeTarget {
-	target, _ := s.target.Get("", func() (mergeTarget, error) { return s.findTarget(), nil }) // It has no error.
-	return target
-}
-
 func (s *survey) findTarget() mergeTarget {
 	target := mergeTarget{Branches: s.repository.Branches(s.Base)}
 	if target.Target == "" || target.IsDefault(target.Target) {
@@ -191,17 +187,16 @@ func (s *survey) findTarget() mergeTarget {
 // isAtHand reports whether the files at hand are what a branch will be. If in doubt they are, since a plan would
 // otherwise miss the change.
 func (s *survey) isAtHand(branch string) bool {
-	isAtHand, _ := s.areAtHand.Get(branch, func() (bool, error) { // It has no error.
+	return s.areAtHand.Get(branch, func() bool {
 		switch target := s.mergeTarget(); {
 		case branch == "":
-			return false, nil
+			return false
 		case target.IsCurrent(branch), branch == target.Target:
-			return true, nil
+			return true
 		case target.isNamed:
-			return target.IsDefault(branch) && target.IsDefault(target.Target), nil
+			return target.IsDefault(branch) && target.IsDefault(target.Target)
 		default:
-			return target.IsDefault(branch) || target.MayBeTarget(branch), nil
+			return target.IsDefault(branch) || target.MayBeTarget(branch)
 		}
 	})
-	return isAtHand
 }

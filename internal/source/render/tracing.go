@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/base/progress"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
 	"github.com/capz-armguard/armguard/internal/source/repo"
@@ -104,7 +105,7 @@ func (t *tracing) renderingOf(root *Root) trace.Rendering {
 }
 
 func (t *tracing) repeat(above trace.Edits) trace.Repetition {
-	return &repetition{tracing: t, edits: above, done: map[*Root]func() map[objectPlace]*Object{}}
+	return &repetition{tracing: t, edits: above}
 }
 
 func (t *tracing) mayRepeat(root *Root) bool {
@@ -118,8 +119,8 @@ func (t *tracing) mayRepeat(root *Root) bool {
 type repetition struct {
 	*tracing
 	edits trace.Edits
-	// done gives the objects of each root above, or nil if the edits do not reach it. The tracing's lock guards it.
-	done map[*Root]func() map[objectPlace]*Object
+	// done gives the objects of each root above, or nil if the edits do not reach it.
+	done memo.Once[*Root, map[objectPlace]*Object]
 }
 
 func (p *repetition) Inputs(rendering int) (inputs []string, areWhole bool) {
@@ -151,13 +152,8 @@ func (p *repetition) of(obj *Object) *Object {
 	if obj == nil || len(p.edits) == 0 {
 		return obj
 	}
-	p.lock.Lock()
-	if p.done[obj.root] == nil {
-		p.done[obj.root] = sync.OnceValue(func() map[objectPlace]*Object { return p.repeatAbove(obj.root) })
-	}
-	done := p.done[obj.root]
-	p.lock.Unlock()
-	if objects := done(); objects != nil {
+	objects, _ := p.done.Get(obj.root, func() (map[objectPlace]*Object, error) { return p.repeatAbove(obj.root), nil }) // It has no error.
+	if objects != nil {
 		return objects[obj.place()]
 	}
 	return obj

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
 	"github.com/capz-armguard/armguard/internal/source/remote"
 )
@@ -56,7 +57,7 @@ type mounts struct {
 	ctx       context.Context
 	library   *remote.Library
 	byTop     sync.Map
-	revisions Cache[string]
+	revisions memo.Once[string, string]
 	// original is set for a copy.
 	original *Repository
 }

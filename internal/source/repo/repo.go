@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
 )
 
@@ -46,9 +47,9 @@ type Repository struct {
 	revision string
 	// show turns a name into the one that findings have.
 	show     func(name string) string
-	listings Cache[map[string]Kind]
-	contents Cache[[]byte]
-	absent   Cache[[]string]
+	listings memo.Once[string, map[string]Kind]
+	contents memo.Once[string, []byte]
+	absent   memo.Table[string, []string]
 }
 
 // Show returns a name as the user would write it.

@@ -26,10 +26,7 @@ func (r *Repository) Submodules(ctx context.Context) ([]Submodule, error) {
 }
 
 // HasListed reports whether anything has looked into a folder.
-func (r *Repository) HasListed(dir string) bool {
-	_, isListed := r.listings.values.Load(dir)
-	return isListed
-}
+func (r *Repository) HasListed(dir string) bool { return r.listings.Has(dir) }
 
 func (s *gitStore) submodules(context.Context) ([]Submodule, error) { return s.modules, nil }
 
@@ -86,7 +83,7 @@ func isCheckout(dir string) bool {
 func (r *Repository) MayLack(name string) bool {
 	top, name := splitMounted(name)
 	store, _ := r.storeOf(top)
-	absent, _ := r.absent.Get(top, func() ([]string, error) { return absentIn(r.mounts.ctx, store), nil }) // It has no error.
+	absent := r.absent.Get(top, func() []string { return absentIn(r.mounts.ctx, store) })
 	return slices.ContainsFunc(absent, func(other string) bool {
 		return strings.HasPrefix(name+"/", other+"/") || strings.HasPrefix(other, name+"/")
 	})

@@ -11,6 +11,7 @@ package trace
 import (
 	"context"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/base/progress"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
@@ -23,7 +24,7 @@ const MaxRenderings = 48
 // Tracer answers for one repository. It is safe for concurrent use.
 type Tracer struct {
 	Repository *repo.Repository
-	files      repo.Cache[*file]
+	files      memo.Table[string, *file]
 }
 
 // Rendering is one set of objects that are rendered together, and the questions about them.
@@ -107,9 +108,9 @@ func (t *Tracer) Trace(ctx context.Context, request Request) ([][]Answer, error)
 func (t *Tracer) open(names []string) []*file {
 	files := make([]*file, len(names))
 	for i, name := range names {
-		files[i], _ = t.files.Get(name, func() (*file, error) {
+		files[i] = t.files.Get(name, func() *file {
 			content, _ := t.Repository.Bytes(name) // It has been read before.
-			return newFile(name, content), nil
+			return newFile(name, content)
 		})
 	}
 	return files
