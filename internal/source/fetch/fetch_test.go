@@ -198,5 +198,5 @@ func TestAServerOfPlainFilesServesGitToo(t *testing.T) {
 	g, f := NewWithT(t), newFetcher(t)
 	pin, err := f.Fetch(t.Context(), remote.RepositoryAt(url+"/files", "v1", false), remote.Pin{})
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(f.Cache.Open(pin)).To(HaveField("Files", HaveKey("a")))
+	g.Expect(f.Cache.Open(pin)).To(HaveKey("a"))
 }

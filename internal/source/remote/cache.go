@@ -95,11 +95,8 @@ var (
 	ErrDamaged    = errors.New("its copy in the cache does not match " + LockFile)
 )
 
-// Pack is a source in the cache. It stays open until the program ends.
-type Pack struct {
-	// Files holds the entries by their names.
-	Files map[string]PackedFile
-}
+// Pack is a source in the cache: its entries by their names. It stays open until the program ends.
+type Pack map[string]PackedFile
 
 // PackedFile is an Entry whose content is still on the disk.
 type PackedFile struct {
@@ -108,7 +105,7 @@ type PackedFile struct {
 }
 
 // Open checks all of a source against its pin.
-func (c Cache) Open(pin Pin) (*Pack, error) {
+func (c Cache) Open(pin Pin) (Pack, error) {
 	file, err := os.Open(c.fileOf(pin.Files))
 	if c.Dir == "" || errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrNotFetched
@@ -123,14 +120,14 @@ func (c Cache) Open(pin Pin) (*Pack, error) {
 	return pack, nil
 }
 
-func readPack(file *os.File, pin Pin) (pack *Pack, isSound bool) {
+func readPack(file *os.File, pin Pin) (pack Pack, isSound bool) {
 	hash := sha256.New()
 	in := bufio.NewReaderSize(io.TeeReader(file, hash), 1<<16)
 	heading, _ := in.ReadString('\n') // A part of it does not match.
 	if heading != headingOf(pin) {
 		return nil, false
 	}
-	pack = &Pack{Files: map[string]PackedFile{}}
+	pack = Pack{}
 	for offset := len(heading); ; {
 		line, err := in.ReadString('\n')
 		if err != nil {
@@ -145,7 +142,7 @@ func readPack(file *os.File, pin Pin) (pack *Pack, isSound bool) {
 		if _, err := in.Discard(size); err != nil {
 			return nil, false
 		}
-		pack.Files[name] = PackedFile{SectionReader: io.NewSectionReader(file, int64(offset+len(line)), int64(size)), IsLink: isLink}
+		pack[name] = PackedFile{SectionReader: io.NewSectionReader(file, int64(offset+len(line)), int64(size)), IsLink: isLink}
 		offset += len(line) + size
 	}
 }

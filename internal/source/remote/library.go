@@ -16,7 +16,7 @@ type Library struct {
 
 	lock  sync.Mutex
 	asked map[Key]Source
-	packs map[string]func() (*Pack, error)
+	packs map[string]func() (Pack, error)
 }
 
 // Pin returns the one that counts for a source.
@@ -30,11 +30,11 @@ func (l *Library) Pin(source Source) (pin Pin, isPinned bool) {
 }
 
 // Open returns a source from the cache, and notes that it was asked for.
-func (l *Library) Open(source Source) (*Pack, error) {
+func (l *Library) Open(source Source) (Pack, error) {
 	pin, isPinned := l.Pin(source)
 	l.lock.Lock()
 	if l.asked == nil {
-		l.asked, l.packs = map[Key]Source{}, map[string]func() (*Pack, error){}
+		l.asked, l.packs = map[Key]Source{}, map[string]func() (Pack, error){}
 	}
 	// A tag and a branch may have one name.
 	if _, isKnown := l.asked[source.Key()]; !isKnown || !source.IsMoving {
@@ -42,7 +42,7 @@ func (l *Library) Open(source Source) (*Pack, error) {
 	}
 	id := headingOf(pin) + pin.Files
 	if l.packs[id] == nil {
-		l.packs[id] = sync.OnceValues(func() (*Pack, error) { return l.Cache.Open(pin) })
+		l.packs[id] = sync.OnceValues(func() (Pack, error) { return l.Cache.Open(pin) })
 	}
 	open := l.packs[id]
 	l.lock.Unlock()

@@ -107,10 +107,10 @@ func TestTheCacheGivesBackOnlyWhatThePinNames(t *testing.T) {
 
 	pack, err := cache.Open(pin)
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(pack.Files).To(HaveLen(len(entries)))
+	g.Expect(pack).To(HaveLen(len(entries)))
 	for _, entry := range entries {
-		g.Expect(io.ReadAll(pack.Files[entry.Name])).To(BeEquivalentTo(string(entry.Content)))
-		g.Expect(pack.Files[entry.Name].IsLink).To(Equal(entry.IsLink))
+		g.Expect(io.ReadAll(pack[entry.Name])).To(BeEquivalentTo(string(entry.Content)))
+		g.Expect(pack[entry.Name].IsLink).To(Equal(entry.IsLink))
 	}
 
 	other := pinOf("2.0.0")

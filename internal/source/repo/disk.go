@@ -1,19 +1,15 @@
 package repo
 
 import (
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-
-	"github.com/capz-armguard/armguard/internal/source/manifest"
 )
 
 // GitRoot returns the nearest folder at or above a path that has ".git".
 func GitRoot(onDisk string) (root string, isFound bool) {
 	for dir := RealPath(onDisk); ; dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		if isCheckout(dir) {
 			return dir, true
 		}
 		if dir == filepath.Dir(dir) {
@@ -38,14 +34,15 @@ func Around(onDisk string) *Repository {
 // In returns the repository that has a given root, without links. It names its files in the way of a path inside it.
 func In(root, onDisk string) *Repository {
 	workingDir := RealPath(".")
-	show := func(name string) string {
+	r := New(disk(root), root)
+	r.show = func(name string) string {
 		absolute := filepath.Join(root, filepath.FromSlash(name))
 		if relative, err := filepath.Rel(workingDir, absolute); err == nil && !filepath.IsAbs(onDisk) {
 			return relative
 		}
 		return absolute
 	}
-	return &Repository{Root: root, store: disk(root), show: show, mounts: newMounts()}
+	return r
 }
 
 func folderOf(onDisk string) string {
@@ -55,35 +52,21 @@ func folderOf(onDisk string) string {
 	return filepath.Dir(onDisk)
 }
 
-// disk is the path of a repository's root.
+// disk is the files below a path. Unlike os.DirFS it takes names that are not in UTF-8, and opens nothing outside even if a
+// file has become a link since it was listed.
 type disk string
 
-func (d disk) list(dir string) (map[string]Kind, error) {
-	entries, err := os.ReadDir(filepath.Join(string(d), filepath.FromSlash(dir)))
-	kindOf := map[fs.FileMode]Kind{0: File, fs.ModeDir: Folder, fs.ModeSymlink: link}
-	kinds := make(map[string]Kind, len(entries))
-	for _, entry := range entries {
-		kinds[entry.Name()] = kindOf[entry.Type()]
-	}
-	return kinds, err
+func (d disk) pathOf(name string) string { return filepath.Join(string(d), filepath.FromSlash(name)) }
+
+func (d disk) Open(name string) (fs.File, error) {
+	return os.OpenInRoot(string(d), filepath.FromSlash(name))
 }
 
-var errTooLarge = fmt.Errorf("larger than %d MiB", manifest.MaxFileSize>>20)
+func (d disk) ReadDir(dir string) ([]fs.DirEntry, error) { return os.ReadDir(d.pathOf(dir)) }
 
-func (d disk) read(name string) ([]byte, error) {
-	file, err := os.OpenInRoot(string(d), filepath.FromSlash(name))
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, manifest.MaxFileSize+1))
-	if len(content) > manifest.MaxFileSize {
-		return nil, errTooLarge
-	}
-	return content, err
-}
+func (d disk) Lstat(name string) (fs.FileInfo, error) { return os.Lstat(d.pathOf(name)) }
 
-func (d disk) target(link string) (string, error) {
-	target, err := os.Readlink(filepath.Join(string(d), filepath.FromSlash(link)))
+func (d disk) ReadLink(name string) (string, error) {
+	target, err := os.Readlink(d.pathOf(name))
 	return filepath.ToSlash(target), err
 }

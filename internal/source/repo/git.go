@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path"
@@ -23,11 +24,11 @@ func (r *Repository) At(ctx context.Context, revision string) (*Repository, erro
 	if _, isGit := GitRoot(r.Root); !isGit {
 		return nil, fmt.Errorf("%s is not in a git repository", r.Show("."))
 	}
-	objects := newGitStore()
-	if err := objects.addRevision(ctx, r.Root, ".", revision); err != nil {
+	files := newTree()
+	if err := files.addRevision(ctx, r.Root, ".", revision); err != nil {
 		return nil, err
 	}
-	return &Repository{Root: r.Root, store: objects, show: r.show, mounts: newMounts(), revision: revision}, nil
+	return &Repository{Root: r.Root, files: files, show: r.show, mounts: newMounts(), revision: revision}, nil
 }
 
 // listTree returns what `git ls-tree` prints for all of a revision.
@@ -66,26 +67,9 @@ func Git(ctx context.Context, root string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// gitStore is one tree of git, with those of its submodules.
-type gitStore struct {
-	folders map[string]map[string]Kind
-	blobs   map[string]blob
-	modules []Submodule
-}
-
-// blob is where the content of a file is.
-type blob struct {
-	hash     string
-	database *database
-}
-
-func newGitStore() *gitStore {
-	return &gitStore{folders: map[string]map[string]Kind{}, blobs: map[string]blob{}}
-}
-
 // addRevision adds a revision of the repository that is checked out in a folder below root. A submodule whose commit is
 // not at hand stays an empty folder, as in a checkout without it.
-func (s *gitStore) addRevision(ctx context.Context, root, dir, revision string) error {
+func (t *tree) addRevision(ctx context.Context, root, dir, revision string) error {
 	checkout := filepath.Join(root, filepath.FromSlash(dir))
 	listing, err := listTree(ctx, checkout, revision)
 	if err != nil {
@@ -95,18 +79,18 @@ func (s *gitStore) addRevision(ctx context.Context, root, dir, revision string) 
 	if err != nil {
 		return err
 	}
-	for _, module := range s.addListing(dir, listing, objects) {
+	for _, module := range t.addListing(dir, listing, objects.read) {
 		isAtHand := filepath.IsLocal(module.Name) && isCheckout(filepath.Join(root, filepath.FromSlash(module.Name)))
-		module.IsRead = isAtHand && s.addRevision(ctx, root, module.Name, module.Commit) == nil
-		s.modules = append(s.modules, module)
+		module.IsRead = isAtHand && t.addRevision(ctx, root, module.Name, module.Commit) == nil
+		t.modules = append(t.modules, module)
 	}
 	return nil
 }
 
-var kindOfMode = map[string]Kind{"100644": File, "100755": File, "120000": link, "040000": Folder, gitlinkMode: Folder}
+var typeOfMode = map[string]fs.FileMode{"100644": 0, "100755": 0, "120000": fs.ModeSymlink, "040000": fs.ModeDir, gitlinkMode: fs.ModeDir}
 
 // addListing reads entries of the form "MODE TYPE HASH\tNAME", and returns the submodules among them.
-func (s *gitStore) addListing(top, listing string, objects *database) []Submodule {
+func (t *tree) addListing(top, listing string, read func(hash string) ([]byte, error)) []Submodule {
 	var modules []Submodule
 	for entry := range strings.SplitSeq(listing, "\x00") {
 		head, name, _ := strings.Cut(entry, "\t")
@@ -115,28 +99,16 @@ func (s *gitStore) addListing(top, listing string, objects *database) []Submodul
 			continue
 		}
 		name = path.Join(top, name)
-		dir := path.Dir(name)
-		if s.folders[dir] == nil {
-			s.folders[dir] = map[string]Kind{}
+		mode, isKnown := typeOfMode[fields[0]]
+		if !isKnown {
+			mode = fs.ModeIrregular
 		}
-		s.folders[dir][path.Base(name)] = kindOfMode[fields[0]]
-		s.blobs[name] = blob{hash: fields[2], database: objects}
+		t.add(name, mode, func() ([]byte, error) { return read(fields[2]) })
 		if fields[0] == gitlinkMode {
 			modules = append(modules, Submodule{Name: name, Commit: fields[2]})
 		}
 	}
 	return modules
-}
-
-func (s *gitStore) list(dir string) (map[string]Kind, error) { return s.folders[dir], nil }
-
-func (s *gitStore) target(link string) (string, error) {
-	target, err := s.read(link)
-	return string(target), err
-}
-
-func (s *gitStore) read(name string) ([]byte, error) {
-	return s.blobs[name].database.read(s.blobs[name].hash)
 }
 
 // database holds the pipes of `git cat-file --batch`, which answers one at a time.

@@ -23,11 +23,11 @@ func FuzzGitListing(f *testing.F) {
 		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 			listing = "040000 tree d1d1\t" + dir + "\x00" + listing
 		}
-		store := newGitStore()
-		store.addListing(".", listing, nil)
-		repository := &Repository{store: store}
+		files := newTree()
+		files.addListing(".", listing, func(hash string) ([]byte, error) { return []byte(hash), nil })
+		repository := New(files, "/")
 		g := NewWithT(t)
 		g.Expect(repository.Below(".", func(string) bool { return true })).To(Equal([]string{name}))
-		g.Expect(store.blobs).To(HaveKeyWithValue(name, blob{hash: "f11e"}))
+		g.Expect(repository.Bytes(name)).To(BeEquivalentTo("f11e"))
 	})
 }

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -45,7 +45,7 @@ func splitMounted(name string) (top, inside string) {
 }
 
 type mount struct {
-	store store
+	files fs.FS
 	// place is the same for all versions of what is mounted.
 	place string
 	show  func(inside string) string
@@ -132,7 +132,7 @@ func (r *Repository) Open(source remote.Source) Opened {
 			if source.Kind == remote.File {
 				show = func(string) string { return pin.String() }
 			}
-			return &mount{store: newPackStore(pack), place: pin.URL, show: show}
+			return &mount{files: treeOf(pack), place: pin.URL, show: show}
 		})
 	}
 	return opened
@@ -161,49 +161,26 @@ func (r *Repository) openFolder(onDisk string) (top string, err error) {
 		return "", errNoCheckout
 	}
 	return r.mounts.add(dir, func() *mount {
-		return &mount{store: disk(dir), place: dir, show: func(inside string) string { return filepath.Join(onDisk, filepath.FromSlash(inside)) }}
+		return &mount{files: disk(dir), place: dir, show: func(inside string) string { return filepath.Join(onDisk, filepath.FromSlash(inside)) }}
 	}), nil
 }
 
-// packStore is a source in the cache.
-type packStore struct {
-	pack    *remote.Pack
-	folders map[string]map[string]Kind
-}
-
-func newPackStore(pack *remote.Pack) *packStore {
-	s := &packStore{pack: pack, folders: map[string]map[string]Kind{}}
-	for name, file := range pack.Files {
-		kind := File
+// treeOf is for a source in the cache.
+func treeOf(pack remote.Pack) *tree {
+	t := newTree()
+	for name, file := range pack {
+		var mode fs.FileMode
 		if file.IsLink {
-			kind = link
+			mode = fs.ModeSymlink
 		}
-		for ; name != path.Dir(name); name, kind = path.Dir(name), Folder {
-			dir := path.Dir(name)
-			if s.folders[dir] == nil {
-				s.folders[dir] = map[string]Kind{}
+		t.add(name, mode, func() ([]byte, error) {
+			if file.Size() > manifest.MaxFileSize {
+				return nil, errTooLarge
 			}
-			s.folders[dir][path.Base(name)] = kind
-		}
+			content := make([]byte, file.Size())
+			_, err := io.ReadFull(io.NewSectionReader(file, 0, file.Size()), content)
+			return content, err
+		})
 	}
-	return s
+	return t
 }
-
-func (s *packStore) list(dir string) (map[string]Kind, error) { return s.folders[dir], nil }
-
-func (s *packStore) read(name string) ([]byte, error) {
-	file := s.pack.Files[name]
-	if file.Size() > manifest.MaxFileSize {
-		return nil, errTooLarge
-	}
-	content := make([]byte, file.Size())
-	_, err := io.ReadFull(io.NewSectionReader(file, 0, file.Size()), content)
-	return content, err
-}
-
-func (s *packStore) target(link string) (string, error) {
-	target, err := s.read(link)
-	return string(target), err
-}
-
-func (*packStore) submodules(context.Context) ([]Submodule, error) { return nil, nil }

@@ -1,7 +1,6 @@
 package repo
 
 import (
-	"context"
 	"maps"
 	"path"
 )
@@ -16,15 +15,15 @@ type Narrowing struct {
 
 // Narrowed returns the repository with the same names, as a deployer sees it.
 func (r *Repository) Narrowed(n Narrowing) *Repository {
-	s := &narrowStore{whole: r, hides: n.Hides, added: map[string]map[string]Kind{}, targets: map[string]string{}}
+	s := &narrowed{whole: r, hides: n.Hides, added: map[string]map[string]Kind{}, targets: map[string]string{}}
 	for name, target := range n.Grafts {
 		s.graft(name, target)
 	}
-	return &Repository{Root: r.Root, store: s, show: r.show, mounts: r.mounts, revision: r.revision}
+	return &Repository{Root: r.Root, files: r.files, narrowed: s, show: r.show, mounts: r.mounts, revision: r.revision}
 }
 
-// narrowStore has the mounted names too.
-type narrowStore struct {
+// narrowed covers the mounted names too.
+type narrowed struct {
 	whole *Repository
 	hides func(name string, isFolder, isLink bool) bool
 	// added holds the entries that grafts give to a folder, and targets where each graft leads.
@@ -32,7 +31,7 @@ type narrowStore struct {
 	targets map[string]string
 }
 
-func (s *narrowStore) graft(name, target string) {
+func (s *narrowed) graft(name, target string) {
 	if s.whole.Is(name, Folder) && s.whole.Is(target, Folder) {
 		for _, child := range s.whole.Children(target) {
 			if resolved, _ := s.whole.Resolve(child); resolved == child { // No link, so this ends.
@@ -51,7 +50,7 @@ func (s *narrowStore) graft(name, target string) {
 	}
 }
 
-func (s *narrowStore) list(dir string) (map[string]Kind, error) {
+func (s *narrowed) readDir(dir string) (map[string]Kind, error) {
 	all, err := s.whole.listOrFail(dir)
 	kinds := make(map[string]Kind, len(all))
 	maps.Copy(kinds, all)
@@ -68,24 +67,9 @@ func (s *narrowStore) list(dir string) (map[string]Kind, error) {
 	return kinds, err
 }
 
-func (s *narrowStore) read(name string) ([]byte, error) { return s.whole.Bytes(name) }
-
-func (s *narrowStore) target(link string) (string, error) {
-	if target, isGraft := s.targets[link]; isGraft {
-		return target, nil
-	}
-	store, inside := s.whole.storeOf(link)
-	return store.target(inside)
-}
-
-func (s *narrowStore) submodules(ctx context.Context) ([]Submodule, error) {
-	return s.whole.Submodules(ctx)
-}
-
 // Any reports whether a test holds for a file or a folder below dir. It follows no link, and HasListed does not count it.
 func (r *Repository) Any(dir string, test func(name string, isFolder bool) bool) bool {
-	store, inside := r.storeOf(dir)
-	kinds, _ := store.list(inside) // What cannot be listed is missing.
+	kinds, _ := r.readDir(dir) // What cannot be listed is missing.
 	for base, kind := range kinds {
 		name := path.Join(dir, base)
 		if base != ".git" && (kind == File || kind == Folder) && (test(name, kind == Folder) || kind == Folder && r.Any(name, test)) {

@@ -1,9 +1,10 @@
-// Package repo reads one revision of a repository, from the disk or from git. No name and no link leads out of it.
+// Package repo reads one revision of a repository, from the disk, from git or from any fs.FS. No name and no link leads out of it.
 package repo
 
 import (
-	"context"
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"path"
@@ -28,28 +29,29 @@ const (
 	graft
 )
 
-// store holds the files. Names have slashes, start at the root and pass through no link.
-type store interface {
-	list(dir string) (map[string]Kind, error)
-	read(name string) ([]byte, error)
-	target(link string) (string, error)
-	submodules(ctx context.Context) ([]Submodule, error)
-}
-
 // Repository is safe for concurrent use. It reads each file once.
 type Repository struct {
 	// Root is the absolute path of its folder, without links.
 	Root string
 
-	store  store
-	mounts *mounts
-	// revision is that of git which the store has, or "" for the files on the disk.
+	// files is asked only for names that pass through no link, so it need not confine them.
+	files fs.FS
+	// narrowed is set if this is what a deployer sees of another repository.
+	narrowed *narrowed
+	mounts   *mounts
+	// revision is that of git which the files are from, or "".
 	revision string
 	// show turns a name into the one that findings have.
 	show     func(name string) string
 	listings memo.Once[string, map[string]Kind]
 	contents memo.Once[string, []byte]
 	absent   memo.Table[string, []string]
+}
+
+// New returns the repository that has some files. Their links count if they are an fs.ReadLinkFS. root is the absolute path
+// that they stand at, which need not exist; if it is a checkout, git is asked there about other revisions.
+func New(files fs.FS, root string) *Repository {
+	return &Repository{Root: root, files: files, show: filepath.FromSlash, mounts: newMounts()}
 }
 
 // Show returns a name as the user would write it.
@@ -60,13 +62,12 @@ func (r *Repository) Show(name string) string {
 	return r.show(name)
 }
 
-// storeOf returns the store that has a resolved name, and the name there.
-func (r *Repository) storeOf(name string) (store, string) {
-	_, isNarrowed := r.store.(*narrowStore)
-	if top, inside := splitMounted(name); top != "." && !isNarrowed && r.mounts.at(top) != nil {
-		return r.mounts.at(top).store, inside
+// filesOf returns the file system that has a resolved name, and the name there.
+func (r *Repository) filesOf(name string) (fs.FS, string) {
+	if top, inside := splitMounted(name); top != "." && r.mounts.at(top) != nil {
+		return r.mounts.at(top).files, inside
 	}
-	return r.store, name
+	return r.files, name
 }
 
 // NameOf returns the name that a path of this machine has in the repository, if it lies there.
@@ -94,10 +95,35 @@ func (r *Repository) list(dir string) map[string]Kind {
 }
 
 func (r *Repository) listOrFail(dir string) (map[string]Kind, error) {
-	return r.listings.Get(dir, func() (map[string]Kind, error) {
-		store, inside := r.storeOf(dir)
-		return store.list(inside)
-	})
+	return r.listings.Get(dir, func() (map[string]Kind, error) { return r.readDir(dir) })
+}
+
+var kindOfType = map[fs.FileMode]Kind{0: File, fs.ModeDir: Folder, fs.ModeSymlink: link}
+
+func (r *Repository) readDir(dir string) (map[string]Kind, error) {
+	if r.narrowed != nil {
+		return r.narrowed.readDir(dir)
+	}
+	entries, err := fs.ReadDir(r.filesOf(dir))
+	kinds := make(map[string]Kind, len(entries))
+	for _, entry := range entries {
+		kinds[entry.Name()] = kindOfType[entry.Type()]
+	}
+	return kinds, err
+}
+
+func (r *Repository) readLink(name string, kind Kind) (string, error) {
+	if kind == graft {
+		return r.narrowed.targets[name], nil
+	}
+	return fs.ReadLink(r.filesOf(name))
+}
+
+// CheckFolder returns the reason why a folder seems empty to Children, if that is because it cannot be listed.
+func (r *Repository) CheckFolder(dir string) error {
+	resolved, _ := r.Resolve(dir)
+	_, err := r.listOrFail(resolved)
+	return err
 }
 
 // maxLinks is how many links one name may pass through, as on Linux.
@@ -128,8 +154,7 @@ func (r *Repository) Resolve(name string) (string, Kind) {
 			continue
 		}
 		links++
-		store, inStore := r.storeOf(path.Join(resolved, step))
-		target, err := store.target(inStore)
+		target, err := r.readLink(path.Join(resolved, step), kind)
 		if err != nil || links > maxLinks || path.IsAbs(target) {
 			return name, Missing
 		}
@@ -191,10 +216,25 @@ func (r *Repository) Bytes(name string) ([]byte, error) {
 	if kind != File {
 		return nil, fs.ErrNotExist
 	}
-	return r.contents.Get(resolved, func() ([]byte, error) {
-		store, inside := r.storeOf(resolved)
-		return store.read(inside)
-	})
+	if r.narrowed != nil {
+		return r.narrowed.whole.Bytes(resolved)
+	}
+	return r.contents.Get(resolved, func() ([]byte, error) { return readFile(r.filesOf(resolved)) })
+}
+
+var errTooLarge = fmt.Errorf("larger than %d MiB", manifest.MaxFileSize>>20)
+
+func readFile(files fs.FS, name string) ([]byte, error) {
+	file, err := files.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, manifest.MaxFileSize+1))
+	if len(content) > manifest.MaxFileSize {
+		return nil, errTooLarge
+	}
+	return content, err
 }
 
 // Manifests returns what manifest.Read would for a name. One that does not exist has none.

@@ -7,8 +7,37 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"io/fs"
+	"testing/fstest"
+
+	"github.com/capz-armguard/armguard/internal/source/manifest"
 	"github.com/capz-armguard/armguard/internal/source/repo"
 )
+
+func TestNothingLeadsOutOfAnyFileSystem(t *testing.T) {
+	link := func(target string) *fstest.MapFile {
+		return &fstest.MapFile{Mode: fs.ModeSymlink, Data: []byte(target)}
+	}
+	files, err := fs.Sub(fstest.MapFS{
+		"outside.yaml":       {},
+		"root/.git/config":   {},
+		"root/a/file.yaml":   {Data: []byte("inside")},
+		"root/a/pipe.yaml":   {Mode: fs.ModeNamedPipe},
+		"root/large":         {Data: make([]byte, manifest.MaxFileSize+1)},
+		"root/near.yaml":     link("a/file.yaml"),
+		"root/far.yaml":      link("../outside.yaml"),
+		"root/absolute.yaml": link("/outside.yaml"),
+		"root/loop":          link("loop"),
+	}, "root")
+	g, repository := NewWithT(t), repo.New(files, t.TempDir())
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(repository.Below(".", func(string) bool { return true })).To(Equal([]string{"a/file.yaml", "large", "near.yaml"}))
+	g.Expect(repository.Bytes("near.yaml")).To(BeEquivalentTo("inside"))
+	g.Expect(repository.Bytes("large")).Error().To(MatchError(ContainSubstring("larger than")))
+	for _, name := range []string{"../outside.yaml", "far.yaml", "absolute.yaml", "loop", ".git/config", "a/pipe.yaml"} {
+		g.Expect(repository.Bytes(name)).Error().To(MatchError(fs.ErrNotExist), name)
+	}
+}
 
 // FuzzResolve checks that whatever a name resolves to lies in the repository, and is what the operating system finds.
 func FuzzResolve(f *testing.F) {

@@ -43,8 +43,8 @@ func (r *Repository) MountRevision(revision string) (top string, err error) {
 		if commit == "" {
 			return "", fmt.Errorf("git knows no revision %.100q", revision)
 		}
-		objects := newGitStore()
-		if err := objects.addRevision(r.mounts.ctx, r.history().Root, ".", commit); err != nil {
+		files := newTree()
+		if err := files.addRevision(r.mounts.ctx, r.history().Root, ".", commit); err != nil {
 			return "", err
 		}
 		label := refPrefix.ReplaceAllString(revision, "")
@@ -52,7 +52,7 @@ func (r *Repository) MountRevision(revision string) (top string, err error) {
 			label = commit[:12]
 		}
 		show := func(inside string) string { return label + ":" + inside }
-		return r.mounts.add("revision "+revision, func() *mount { return &mount{store: objects, place: "revision", show: show} }), nil
+		return r.mounts.add("revision "+revision, func() *mount { return &mount{files: files, place: "revision", show: show} }), nil
 	})
 }
 

@@ -3,6 +3,7 @@ package repo
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -22,13 +23,21 @@ const gitlinkMode = "160000"
 
 // Submodules returns those of the revision, at any depth.
 func (r *Repository) Submodules(ctx context.Context) ([]Submodule, error) {
-	return r.store.submodules(ctx)
+	return submodulesOf(ctx, r.files)
+}
+
+func submodulesOf(ctx context.Context, files fs.FS) ([]Submodule, error) {
+	switch files := files.(type) {
+	case disk:
+		return files.submodules(ctx)
+	case *tree:
+		return files.modules, nil
+	}
+	return nil, nil
 }
 
 // HasListed reports whether anything has looked into a folder.
 func (r *Repository) HasListed(dir string) bool { return r.listings.Has(dir) }
-
-func (s *gitStore) submodules(context.Context) ([]Submodule, error) { return s.modules, nil }
 
 func (d disk) submodules(ctx context.Context) ([]Submodule, error) {
 	if !isCheckout(string(d)) {
@@ -36,7 +45,7 @@ func (d disk) submodules(ctx context.Context) ([]Submodule, error) {
 	}
 	listing, err := Git(ctx, string(d), "ls-files", "--stage", "-z").Output()
 	if err != nil {
-		if _, statErr := os.Lstat(filepath.Join(string(d), ".gitmodules")); statErr != nil {
+		if _, statErr := os.Lstat(d.pathOf(".gitmodules")); statErr != nil {
 			return nil, nil // Files can be compared without git.
 		}
 		return nil, fmt.Errorf("listing the submodules of %s: %w", string(d), withStderr(err))
@@ -51,7 +60,7 @@ func (d disk) submodules(ctx context.Context) ([]Submodule, error) {
 		var module Submodule
 		module.Commit, _, _ = strings.Cut(rest, " ")
 		_, module.Name, _ = strings.Cut(rest, "\t")
-		dir := filepath.Join(string(d), filepath.FromSlash(module.Name))
+		dir := d.pathOf(module.Name)
 		if _, err := os.Lstat(dir); err != nil {
 			continue // It is removed, though that is not staged.
 		}
@@ -82,16 +91,16 @@ func isCheckout(dir string) bool {
 // are not at hand, or a sparse checkout leaves it out.
 func (r *Repository) MayLack(name string) bool {
 	top, name := splitMounted(name)
-	store, _ := r.storeOf(top)
-	absent := r.absent.Get(top, func() []string { return absentIn(r.mounts.ctx, store) })
+	files, _ := r.filesOf(top)
+	absent := r.absent.Get(top, func() []string { return absentIn(r.mounts.ctx, files) })
 	return slices.ContainsFunc(absent, func(other string) bool {
 		return strings.HasPrefix(name+"/", other+"/") || strings.HasPrefix(other, name+"/")
 	})
 }
 
-func absentIn(ctx context.Context, files store) []string {
+func absentIn(ctx context.Context, files fs.FS) []string {
 	var absent []string
-	modules, _ := files.submodules(ctx) // A plan reports the error.
+	modules, _ := submodulesOf(ctx, files) // A plan reports the error.
 	for _, module := range modules {
 		if !module.IsRead {
 			absent = append(absent, module.Name)
