@@ -23,7 +23,8 @@ func FuzzManagedFields(f *testing.F) {
 		other := map[string]any{"name": otherName, "port": int64(port)}
 		key, err := json.Marshal(applied)
 		g.Expect(err).NotTo(HaveOccurred())
-		raw, err := json.Marshal(fieldSet{"f:" + list: {"k:" + string(key): {".": {}, "f:name": {}, "f:port": {}}}})
+		type tree map[string]tree
+		raw, err := json.Marshal(tree{"f:" + list: {"k:" + string(key): {".": {}, "f:name": {}, "f:port": {}}}})
 		g.Expect(err).NotTo(HaveOccurred())
 		obj := &metav1.ObjectMeta{ManagedFields: []metav1.ManagedFieldsEntry{
 			{Manager: "kubectl", Operation: metav1.ManagedFieldsOperationApply, FieldsV1: &metav1.FieldsV1{Raw: raw}},
