@@ -63,8 +63,8 @@ type Object struct {
 	IsUncertain bool
 	// Ignored says why its deployer does not apply an object of the new revision.
 	Ignored string
-	// Removal is for an object of the old revision that no current one has for its Old.
-	Removal Removal
+	// Fate is for an object of the old revision that no current one has for its Old.
+	Fate Fate
 	// Condition is that under which the object is applied, if any. IsUnreached is set if nothing shows that it ever is.
 	Condition   string
 	IsUnreached bool
@@ -75,16 +75,6 @@ type Object struct {
 	// resources caches the result of resourcesOf, once isListed is set.
 	resources []*resource
 	isListed  bool
-}
-
-// Removal is what a deployer does with an object. Its zero value is that the object is pruned.
-type Removal struct {
-	// Kept says why it stays in the cluster. Otherwise Cause may say why it is deleted, and Condition when.
-	Kept, Cause, Condition string
-	// Otherwise says why it stays if the condition does not hold, where that is what the files ask for.
-	Otherwise string
-	// Remedy has the steps after which the change deletes nothing.
-	Remedy string
 }
 
 // Refusal is a reason why the write of an object, or what is sent for it, will fail.

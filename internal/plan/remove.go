@@ -77,8 +77,8 @@ func (c *comparison) removeObjects() {
 			if cause == nil {
 				c.add(Detach, res, fmt.Sprintf("%s is removed from the files, but %s", o, c.keptBecause(o)))
 			} else if removed := c.remove(res, o.whyDeleted(cause)); removed.Action == Delete {
-				removed.Condition = JoinConditions(cause.Removal.Condition, removed.Condition)
-				removed.Remedy = cause.Removal.Remedy
+				removed.Condition = JoinConditions(cause.Fate.Condition, removed.Condition)
+				removed.Remedy = cause.Fate.Remedy
 			}
 		}
 	}
@@ -87,16 +87,16 @@ func (c *comparison) removeObjects() {
 // addAlternatives adds the detachment that the files ask for, beside a deletion that may happen all the same.
 func (c *comparison) addAlternatives() {
 	for _, change := range slices.Clone(c.changes) {
-		if o := change.Object; change.Action == Delete && change.cause == nil && o.Removal.Otherwise != "" {
-			c.add(Detach, change.resource, fmt.Sprintf("%s is removed from the files, but %s", o, o.Removal.Otherwise)).Condition = "if it is not deleted"
+		if o := change.Object; change.Action == Delete && change.cause == nil && o.Fate.Otherwise != "" {
+			c.add(Detach, change.resource, fmt.Sprintf("%s is removed from the files, but %s", o, o.Fate.Otherwise)).Condition = "if it is not deleted"
 		}
 	}
 }
 
 func (o *Object) whyDeleted(cause *Object) string {
 	reason := cause.String() + " is removed"
-	if cause.Removal.Cause != "" {
-		reason = fmt.Sprintf("%s is deleted, since %s", cause, cause.Removal.Cause)
+	if cause.Fate.Reason != "" {
+		reason = fmt.Sprintf("%s is deleted, since %s", cause, cause.Fate.Reason)
 	}
 	if cause != o {
 		reason += fmt.Sprintf(", and takes %s with it", o)
@@ -122,10 +122,10 @@ func (o *Object) isLeftOut() bool { return o.successor == nil && !o.IsUncertain 
 func (c *comparison) keptBecause(o *Object) string {
 	if o.Made != nil {
 		if cluster := c.old.find(o, object.KeyOf(o.Made.Rendering.Cluster)); cluster != nil && cluster.isLeftOut() {
-			return cluster.Removal.Kept
+			return cluster.Fate.whyLeft()
 		}
 	}
-	return o.Removal.Kept
+	return o.Fate.whyLeft()
 }
 
 // deletedWith returns the removed object that causes an object's deletion, which may be itself, or nil.
@@ -189,7 +189,7 @@ func (c *comparison) followOwner(res *resource, own *Change, gone map[scopedKey]
 		followed := c.remove(res, fmt.Sprintf("its owner %s %s is deleted", key.Kind.Kind, res.holder.withoutRandom(key.Name)))
 		followed.cause = cause
 		if removed := c.deletedWith(cause.resource.holder); removed != nil {
-			followed.Condition = removed.Removal.Condition
+			followed.Condition = removed.Fate.Condition
 		}
 		if own != nil {
 			// Overwrite the earlier change, which others may point to, and drop the one that remove has appended.

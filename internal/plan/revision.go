@@ -35,7 +35,7 @@ func newRevision(objects []*Object) *revision {
 	for _, o := range objects {
 		o.revision = r
 		key := scopedKey{scope: o.Scope, Key: o.key()}
-		goes := o.isLeftOut() && o.Removal.Kept == ""
+		goes := o.isLeftOut() && o.Fate.Outcome != Left
 		if r.byKey[key] == nil || !goes {
 			r.byKey[key] = o
 		}

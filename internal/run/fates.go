@@ -43,7 +43,7 @@ func settle(both sides, comparison *render.Comparison, old, current []*member) {
 		default:
 			s.settleUndeployed(m)
 		}
-		m.Removal.Condition = plan.JoinConditions(m.Condition, m.Removal.Condition)
+		m.Fate.Condition = plan.JoinConditions(m.Condition, m.Fate.Condition)
 	}
 	for _, m := range current {
 		if m.deployer != nil && !m.isUnread() {
@@ -64,23 +64,23 @@ func (s settlement) settleDeployed(m *member) {
 		return // Its name has been filled in since it was rendered.
 	}
 	switch fate := s.Change().FateOf(m.deployer, key); fate.Outcome {
-	case deployer.Held:
+	case plan.Held:
 		if next != nil && !staysWithDeployer {
 			return // Another deployer applies it.
 		}
 		m.unpair()
 		m.IsUncertain = true
-	case deployer.Left:
+	case plan.Left:
 		if m.Made == nil {
-			m.Removal.Kept = fate.Reason
+			m.Fate = fate
 		}
-	case deployer.Deleted:
-		m.Removal = plan.Removal{Cause: fate.Reason, Condition: fate.Condition, Otherwise: fate.Otherwise}
-		if next != nil || fate.IsAccident || s.arriving.Has(m.key()) {
-			m.Removal.Remedy = fate.Remedy
+	case plan.Deleted:
+		m.Fate = fate
+		if next == nil && !fate.IsAccident && !s.arriving.Has(m.key()) {
+			m.Fate.Remedy = ""
 		}
 		if next == nil && s.MayKeep(m.entry.Root) {
-			m.Removal.Condition = plan.JoinConditions(m.Removal.Condition, mayBeUnrendered)
+			m.Fate = m.Fate.When(mayBeUnrendered)
 		}
 		m.unpair()
 	}
@@ -95,21 +95,22 @@ func (s settlement) settleUndeployed(m *member) {
 		if kept != "" || !s.changesVariant(m, next) {
 			return
 		}
-		m.Removal = plan.Removal{
-			Cause:     fmt.Sprintf("it moves from %s to %s", m.Entrance, next.Entrance),
+		m.Fate = plan.Fate{
+			Outcome:   plan.Deleted,
+			Reason:    fmt.Sprintf("it moves from %s to %s", m.Entrance, next.Entrance),
 			Condition: "unless they are applied as one",
 			Remedy:    "turn off pruning for it, and merge that first",
 		}
 		m.unpair()
 		return
 	}
-	if m.Made == nil {
-		m.Removal.Kept = kept
+	if m.Made == nil && kept != "" {
+		m.Fate = plan.Leave(kept)
 	}
 	if name := s.current.unused[m.written().Key]; name != "" {
-		m.Removal.Condition = "unless something else applies " + name
+		m.Fate.Condition = "unless something else applies " + name
 	} else if s.MayKeep(m.entry.Root) {
-		m.Removal.Condition = mayBeUnrendered
+		m.Fate.Condition = mayBeUnrendered
 	}
 }
 

@@ -24,12 +24,12 @@ func followRefusals(old, current []*member) {
 			continue
 		}
 		// Flux and Helm prune only when they have applied all else, while Argo CD prunes all the same.
-		if m.counterpart == nil && m.Removal.Cause == "" && m.deployer.Kind != deployer.Application {
-			m.Removal.Condition = plan.JoinConditions(m.Removal.Condition, fmt.Sprintf("once %s is admitted", refusedIn[m.deployer.Next]))
+		if m.counterpart == nil && m.Fate.Reason == "" && m.deployer.Kind != deployer.Application {
+			m.Fate.Condition = plan.JoinConditions(m.Fate.Condition, fmt.Sprintf("once %s is admitted", refusedIn[m.deployer.Next]))
 		}
-		if fate := m.deployer.Next.Remediate(m.written()); fate.Outcome == deployer.Deleted {
-			condition := plan.JoinConditions(fmt.Sprintf("if admission denies %s", refusedIn[m.deployer.Next]), fate.Condition)
-			m.remake(plan.Removal{Cause: fate.Reason, Condition: condition, Remedy: fate.Remedy})
+		if fate := m.deployer.Next.Remediate(m.written()); fate.Outcome == plan.Deleted {
+			fate.Condition = plan.JoinConditions(fmt.Sprintf("if admission denies %s", refusedIn[m.deployer.Next]), fate.Condition)
+			m.remake(fate)
 		}
 	}
 }
@@ -39,7 +39,7 @@ func withoutNamespace(old, current []*member) []plan.Unseen {
 	type placed struct{ entrance, namespace string }
 	deleted := map[placed]*member{}
 	for _, m := range unpaired(old) {
-		if m.key().Kind == object.NamespaceKind && !m.IsUncertain && m.Removal.Kept == "" {
+		if m.key().Kind == object.NamespaceKind && !m.IsUncertain && m.Fate.Outcome != plan.Left {
 			deleted[placed{entrance: m.Entrance, namespace: m.key().Name}] = m
 		}
 	}
@@ -56,7 +56,7 @@ func withoutNamespace(old, current []*member) []plan.Unseen {
 			failing = append(failing, plan.Unseen{
 				Object:    m.entry.Root.Deployer(),
 				Reason:    fmt.Sprintf("its sync fails once %s is deleted, since it still applies %s", namespace, m),
-				Condition: plan.JoinConditions(namespace.Removal.Condition, "unless something makes the Namespace anew"),
+				Condition: plan.JoinConditions(namespace.Fate.Condition, "unless something makes the Namespace anew"),
 				IsRefused: true,
 			})
 		}
@@ -65,29 +65,30 @@ func withoutNamespace(old, current []*member) []plan.Unseen {
 }
 
 // remake is for an old member that is deleted, so that any which takes its place is refused only as a new object would be.
-func (m *member) remake(removal plan.Removal) {
+func (m *member) remake(fate plan.Fate) {
 	if next := m.counterpart; next != nil {
 		next.Refusals = slices.DeleteFunc(next.Refusals, func(refusal plan.Refusal) bool { return refusal.IsOfChange })
 	}
-	m.Removal = removal
+	m.Fate = fate
 	m.unpair()
 }
 
 // force deletes each object whose update is refused as invalid, where its deployer answers that by making it anew.
 func force(current []*member) {
-	forced := map[*load.Entry]plan.Removal{}
+	forced := map[*load.Entry]plan.Fate{}
 	for _, m := range current {
 		i := slices.IndexFunc(m.Refusals, func(refusal plan.Refusal) bool { return refusal.IsInvalid })
 		if i < 0 || m.deployer == nil || m.counterpart == nil || m.Made != nil {
 			continue
 		}
-		if fate := m.deployer.WriteOf(m.written()).Forced; fate.Outcome == deployer.Deleted {
-			forced[m.entry] = plan.Removal{Cause: fmt.Sprintf("%s for %s", fate.Reason, m.Refusals[i].Path), Condition: fate.Condition, Remedy: fate.Remedy}
+		if fate := m.deployer.WriteOf(m.written()).Forced; fate.Outcome == plan.Deleted {
+			fate.Reason = fmt.Sprintf("%s for %s", fate.Reason, m.Refusals[i].Path)
+			forced[m.entry] = fate
 		}
 	}
 	for _, m := range current {
-		if removal, isForced := forced[m.entry]; isForced && m.counterpart != nil {
-			m.counterpart.remake(removal)
+		if fate, isForced := forced[m.entry]; isForced && m.counterpart != nil {
+			m.counterpart.remake(fate)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/capz-armguard/armguard/internal/graph/hook"
+	"github.com/capz-armguard/armguard/internal/plan"
 )
 
 // application has the rules of Argo CD's application controller.
@@ -53,45 +54,45 @@ func keptFromArgo(obj *Object, option string) string {
 }
 
 // underOption is a deletion, unless the object's sync option or else the Application's holds it back.
-func (a *application) underOption(obj *Object, option string) Fate {
+func (a *application) underOption(obj *Object, option string) plan.Fate {
 	if kept := keptFromArgo(obj, option); kept != "" {
-		return left(kept)
+		return plan.Leave(kept)
 	}
 	own, common := valueAmong(optionsOf(obj), option), valueAmong(a.SyncPolicy.SyncOptions, option)
 	switch {
 	case own == "" && common == "false":
-		return left(fmt.Sprintf("%s has the sync option %s=false, which needs Argo CD 3.4 or later", a.deployer, option))
+		return plan.Leave(fmt.Sprintf("%s has the sync option %s=false, which needs Argo CD 3.4 or later", a.deployer, option))
 	case own == "confirm", own == "" && common == "confirm":
-		return Fate{Outcome: Deleted, Condition: "once that is confirmed in Argo CD"}
+		return plan.Fate{Outcome: plan.Deleted, Condition: "once that is confirmed in Argo CD"}
 	}
-	return Fate{Outcome: Deleted}
+	return plan.Fate{Outcome: plan.Deleted}
 }
 
 func (a *application) isAutomated() bool {
 	return a.SyncPolicy.Automated != nil && ptr.Deref(a.SyncPolicy.Automated.Enabled, true)
 }
 
-func (a *application) prune(obj *Object) Fate {
+func (a *application) prune(obj *Object) plan.Fate {
 	if len(hook.OfArgoCD(obj.Annotations).Events) > 0 {
-		return left("Argo CD prunes no hook")
+		return plan.Leave("Argo CD prunes no hook")
 	}
 	fate := a.underOption(obj, pruneOption)
 	fate.Remedy = fmt.Sprintf("give it the annotation `%s: Prune=false` and merge that first", syncOptions)
 	switch automated := a.SyncPolicy.Automated; {
 	case !a.isAutomated() || !automated.Prune:
-		return fate.when(fmt.Sprintf("at the next sync of %s with pruning", a.deployer))
+		return fate.When(fmt.Sprintf("at the next sync of %s with pruning", a.deployer))
 	case len(a.deployer.Texts) == 0 && !automated.AllowEmpty:
-		return fate.when(fmt.Sprintf("at the next manual sync, or once %s is no longer empty", a.deployer))
+		return fate.When(fmt.Sprintf("at the next manual sync, or once %s is no longer empty", a.deployer))
 	}
 	return fate
 }
 
-func (a *application) finalize(obj *Object) Fate {
+func (a *application) finalize(obj *Object) plan.Fate {
 	if !slices.ContainsFunc(a.deployer.finalizers, func(name string) bool { return strings.HasPrefix(name, argoFinalizer) }) {
-		return left(a.deployer.String() + " has no finalizer, so it leaves its objects behind")
+		return plan.Leave(a.deployer.String() + " has no finalizer, so it leaves its objects behind")
 	}
 	if kept := keptFromHelm(obj); kept != "" {
-		return left(kept)
+		return plan.Leave(kept)
 	}
 	fate := a.underOption(obj, deleteOption)
 	fate.Remedy = fmt.Sprintf("take the finalizer off %s and merge that first", a.deployer)
@@ -101,11 +102,11 @@ func (a *application) finalize(obj *Object) Fate {
 	return fate
 }
 
-func (a *application) upgrade(_, obj *Object) Fate {
+func (a *application) upgrade(_, obj *Object) plan.Fate {
 	if !a.deployer.hasNewObjects() {
-		return Fate{}
+		return plan.Fate{}
 	}
-	fate := Fate{Outcome: Deleted}
+	fate := plan.Fate{Outcome: plan.Deleted}
 	switch {
 	case hook.OfArgoCD(obj.Annotations).IsDeletedAtEachSync():
 		fate.Reason = fmt.Sprintf("it is a hook, which Argo CD deletes at each sync of %s", a.deployer)
@@ -114,10 +115,10 @@ func (a *application) upgrade(_, obj *Object) Fate {
 		fate.Reason = fmt.Sprintf("it has the sync options Force=true and Replace=true, so each sync of %s deletes it", a.deployer)
 		fate.Remedy = "take these options off it"
 	default:
-		return Fate{}
+		return plan.Fate{}
 	}
 	// A change of hooks alone starts no sync, and an Application may sync only what differs.
-	return fate.when(fmt.Sprintf("at the next sync of %s", a.deployer))
+	return fate.When(fmt.Sprintf("at the next sync of %s", a.deployer))
 }
 
 // isForced goes by the object alone, since Argo CD does not read this option from the Application.
@@ -141,22 +142,22 @@ type applicationSet struct {
 	SyncPolicy struct{ ApplicationsSync string }
 }
 
-func (s *applicationSet) prune(obj *Object) Fate {
+func (s *applicationSet) prune(obj *Object) plan.Fate {
 	if s.deployer.Skipped.Has(obj.Name) {
-		return Fate{Outcome: Held}
+		return plan.Fate{Outcome: plan.Held}
 	}
-	fate := Fate{Outcome: Deleted}
+	fate := plan.Fate{Outcome: plan.Deleted}
 	// The controller's own policy overrules the set's, unless it is started with overrides on.
 	if policy := s.SyncPolicy.ApplicationsSync; policy == "create-only" || policy == "create-update" {
-		return fate.when(fmt.Sprintf("unless Argo CD lets %s choose the policy %s", s.deployer, policy))
+		return fate.When(fmt.Sprintf("unless Argo CD lets %s choose the policy %s", s.deployer, policy))
 	}
 	return fate
 }
 
 // finalize deletes the Applications through their owner references. Under the set's policy the controller takes those off,
 // if it is quicker than the garbage collector.
-func (s *applicationSet) finalize(obj *Object) Fate { return s.prune(obj) }
+func (s *applicationSet) finalize(obj *Object) plan.Fate { return s.prune(obj) }
 
-func (s *applicationSet) upgrade(_, _ *Object) Fate { return Fate{} }
+func (s *applicationSet) upgrade(_, _ *Object) plan.Fate { return plan.Fate{} }
 
 func (s *applicationSet) write(*Object) Write { return Write{} }

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/plan"
 )
 
 // The kinds with which Flux and Argo CD render and apply manifests.
@@ -121,10 +122,10 @@ func New(key object.Key, content map[string]any) *Deployer {
 // tool is the rules of one kind of deployer. Each is a struct of the fields that it reads from the spec.
 type tool interface {
 	// prune is the fate of an object that it no longer applies, while finalize is that when it is deleted itself.
-	prune(obj *Object) Fate
-	finalize(obj *Object) Fate
+	prune(obj *Object) plan.Fate
+	finalize(obj *Object) plan.Fate
 	// upgrade is the fate of an object that it had in the old revision and has still. was may be another deployer's.
-	upgrade(was, obj *Object) Fate
+	upgrade(was, obj *Object) plan.Fate
 	// write says how it applies an object.
 	write(obj *Object) Write
 }

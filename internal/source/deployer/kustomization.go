@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/capz-armguard/armguard/internal/plan"
 )
 
 // kustomization has the rules of Flux's kustomize-controller.
@@ -32,41 +34,41 @@ func (k *kustomization) resolve(ref reference) reference {
 	return ref
 }
 
-func (k *kustomization) prune(obj *Object) Fate {
+func (k *kustomization) prune(obj *Object) plan.Fate {
 	if kept := keptFromFlux(obj); kept != "" {
-		return left(kept)
+		return plan.Leave(kept)
 	}
 	if !k.Prune {
-		return left(k.deployer.String() + " does not prune")
+		return plan.Leave(k.deployer.String() + " does not prune")
 	}
 	remedy := fmt.Sprintf("set `prune: false` on %s and merge that first; turn it on again after this change", k.deployer)
-	return deletedByFlux(obj, remedy).when(onceResumed(k.deployer))
+	return deletedByFlux(obj, remedy).When(onceResumed(k.deployer))
 }
 
-func (k *kustomization) finalize(obj *Object) Fate {
+func (k *kustomization) finalize(obj *Object) plan.Fate {
 	mirrorsPrune := k.DeletionPolicy == "" || k.DeletionPolicy == "MirrorPrune"
 	switch kept := keptFromFlux(obj); {
 	case kept != "":
-		return left(kept)
+		return plan.Leave(kept)
 	case k.deployer.isSuspended:
-		return left(suspendedAtDeletion(k.deployer))
+		return plan.Leave(suspendedAtDeletion(k.deployer))
 	case k.DeletionPolicy == "Orphan":
-		return left(k.deployer.String() + " has the deletion policy Orphan")
+		return plan.Leave(k.deployer.String() + " has the deletion policy Orphan")
 	case mirrorsPrune && !k.Prune:
-		return left(k.deployer.String() + " does not prune")
+		return plan.Leave(k.deployer.String() + " does not prune")
 	}
 	return deletedByFlux(obj, fmt.Sprintf("set `deletionPolicy: Orphan` on %s and merge that first", k.deployer))
 }
 
 // deletedByFlux minds that pruning reads the stored object. A mark that makes Flux skip an object never gets there, so it
 // keeps only one that Flux has never applied.
-func deletedByFlux(obj *Object, remedy string) Fate {
+func deletedByFlux(obj *Object, remedy string) plan.Fate {
 	skipped := skippedByFlux(obj)
 	if skipped == "" {
-		return Fate{Outcome: Deleted, Remedy: remedy}
+		return plan.Fate{Outcome: plan.Deleted, Remedy: remedy}
 	}
-	return Fate{
-		Outcome:    Deleted,
+	return plan.Fate{
+		Outcome:    plan.Deleted,
 		Condition:  "if Flux has applied it before it got its mark, and nobody has marked the stored object",
 		Otherwise:  skipped,
 		Remedy:     "give it `" + Kustomization.Group + "/prune: disabled` in place of that mark, and merge that first",
@@ -74,12 +76,12 @@ func deletedByFlux(obj *Object, remedy string) Fate {
 	}
 }
 
-func (k *kustomization) upgrade(_, _ *Object) Fate { return Fate{} }
+func (k *kustomization) upgrade(_, _ *Object) plan.Fate { return plan.Fate{} }
 
 func (k *kustomization) write(obj *Object) Write {
 	write := Write{Ignored: skippedByFlux(obj), IgnoredIfPresent: fluxMark(obj, "ssa", "IfNotPresent"), Condition: onceResumed(k.deployer)}
 	if k.Force || fluxMark(obj, "force", "enabled") != "" {
-		write.Forced = forcedBy(k.deployer).when(write.Condition)
+		write.Forced = forcedBy(k.deployer).When(write.Condition)
 	}
 	return write
 }
@@ -112,9 +114,9 @@ func suspendedAtDeletion(d *Deployer) string {
 	return d.String() + " is suspended, so it leaves its objects behind"
 }
 
-func forcedBy(d *Deployer) Fate {
-	return Fate{
-		Outcome: Deleted,
+func forcedBy(d *Deployer) plan.Fate {
+	return plan.Fate{
+		Outcome: plan.Deleted,
 		Reason:  d.String() + " applies it with force, and its update is refused",
 		Remedy:  "undo that edit, and keep force away from Azure objects",
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/graph/hook"
 	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/plan"
 )
 
 // release has the rules of Helm, as Flux's helm-controller runs it.
@@ -41,33 +42,33 @@ func keptFromHelm(obj *Object) string {
 func isHelmHook(obj *Object) bool { return len(hook.OfHelm(obj.Annotations).Events) > 0 }
 
 // uninstall is also what an upgrade does to an object that the release no longer has.
-func uninstall(obj *Object) Fate {
+func uninstall(obj *Object) plan.Fate {
 	if isHelmHook(obj) {
-		return left(notInRelease)
+		return plan.Leave(notInRelease)
 	}
 	if kept := keptFromHelm(obj); kept != "" {
-		return left(kept)
+		return plan.Leave(kept)
 	}
-	return Fate{Outcome: Deleted, Remedy: keepInRelease}
+	return plan.Fate{Outcome: plan.Deleted, Remedy: keepInRelease}
 }
 
-func (r *release) prune(obj *Object) Fate {
+func (r *release) prune(obj *Object) plan.Fate {
 	if waiting := r.whyNotUpgraded(); waiting != "" {
-		return left(waiting)
+		return plan.Leave(waiting)
 	}
 	return r.atUpgrade(uninstall(obj))
 }
 
-func (r *release) finalize(obj *Object) Fate {
+func (r *release) finalize(obj *Object) plan.Fate {
 	if r.deployer.isSuspended {
-		return left(suspendedAtDeletion(r.deployer))
+		return plan.Leave(suspendedAtDeletion(r.deployer))
 	}
 	return uninstall(obj)
 }
 
-func (r *release) upgrade(was, obj *Object) Fate {
+func (r *release) upgrade(was, obj *Object) plan.Fate {
 	if r.whyNotUpgraded() != "" {
-		return Fate{}
+		return plan.Fate{}
 	}
 	isInstall := r.deployer.Previous == nil
 	fate := r.runHook(obj, isInstall)
@@ -76,28 +77,28 @@ func (r *release) upgrade(was, obj *Object) Fate {
 	case obj.IsInstallOnly:
 		dropped.Reason = "the chart has it only when it is installed, and this change upgrades " + r.deployer.String()
 		if was.IsInstallOnly {
-			dropped = dropped.when("unless an earlier upgrade has deleted it")
+			dropped = dropped.When("unless an earlier upgrade has deleted it")
 		}
-		fate = fate.orWorse(dropped)
+		fate = fate.OrWorse(dropped)
 	case isHelmHook(obj):
 		dropped.Reason = "it becomes a hook, and " + notInRelease
-		fate = fate.orWorse(dropped)
+		fate = fate.OrWorse(dropped)
 	}
 	return r.atUpgrade(fate)
 }
 
 // runHook is the fate of a stored object that has the name of a hook.
-func (r *release) runHook(obj *Object, isInstall bool) Fate {
+func (r *release) runHook(obj *Object, isInstall bool) plan.Fate {
 	action, isDisabled := "upgrade", r.Upgrade.DisableHooks
 	if isInstall {
 		action, isDisabled = "install", r.Install.DisableHooks
 	}
 	h := hook.OfHelm(obj.Annotations)
 	if isDisabled || !h.RunsAt("pre-"+action, "post-"+action) || !h.IsDeletedBefore && !h.IsDeletedAfter {
-		return Fate{}
+		return plan.Fate{}
 	}
-	return Fate{
-		Outcome: Deleted,
+	return plan.Fate{
+		Outcome: plan.Deleted,
 		Reason:  fmt.Sprintf("it is a hook, which Helm deletes at each %s of %s", action, r.deployer),
 		Remedy:  "take the annotation `helm.sh/hook` off it",
 	}
@@ -113,20 +114,20 @@ func (r *release) write(obj *Object) Write {
 }
 
 // Remediate is the fate of an object of the old revision if the API server refuses any other that the new one applies.
-func (d *Deployer) Remediate(obj *Object) Fate {
+func (d *Deployer) Remediate(obj *Object) plan.Fate {
 	r, isRelease := d.tool.(*release)
 	if !isRelease {
-		return Fate{}
+		return plan.Fate{}
 	}
 	if remediation := r.Upgrade.Remediation; remediation.Strategy != "uninstall" || remediation.Retries == 0 && !remediation.RemediateLastFailure {
-		return Fate{}
+		return plan.Fate{}
 	}
 	fate := uninstall(obj)
-	if fate.Outcome == Deleted {
+	if fate.Outcome == plan.Deleted {
 		fate.Reason = fmt.Sprintf("the upgrade of %s fails, and its remediation is to uninstall", d)
 		fate.Remedy = "mend what is refused, and use the remediation strategy rollback"
 	}
-	return fate.when(onceResumed(d))
+	return fate.When(onceResumed(d))
 }
 
 // hasUnpackagedEdits reports whether the chart's files change, and Flux goes on with the package of the old ones.
@@ -147,41 +148,41 @@ func (r *release) whyNotUpgraded() string {
 }
 
 // atUpgrade adds the conditions under which the release is upgraded as it was rendered.
-func (r *release) atUpgrade(fate Fate) Fate {
+func (r *release) atUpgrade(fate plan.Fate) plan.Fate {
 	if r.hasUnpackagedEdits() {
-		fate = fate.when("at the latest when the version in Chart.yaml changes")
+		fate = fate.When("at the latest when the version in Chart.yaml changes")
 	}
-	return fate.when(onceResumed(r.deployer))
+	return fate.When(onceResumed(r.deployer))
 }
 
 // reinstall is for a HelmRelease of the old revision. Flux uninstalls it first if the new one names another release.
-func reinstall(d *Deployer, obj *Object) (fate Fate, isReinstalled bool) {
+func reinstall(d *Deployer, obj *Object) (fate plan.Fate, isReinstalled bool) {
 	old, isRelease := d.tool.(*release)
 	if !isRelease {
-		return Fate{}, false
+		return plan.Fate{}, false
 	}
 	next := d.Next.tool.(*release)
 	changed := next.changedTarget(old)
 	if changed == "" {
-		return Fate{}, false
+		return plan.Fate{}, false
 	}
-	if fate = uninstall(obj); fate.Outcome == Deleted {
+	if fate = uninstall(obj); fate.Outcome == plan.Deleted {
 		fate.Reason = fmt.Sprintf("%s gets another %s, so Flux uninstalls it first", d, changed)
 	}
 	if still := d.Next.find(obj.Key); still != nil {
 		if keptFromHelm(still) != "" {
-			fate = fate.when("unless an upgrade gives it its new annotation first")
+			fate = fate.When("unless an upgrade gives it its new annotation first")
 		}
-		fate = fate.orWorse(next.runHook(still, true))
+		fate = fate.OrWorse(next.runHook(still, true))
 	}
-	return fate.when(onceResumed(d.Next)), true
+	return fate.When(onceResumed(d.Next)), true
 }
 
 // reinstallWhileStale is for a deployer of the old revision that finds its chart renamed before its own spec allows that.
-func reinstallWhileStale(d *Deployer, obj *Object) Fate {
+func reinstallWhileStale(d *Deployer, obj *Object) plan.Fate {
 	r, isRelease := d.tool.(*release)
 	if !isRelease || d.Stale() == nil || !r.reinstallsFor(d.Chart, d.Stale().Chart) {
-		return Fate{}
+		return plan.Fate{}
 	}
 	fate := uninstall(obj)
 	fate.Reason = fmt.Sprintf("%s finds another chart name with its old spec, so Flux uninstalls it first", d)
@@ -193,12 +194,12 @@ func (r *release) reinstallsFor(old, current Chart) bool {
 }
 
 // atAnyCommit is for an object of a deployer of the new revision whose own input stays as it is.
-func atAnyCommit(d *Deployer, key object.Key) Fate {
+func atAnyCommit(d *Deployer, key object.Key) plan.Fate {
 	r, isRelease := d.tool.(*release)
 	if !isRelease || d.Chart.Packaging != AtEachCommit || !d.Has(key) {
-		return Fate{}
+		return plan.Fate{}
 	}
-	return r.atUpgrade(r.runHook(d.find(key), false)).when("as at every commit")
+	return r.atUpgrade(r.runHook(d.find(key), false)).When("as at every commit")
 }
 
 // changedTarget names what differs of that by which Flux knows a release, or returns "".

@@ -9,7 +9,6 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/plan"
-	"github.com/capz-armguard/armguard/internal/source/deployer"
 	"github.com/capz-armguard/armguard/internal/source/inputs"
 	"github.com/capz-armguard/armguard/internal/source/mentions"
 )
@@ -68,17 +67,17 @@ func (c *Comparison) unseenDeeds(both producerPair) (fields []plan.Field, reason
 		return nil, ""
 	}
 	if old.leftOut == "" {
-		if both.current == nil && c.change.OwnFate(old.model).Outcome == deployer.Left && old.appliesEdits() {
+		if both.current == nil && c.change.OwnFate(old.model).Outcome == plan.Left && old.appliesEdits() {
 			return inputs.Diff(old.own(), nil), "it leaves the files and stays in the cluster, where it applies this change's edits with its old spec"
 		}
 		return nil, ""
 	}
-	fates := []deployer.Fate{c.change.OwnFate(old.model)}
+	fates := []plan.Fate{c.change.OwnFate(old.model)}
 	for _, name := range old.targetNamespaces() {
 		fates = append(fates, c.change.NamespaceFate(old.model.Target, name))
 	}
 	for _, fate := range fates {
-		if fate.Outcome == deployer.Deleted {
+		if fate.Outcome == plan.Deleted {
 			field := plan.Field{Object: old.object, Path: fieldpath.New("metadata", "name"), Old: old.object.GetName()}
 			return []plan.Field{field}, fmt.Sprintf("%s, and it was not fully rendered: %s", fate.Reason, old.leftOut)
 		}
