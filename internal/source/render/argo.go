@@ -19,12 +19,24 @@ type argoSpec struct {
 	Destination    struct{ Server, Name, Namespace string }
 }
 
-func (a *argoSpec) sources() []*argoSource {
+func (a argoSpec) sources() []*argoSource {
 	written := a.Sources
 	if len(written) == 0 || a.SourceHydrator.DrySource != nil {
 		written = []*argoSource{cmp.Or(a.SourceHydrator.DrySource, a.Source)}
 	}
 	return slices.DeleteFunc(slices.Clone(written), func(source *argoSource) bool { return source == nil })
+}
+
+// startOf returns the source that a path names with "$NAME/", and the rest of the path. For any other it returns nil, and
+// the whole path.
+func (a argoSpec) startOf(written string) (ref *argoSource, rest string) {
+	first, rest, _ := strings.Cut(written, "/")
+	for _, source := range a.sources() {
+		if source.Ref != "" && first == "$"+source.Ref {
+			return source, rest
+		}
+	}
+	return nil, written
 }
 
 // application is the work on one Application.
@@ -37,9 +49,7 @@ type application struct {
 }
 
 func (s *survey) argoApplication(deployer *Object, view *repo.View) deployment {
-	var decoded struct{ Spec argoSpec }
-	deployer.decode(&decoded)
-	a := application{survey: s, argoSpec: decoded.Spec, deployer: deployer, view: view}
+	a := application{survey: s, argoSpec: specOf[argoSpec](deployer), deployer: deployer, view: view}
 	d := deployment{destination: a.destination()}
 	for _, source := range a.sources() {
 		if source.Path == "" && source.Chart == "" {
@@ -85,7 +95,7 @@ func destinationOf(cluster string) string {
 // gives its cluster's name an address.
 func (both producerPair) joinDestinations() {
 	old, current := both.old, both.current
-	if old == nil || current == nil || old.destination == current.destination || old.deployer.kind.GroupKind() != argoApplication {
+	if old == nil || current == nil || old.destination == current.destination || !old.deployer.is(argoApplication) {
 		return
 	}
 	nameOf := func(p *producer) string {

@@ -126,20 +126,15 @@ var urlScheme = regexp.MustCompile(`^[A-Za-z][\w+.-]*:`)
 
 // find returns the files for a path that starts at the chart, at the top of its source, or at "$NAME" of another source.
 func (f *chartFiles) find(written string, isPattern, mayBeMissing bool) []string {
-	first, rest, _ := strings.Cut(written, "/")
-	sources := f.sources()
-	i := slices.IndexFunc(sources, func(other *argoSource) bool { return other.Ref != "" && first == "$"+other.Ref })
-	if i < 0 {
-		rest = written
-	}
+	ref, rest := f.startOf(written)
 	rest = f.expand(rest, f.source)
 	if hasOpenPart(rest) || urlScheme.MatchString(rest) {
 		f.areIncomplete = true
 		return nil
 	}
 	at, isAtHand := f.chart, true
-	if i >= 0 {
-		at, isAtHand = f.locateRef(sources[i], rest)
+	if ref != nil {
+		at, isAtHand = f.locateRef(ref, rest)
 	}
 	if !isAtHand {
 		f.areIncomplete = true
@@ -150,7 +145,7 @@ func (f *chartFiles) find(written string, isPattern, mayBeMissing bool) []string
 	if isPattern {
 		fixed, pattern = doublestar.SplitPattern(rest)
 	}
-	if i >= 0 || path.IsAbs(rest) {
+	if ref != nil || path.IsAbs(rest) {
 		fixed = cmp.Or(at.at(fixed).name, path.Join(at.top, fixed))
 	} else {
 		fixed = path.Join(at.name, fixed)

@@ -35,7 +35,7 @@ func (o *Object) registersCluster() bool {
 	if !strings.HasSuffix(o.kind.Kind, secretKind) || !mayRegisterCluster(o.YAML) {
 		return false
 	}
-	return o.kind.Kind != secretKind || (&unstructured.Unstructured{Object: o.content()}).GetLabels()[appset.SecretTypeLabel] == appset.ClusterType
+	return o.kind.Kind != secretKind || o.unstructured().GetLabels()[appset.SecretTypeLabel] == appset.ClusterType
 }
 
 // asCluster reads a Secret, but not its credentials. It fails if the name or the server is encrypted or still open.
@@ -51,7 +51,7 @@ func (o *Object) asCluster() (cluster appset.Cluster, isKnown bool) {
 	if o.content() == nil || o.kind.Kind != secretKind {
 		return cluster, false
 	}
-	meta := unstructured.Unstructured{Object: o.content()}
+	meta := o.unstructured()
 	cluster = appset.Cluster{Name: entry("name"), Server: entry("server"), Project: entry("project")}
 	cluster.Labels, cluster.Annotations = meta.GetLabels(), meta.GetAnnotations()
 	identity := cluster.Name + " " + cluster.Server
@@ -190,7 +190,7 @@ func (s *survey) newRegistry(plain []*Object, trees []*tree) *registry {
 	for _, obj := range objects {
 		if obj.registersCluster() {
 			r.secrets = append(r.secrets, obj)
-		} else if obj.kind.GroupKind() == argoApplicationSet && !obj.root.isLoose {
+		} else if obj.is(argoApplicationSet) && !obj.root.isLoose {
 			r.setsIn[obj.root.Group] = r.setsIn[obj.root.Group].Union(sets.New(obj.String()))
 		}
 	}

@@ -16,13 +16,11 @@ import (
 // This file gathers the inputs of Argo CD's deployers, for those that were not wholly rendered.
 
 func (r *reader) addArgoFiles() {
-	if r.deployer.kind.GroupKind() == argoApplication {
-		var decoded struct{ Spec argoSpec }
-		r.deployer.decode(&decoded)
-		r.addSources(decoded.Spec, nil)
+	if r.deployer.is(argoApplication) {
+		r.addSources(specOf[argoSpec](r.deployer), nil)
 		return
 	}
-	set := r.deployer.applicationSet()
+	set := specOf[applicationSet](r.deployer)
 	for _, top := range set.Generators {
 		known := top.parameters()
 		r.addSources(set.Template.Spec, known)
@@ -49,19 +47,16 @@ func (r *reader) addMatchingFiles(written string, known parameters) {
 }
 
 func (r *reader) addSources(spec argoSpec, known parameters) {
-	sources := spec.sources()
-	for _, source := range sources {
+	for _, source := range spec.sources() {
 		isOwn := source.Chart == "" && source.Path != "" && r.mayBeOwn(source.RepoURL, source.Path)
 		if isOwn {
 			r.addSourceFolders(source, known)
 		}
 		for _, written := range source.namedFiles() {
-			ref, rest, _ := strings.Cut(written, "/")
-			i := slices.IndexFunc(sources, func(other *argoSource) bool { return other.Ref != "" && ref == "$"+other.Ref })
-			switch {
-			case i >= 0 && r.mayBeOwn(sources[i].RepoURL, rest):
+			switch ref, rest := spec.startOf(written); {
+			case ref != nil && r.mayBeOwn(ref.RepoURL, rest):
 				r.addMatchingFiles(rest, known)
-			case i >= 0 || !isOwn:
+			case ref != nil || !isOwn:
 			case path.IsAbs(written):
 				r.addMatchingFiles(written, known)
 			default:
@@ -107,10 +102,8 @@ func (s *argoSource) namedFiles() []string {
 
 // addArgoAssumptions adds what decides which files Argo CD gets. armguard takes them to be those of the repository.
 func (r *reader) addArgoAssumptions() {
-	var decoded struct{ Spec argoSpec }
-	r.deployer.decode(&decoded)
-	sources := decoded.Spec.sources()
-	for _, g := range r.deployer.applicationSet().allGenerators() {
+	sources := specOf[argoSpec](r.deployer).sources()
+	for _, g := range specOf[applicationSet](r.deployer).allGenerators() {
 		if g.Git.RepoURL != "" {
 			sources = append(sources, &argoSource{RepoURL: g.Git.RepoURL, TargetRevision: g.Git.Revision})
 		}
@@ -132,7 +125,7 @@ func (r *reader) addArgoAssumptions() {
 		}
 	}
 	input := inputs.Input{Object: r.object, Content: map[string]any{"spec": map[string]any{"source": source}}, IsPublic: inputs.IsSetting}
-	if r.deployer.kind.GroupKind() == argoApplicationSet {
+	if r.deployer.is(argoApplicationSet) {
 		// A set may well get its first git generator, or lose its last.
 		input.IsIncidental = true
 		input.Content = map[string]any{"spec": map[string]any{"generators": map[string]any{"git": map[string]any{

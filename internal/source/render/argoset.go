@@ -27,7 +27,7 @@ type setRecipe struct {
 
 func (s *survey) argoApplicationSet(deployer *Object) deployment {
 	r := setRecipe{set: deployer}
-	if deployer.applicationSet().asksForClusters() {
+	if specOf[applicationSet](deployer).asksForClusters() {
 		r.clusters = s.registry.forSet(deployer)
 	}
 	return deployment{recipes: []recipe{r}}
@@ -152,7 +152,7 @@ func (s *survey) gapOfSet(deployer *Object, problem *appset.Problem) *gap {
 		g.remedy = "correct it; `argocd appset generate` shows what Argo CD makes of it"
 	}
 	concernsAzure := mayDeployAzure(deployer.YAML)
-	set := deployer.applicationSet()
+	set := specOf[applicationSet](deployer)
 	for _, source := range set.Template.Spec.sources() {
 		for _, written := range append(set.directories(), source.Path) {
 			prefixes := s.azurePrefixesOf(written)

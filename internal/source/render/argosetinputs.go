@@ -46,12 +46,6 @@ type generator struct {
 	Template      argoTemplate
 }
 
-func (o *Object) applicationSet() applicationSet {
-	var decoded struct{ Spec applicationSet }
-	o.decode(&decoded)
-	return decoded.Spec
-}
-
 // all returns the generator with those inside it.
 func (g generator) all() []generator {
 	all := []generator{g}
@@ -137,7 +131,7 @@ func (r *reader) addGitGenerator(g generator) {
 
 // addClusters adds what says which clusters there are, if the set asks for them.
 func (r *reader) addClusters() {
-	if !r.deployer.applicationSet().asksForClusters() {
+	if !specOf[applicationSet](r.deployer).asksForClusters() {
 		return
 	}
 	clusters := registeredClusters{secrets: r.side.secrets(r.side.ctx, appset.SecretTypeLabel)}
@@ -179,7 +173,7 @@ var parameterName = regexp.MustCompile(`\{\{-? *\.?([\w.]+)`)
 // isSettingOrName also shows those values of a list's elements that become a part of an Application's name.
 func (o *Object) isSettingOrName() func(*fieldpath.Path) bool {
 	names := sets.New[string]()
-	for _, match := range parameterName.FindAllStringSubmatch(o.applicationSet().Template.Metadata.Name, -1) {
+	for _, match := range parameterName.FindAllStringSubmatch(specOf[applicationSet](o).Template.Metadata.Name, -1) {
 		names.Insert(match[1])
 	}
 	return func(at *fieldpath.Path) bool {

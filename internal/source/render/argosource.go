@@ -139,7 +139,7 @@ func overridesIn(repository *repo.Repository, dir string, deployer *Object) []st
 
 // overrideFiles returns those that have had a say in the root's recipe.
 func (r *Root) overrideFiles() []string {
-	if !r.IsDeployed() || r.deployer.kind.GroupKind() != argoApplication {
+	if !r.IsDeployed() || !r.deployer.is(argoApplication) {
 		return nil
 	}
 	switch recipe := r.recipe.(type) {

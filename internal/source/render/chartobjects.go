@@ -6,12 +6,12 @@ import (
 	"maps"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/kustomize/api/types"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 	"sigs.k8s.io/yaml"
 
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/source/helm"
 	"github.com/capz-armguard/armguard/internal/source/kustomize"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
@@ -65,19 +65,12 @@ func (o *chartOutput) add(text []byte) bool {
 // withInstallOnly returns the objects of an upgrade, and after them those that only the first installation has.
 // namespace is the release's.
 func withInstallOnly(upgraded, installed []*Object, namespace string) []*Object {
-	idOf := func(obj *Object) string {
-		content := unstructured.Unstructured{Object: obj.content()}
-		if content.GetNamespace() == namespace {
-			return objectName(obj.kind.GroupKind().String(), "", content.GetName())
-		}
-		return objectName(obj.kind.GroupKind().String(), content.GetNamespace(), content.GetName())
-	}
-	lasting := sets.New[string]()
+	lasting := sets.New[object.Key]()
 	for _, obj := range upgraded {
-		lasting.Insert(idOf(obj))
+		lasting.Insert(keyOf(obj.content(), namespace))
 	}
 	for _, obj := range installed {
-		if !lasting.Has(idOf(obj)) {
+		if !lasting.Has(keyOf(obj.content(), namespace)) {
 			obj.isInstallOnly = true
 			upgraded = append(upgraded, obj)
 		}
@@ -95,7 +88,7 @@ type postRendering struct {
 func (p postRendering) apply(ctx context.Context, view *repo.View, objects []*Object) ([]*Object, error) {
 	var edited, skipped []*Object
 	for _, obj := range objects {
-		if p.skipsHooks && (&unstructured.Unstructured{Object: obj.content()}).GetAnnotations()["helm.sh/hook"] != "" {
+		if p.skipsHooks && obj.unstructured().GetAnnotations()["helm.sh/hook"] != "" {
 			skipped = append(skipped, obj)
 		} else {
 			edited = append(edited, obj)

@@ -95,19 +95,12 @@ func (p *producer) appliesEdits() bool {
 
 // targetNamespaces returns those that a deployer names for its objects.
 func (p *producer) targetNamespaces() []string {
-	type destination struct{ Namespace string }
-	var decoded struct {
-		Spec struct {
-			TargetNamespace string
-			Destination     destination
-			Template        struct {
-				Spec struct{ Destination destination }
-			}
-		}
-	}
-	p.deployer.decode(&decoded)
-	spec := &decoded.Spec
-	return sets.List(sets.New(spec.TargetNamespace, spec.Destination.Namespace, spec.Template.Spec.Destination.Namespace).Delete(""))
+	names := sets.New(
+		specOf[fluxSpec](p.deployer).TargetNamespace,
+		specOf[argoSpec](p.deployer).Destination.Namespace,
+		specOf[applicationSet](p.deployer).Template.Spec.Destination.Namespace,
+	)
+	return sets.List(names.Delete(""))
 }
 
 // losesNamespace reports whether the change removes from a cluster a Namespace that no deployer has applied.

@@ -45,11 +45,11 @@ func (s *survey) entryPoints(unlisted sets.Set[string]) *entryPoints {
 		for _, each := range t.deployed {
 			by, name := each.place.deployer, each.place.entry
 			// What an ApplicationSet deploys, its Applications show. It may name more than they do.
-			isSet := by.kind.GroupKind() == argoApplicationSet
+			isSet := by.is(argoApplicationSet)
 			if each.gap != nil || isSet {
 				unrendered = append(unrendered, by)
 			}
-			if by.kind.GroupKind() == fluxRelease {
+			if by.is(fluxRelease) {
 				continue
 			}
 			points.hasDeployers = points.hasDeployers || !isSet && (each.gap == nil || each.gap.isFailure)

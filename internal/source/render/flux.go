@@ -25,19 +25,13 @@ type reference struct {
 	Literal, Optional     bool
 }
 
-// fluxSpec is what both of Flux's deployers have.
+// fluxSpec is that of a Kustomization or a HelmRelease. Of a HelmChart, it has the SourceRef.
 type fluxSpec struct {
 	TargetNamespace string
 	CommonMetadata  struct{ Labels, Annotations map[string]string }
 	KubeConfig      struct{ SecretRef, ConfigMapRef reference }
-}
 
-func (f fluxSpec) destination() string {
-	return cmp.Or(f.KubeConfig.SecretRef.Name, f.KubeConfig.ConfigMapRef.Name)
-}
-
-type fluxKustomizationSpec struct {
-	fluxSpec
+	// These are a Kustomization's.
 	Path                    string
 	SourceRef               reference
 	NamePrefix, NameSuffix  string
@@ -49,12 +43,28 @@ type fluxKustomizationSpec struct {
 		SubstituteFrom     []reference
 		SubstituteStrategy string
 	}
+
+	// These are a HelmRelease's.
+	Chart              struct{ Spec fluxChartSpec }
+	ChartRef           reference
+	ReleaseName        string
+	Values             map[string]any
+	ValuesFrom         []reference
+	Install, Upgrade   struct{ DisableSchemaValidation, DisableHooks bool }
+	PostRenderStrategy string
+	PostRenderers      []struct {
+		Kustomize struct{ Patches []types.Patch }
+	}
+}
+
+func (f fluxSpec) source() reference { return cmp.Or(f.SourceRef, f.ChartRef, f.Chart.Spec.SourceRef) }
+
+func (f fluxSpec) destination() string {
+	return cmp.Or(f.KubeConfig.SecretRef.Name, f.KubeConfig.ConfigMapRef.Name)
 }
 
 func (s *survey) fluxKustomization(deployer *Object, find finder) deployment {
-	var decoded struct{ Spec fluxKustomizationSpec }
-	deployer.decode(&decoded)
-	spec := &decoded.Spec
+	spec := specOf[fluxSpec](deployer)
 	d := deployment{destination: spec.destination()}
 	at, g := s.locateFluxPath(deployer, spec.SourceRef, spec.Path, find)
 	if g != nil {
@@ -82,15 +92,15 @@ func (s *survey) fluxKustomization(deployer *Object, find finder) deployment {
 	return d
 }
 
-// dataOf returns the entries of a ConfigMap, or the keys of a Secret.
-func dataOf(source *Object) (known map[string]string, secret []string) {
+// dataOf returns the entries of a ConfigMap, or the keys of a Secret. The object may be nil.
+func dataOf(obj *Object) (known map[string]string, secret []string) {
 	known = map[string]string{}
 	for _, field := range []string{"data", "stringData"} {
-		entries, _ := source.content()[field].(map[string]any)
+		entries, _ := obj.content()[field].(map[string]any)
 		for key, value := range entries {
 			text := fmt.Sprint(value)
 			isEncrypted := strings.HasPrefix(text, "ENC[") // By SOPS.
-			if source.kind.Kind == secretKind || isEncrypted {
+			if obj.kind.Kind == secretKind || isEncrypted {
 				secret = append(secret, key)
 			} else {
 				known[key] = text
@@ -100,7 +110,7 @@ func dataOf(source *Object) (known map[string]string, secret []string) {
 	return known, secret
 }
 
-func (s *survey) fluxFilling(deployer *Object, spec *fluxKustomizationSpec, find finder) manifest.Filling {
+func (s *survey) fluxFilling(deployer *Object, spec fluxSpec, find finder) manifest.Filling {
 	post := &spec.PostBuild
 	if len(post.Substitute) == 0 && len(post.SubstituteFrom) == 0 && post.SubstituteStrategy != "Always" {
 		return manifest.Filling{}
@@ -109,12 +119,12 @@ func (s *survey) fluxFilling(deployer *Object, spec *fluxKustomizationSpec, find
 	secret := sets.New[string]()
 	isComplete := true
 	for _, ref := range post.SubstituteFrom {
-		source := find(ref.Kind, deployer.namespace(), ref.Name)
-		if source == nil {
+		found := find(ref.Kind, deployer.namespace(), ref.Name)
+		if found == nil {
 			isComplete = false
 			continue
 		}
-		known, keys := dataOf(source)
+		known, keys := dataOf(found)
 		maps.Copy(values, known)
 		for _, key := range keys {
 			delete(values, key)
@@ -144,43 +154,26 @@ type fluxChartSpec struct {
 	ReconcileStrategy        string
 }
 
-type fluxReleaseSpec struct {
-	fluxSpec
-	Chart              struct{ Spec fluxChartSpec }
-	ChartRef           reference
-	ReleaseName        string
-	Values             map[string]any
-	ValuesFrom         []reference
-	Install, Upgrade   struct{ DisableSchemaValidation, DisableHooks bool }
-	PostRenderStrategy string
-	PostRenderers      []struct {
-		Kustomize struct{ Patches []types.Patch }
-	}
-}
-
 func (s *survey) fluxRelease(deployer *Object, find finder) deployment {
-	var decoded struct{ Spec fluxReleaseSpec }
-	deployer.decode(&decoded)
-	spec := &decoded.Spec
+	spec := specOf[fluxSpec](deployer)
 	d := deployment{destination: spec.destination()}
-	chart := spec.Chart
+	chart := spec.Chart.Spec
 	if spec.ChartRef.Kind == helmChartKind {
-		find(spec.ChartRef.Kind, cmp.Or(spec.ChartRef.Namespace, deployer.namespace()), spec.ChartRef.Name).decode(&chart)
+		find(spec.ChartRef.Kind, cmp.Or(spec.ChartRef.Namespace, deployer.namespace()), spec.ChartRef.Name).decodeSpec(&chart)
 	}
-	at, g := s.locateFluxChart(deployer, spec.ChartRef, chart.Spec, find)
+	at, g := s.locateFluxChart(deployer, spec.ChartRef, chart, find)
 	if g != nil {
 		d.gap = g
 		return d
 	}
-	name := at.name
 
 	r := chartRecipe{certain: spec.Values, isUpgraded: true}
-	r.release = helm.Release{Chart: name, Name: spec.releaseName(deployer), Namespace: cmp.Or(spec.TargetNamespace, deployer.namespace(), "default")}
+	r.release = helm.Release{Chart: at.name, Name: spec.releaseName(deployer), Namespace: cmp.Or(spec.TargetNamespace, deployer.namespace(), "default")}
 	r.release.Artifact, r.release.Build = at.artifact, buildOf(spec.ChartRef, at)
-	for _, written := range chart.Spec.ValuesFiles {
+	for _, written := range chart.ValuesFiles {
 		if file, kind := at.find(written); kind == repo.File {
 			r.defaults = append(r.defaults, layer{file: file})
-		} else if !chart.Spec.IgnoreMissingValuesFiles {
+		} else if !chart.IgnoreMissingValuesFiles {
 			r.hasUnknownValues = true
 		}
 	}
@@ -191,7 +184,7 @@ func (s *survey) fluxRelease(deployer *Object, find finder) deployment {
 	for _, renderer := range spec.PostRenderers {
 		r.post.patches = append(r.post.patches, renderer.Kustomize.Patches...)
 	}
-	d.packaging = chart.Spec.packaging(at)
+	d.packaging = chart.packaging(at)
 	d.recipes = []recipe{s.asPackaged(r, d.packaging)}
 	return d
 }

@@ -18,25 +18,6 @@ import (
 
 // This file gathers the inputs of Flux's deployers.
 
-// fluxReferences is what a Kustomization, a HelmRelease or a HelmChart names.
-type fluxReferences struct {
-	Path                string
-	SourceRef, ChartRef reference
-	Chart               struct{ Spec fluxChartSpec }
-	ValuesFrom          []reference
-	PostBuild           struct{ SubstituteFrom []reference }
-}
-
-func (o *Object) references() fluxReferences {
-	var decoded struct{ Spec fluxReferences }
-	o.decode(&decoded)
-	return decoded.Spec
-}
-
-func (f fluxReferences) source() reference {
-	return cmp.Or(f.SourceRef, f.ChartRef, f.Chart.Spec.SourceRef)
-}
-
 // each visits the objects that from may mean by a reference, each with a key that is the same in both revisions.
 func (r *reader) each(from *Object, ref reference, visit func(key string, found *Object)) {
 	for i, found := range r.side.find(r.side.ctx, from, ref.Kind, cmp.Or(ref.Namespace, from.namespace()), ref.Name) {
@@ -46,13 +27,13 @@ func (r *reader) each(from *Object, ref reference, visit func(key string, found 
 
 // eachSource visits the deployer's sources, and those of a HelmChart among them.
 func (r *reader) eachSource(visit func(key string, source *Object)) {
-	r.each(r.deployer, r.deployer.references().source(), func(key string, source *Object) {
+	r.each(r.deployer, specOf[fluxSpec](r.deployer).source(), func(key string, source *Object) {
 		visit(key, source)
-		for _, include := range source.fluxSource().Include {
+		for _, include := range specOf[fluxSource](source).Include {
 			r.each(source, reference{Kind: gitRepositoryKind, Name: include.Repository.Name}, visit)
 		}
 		if source.kind.Kind == helmChartKind {
-			r.each(source, source.references().SourceRef, visit)
+			r.each(source, specOf[fluxSpec](source).SourceRef, visit)
 		}
 	})
 }
@@ -62,7 +43,7 @@ func (r *reader) addFluxObjects() {
 		r.set[key] = source.asInput()
 		r.addVariablesIn(source)
 	})
-	spec := r.deployer.references()
+	spec := specOf[fluxSpec](r.deployer)
 	for _, ref := range spec.PostBuild.SubstituteFrom {
 		r.each(r.deployer, ref, func(key string, found *Object) {
 			r.set[key] = found.dataAsInput(func(string) bool { return true })
@@ -102,7 +83,7 @@ func (o *Object) dataAsInput(isRead func(name string) bool) inputs.Input {
 
 // addFluxFiles is for a path with a variable, which may stand for any folder.
 func (r *reader) addFluxFiles() {
-	spec := r.deployer.references()
+	spec := specOf[fluxSpec](r.deployer)
 	written := cmp.Or(spec.Path, spec.Chart.Spec.Chart)
 	find := r.side.treeOf[r.deployer.root].finderFor(r.deployer)
 	if strings.Contains(written, "$") && r.survey.isOwnSource(r.deployer, spec.source(), written, find) {
@@ -117,7 +98,7 @@ var contentFields = []string{"url", "ref", "recurseSubmodules", "layerSelector",
 
 // addFluxAssumptions adds what decides which files Flux gets. armguard takes them to be those of the repository.
 func (r *reader) addFluxAssumptions() {
-	ref := r.deployer.references().source()
+	ref := specOf[fluxSpec](r.deployer).source()
 	r.set[inputs.Own] = inputs.Input{
 		Object:   r.object,
 		Content:  map[string]any{"spec": map[string]any{"sourceRef": map[string]any{"kind": ref.Kind, "name": ref.Name}}},
@@ -178,7 +159,7 @@ func (r *reader) addVariablesIn(obj *Object) {
 		names = append(names, string(match[1]))
 	}
 	for root := obj.root; len(names) > 0 && root.IsDeployed(); root = root.parent() {
-		spec := root.deployer.references()
+		spec := specOf[fluxSpec](root.deployer)
 		for _, ref := range spec.PostBuild.SubstituteFrom {
 			for _, name := range names {
 				r.addEntry(root.deployer, ref, name)

@@ -11,7 +11,7 @@ import (
 // This file gives a HelmRelease's chart its name and its values.
 
 // releaseName is Helm's name for the release. Flux shortens one that is longer than Helm allows.
-func (spec *fluxReleaseSpec) releaseName(deployer *Object) string {
+func (spec fluxSpec) releaseName(deployer *Object) string {
 	const maxLength, hashBytes = 53, 6
 	name := cmp.Or(spec.ReleaseName, strings.TrimPrefix(spec.TargetNamespace+"-"+deployer.name(), "-"))
 	if len(name) <= maxLength || mayBeVariable.MatchString(name) {
@@ -59,21 +59,18 @@ func (o *Object) lacksKey(key string) bool {
 
 // addValuesFrom puts the inline values above those of other objects, but below any that has a target path. An optional
 // object that the repository lacks is unknown too, since the cluster may have it from elsewhere.
-func (r *chartRecipe) addValuesFrom(deployer *Object, spec *fluxReleaseSpec, find finder) {
+func (r *chartRecipe) addValuesFrom(deployer *Object, spec fluxSpec, find finder) {
 	var targeted []layer
 	for _, ref := range spec.ValuesFrom {
-		var known map[string]string
-		source := find(ref.Kind, deployer.namespace(), ref.Name)
-		if source != nil {
-			known, _ = dataOf(source)
-		}
+		found := find(ref.Kind, deployer.namespace(), ref.Name)
+		known, _ := dataOf(found)
 		text, isKnown := known[ref.valuesKey()]
 		switch {
 		case isKnown && ref.TargetPath == "":
 			r.values = append(r.values, layer{yaml: text})
 		case isKnown:
 			targeted = append(targeted, ref.assign(text))
-		case ref.Optional && source.lacksKey(ref.valuesKey()):
+		case ref.Optional && found.lacksKey(ref.valuesKey()):
 		case ref.TargetPath == "":
 			r.hasUnknownValues = true
 		default:

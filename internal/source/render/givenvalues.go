@@ -19,11 +19,8 @@ func (s *survey) valueTexts(deployer *Object, find finder) [][]byte {
 	var texts [][]byte
 	switch deployer.kind.GroupKind() {
 	case fluxRelease:
-		for _, ref := range deployer.references().ValuesFrom {
-			var known map[string]string
-			if source := find(ref.Kind, deployer.namespace(), ref.Name); source != nil {
-				known, _ = dataOf(source)
-			}
+		for _, ref := range specOf[fluxSpec](deployer).ValuesFrom {
+			known, _ := dataOf(find(ref.Kind, deployer.namespace(), ref.Name))
 			text := known[ref.valuesKey()]
 			if ref.TargetPath != "" {
 				text = fmt.Sprintf("%q: %q", ref.TargetPath, cmp.Or(text, "${"+ref.variable()+"}"))
@@ -38,18 +35,15 @@ func (s *survey) valueTexts(deployer *Object, find finder) [][]byte {
 
 // valueFileTexts returns the files that an Application's charts take from its other sources.
 func (s *survey) valueFileTexts(deployer *Object) [][]byte {
-	var decoded struct{ Spec argoSpec }
-	deployer.decode(&decoded)
-	sources := decoded.Spec.sources()
+	spec := specOf[argoSpec](deployer)
 	var texts [][]byte
-	for _, source := range sources {
+	for _, source := range spec.sources() {
 		for _, written := range source.namedFiles() {
-			ref, rest, _ := strings.Cut(written, "/")
-			i := slices.IndexFunc(sources, func(other *argoSource) bool { return ref == "$"+other.Ref })
-			if i < 0 {
+			ref, rest := spec.startOf(written)
+			if ref == nil {
 				continue
 			}
-			if at, g := s.locateInArgoRepository(deployer, sources[i].RepoURL, sources[i].TargetRevision, rest); g == nil {
+			if at, g := s.locateInArgoRepository(deployer, ref.RepoURL, ref.TargetRevision, rest); g == nil {
 				text, _ := s.repository.Bytes(at.name) // One that is missing gives nothing.
 				texts = append(texts, text)
 			}

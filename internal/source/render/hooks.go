@@ -11,8 +11,7 @@ func (r *Root) HookRunner() hook.Runner {
 	case argoApplication:
 		return hook.ArgoCD
 	case fluxRelease:
-		var decoded struct{ Spec fluxReleaseSpec }
-		if r.deployer.decode(&decoded); !decoded.Spec.Install.DisableHooks || !decoded.Spec.Upgrade.DisableHooks {
+		if spec := specOf[fluxSpec](r.deployer); !spec.Install.DisableHooks || !spec.Upgrade.DisableHooks {
 			return hook.Helm
 		}
 	}

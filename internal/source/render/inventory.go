@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capz-armguard/armguard/internal/base/memo"
@@ -63,8 +62,8 @@ func (o *Object) key() object.Key {
 func inventoryOf(objects []*Object, kind schema.GroupKind) map[object.Key]*deployer.Object {
 	inventory := map[object.Key]*deployer.Object{}
 	for _, obj := range objects {
-		if obj.kind.GroupKind() == kind {
-			key, source := obj.key(), unstructured.Unstructured{Object: obj.content()}
+		if obj.is(kind) {
+			key, source := obj.key(), obj.unstructured()
 			inventory[key] = &deployer.Object{Key: key, Labels: source.GetLabels(), Annotations: source.GetAnnotations(), IsInstallOnly: obj.isInstallOnly}
 		}
 	}
@@ -102,7 +101,7 @@ func renderingOf(by *Object, roots []*Root) deployer.Rendering {
 			}
 		}
 		rendering.Skipped = rendering.Skipped.Union(root.skipped)
-		if by.kind.GroupKind() == fluxRelease && root.chart != (chartID{}) {
+		if by.is(fluxRelease) && root.chart != (chartID{}) {
 			rendering.Chart = root.chartOfRelease()
 		}
 	}

@@ -92,15 +92,12 @@ func (s *survey) findSourceUsers() map[string]sets.Set[string] {
 					users[source].Insert(obj.name())
 				}
 			}
-			var decoded struct {
-				Spec struct {
-					fluxReferences
-					Source  argoSource
-					Sources []argoSource
-				}
+			var spec struct {
+				fluxSpec
+				Source  argoSource
+				Sources []argoSource
 			}
-			obj.decode(&decoded)
-			spec := &decoded.Spec
+			obj.decodeSpec(&spec)
 			add(fluxSourceKey(spec.source()), cmp.Or(spec.Path, spec.Chart.Spec.Chart))
 			for _, source := range append(spec.Sources, spec.Source) {
 				add(source.RepoURL, source.Path)

@@ -39,13 +39,6 @@ type fluxSource struct {
 	}
 }
 
-// fluxSource is empty for nil.
-func (o *Object) fluxSource() fluxSource {
-	var decoded struct{ Spec fluxSource }
-	o.decode(&decoded)
-	return decoded.Spec
-}
-
 // inGit follows Flux's order among the fields of a ref.
 func (f fluxSource) inGit() (wanted wantedSource) {
 	ref := f.Ref
@@ -95,7 +88,7 @@ func (s *survey) locateFluxChart(deployer *Object, chartRef reference, chart flu
 	namespace := cmp.Or(ref.Namespace, deployer.namespace())
 	switch {
 	case chartRef.Kind == ociRepositoryKind:
-		return s.locateRemoteChart(deployer, find(chartRef.Kind, namespace, chartRef.Name).fluxSource().inRegistry(), at)
+		return s.locateRemoteChart(deployer, specOf[fluxSource](find(chartRef.Kind, namespace, chartRef.Name)).inRegistry(), at)
 	case chart.Chart == "":
 		return location{}, notInRepository(deployer)
 	case ref.Kind == helmRepositoryKind:
@@ -118,11 +111,11 @@ func (s *survey) locateFluxChart(deployer *Object, chartRef reference, chart flu
 // All of that name must then agree.
 func (s *survey) helmRepositoryURL(found *Object, namespace, name string) string {
 	if found != nil {
-		return found.fluxSource().URL
+		return specOf[fluxSource](found).URL
 	}
 	urls := sets.New[string]()
 	for _, repository := range s.helmRepositories().named(helmRepositoryKind, namespace, name) {
-		urls.Insert(repository.fluxSource().URL)
+		urls.Insert(specOf[fluxSource](repository).URL)
 	}
 	if len(urls) != 1 {
 		return ""
@@ -165,7 +158,7 @@ func (s *survey) wantedByFlux(deployer *Object, ref reference, written string, f
 	if ref.Kind == helmRepositoryKind {
 		return wantedSource{}, fluxSource{}
 	}
-	source := find(ref.Kind, cmp.Or(ref.Namespace, deployer.namespace()), ref.Name).fluxSource()
+	source := specOf[fluxSource](find(ref.Kind, cmp.Or(ref.Namespace, deployer.namespace()), ref.Name))
 	switch ref.Kind {
 	case gitRepositoryKind:
 	case ociRepositoryKind:
@@ -177,7 +170,7 @@ func (s *survey) wantedByFlux(deployer *Object, ref reference, written string, f
 	wanted.own, wanted.usersKey = guessed, fluxSourceKey(ref)
 	ownName := ""
 	if own := find(gitRepositoryKind, "", bootstrapName); own != nil {
-		ownName = repo.Name(own.fluxSource().URL)
+		ownName = repo.Name(specOf[fluxSource](own).URL)
 	}
 	if source.URL != "" {
 		wanted.own = s.ownershipOf(source.URL, ownName, written)

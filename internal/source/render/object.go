@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/source/appset"
 	"github.com/capz-armguard/armguard/internal/source/kustomize"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
@@ -69,26 +70,42 @@ func (o *Object) content() map[string]any {
 	return o.parsed
 }
 
-func (o *Object) name() string { return (&unstructured.Unstructured{Object: o.content()}).GetName() }
+func (o *Object) unstructured() *unstructured.Unstructured {
+	return &unstructured.Unstructured{Object: o.content()}
+}
+
+func (o *Object) is(kind schema.GroupKind) bool { return o.kind.GroupKind() == kind }
+
+func (o *Object) name() string { return o.unstructured().GetName() }
 
 func (o *Object) namespace() string {
-	return cmp.Or((&unstructured.Unstructured{Object: o.content()}).GetNamespace(), o.root.Namespace)
+	return cmp.Or(o.unstructured().GetNamespace(), o.root.Namespace)
 }
 
 // String is also what tells deployers apart.
-func (o *Object) String() string { return objectName(o.kind.Kind, o.namespace(), o.name()) }
-
-func objectName(kind, namespace, name string) string {
-	if namespace == "" {
-		return kind + " " + name
+func (o *Object) String() string {
+	if o.namespace() == "" {
+		return o.kind.Kind + " " + o.name()
 	}
-	return kind + " " + namespace + "/" + name
+	return o.kind.Kind + " " + o.namespace() + "/" + o.name()
 }
 
-// decode fills as much of a struct as fits. What does not, the deployer's own CRD refuses.
-func (o *Object) decode(into any) {
+// keyOf takes the namespace for an object that has none.
+func keyOf(content map[string]any, namespace string) object.Key {
+	obj := unstructured.Unstructured{Object: content}
+	return object.Key{Kind: obj.GroupVersionKind().GroupKind(), Namespace: cmp.Or(obj.GetNamespace(), namespace), Name: obj.GetName()}
+}
+
+// decodeSpec fills as much of a struct as fits. What does not, the deployer's own CRD refuses.
+func (o *Object) decodeSpec(into any) {
 	text, _ := json.Marshal(o.content())
-	_ = json.Unmarshal(text, into)
+	_ = json.Unmarshal(text, &struct{ Spec any }{Spec: into})
+}
+
+// specOf is empty for nil.
+func specOf[T any](o *Object) (spec T) {
+	o.decodeSpec(&spec)
+	return spec
 }
 
 // newObject keeps the text as written if the document is all of its chunk.

@@ -90,7 +90,7 @@ func (s *survey) isInChart(name string) bool {
 // operatorsOf goes by what a deployer is given, since ASO's chart and manifests are seldom at hand.
 func (t *tree) operatorsOf(d deployed) []Operator {
 	deployer := d.place.deployer
-	if deployer.kind.GroupKind() == argoApplicationSet && d.gap == nil {
+	if deployer.is(argoApplicationSet) && d.gap == nil {
 		return nil // Its Applications have them.
 	}
 	found := operatorsIn(deployer.YAML, deployer.String(), d.place)

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/source/deployer"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
 	"github.com/capz-armguard/armguard/internal/source/repo"
@@ -37,7 +38,7 @@ type Root struct {
 	// read are the files that the recipe has read.
 	read []string
 	// overridden are the objects that a later source of its Application gives too.
-	overridden sets.Set[objectKey]
+	overridden sets.Set[object.Key]
 	// opened are the remote bases and dependencies that it has asked for.
 	opened []repo.Opened
 }

@@ -205,7 +205,7 @@ func (p *repetition) recipeOf(root *Root, view *repo.View) (recipe, error) {
 		return p.of(next)
 	}
 	var d deployment
-	if deployer.kind.GroupKind() == argoApplication {
+	if deployer.is(argoApplication) {
 		d = root.survey.argoApplication(deployer, view.Aside()) // The files that override it may be edited too.
 	} else {
 		d = root.survey.deploymentOf(deployer, find)
