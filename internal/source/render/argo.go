@@ -110,9 +110,9 @@ func (both producerPair) joinDestinations() {
 		return
 	}
 	if current.destination == "" {
-		old.side.renamed[old.group] = old.home
+		old.side.renamed[old.target] = old.cluster
 	} else {
-		current.side.renamed[current.group] = old.group
+		current.side.renamed[current.target] = old.target
 	}
 	current.destination = old.destination
 }

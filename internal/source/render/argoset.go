@@ -94,8 +94,7 @@ func (c *Comparison) addSkipped(both producerPair) bool {
 	if p == nil || len(p.roots) != 1 || !p.roots[0].lacksOnlySkipped || both.old != nil && both.old.leftOut != "" {
 		return false
 	}
-	reason := p.leftOut + "; it still changes and deletes the others"
-	c.Unseen = append(c.Unseen, plan.Unseen{Object: p.object, Root: p.via, Fields: both.differences(), IsRefused: true, Reason: reason})
+	c.Unseen = append(c.Unseen, p.refused(both.differences(), p.leftOut+"; it still changes and deletes the others"))
 	return true
 }
 

@@ -12,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/source/deployer"
 	"github.com/capz-armguard/armguard/internal/source/helm"
 	"github.com/capz-armguard/armguard/internal/source/mentions"
 	"github.com/capz-armguard/armguard/internal/source/repo"
@@ -23,6 +24,7 @@ type chartRecipe struct {
 	// defaults replace the chart's own values, and values go on top, the weakest first.
 	defaults, values []layer
 	post             postRendering
+	packaging        deployer.Packaging
 	// isUpgraded is set if Helm upgrades the release, as for Flux. For Argo CD it renders a first installation each time.
 	isUpgraded bool
 	// isAlone is set if nothing installs the chart, so that its user is still to fill in what it leaves empty.
@@ -108,7 +110,7 @@ func (r chartRecipe) render(ctx context.Context, root *Root, view *repo.View) pr
 		out.objects = withInstallOnly(out.objects, installed.objects, release.Namespace)
 		out.Failures, out.unread = slices.Concat(out.Failures, installed.Failures), slices.Concat(out.unread, installed.unread)
 	}
-	chart := chartID{name: out.Name, version: out.Version}
+	chart := deployer.Chart{Name: out.Name, Version: out.Version, Packaging: r.packaging}
 	if err != nil {
 		made := r.failed(root, view, err)
 		made.chart, made.isFailure = chart, isRefused || r.missingFile != nil

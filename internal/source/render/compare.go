@@ -26,6 +26,9 @@ type Input struct {
 	Namespaces map[string][]*Root
 }
 
+// isStored is true of what a cluster holds, which is without its deployers.
+func (in Input) isStored() bool { return len(in.Results) == 0 }
+
 // Comparison is what Compare has found.
 type Comparison struct {
 	// Unseen has each deployer or source that was not wholly rendered, that fails, or that is pointed at other content.
@@ -76,7 +79,6 @@ func (both producerPair) link() {
 	}
 	if both.old != nil {
 		both.old.model.Stale = sync.OnceValue(both.old.stale)
-		both.old.model.MovedTo = both.old.movedTo
 	}
 	if both.current != nil {
 		both.current.model.Failure = both.failure()
@@ -128,8 +130,7 @@ func (c *Comparison) add(both producerPair) {
 	if c.addFailure(both) || c.addSkipped(both) {
 		return
 	}
-	unseen := plan.Unseen{Object: both.latest().object, Root: both.latest().via}
-	unseen.Fields, unseen.Reason = both.compare()
+	unseen := both.latest().unseen(both.compare())
 	if fields, reason := c.unseenDeeds(both); !unseen.IsTouched() && len(fields) > 0 {
 		unseen.Fields, unseen.Reason = fields, reason
 	}
@@ -164,7 +165,7 @@ func (both producerPair) compare() (fields []plan.Field, reason string) {
 	switch {
 	case (old == nil || current == nil) && both.latest().leftOut == "":
 		return nil, ""
-	case old == nil && current.side.other.isStored:
+	case old == nil && current.side.other.isStored():
 		return inputs.Diff(nil, current.own()), "its earlier input is not known, and it was not fully rendered: " + current.leftOut
 	case old == nil:
 		return inputs.Diff(nil, current.own()), "it is new, and was not fully rendered: " + current.leftOut

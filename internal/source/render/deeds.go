@@ -50,12 +50,11 @@ func (c *Comparison) addFailure(both producerPair) bool {
 	if p == nil || p.model == nil || p.reach != Reached || p.model.Failure == "" {
 		return false
 	}
-	refused := plan.Unseen{Object: p.object, Root: p.via, Fields: both.differences(), IsRefused: true}
-	refused.Reason = "its sync fails, and changes nothing: " + p.model.Failure
-	c.Unseen = append(c.Unseen, refused)
+	fields := both.differences()
+	c.Unseen = append(c.Unseen, p.refused(fields, "its sync fails, and changes nothing: "+p.model.Failure))
 	if both.newlyUnsetVariable() != "" && both.old != nil {
 		reason := "an earlier kustomize-controller fills in an empty text for a variable that is not set, and syncs"
-		c.Unseen = append(c.Unseen, plan.Unseen{Object: p.object, Root: p.via, Fields: refused.Fields, Reason: reason})
+		c.Unseen = append(c.Unseen, p.unseen(fields, reason))
 	}
 	return true
 }
@@ -105,11 +104,11 @@ func (p *producer) targetNamespaces() []string {
 
 // losesNamespace reports whether the change removes from a cluster a Namespace that no deployer has applied.
 func (d *side) losesNamespace(cluster, name string) bool {
-	old := slices.DeleteFunc(slices.Clone(d.namespaces[name]), (*Root).IsDeployed)
-	current := d.other.namespaces[name]
+	old := slices.DeleteFunc(slices.Clone(d.Namespaces[name]), (*Root).IsDeployed)
+	current := d.other.Namespaces[name]
 	isNear := func(root *Root) bool {
 		return root == nil || root.Group.Key == cluster || d.other.renamed[root.Group.Key] == cluster
 	}
-	isFewer := len(old) > 0 && len(current) < len(d.namespaces[name])
+	isFewer := len(old) > 0 && len(current) < len(d.Namespaces[name])
 	return isFewer && (len(current) == 0 || slices.ContainsFunc(old, isNear) && !slices.ContainsFunc(current, isNear))
 }

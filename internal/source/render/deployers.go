@@ -31,7 +31,6 @@ type deployment struct {
 	recipes []recipe
 	// destination names the cluster, unless that is the deployer's own.
 	destination string
-	packaging   deployer.Packaging
 	// gap is set if it applies more.
 	gap *gap
 }

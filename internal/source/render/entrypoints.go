@@ -42,8 +42,8 @@ func (s *survey) entryPoints(unlisted sets.Set[string]) *entryPoints {
 		if t.start.recipe != nil {
 			points.tools.Insert(t.start.files[0])
 		}
-		for _, each := range t.deployed {
-			by, name := each.place.deployer, each.place.entry
+		for _, each := range t.producers {
+			by, name := each.deployer, each.place.entry
 			// What an ApplicationSet deploys, its Applications show. It may name more than they do.
 			isSet := by.is(argoApplicationSet)
 			if each.gap != nil || isSet {

@@ -184,7 +184,7 @@ func (s *survey) fluxRelease(deployer *Object, find finder) deployment {
 	for _, renderer := range spec.PostRenderers {
 		r.post.patches = append(r.post.patches, renderer.Kustomize.Patches...)
 	}
-	d.packaging = chart.packaging(at)
-	d.recipes = []recipe{s.asPackaged(r, d.packaging)}
+	r.packaging = chart.packaging(at)
+	d.recipes = []recipe{s.asPackaged(r)}
 	return d
 }

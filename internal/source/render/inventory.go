@@ -17,22 +17,19 @@ import (
 
 // This file turns what was rendered into the deployers and inventories that the rules of their tools work on.
 
-// link gives each producer that is a deployer its model, and returns those of a revision.
+// link tells the model of each deployer where it is and what it applies, and returns those of a revision.
 func (d *side) link() []*deployer.Deployer {
 	var all []*deployer.Deployer
 	for _, p := range d.producers {
 		if p.deployer == nil {
 			continue
 		}
-		p.model = deployer.New(p.deployer.key(), p.deployer.content())
-		p.model.Cluster, p.model.Target, p.model.Destination = p.clusterName(p.home), p.clusterName(p.group), p.destination
+		p.model.Cluster, p.model.Target, p.model.Destination = p.clusterName(p.cluster), p.clusterName(p.target), p.destination
 		p.model.Rendering = renderingOf(p.deployer, p.roots)
-		all = append(all, p.model)
-	}
-	for _, p := range d.producers {
-		if p.deployer != nil && d.byRoot[p.deployer.root] != nil {
-			p.model.Parent = d.byRoot[p.deployer.root].model
+		if parent := d.byRoot[p.deployer.root]; parent != nil {
+			p.model.Parent = parent.model
 		}
+		all = append(all, p.model)
 	}
 	return all
 }
@@ -101,8 +98,9 @@ func renderingOf(by *Object, roots []*Root) deployer.Rendering {
 			}
 		}
 		rendering.Skipped = rendering.Skipped.Union(root.skipped)
-		if by.is(fluxRelease) && root.chart != (chartID{}) {
-			rendering.Chart = root.chartOfRelease()
+		if by.is(fluxRelease) && root.chart.Name+root.chart.Version != "" {
+			rendering.Chart = root.chart
+			rendering.Chart.Texts = root.texts()
 		}
 	}
 	objects := sync.OnceValue(func() (all []*Object) {
@@ -119,15 +117,6 @@ func renderingOf(by *Object, roots []*Root) deployer.Rendering {
 	return rendering
 }
 
-func (r *Root) chartOfRelease() deployer.Chart {
-	chart := deployer.Chart{Name: r.chart.name, Version: r.chart.version, Packaging: r.packaging}
-	for _, name := range r.read {
-		text, _ := r.survey.repository.Bytes(name) // It has been read before.
-		chart.Texts = append(chart.Texts, text)
-	}
-	return chart
-}
-
 // stale renders a deployer of the old revision, as it is, from the files of the new one. It returns nil if some of
 // that cannot be rendered.
 func (p *producer) stale() *deployer.Rendering {
@@ -139,7 +128,7 @@ func (p *producer) stale() *deployer.Rendering {
 	if s.found == nil && s.run(p.side.ctx) != nil {
 		return nil
 	}
-	t := p.side.other.treeIn[p.home]
+	t := p.side.other.treeIn[p.cluster]
 	if t == nil {
 		t = s.newTree(nil)
 	}

@@ -54,10 +54,10 @@ func (r Result) Operators() []Operator {
 	for _, s := range r.surveys {
 		used := usedBy(s.trees)
 		for _, t := range s.trees {
-			for _, each := range t.deployed {
+			for _, each := range t.producers {
 				found = append(found, t.operatorsOf(each)...)
 				// Its own files are not among those that a tool reads.
-				used.Insert(each.place.deployer.root.entry)
+				used.Insert(each.deployer.root.entry)
 				for _, input := range each.place.above() {
 					used.Insert(input.root.entry)
 				}
@@ -88,8 +88,8 @@ func (s *survey) isInChart(name string) bool {
 }
 
 // operatorsOf goes by what a deployer is given, since ASO's chart and manifests are seldom at hand.
-func (t *tree) operatorsOf(d deployed) []Operator {
-	deployer := d.place.deployer
+func (t *tree) operatorsOf(d *producer) []Operator {
+	deployer := d.deployer
 	if deployer.is(argoApplicationSet) && d.gap == nil {
 		return nil // Its Applications have them.
 	}

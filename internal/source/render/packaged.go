@@ -36,9 +36,9 @@ type packagedRecipe struct {
 }
 
 // asPackaged returns the recipe itself unless the change raises the version of its chart.
-func (s *survey) asPackaged(r chartRecipe, packaging deployer.Packaging) recipe {
+func (s *survey) asPackaged(r chartRecipe) recipe {
 	file := path.Join(r.release.Chart, helm.ChartFile)
-	if packaging != deployer.AtNewVersion || s.Later == nil || repo.IsMounted(file) || s.repository.ChartVersion(file) == s.Later.ChartVersion(file) {
+	if r.packaging != deployer.AtNewVersion || s.Later == nil || repo.IsMounted(file) || s.repository.ChartVersion(file) == s.Later.ChartVersion(file) {
 		return r
 	}
 	commit, err := s.repository.VersionCommit(file)

@@ -26,7 +26,7 @@ type identity struct {
 func pairProducers(old, current *side) []producerPair {
 	oldClusters, currentClusters := old.clusters(), current.clusters()
 	isRenamed := func(was, is *producer) bool {
-		wasLeft, isNew := !currentClusters.Has(was.home), !oldClusters.Has(is.home)
+		wasLeft, isNew := !currentClusters.Has(was.cluster), !oldClusters.Has(is.cluster)
 		if was.isBootstrapped {
 			return wasLeft && isNew
 		}
@@ -40,8 +40,8 @@ func pairProducers(old, current *side) []producerPair {
 	var pairs []producerPair
 	isPaired := map[*producer]bool{}
 	for _, fits := range []func(was, is *producer) bool{
-		func(was, is *producer) bool { return was.home == is.home && was.branch == is.branch },
-		func(was, is *producer) bool { return was.home == is.home },
+		func(was, is *producer) bool { return was.cluster == is.cluster && was.branch == is.branch },
+		func(was, is *producer) bool { return was.cluster == is.cluster },
 		isRenamed,
 	} {
 		for _, was := range old.producers {
@@ -54,7 +54,7 @@ func pairProducers(old, current *side) []producerPair {
 		}
 	}
 	for _, both := range pairs {
-		if was, is := both.old.home, both.current.home; !oldClusters.Has(is) && !currentClusters.Has(was) {
+		if was, is := both.old.cluster, both.current.cluster; !oldClusters.Has(is) && !currentClusters.Has(was) {
 			current.renamed[is] = was
 		}
 	}
@@ -64,16 +64,16 @@ func pairProducers(old, current *side) []producerPair {
 
 // withoutPairs is for the producers that are removed or new. Two folders without a bootstrap may still be one cluster.
 func withoutPairs(removed, added []*producer) []producerPair {
-	homes := map[identity]string{}
+	clusters := map[identity]string{}
 	for _, is := range added {
 		if !is.isBootstrapped {
-			homes[is.identity()] = is.home
+			clusters[is.identity()] = is.cluster
 		}
 	}
 	var pairs []producerPair
 	for _, was := range removed {
-		if !was.isBootstrapped {
-			was.movedTo = homes[was.identity()]
+		if was.model != nil && !was.isBootstrapped {
+			was.model.MovedTo = clusters[was.identity()]
 		}
 		pairs = append(pairs, producerPair{old: was})
 	}
@@ -95,9 +95,9 @@ func (p *producer) identity() identity {
 func (d *side) clusters() sets.Set[string] {
 	groups := sets.New[string]()
 	for _, p := range d.producers {
-		groups.Insert(p.home)
+		groups.Insert(p.cluster)
 	}
-	for name, found := range d.revision.entries {
+	for name, found := range d.entries {
 		if found.reach != Unused {
 			groups.Insert(path.Dir(name))
 		}

@@ -7,7 +7,10 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"cmp"
+
 	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/plan"
 	"github.com/capz-armguard/armguard/internal/source/deployer"
 	"github.com/capz-armguard/armguard/internal/source/inputs"
 	"github.com/capz-armguard/armguard/internal/source/kustomize"
@@ -17,39 +20,60 @@ import (
 // producer is whatever makes objects, in one revision: a deployer, a kustomization or a chart that nothing deploys, a
 // template, or a submodule.
 type producer struct {
-	object object.Object
-	// key and branch are the same in both revisions, unless it has moved. So are home, the group that it is in, and group,
-	// that of its objects.
-	key, home, group, branch string
-	reach                    Reach
-	// isBootstrapped is set if its cluster's entry point applies itself, which shows that the folder is one cluster.
-	isBootstrapped bool
-	// destination is the cluster that a deployer names.
-	destination string
-	// via names the rendering that has it, if any.
-	via string
-	// leftOut says why it was not wholly rendered, if so.
-	leftOut string
-	// failure is that cause if the deployer fails for it too.
-	failure string
-
-	side *side
 	// survey is nil outside any repository.
 	survey   *survey
 	deployer *Object
 	roots    []*Root
+	// place is a root without content, which says where a deployer's objects go. gap is set if it applies more than its roots.
+	place *Root
+	gap   *gap
+	// destination names the cluster, unless that is the deployer's own.
+	destination string
+	// leftOut says why it was not wholly rendered, if so. failure is that cause if the deployer fails for it too.
+	leftOut, failure string
+
+	// The rest is set only when two revisions are compared.
+	side   *side
+	object object.Object
+	// key and branch are the same in both revisions, unless it has moved. So are cluster, the group that it is in, and
+	// target, that of its objects.
+	key, cluster, target, branch string
+	reach                        Reach
+	// isBootstrapped is set if its cluster's entry point applies itself, which shows that the folder is one cluster.
+	isBootstrapped bool
+	// model has the rules of its tool. It is nil unless this is a deployer.
+	model *deployer.Deployer
 	// fixed is the file or the submodule's commit, and besides what a template may read.
 	fixed, besides inputs.Set
 	// folder starts the names of a submodule's files.
 	folder string
-
-	// The rest is set by comparing it. model is nil unless it is a deployer.
-	model *deployer.Deployer
-	// movedTo is the folder of another entry point, if that gains a deployer of its name.
-	movedTo string
 	// isHidden is set if the other revision may have its objects too, though it does not show them. isDoubted is set if the
 	// current revision has it only in part.
 	isHidden, isDoubted bool
+}
+
+// leaveOut keeps the first cause, and the first that is a failure.
+func (p *producer) leaveOut(cause string, isFailure bool) {
+	p.leftOut = cmp.Or(p.leftOut, cause)
+	if isFailure {
+		p.failure = cmp.Or(p.failure, cause)
+	}
+}
+
+// unseen is how a plan lists it.
+func (p *producer) unseen(fields []plan.Field, reason string) plan.Unseen {
+	unseen := plan.Unseen{Object: p.object, Fields: fields, Reason: reason}
+	if p.deployer != nil {
+		unseen.Root = p.deployer.root.Name
+	}
+	return unseen
+}
+
+// refused is for a deployer whose sync fails.
+func (p *producer) refused(fields []plan.Field, reason string) plan.Unseen {
+	refused := p.unseen(fields, reason)
+	refused.IsRefused = true
+	return refused
 }
 
 func (p *producer) isEmpty() bool {

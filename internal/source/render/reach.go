@@ -29,6 +29,7 @@ const (
 type Revision struct {
 	Results []Result
 
+	surveys []*survey
 	// entries and readers have the names of files as seen from the input.
 	entries map[string]*entry
 	readers map[string]*Root
@@ -61,7 +62,8 @@ func NewRevision(results []Result) *Revision {
 	v := &Revision{Results: results, entries: map[string]*entry{}, readers: map[string]*Root{}, byPath: map[string]*entry{}, roots: sets.New[rootKey]()}
 	for _, result := range results {
 		for _, s := range result.surveys {
-			v.addSurvey(s, result)
+			v.surveys = append(v.surveys, s)
+			v.addEntries(s, result)
 		}
 	}
 	return v
@@ -118,7 +120,7 @@ func (v *Revision) ReachOf(root *Root, filePath string) (reach Reach, entryName 
 // Has reports whether the revision has a root of another one.
 func (v *Revision) Has(root *Root) bool { return root != nil && v.roots.Has(root.key()) }
 
-func (v *Revision) addSurvey(s *survey, result Result) {
+func (v *Revision) addEntries(s *survey, result Result) {
 	add := func(name, shown string) {
 		file := s.input[name]
 		if v.byPath[file.Path] == nil {

@@ -31,10 +31,9 @@ type Root struct {
 	recipe  recipe
 	// deployer is the object that applies it, if any. index is the recipe's position among the deployer's, and inputs
 	// are the objects that the deployer has looked up, with nil for a missing one.
-	deployer  *Object
-	index     int
-	inputs    []*Object
-	packaging deployer.Packaging
+	deployer *Object
+	index    int
+	inputs   []*Object
 	// read are the files that the recipe has read.
 	read []string
 	// overridden are the objects that a later source of its Application gives too.
@@ -66,8 +65,8 @@ type product struct {
 	isFailure bool
 	// unsetVariables are those that Flux is to fill in, and has neither a value nor a default for.
 	unsetVariables []string
-	// chart is the one that was rendered, if any.
-	chart chartID
+	// chart is the one that was rendered, if any, without its texts.
+	chart deployer.Chart
 	// doubt says why any value may be another once it is applied, and doubtOf why one of them may.
 	doubt   string
 	doubtOf func(obj *Object, path *fieldpath.Path) string
@@ -82,9 +81,6 @@ type product struct {
 	// fillsVariables is set if values of the deployer and its inputs may become a part of a field too.
 	fillsVariables bool
 }
-
-// chartID is what a Chart.yaml says of its chart.
-type chartID struct{ name, version string }
 
 // Objects returns those that a tool has made, without those in Files.
 func (r *Root) Objects() []*Object {
@@ -156,6 +152,15 @@ func (s *survey) plainRoot(name string) *Root {
 	root.complete(&root.product)
 	root.Files = nil
 	return root
+}
+
+// texts returns those of the files that it has read.
+func (r *Root) texts() [][]byte {
+	texts := make([][]byte, len(r.read))
+	for i, name := range r.read {
+		texts[i] = r.survey.repository.Text(name)
+	}
+	return texts
 }
 
 func (r *Root) deployers() []*Object {

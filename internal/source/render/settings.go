@@ -62,11 +62,7 @@ func newSettingsIndex() *settingsIndex {
 }
 
 func (x *settingsIndex) addUnbuilt(root *Root) {
-	var text []byte
-	for _, name := range root.read {
-		content, _ := root.survey.repository.Bytes(name) // It has been read before.
-		text = append(text, content...)
-	}
+	text := bytes.Join(root.texts(), nil)
 	if isSettingsFile(text) || bytes.Contains(text, []byte("Generator")) {
 		x.unbuilt = append(x.unbuilt, unbuiltRoot{Root: root, text: text})
 	}

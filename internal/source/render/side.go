@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -11,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/capz-armguard/armguard/internal/source/deployer"
 	"github.com/capz-armguard/armguard/internal/source/inputs"
 	"github.com/capz-armguard/armguard/internal/source/kustomize"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
@@ -19,20 +19,16 @@ import (
 
 // side lists the producers of one revision.
 type side struct {
+	Input
 	ctx       context.Context
 	producers []*producer
 	byRoot    map[*Root]*producer
-	revision  *Revision
-	surveys   []*survey
 	// treeIn has the tree of each group that holds deployers. renamed has the key that a group had in the old revision.
 	treeIn            map[string]*tree
 	renamed           map[string]string
 	hasUnsetVariables bool
 	// other is the other revision.
 	other *side
-	// isStored is set for what a cluster holds, which is without its deployers.
-	isStored   bool
-	namespaces map[string][]*Root
 	// isOfCopies is set if the revisions are two folders, each of which may be taken for a repository.
 	isOfCopies bool
 
@@ -54,7 +50,7 @@ func newSides(ctx context.Context, old, current Input) (before, after *side, err
 	before.isOfCopies = slices.ContainsFunc(before.surveys, func(s *survey) bool { return s.IsCopy })
 	after.isOfCopies = before.isOfCopies
 
-	oldFiles, currentFiles := before.unreadFiles(old.Unreadable), after.unreadFiles(current.Unreadable)
+	oldFiles, currentFiles := before.unreadFiles(), after.unreadFiles()
 	keys := sets.List(sets.KeySet(oldFiles).Union(sets.KeySet(currentFiles)))
 	before.addFiles(keys, oldFiles)
 	after.addFiles(keys, currentFiles)
@@ -65,17 +61,12 @@ func newSide(ctx context.Context, input Input) (*side, error) {
 	d := &side{
 		ctx:           ctx,
 		byRoot:        map[*Root]*producer{},
-		revision:      input.Revision,
+		Input:         input,
 		treeIn:        map[string]*tree{},
 		renamed:       map[string]string{},
-		isStored:      len(input.Results) == 0,
-		namespaces:    input.Namespaces,
 		files:         map[string]manifest.File{},
 		covered:       sets.New[string](),
 		settingsIndex: newSettingsIndex(),
-	}
-	for _, result := range input.Results {
-		d.surveys = append(d.surveys, result.surveys...)
 	}
 	for _, s := range d.surveys {
 		if err := d.addSurvey(s); err != nil {
@@ -150,42 +141,27 @@ func (d *side) addTree(t *tree) {
 			d.addUndeployed(root)
 		}
 	}
-	for _, each := range t.deployed {
-		reach, _ := d.revision.ReachOf(each.place, "")
-		if reach == Unused {
+	for _, followed := range t.producers {
+		p := *followed // A rendering may be compared more than once.
+		if p.reach, _ = d.ReachOf(p.place, ""); p.reach == Unused {
 			continue
 		}
-		p := d.addDeployer(each.place.deployer)
-		p.survey, p.reach, p.isBootstrapped, p.destination = t.survey, reach, len(t.bootstraps) > 0, each.destination
-		p.home, p.group, p.branch = p.deployer.root.Group.Key, each.place.Group.Key, each.place.Branch.Key
-		d.treeIn[p.home] = t
-		p.via = each.place.deployer.root.Name
-		p.roots = each.roots
-		d.treeOf[p.deployer.root] = t
-		if each.gap != nil {
-			p.leftOut = each.gap.problem
-			if each.gap.isFailure {
-				p.failure = p.leftOut
-			}
-		}
-		for _, root := range p.roots {
-			if root.isFailure {
-				p.failure = cmp.Or(p.failure, root.leftOut)
-			}
-			p.leftOut = cmp.Or(p.leftOut, root.leftOut)
-		}
+		p.cluster, p.target, p.branch = p.deployer.root.Group.Key, p.place.Group.Key, p.place.Branch.Key
+		p.isBootstrapped = len(t.bootstraps) > 0
+		d.treeIn[p.cluster], d.treeOf[p.deployer.root] = t, t
+		d.addDeployer(&p)
 	}
 }
 
-func (d *side) addDeployer(deployer *Object) *producer {
-	p := &producer{object: deployer.meta(), key: deployer.String(), side: d, deployer: deployer}
+func (d *side) addDeployer(p *producer) {
+	p.side, p.object, p.key = d, p.deployer.meta(), p.deployer.String()
+	p.model = deployer.New(p.deployer.key(), p.deployer.content())
 	d.producers = append(d.producers, p)
-	return p
 }
 
 // addUndeployed is for a kustomization or a chart.
 func (d *side) addUndeployed(root *Root) {
-	reach, _ := d.revision.ReachOf(root, "")
+	reach, _ := d.ReachOf(root, "")
 	if reach == Unused {
 		return
 	}
@@ -196,8 +172,8 @@ func (d *side) addUndeployed(root *Root) {
 	d.producers = append(d.producers, &producer{
 		object:  inputs.StandIn(kind, root.survey.publicName(path.Dir(root.entry))),
 		key:     kind + " in " + root.Group.Key,
-		home:    root.Group.Key,
-		group:   root.Group.Key,
+		cluster: root.Group.Key,
+		target:  root.Group.Key,
 		reach:   reach,
 		leftOut: root.leftOut,
 		side:    d,
@@ -228,8 +204,8 @@ func (d *side) addUnfollowed(file manifest.File) {
 		obj.root = root
 	}
 	d.byName.add(root.settings())
-	for _, deployer := range root.deployers() {
-		d.addDeployer(deployer).leftOut = notFollowed
+	for _, obj := range root.deployers() {
+		d.addDeployer(&producer{deployer: obj, leftOut: notFollowed})
 	}
 }
 
@@ -246,7 +222,7 @@ func (d *side) addSetAside(s *survey) {
 		used.Insert(plan.Included...)
 		if !plan.IsComponent() {
 			root := &Root{Name: s.repository.Show(dir), survey: s, entry: name, recipe: kustomizeRecipe{dir: dir}, read: view.Read(), opened: view.Opened()}
-			root.Group = Group{Name: dir, Key: s.relative(dir)}
+			root.Group = s.groupOf(dir)
 			root.leftOut = leftOutOf(plan)
 			roots = append(roots, root)
 		}

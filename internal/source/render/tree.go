@@ -22,13 +22,15 @@ type Group struct {
 	IsApart bool
 }
 
+func (s *survey) groupOf(dir string) Group { return Group{Name: dir, Key: s.relative(dir)} }
+
 // tree is one start, and all that it leads to.
 type tree struct {
 	*survey
 	start *start
 	roots []*Root
-	// deployed has each deployer that has been followed.
-	deployed []deployed
+	// producers has each deployer that has been followed.
+	producers []*producer
 	// uses are the files that its tools read.
 	uses sets.Set[string]
 	// settings are the objects so far that a deployer may read.
@@ -38,17 +40,6 @@ type tree struct {
 	entered, seen sets.Set[string]
 	followed      sets.Set[placedDeployer]
 	bootstraps    []bootstrap
-}
-
-// deployed is what has come of one deployer.
-type deployed struct {
-	// place is a root without content, which says where the deployer's own go.
-	place *Root
-	roots []*Root
-	// gap is set if it applies more than that.
-	gap *gap
-	// destination names the cluster, unless that is the deployer's own.
-	destination string
 }
 
 // placedDeployer tells apart deployers of one name that go to different clusters.
@@ -79,13 +70,13 @@ func (s *survey) renderTree(ctx context.Context, st *start) *tree {
 		t.add(root)
 	}
 	for ready := t.waiting.take(t.lackedBy); len(ready) > 0 && ctx.Err() == nil; ready = t.waiting.take(t.lackedBy) {
-		children := make([]deployed, len(ready))
+		children := make([]*producer, len(ready))
 		// It fails only once ctx has ended, which the caller sees.
 		_ = (*progress.Meter)(nil).Each(ctx, "", len(ready), func(i int) error {
 			children[i] = t.deploy(ctx, ready[i])
 			return nil
 		})
-		t.deployed = append(t.deployed, children...)
+		t.producers = append(t.producers, children...)
 		for _, child := range children {
 			for _, root := range child.roots {
 				t.add(root)
@@ -97,7 +88,7 @@ func (s *survey) renderTree(ctx context.Context, st *start) *tree {
 
 func (t *tree) firstRoots(ctx context.Context) []*Root {
 	dir := path.Dir(t.start.files[0])
-	group := Group{Name: dir, Key: t.relative(dir)}
+	group := t.groupOf(dir)
 	if t.start.recipe == nil {
 		roots := make([]*Root, len(t.start.files))
 		for i, name := range t.start.files {
@@ -142,7 +133,7 @@ func (t *tree) replaceBootstraps(ctx context.Context, roots []*Root) []*Root {
 				t.bootstraps = append(t.bootstraps, bootstrap{tool: deployer.kind.Group, dir: dir})
 				t.entered.Insert(deployer.String())
 				settled := t.settle(ctx, deployer)
-				t.deployed = append(t.deployed, settled)
+				t.producers = append(t.producers, settled)
 				for _, child := range settled.roots {
 					child.Branch = Group{}
 					replaced = append(replaced, child)
@@ -156,7 +147,7 @@ func (t *tree) replaceBootstraps(ctx context.Context, roots []*Root) []*Root {
 }
 
 // settle deploys once more if the deployer fills variables into itself, as Flux does in its next round.
-func (t *tree) settle(ctx context.Context, deployer *Object) deployed {
+func (t *tree) settle(ctx context.Context, deployer *Object) *producer {
 	first := t.deploy(ctx, deployer)
 	for _, root := range first.roots {
 		for _, applied := range root.deployers() {
@@ -256,7 +247,7 @@ func (t *tree) finderFor(deployer *Object) finder {
 }
 
 // deploy renders what a deployer applies. A gap that gets a warning is a source of a root without objects.
-func (t *tree) deploy(ctx context.Context, deployer *Object) deployed {
+func (t *tree) deploy(ctx context.Context, deployer *Object) *producer {
 	var inputs []*Object
 	find := t.finderFor(deployer)
 	d := t.deploymentOf(deployer, func(kind, namespace, name string) *Object {
@@ -264,7 +255,7 @@ func (t *tree) deploy(ctx context.Context, deployer *Object) deployed {
 		inputs = append(inputs, found)
 		return found
 	})
-	if len(t.deployed) > maxDeployers {
+	if len(t.producers) > maxDeployers {
 		d = deployment{gap: &gap{problem: fmt.Sprintf("it is one of more than %d", maxDeployers)}}
 	}
 
@@ -281,17 +272,21 @@ func (t *tree) deploy(ctx context.Context, deployer *Object) deployed {
 		child.Name = deployer.String()
 	}
 
-	var roots []*Root
+	p := &producer{survey: t.survey, deployer: deployer, place: &child, gap: d.gap, destination: d.destination}
+	if d.gap != nil {
+		p.leaveOut(d.gap.problem, d.gap.isFailure)
+	}
 	for i, r := range d.recipes {
 		root := child
-		root.recipe, root.index, root.packaging = r, i, d.packaging
+		root.recipe, root.index = r, i
 		root.run(ctx)
-		roots = append(roots, &root)
+		p.roots = append(p.roots, &root)
+		p.leaveOut(root.leftOut, root.isFailure)
 	}
-	dropOverridden(roots)
+	dropOverridden(p.roots)
 	if d.gap != nil && !d.gap.isQuiet {
 		child.Sources = []*Source{d.gap.on(deployer)}
-		roots = append(roots, &child)
+		p.roots = append(p.roots, &child)
 	}
-	return deployed{place: &child, roots: roots, gap: d.gap, destination: d.destination}
+	return p
 }

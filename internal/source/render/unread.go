@@ -16,7 +16,7 @@ import (
 // This file is about the plain files whose objects a plan has not seen: templates, and what does not parse.
 
 // unreadFiles says why each such file was left out, by its key.
-func (d *side) unreadFiles(unreadable []*manifest.Error) map[string]string {
+func (d *side) unreadFiles() map[string]string {
 	problems := map[string]string{}
 	finished, _ := SortTemplates(slices.Collect(maps.Values(d.files)))
 	isFinished := make(map[string]bool, len(finished))
@@ -31,7 +31,7 @@ func (d *side) unreadFiles(unreadable []*manifest.Error) map[string]string {
 			problems[key] = "it is a template, or does not parse"
 		}
 	}
-	for _, err := range unreadable {
+	for _, err := range d.Unreadable {
 		key, isFile := keyByName[err.File]
 		if !isFile {
 			key = err.File

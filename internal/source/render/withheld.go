@@ -21,8 +21,8 @@ type withheld struct {
 func (s *survey) findWithheld() withheld {
 	w := withheld{pinned: sets.New[string](), artifacts: map[string]sets.Set[*repo.Repository]{}}
 	for _, t := range s.trees {
-		for _, each := range t.deployed {
-			for wanted, l := range s.locationsOf(each.place.deployer) {
+		for _, each := range t.producers {
+			for wanted, l := range s.locationsOf(each.deployer) {
 				switch isOwn := l.opened.Top == "" || wanted.own == known; {
 				case l.footing == exact && isOwn:
 					w.addPinned(s, repo.TopOf(l.top), each.roots)

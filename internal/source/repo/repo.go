@@ -222,6 +222,13 @@ func (r *Repository) Bytes(name string) ([]byte, error) {
 	return r.contents.Get(resolved, func() ([]byte, error) { return readFile(r.filesOf(resolved)) })
 }
 
+// Text is Bytes where a file that cannot be read needs no word: it has been read before, its tool reports it, or it need not
+// exist.
+func (r *Repository) Text(name string) []byte {
+	content, _ := r.Bytes(name)
+	return content
+}
+
 var errTooLarge = fmt.Errorf("larger than %d MiB", manifest.MaxFileSize>>20)
 
 func readFile(files fs.FS, name string) ([]byte, error) {
