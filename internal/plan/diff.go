@@ -84,18 +84,27 @@ func (d *differ) compare(oldPath, path *fieldpath.Path, old, current any) {
 	switch {
 	case isEmpty(old) && isEmpty(current):
 	case (wasMapping || old == nil) && (isMapping || current == nil):
-		for _, name := range sets.List(sets.KeySet(oldFields).Union(sets.KeySet(fields))) {
-			step := fieldpath.Step{Name: name}
-			if strings.ContainsAny(name, "./ ") {
-				step.Kind = fieldpath.MapKey
-			}
-			d.compare(oldPath.Then(step), path.Then(step), oldFields[name], fields[name])
+		for _, step := range StepsInto(oldFields, fields) {
+			d.compare(oldPath.Then(step), path.Then(step), oldFields[step.Name], fields[step.Name])
 		}
 	case holdsMappings(old) && holdsMappings(current):
 		d.compareEntries(oldPath, path, oldItems, items)
 	case !isSameValue(old, current):
 		d.add(oldPath, path, old, current)
 	}
+}
+
+// StepsInto returns a step for each key that either revision of a mapping has, sorted.
+func StepsInto(old, current map[string]any) []fieldpath.Step {
+	var steps []fieldpath.Step
+	for _, name := range sets.List(sets.KeySet(old).Union(sets.KeySet(current))) {
+		step := fieldpath.Step{Name: name}
+		if strings.ContainsAny(name, "./ ") {
+			step.Kind = fieldpath.MapKey
+		}
+		steps = append(steps, step)
+	}
+	return steps
 }
 
 // isSameValue compares values as text. It takes a list item by item, since ["a", "b"] prints the same as ["a b"].

@@ -114,8 +114,7 @@ func (r *rules) patternsIn(dir string) []gitignore.Pattern {
 }
 
 func (r *rules) read(dir string) []gitignore.Pattern {
-	text, _ := r.repository.Bytes(path.Join(dir, sourceignore.IgnoreFile)) // Most folders have none.
-	return sourceignore.ReadPatterns(bytes.NewReader(text), r.steps(dir))
+	return sourceignore.ReadPatterns(bytes.NewReader(r.repository.Text(path.Join(dir, sourceignore.IgnoreFile))), r.steps(dir))
 }
 
 func (r *rules) hasPatterns(name string, isFolder bool) bool {

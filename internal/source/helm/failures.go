@@ -12,7 +12,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/common"
 
 	"github.com/capz-armguard/armguard/internal/source/repo"
 )
@@ -107,9 +107,9 @@ func (r rendering) dropFailed(err error) (failure Failure, isDropped bool) {
 	if path.Base(failure.File) != ChartFile {
 		failure.Line, _ = strconv.Atoi(match[2]) // It has only digits.
 	}
-	r.eachTemplate(func(c *chart.Chart, index int, name string) {
-		if name == match[1] && len(c.Templates[index].Data) > 0 {
-			c.Templates[index].Data = nil
+	r.eachTemplate(func(template *common.File, name string) {
+		if name == match[1] && len(template.Data) > 0 {
+			template.Data = nil
 			isDropped = true
 		}
 	})
@@ -123,8 +123,8 @@ var unknownFunction = regexp.MustCompile(`function ".*" not defined`)
 func (r rendering) dropMisencoded(texts map[string]string, othersFail bool) []Failure {
 	hasGarbledText := slices.ContainsFunc(slices.Collect(maps.Values(texts)), func(text string) bool { return garbledAt([]byte(text)) >= 0 })
 	var failures []Failure
-	r.eachTemplate(func(c *chart.Chart, index int, name string) {
-		data := c.Templates[index].Data
+	r.eachTemplate(func(template *common.File, name string) {
+		data := template.Data
 		at := garbledAt(data)
 		if at < 0 {
 			return

@@ -215,18 +215,18 @@ func filled(value any, text string) any {
 	return value
 }
 
-func (r rendering) eachTemplate(visit func(c *chart.Chart, index int, name string)) {
+func (r rendering) eachTemplate(visit func(template *common.File, name string)) {
 	eachChart(r.chart, func(c *chart.Chart) {
-		for i, template := range c.Templates {
-			visit(c, i, path.Join(c.ChartFullPath(), template.Name))
+		for _, template := range c.Templates {
+			visit(template, path.Join(c.ChartFullPath(), template.Name))
 		}
 	})
 }
 
 func (r rendering) fileOf(wanted string) (file string) {
-	r.eachTemplate(func(c *chart.Chart, index int, name string) {
+	r.eachTemplate(func(template *common.File, name string) {
 		if name == wanted {
-			file = r.files[c.Templates[index]]
+			file = r.files[template]
 		}
 	})
 	return file

@@ -13,8 +13,7 @@ import (
 
 // ignoreRules returns the test of a chart's .helmignore. One that Helm cannot read ignores nothing.
 func ignoreRules(repository *repo.Repository, dir string) func(name string, isFolder bool) bool {
-	text, _ := repository.Bytes(path.Join(dir, ignore.HelmIgnore)) // Most charts have none.
-	rules, err := ignore.Parse(bytes.NewReader(text))
+	rules, err := ignore.Parse(bytes.NewReader(repository.Text(path.Join(dir, ignore.HelmIgnore))))
 	if err != nil {
 		rules = ignore.Empty()
 	}

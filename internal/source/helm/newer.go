@@ -37,7 +37,7 @@ func split(text []byte) [][]byte {
 // dropNullDefaults makes a key that is null in a chart's own values absent, so that `toYaml` and `range` pass it over.
 // One that is given a value stays: a null that is given takes both away, and a dependency's own values are still to come.
 func dropNullDefaults(c *chart.Chart, given map[string]any) {
-	defaults := withoutNulls(c.Values)
+	defaults := WithoutNulls(c.Values)
 	for key := range given {
 		own, hasOwn := c.Values[key]
 		isDependency := slices.ContainsFunc(c.Dependencies(), func(inner *chart.Chart) bool { return inner.Name() == key })
@@ -52,12 +52,12 @@ func dropNullDefaults(c *chart.Chart, given map[string]any) {
 	}
 }
 
-// withoutNulls returns a copy, since the aliases of a chart share its values. It leaves lists as they are.
-func withoutNulls(values map[string]any) map[string]any {
+// WithoutNulls returns a copy, since the aliases of a chart share its values. It leaves lists as they are.
+func WithoutNulls(values map[string]any) map[string]any {
 	kept := make(map[string]any, len(values))
 	for key, value := range values {
 		if inner, isMapping := value.(map[string]any); isMapping {
-			kept[key] = withoutNulls(inner)
+			kept[key] = WithoutNulls(inner)
 		} else if value != nil {
 			kept[key] = value
 		}

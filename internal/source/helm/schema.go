@@ -28,8 +28,7 @@ type Violation struct {
 	// Path starts at the values of the outermost chart.
 	Path *fieldpath.Path
 	// Problem completes the name of the value. It quotes the schema, and never the value.
-	Problem  string
-	IsAbsent bool
+	Problem string
 }
 
 // Unapplied is a schema that could not be applied.
@@ -151,7 +150,7 @@ func (c *checking) add(refusal *jsonschema.ValidationError, values map[string]an
 		}
 	case *kind.Required:
 		for _, name := range cause.Missing {
-			c.violations = append(c.violations, Violation{Path: at.Child(name), Problem: "must be set", IsAbsent: true})
+			c.violations = append(c.violations, Violation{Path: at.Child(name), Problem: "must be set"})
 		}
 	case *kind.AdditionalProperties:
 		for _, name := range cause.Properties {

@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"reflect"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -48,7 +47,8 @@ func Text(text []byte) map[string]any {
 	return map[string]any{textField: sha256.Sum256(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")))}
 }
 
-// Diff returns the fields that differ, with all values hidden that are not known to be public.
+// Diff returns the fields that differ, with all values hidden that are not known to be public. Unlike a plan's
+// comparison of two specs, it takes no two values for the same, since nothing is known of what reads them.
 func Diff(old, current Set) []plan.Field {
 	var fields []plan.Field
 	for _, name := range sets.List(sets.KeySet(old).Union(sets.KeySet(current))) {
@@ -112,12 +112,8 @@ func (d *differ) compareFields(path *fieldpath.Path, old, current map[string]any
 		}
 		return null{}
 	}
-	for _, name := range sets.List(sets.KeySet(old).Union(sets.KeySet(current))) {
-		step := fieldpath.Step{Name: name}
-		if strings.ContainsAny(name, "./ ") {
-			step.Kind = fieldpath.MapKey
-		}
-		d.compare(path.Then(step), valueOf(old, name), valueOf(current, name))
+	for _, step := range plan.StepsInto(old, current) {
+		d.compare(path.Then(step), valueOf(old, step.Name), valueOf(current, step.Name))
 	}
 }
 

@@ -162,7 +162,7 @@ func (s *survey) renderWithClusters(ctx context.Context) (trees []*tree, err err
 	}
 	s.registry = s.newRegistry(plain, nil)
 	for round := 1; ; round++ {
-		if trees, err = s.renderTrees(ctx, s.found); err != nil || !s.registry.isAsked.Load() || s.registry.isUnsettled {
+		if trees, err = s.renderTrees(ctx); err != nil || !s.registry.isAsked.Load() || s.registry.isUnsettled {
 			return trees, err
 		}
 		next := s.newRegistry(plain, trees)
@@ -178,12 +178,10 @@ func (s *survey) newRegistry(plain []*Object, trees []*tree) *registry {
 	r := &registry{servers: map[string]string{}, setsIn: map[Group]sets.Set[string]{}}
 	used := usedBy(trees)
 	objects := slices.DeleteFunc(slices.Clone(plain), func(o *Object) bool { return used.Has(o.root.entry) })
-	for _, t := range trees {
-		for _, root := range t.roots {
-			// The values of a chart that nothing installs are only examples.
-			if !root.isLoose && (root.deployer != nil || path.Base(root.entry) != helm.ChartFile) {
-				objects = append(objects, root.objects...)
-			}
+	for _, root := range rootsOf(trees) {
+		// The values of a chart that nothing installs are only examples.
+		if !root.isLoose && (root.deployer != nil || path.Base(root.entry) != helm.ChartFile) {
+			objects = append(objects, root.objects...)
 		}
 	}
 	r.listed = s.Clusters

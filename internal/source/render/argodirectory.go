@@ -58,7 +58,7 @@ func (s *survey) filesOfDirectory(options *argoDirectory, dir string) ([]string,
 			all := names
 			names, err = runLimited(context.Background(), s.Limiter, s.repository.Show(dir), func(context.Context) []string { return options.selected(all, dir) })
 		}
-		return slices.DeleteFunc(names, func(name string) bool { return anyFile(s.repository, []string{name}, skipsRendering) }), err
+		return slices.DeleteFunc(names, func(name string) bool { return skipsRendering(s.repository.Text(name)) }), err
 	})
 }
 

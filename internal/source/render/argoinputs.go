@@ -36,8 +36,9 @@ func (r *reader) addArgoFiles() {
 	}
 }
 
+// mayBeOwn reports whether a URL may be this repository's, which files alone do not say.
 func (r *reader) mayBeOwn(url, written string) bool {
-	return strings.Contains(url, "{{") || r.survey.isOwn(url, "", written)
+	return strings.Contains(url, "{{") || r.survey.ownershipOf(url, "", written) != foreign
 }
 
 func (r *reader) addMatchingFiles(written string, known parameters) {

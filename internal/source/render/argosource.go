@@ -167,7 +167,7 @@ func (a application) override(tools *argoTools, name string) (fits bool) {
 		values = options["valuesObject"]
 		delete(options, "valuesObject")
 	}
-	text, _ := json.Marshal(withoutNulls(patch)) // It was decoded as JSON.
+	text, _ := json.Marshal(helm.WithoutNulls(patch)) // It was decoded as JSON.
 	if json.Unmarshal(text, tools) != nil {
 		return false
 	}
@@ -179,18 +179,6 @@ func (a application) override(tools *argoTools, name string) (fits bool) {
 	text, err = jsonpatch.MergePatch(base, text)
 	tools.Helm.ValuesObject = nil
 	return err == nil && json.Unmarshal(text, &tools.Helm.ValuesObject) == nil
-}
-
-func withoutNulls(fields map[string]any) map[string]any {
-	rest := map[string]any{}
-	for name, value := range fields {
-		if inner, isMapping := value.(map[string]any); isMapping {
-			rest[name] = withoutNulls(inner)
-		} else if value != nil {
-			rest[name] = value
-		}
-	}
-	return rest
 }
 
 func (a application) kustomization(source *argoSource, dir string) recipe {

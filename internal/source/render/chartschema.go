@@ -53,18 +53,19 @@ func (r chartRecipe) checkValues(made *product, root *Root, view *repo.View, rel
 		values := result.Values()
 		violations = slices.DeleteFunc(violations, func(v helm.Violation) bool { return r.mayBeFilled(v, values, result) })
 	}
+	refusal := graph.MayBeRefused
+	if isCertain {
+		refusal = graph.IsRefused
+	}
 	for _, violation := range violations[:min(len(violations), maxViolations)] {
 		source := r.sourceOfValue(root, view, violation.Path)
 		source.Problem = fmt.Sprintf("by the chart's schema, %s %s", nameOfValue(violation.Path), violation.Problem)
 		source.Remedy = "correct the values, since Helm refuses the whole release"
-		source.Refusal = graph.MayBeRefused
-		if isCertain {
-			source.Refusal = graph.IsRefused
-		}
+		source.Refusal = refusal
 		made.Sources = append(made.Sources, source)
 	}
 	for _, schema := range unapplied {
-		made.Sources = append(made.Sources, r.sourceOfSchema(root, schema, isCertain))
+		made.Sources = append(made.Sources, r.sourceOfSchema(root, schema, refusal))
 	}
 	isBroken := slices.ContainsFunc(unapplied, func(schema helm.Unapplied) bool { return schema.IsBroken })
 	if isCertain && (len(violations) > 0 || isBroken) {
@@ -88,7 +89,7 @@ func nameOfValue(at *fieldpath.Path) string {
 	return fmt.Sprintf("the value %.200s", at)
 }
 
-func (r chartRecipe) sourceOfSchema(root *Root, schema helm.Unapplied, isCertain bool) *Source {
+func (r chartRecipe) sourceOfSchema(root *Root, schema helm.Unapplied, refusal graph.Refusal) *Source {
 	source := r.sourceOf(root, &gap{remedy: r.seeWhy(root.survey)})
 	source.Object, source.Path, source.Detail = nil, nil, schema.File
 	source.Origin = manifest.File{Name: root.survey.repository.Show(schema.File)}.LineOrigin(1)
@@ -98,10 +99,7 @@ func (r chartRecipe) sourceOfSchema(root *Root, schema helm.Unapplied, isCertain
 		return source
 	}
 	source.Problem = "the chart's " + helm.SchemaFile + " is no valid JSON Schema"
-	source.Refusal = graph.MayBeRefused
-	if isCertain {
-		source.Refusal = graph.IsRefused
-	}
+	source.Refusal = refusal
 	return source
 }
 
@@ -173,8 +171,7 @@ func (l layer) lineOf(root *Root, at *fieldpath.Path) (origin manifest.Origin, i
 	line := new(manifest.Locator).Locate(documents[0].Origin, at, true).Line
 	wanted := trimmedLines(strings.TrimRight(l.yaml, "\n"))
 	for _, name := range root.filesAbove() {
-		text, _ := root.survey.repository.Bytes(name) // It has been read before.
-		lines := trimmedLines(string(text))
+		lines := trimmedLines(string(root.survey.repository.Text(name)))
 		for start := 0; start+len(wanted) <= len(lines); start++ {
 			if slices.Equal(lines[start:start+len(wanted)], wanted) {
 				return manifest.File{Name: root.survey.repository.Show(name)}.LineOrigin(start + line), true

@@ -60,12 +60,6 @@ func (s *survey) deploymentOf(deployer *Object, find finder) deployment {
 	return d
 }
 
-// notInRepository is for a deployer whose chart or path lies elsewhere. Its name shows nothing: many charts are named
-// after Azure and make no Azure objects, and most that do are not.
-func notInRepository(deployer *Object) *gap {
-	return &gap{problem: "what it deploys is not in the repository", isQuiet: !mayDeployAzure(deployer.YAML), isElsewhere: true}
-}
-
 func excluded() *gap {
 	return &gap{problem: "the configuration excludes what it deploys", isQuiet: true}
 }

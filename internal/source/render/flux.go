@@ -171,8 +171,8 @@ func (s *survey) fluxRelease(deployer *Object, find finder) deployment {
 	r.release = helm.Release{Chart: at.name, Name: spec.releaseName(deployer), Namespace: cmp.Or(spec.TargetNamespace, deployer.namespace(), "default")}
 	r.release.Artifact, r.release.Build = at.artifact, buildOf(spec.ChartRef, at)
 	for _, written := range chart.ValuesFiles {
-		if file, kind := at.find(written); kind == repo.File {
-			r.defaults = append(r.defaults, layer{file: file})
+		if file := at.at(written); file.kind == repo.File {
+			r.defaults = append(r.defaults, layer{file: file.name})
 		} else if !chart.IgnoreMissingValuesFiles {
 			r.hasUnknownValues = true
 		}

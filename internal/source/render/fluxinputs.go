@@ -85,8 +85,11 @@ func (o *Object) dataAsInput(isRead func(name string) bool) inputs.Input {
 func (r *reader) addFluxFiles() {
 	spec := specOf[fluxSpec](r.deployer)
 	written := cmp.Or(spec.Path, spec.Chart.Spec.Chart)
+	if !strings.Contains(written, "$") {
+		return
+	}
 	find := r.side.treeOf[r.deployer.root].finderFor(r.deployer)
-	if strings.Contains(written, "$") && r.survey.isOwnSource(r.deployer, spec.source(), written, find) {
+	if wanted, _ := r.survey.wantedByFlux(r.deployer, spec.source(), written, find); wanted.own != foreign {
 		for _, name := range r.match(written, nil, repo.Folder) {
 			r.addDeployedFolder(name)
 		}
@@ -122,9 +125,8 @@ func (r *reader) addIgnoreFiles() {
 	folders := sets.New[string]()
 	for _, root := range r.roots {
 		for _, name := range root.read {
-			for dir := name; dir != "." && !repo.IsMounted(name) && !folders.Has(path.Dir(dir)); {
-				dir = path.Dir(dir)
-				folders.Insert(dir)
+			if !repo.IsMounted(name) {
+				folders.Insert(foldersAbove(name)...)
 			}
 		}
 	}
@@ -158,7 +160,7 @@ func (r *reader) addVariablesIn(obj *Object) {
 	for _, match := range unfilledVariable.FindAllSubmatch(obj.YAML, -1) {
 		names = append(names, string(match[1]))
 	}
-	for root := obj.root; len(names) > 0 && root.IsDeployed(); root = root.parent() {
+	for root := obj.root; len(names) > 0 && root.IsDeployed(); root = root.deployer.root {
 		spec := specOf[fluxSpec](root.deployer)
 		for _, ref := range spec.PostBuild.SubstituteFrom {
 			for _, name := range names {

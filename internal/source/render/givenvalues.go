@@ -44,8 +44,7 @@ func (s *survey) valueFileTexts(deployer *Object) [][]byte {
 				continue
 			}
 			if at, g := s.locateInArgoRepository(deployer, ref.RepoURL, ref.TargetRevision, rest); g == nil {
-				text, _ := s.repository.Bytes(at.name) // One that is missing gives nothing.
-				texts = append(texts, text)
+				texts = append(texts, s.repository.Text(at.name))
 			}
 		}
 	}

@@ -19,8 +19,8 @@ type Limiter struct {
 	slots chan struct{}
 
 	lock sync.Mutex
-	// running holds the name of each root that has not ended, and givenUp counts those that nothing waits for.
-	running map[*int]string
+	// running counts by their names the roots that have not ended, and givenUp those that nothing waits for.
+	running map[string]int
 	givenUp int
 }
 
@@ -29,32 +29,33 @@ const maxGivenUp = 4
 
 // NewLimiter gives each root so much time.
 func NewLimiter(timeout time.Duration) *Limiter {
-	return &Limiter{timeout: timeout, slots: make(chan struct{}, runtime.GOMAXPROCS(0)), running: map[*int]string{}}
+	return &Limiter{timeout: timeout, slots: make(chan struct{}, runtime.GOMAXPROCS(0)), running: map[string]int{}}
 }
 
 // Running returns the names of the roots that are being rendered.
 func (l *Limiter) Running() []string {
 	l.lock.Lock()
 	defer l.lock.Unlock()
-	return slices.Compact(slices.Sorted(maps.Values(l.running)))
+	return slices.Sorted(maps.Keys(l.running))
 }
 
-// begin records a root as running. The ticket is for end.
-func (l *Limiter) begin(name string) (ticket *int, err error) {
+// begin records a root as running.
+func (l *Limiter) begin(name string) error {
 	l.lock.Lock()
 	defer l.lock.Unlock()
 	if l.givenUp >= maxGivenUp {
-		return nil, errors.New("too many others have taken too long")
+		return errors.New("too many others have taken too long")
 	}
-	ticket = new(int)
-	l.running[ticket] = name
-	return ticket, nil
+	l.running[name]++
+	return nil
 }
 
-func (l *Limiter) end(ticket *int) {
+func (l *Limiter) end(name string) {
 	l.lock.Lock()
 	defer l.lock.Unlock()
-	delete(l.running, ticket)
+	if l.running[name]--; l.running[name] == 0 {
+		delete(l.running, name)
+	}
 }
 
 func (l *Limiter) addGivenUp(delta int) {
@@ -66,8 +67,7 @@ func (l *Limiter) addGivenUp(delta int) {
 func runLimited[T any](ctx context.Context, l *Limiter, name string, work func(context.Context) T) (result T, err error) {
 	l.slots <- struct{}{}
 	defer func() { <-l.slots }()
-	ticket, err := l.begin(name)
-	if err != nil {
+	if err := l.begin(name); err != nil {
 		return result, err
 	}
 
@@ -76,7 +76,7 @@ func runLimited[T any](ctx context.Context, l *Limiter, name string, work func(c
 	done := make(chan T, 1)
 	go func() {
 		defer close(done)
-		defer l.end(ticket)
+		defer l.end(name)
 		defer func() { _ = recover() }() // The libraries panic on some input, and their message may quote it.
 		done <- work(ctx)
 	}()

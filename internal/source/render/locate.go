@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -62,11 +61,6 @@ func guessFrom(written string) ownership {
 		return foreign
 	}
 	return guessed
-}
-
-// isOwn reports whether a URL may be this repository's, which files alone do not say.
-func (s *survey) isOwn(url, ownName, written string) bool {
-	return s.ownershipOf(url, ownName, written) != foreign
 }
 
 // hasOtherPaths reports whether another deployer in the input takes a path that exists here from a source, which shows
@@ -141,14 +135,14 @@ func (s *survey) inCopy(top, written string) string {
 // topsAbove returns the folders that a path of Flux or Argo CD may start at, the likeliest first. That is the repository's
 // root, or in a repository that holds several, a folder above the file that everything started from. They are named as in
 // the current revision, so that a copy resolves each path as that does.
-func (s *survey) topsAbove(from string) []string {
-	var tops []string
-	for dir := s.Copy.original(from); dir != "."; {
-		dir = path.Dir(dir)
-		tops = append(tops, dir)
+func (s *survey) topsAbove(from string) []string { return foldersAbove(s.Copy.original(from)) }
+
+// foldersAbove returns those that a name lies in, from the root down.
+func foldersAbove(name string) []string {
+	if name == "." {
+		return nil
 	}
-	slices.Reverse(tops)
-	return tops
+	return append(foldersAbove(path.Dir(name)), path.Dir(name))
 }
 
 // locate finds a path of Flux or Argo CD among the files at hand.

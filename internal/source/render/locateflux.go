@@ -90,12 +90,12 @@ func (s *survey) locateFluxChart(deployer *Object, chartRef reference, chart flu
 	case chartRef.Kind == ociRepositoryKind:
 		return s.locateRemoteChart(deployer, specOf[fluxSource](find(chartRef.Kind, namespace, chartRef.Name)).inRegistry(), at)
 	case chart.Chart == "":
-		return location{}, notInRepository(deployer)
+		return location{}, notAtHand(deployer, nil)
 	case ref.Kind == helmRepositoryKind:
 		if url := s.helmRepositoryURL(find(ref.Kind, namespace, ref.Name), namespace, ref.Name); url != "" {
 			return s.locateRemoteChart(deployer, remote.ChartIn(url, chart.Chart, chart.Version), at)
 		}
-		return location{}, notInRepository(deployer)
+		return location{}, notAtHand(deployer, nil)
 	}
 	l, g := s.locateInArtifact(deployer, ref, chart.Chart, find)
 	if g != nil {
@@ -145,12 +145,6 @@ func buildOf(chartRef reference, chart location) string {
 		return ""
 	}
 	return digest[:12]
-}
-
-// isOwnSource reports whether a source of Flux may be this repository.
-func (s *survey) isOwnSource(deployer *Object, ref reference, written string, find finder) bool {
-	wanted, _ := s.wantedByFlux(deployer, ref, written, find)
-	return wanted.own != foreign
 }
 
 // wantedByFlux takes a GitRepository that the input does not define for this one, as is the one that bootstraps Flux.

@@ -57,21 +57,15 @@ func (l location) files() *repo.Repository {
 	return l.survey.repository
 }
 
-// find resolves another path that starts at the top of the same source.
-func (l location) find(written string) (name string, kind repo.Kind) {
-	name = path.Join(l.top, path.Clean("/"+written))
+// at returns the location of another path that starts at the top of the same source.
+func (l location) at(written string) location {
+	name := path.Join(l.top, path.Clean("/"+written))
 	if l.opened.Top == "" && !repo.IsMounted(l.top) {
 		name = l.survey.inCopy(l.survey.Copy.original(l.top), written)
 	}
-	if name, kind = l.files().Resolve(name); kind == repo.Missing {
-		return "", kind
+	if l.name, l.kind = l.files().Resolve(name); l.kind == repo.Missing {
+		l.name = ""
 	}
-	return name, kind
-}
-
-// at returns the location of a path in the same source.
-func (l location) at(written string) location {
-	l.name, l.kind = l.find(written)
 	return l
 }
 
@@ -115,11 +109,12 @@ func (l location) whyNotDeployed(written string, at *fieldpath.Path, kinds ...re
 	return &gap{path: at, problem: "its source has no such path", remedy: "correct the path, or add what it names", isFailure: true}
 }
 
-// notAtHand is for a deployer whose chart or path lies elsewhere. cause is that of its source, and may be nil.
+// notAtHand is for a deployer whose chart or path lies elsewhere. cause is that of its source, and may be nil. Its name
+// shows nothing: many charts are named after Azure and make no Azure objects, and most that do are not.
 func notAtHand(deployer *Object, cause error) *gap {
-	g := notInRepository(deployer)
+	g := &gap{problem: "what it deploys is not in the repository", isElsewhere: true}
+	g.isQuiet = !mayDeployAzure(deployer.YAML) && !isFault(cause)
 	g.explain(cause)
-	g.isQuiet = g.isQuiet && !isFault(cause)
 	return g
 }
 

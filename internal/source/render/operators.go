@@ -78,8 +78,7 @@ func (r Result) Operators() []Operator {
 
 // isInChart reports whether a file is below a chart, whose values are only defaults.
 func (s *survey) isInChart(name string) bool {
-	for dir := name; dir != "."; {
-		dir = path.Dir(dir)
+	for _, dir := range slices.Backward(foldersAbove(name)) {
 		if _, isChart := s.input[path.Join(dir, helm.ChartFile)]; isChart {
 			return helm.IsPart(dir, name)
 		}
@@ -122,7 +121,7 @@ func (r *Root) operators() []Operator {
 		return found
 	}
 	for _, name := range r.read {
-		if text, _ := r.survey.repository.Bytes(name); bytes.Contains(text, []byte(patternFlag)) && !mayHaveDeployers(text) { // It has been read before.
+		if text := r.survey.repository.Text(name); bytes.Contains(text, []byte(patternFlag)) && !mayHaveDeployers(text) {
 			found = append(found, operatorsIn(text, r.survey.repository.Show(name), r)...)
 		}
 	}

@@ -99,12 +99,7 @@ func (r *reader) allBelow(top string, kind repo.Kind) []string {
 
 // bases returns the folders that the deployer's paths may start at, the likeliest first.
 func (r *reader) bases() []string {
-	var bases []string
-	for dir := r.deployer.root.entry; dir != "."; {
-		dir = path.Dir(dir)
-		bases = append(bases, dir)
-	}
-	slices.Reverse(bases)
+	bases := foldersAbove(r.deployer.root.entry)
 	// Of two folders that are compared, each is taken for the root.
 	if i := slices.Index(bases, r.survey.Input); r.side.isOfCopies && i > 0 {
 		above := slices.Clone(bases[:i])

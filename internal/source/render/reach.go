@@ -177,10 +177,3 @@ func (r *Root) HasOwnValues() bool {
 	chart, isChart := r.recipe.(chartRecipe)
 	return isChart && chart.isAlone
 }
-
-func (r *Root) parent() *Root {
-	if r.deployer == nil {
-		return nil
-	}
-	return r.deployer.root
-}

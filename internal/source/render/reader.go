@@ -63,7 +63,7 @@ func (r *reader) addFilesOf(other *reader) {
 
 // fileAsInput has fields if the file is a kustomization, or describes a chart or its values.
 func (s *survey) fileAsInput(name string) inputs.Input {
-	text, _ := s.repository.Bytes(name) // No tool can read it either.
+	text := s.repository.Text(name)
 	input := inputs.Input{Object: inputs.StandIn(inputs.FileKind, s.publicName(name)), Content: inputs.Text(text)}
 	isSettings := kustomize.IsFile(name) || path.Base(name) == helm.ChartFile
 	if !isSettings && (!isValuesFile(name) || !strings.Contains(name, "values")) {
@@ -119,8 +119,7 @@ func (r *reader) addJsonnet(name string) {
 	}
 	r.entered.Insert(key)
 	r.addFile(name)
-	text, _ := r.survey.repository.Bytes(name) // What cannot be read imports nothing.
-	r.addImports(path.Dir(name), text)
+	r.addImports(path.Dir(name), r.survey.repository.Text(name))
 }
 
 func (r *reader) addImports(dir string, text []byte) {
@@ -174,8 +173,7 @@ func (r *reader) addFolder(dir string) {
 			continue
 		}
 		// The text is searched, since it may not parse, and a plugin's fields are not known.
-		text, _ := r.survey.repository.Bytes(name) // What cannot be read leads nowhere.
-		for _, entry := range pathUpwards.FindAll(text, -1) {
+		for _, entry := range pathUpwards.FindAll(r.survey.repository.Text(name), -1) {
 			if target, kind := r.survey.repository.Resolve(path.Join(path.Dir(name), string(entry))); kind != repo.Missing {
 				r.addFolder(target)
 			}

@@ -60,15 +60,12 @@ func namesPlaceInAzure(settings []setting) bool {
 
 // anyFile reports whether a test holds for one of some files.
 func anyFile(repository *repo.Repository, names []string, test func(text []byte) bool) bool {
-	return slices.ContainsFunc(names, func(name string) bool {
-		text, _ := repository.Bytes(name) // The tool reports what cannot be read.
-		return test(text)
-	})
+	return slices.ContainsFunc(names, func(name string) bool { return test(repository.Text(name)) })
 }
 
 // mentionsAzure reports whether a file of the repository mentions an Azure object.
 func (s *survey) mentionsAzure(name string) bool {
-	return s.azureMentions.Get(name, func() bool { return anyFile(s.repository, []string{name}, mentions.AzureObject) })
+	return s.azureMentions.Get(name, func() bool { return mentions.AzureObject(s.repository.Text(name)) })
 }
 
 // hasAzureBelow reports whether a file of the input whose name has a prefix mentions an Azure object. It is false for "".

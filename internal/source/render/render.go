@@ -135,19 +135,16 @@ func Render(ctx context.Context, repository *repo.Repository, files []manifest.F
 		return Result{}, err
 	}
 
-	result := Result{Followed: sets.New[string](), Unlisted: sets.New[string](), surveys: []*survey{s}}
-	for _, t := range s.trees {
-		result.Roots = append(result.Roots, t.roots...)
-	}
-	found, rendered := s.found, usedBy(s.trees)
+	result := Result{Roots: rootsOf(s.trees), Followed: sets.New[string](), Unlisted: sets.New[string](), surveys: []*survey{s}}
+	rendered := usedBy(s.trees)
 	doubtUnrendered(result.Roots)
 	for i, file := range files {
 		switch {
 		case rendered.Has(names[i]):
-		case found.parts.Has(names[i]):
+		case s.found.parts.Has(names[i]):
 			result.SetAside++
 		default:
-			result.Loose = append(result.Loose, s.asLoose(file, names[i], found, &result))
+			result.Loose = append(result.Loose, s.asLoose(file, names[i], &result))
 		}
 	}
 	return result, nil
@@ -168,16 +165,16 @@ func (s *survey) run(ctx context.Context) (err error) {
 	return err
 }
 
-func (s *survey) asLoose(file manifest.File, name string, found *starts, result *Result) manifest.File {
+func (s *survey) asLoose(file manifest.File, name string, result *Result) manifest.File {
 	if name == "" {
 		return file
 	}
-	if _, isFollowed := found.deployers[name]; isFollowed {
+	if _, isFollowed := s.found.deployers[name]; isFollowed {
 		result.Followed.Insert(file.Path)
 	}
 	if kustomize.IsFile(name) && s.hasAzureIn(path.Dir(name)) {
 		file.Named = true // So it is an error if it does not parse.
-	} else if found.parts.Has(kustomize.FileIn(s.repository, path.Dir(name))) {
+	} else if s.found.parts.Has(kustomize.FileIn(s.repository, path.Dir(name))) {
 		result.Unlisted.Insert(file.Path)
 	}
 	return file
@@ -185,11 +182,11 @@ func (s *survey) asLoose(file manifest.File, name string, found *starts, result 
 
 // renderTrees renders from each start that no other one leads to. That is known only afterwards, so those that may lead
 // somewhere go first, and a tree is dropped again if another turns out to hold its start.
-func (s *survey) renderTrees(ctx context.Context, found *starts) ([]*tree, error) {
+func (s *survey) renderTrees(ctx context.Context) ([]*tree, error) {
 	rendered := map[string]*tree{}
 	for {
 		trees := outermost(rendered)
-		next := slices.DeleteFunc(found.unused(usedBy(trees)), func(st *start) bool { return rendered[st.id()] != nil })
+		next := slices.DeleteFunc(s.found.unused(usedBy(trees)), func(st *start) bool { return rendered[st.id()] != nil })
 		if len(next) == 0 {
 			return trees, nil
 		}
@@ -207,6 +204,14 @@ func (s *survey) renderTrees(ctx context.Context, found *starts) ([]*tree, error
 			rendered[t.start.id()] = t
 		}
 	}
+}
+
+func rootsOf(trees []*tree) []*Root {
+	var roots []*Root
+	for _, t := range trees {
+		roots = append(roots, t.roots...)
+	}
+	return roots
 }
 
 // usedBy returns the files that the tools of some trees read.

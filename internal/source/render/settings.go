@@ -20,12 +20,14 @@ func (n namedObjects) add(objects []*Object) {
 	}
 }
 
-func (n namedObjects) addAll(other namedObjects) {
-	for _, byNamespace := range other {
+func (n namedObjects) all() []*Object {
+	var all []*Object
+	for _, byNamespace := range n {
 		for _, objects := range byNamespace {
-			n.add(objects)
+			all = append(all, objects...)
 		}
 	}
+	return all
 }
 
 // named takes a namespace that is not known to be any.
@@ -99,15 +101,5 @@ func (x *settingsIndex) build(ctx context.Context, text string) {
 // secrets returns all that have some text.
 func (x *settingsIndex) secrets(ctx context.Context, text string) []*Object {
 	x.build(ctx, text)
-	var found []*Object
-	for _, byNamespace := range x.byName {
-		for _, objects := range byNamespace {
-			for _, obj := range objects {
-				if obj.kind.Kind == secretKind && bytes.Contains(obj.YAML, []byte(text)) {
-					found = append(found, obj)
-				}
-			}
-		}
-	}
-	return found
+	return slices.DeleteFunc(x.byName.all(), func(o *Object) bool { return o.kind.Kind != secretKind || !bytes.Contains(o.YAML, []byte(text)) })
 }

@@ -127,14 +127,14 @@ func (d *side) addSurvey(s *survey) error {
 		d.addTree(t)
 	}
 	if s.found != nil {
-		d.byName.addAll(s.looseSettings())
+		d.byName.add(s.looseSettings().all())
 		d.addSetAside(s)
 	}
 	return d.addSubmodules(s)
 }
 
 func (d *side) addTree(t *tree) {
-	d.byName.addAll(t.settings)
+	d.byName.add(t.settings.all())
 	for _, root := range t.roots {
 		d.treeOf[root] = t
 		if root.deployer == nil && !root.isLoose {

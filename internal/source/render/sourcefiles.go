@@ -82,7 +82,7 @@ func (s *survey) openSource(deployer *Object, wanted wantedSource, written strin
 	isMapped := s.repository.IsMapped(wanted.URL) && (wanted.Kind != remote.Git || !s.repository.IsCopyOfItself(wanted.URL))
 	if wanted.own != known || isMapped {
 		if l = l.inRemote(wanted, written); l.top != "" || wanted.own == foreign || isMapped {
-			return l.atIfOpen(written)
+			return l
 		}
 	}
 	// What the input does not define names no branch.
@@ -93,7 +93,7 @@ func (s *survey) openSource(deployer *Object, wanted wantedSource, written strin
 	} else if wanted.own == known && !wanted.IsMoving && !s.repository.IsMapped(wanted.URL) {
 		// A shallow clone lacks most tags, and fetch can get them.
 		if l = l.inRemote(wanted, written); l.top != "" {
-			return l.at(written)
+			return l
 		}
 	}
 	l.top = rebase(s.topOf(written, deployer.root.entry), s.Copy.Of, s.Copy.Dir)
@@ -104,13 +104,6 @@ func (s *survey) openSource(deployer *Object, wanted wantedSource, written strin
 		l.own = guessed
 	}
 	return l
-}
-
-func (l location) atIfOpen(written string) location {
-	if l.top == "" {
-		return l
-	}
-	return l.at(written)
 }
 
 // inRemote sets the top if the source has a local copy or has been fetched.
@@ -133,14 +126,14 @@ func (l location) inRemote(wanted wantedSource, written string) location {
 	if l.opened.IsMapped {
 		l.footing = mapped
 	}
-	return l
+	return l.at(written)
 }
 
 // inRevision sets the top if git has the revision.
 func (l location) inRevision(wanted wantedSource, written string) location {
 	s := l.survey
 	branches := s.mergeTarget().Branches
-	revision := cmp.Or(branches.Tag(wanted.tag), branches.Branch(wanted.branch), wanted.commit)
+	revision := cmp.Or(branches.Tags[wanted.tag], branches.Heads[wanted.branch], wanted.commit)
 	if revision == "" {
 		return l
 	}
@@ -191,7 +184,7 @@ func (s *survey) isAtHand(branch string) bool {
 		switch target := s.mergeTarget(); {
 		case branch == "":
 			return false
-		case target.IsCurrent(branch), branch == target.Target:
+		case branch == target.Current, branch == target.Target:
 			return true
 		case target.isNamed:
 			return target.IsDefault(branch) && target.IsDefault(target.Target)

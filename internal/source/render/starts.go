@@ -153,8 +153,7 @@ func (s *survey) addKustomization(found *starts, file string) []string {
 func (s *survey) earliest(names []string) turn {
 	earliest := noDeployers
 	for _, name := range names {
-		text, _ := s.repository.Bytes(name) // The tool reports what cannot be read.
-		earliest = min(earliest, turnOf(text))
+		earliest = min(earliest, turnOf(s.repository.Text(name)))
 	}
 	return earliest
 }
@@ -173,7 +172,7 @@ func pathsIn(text []byte) []string {
 func (s *survey) pathsInFiles(names []string) []string {
 	var paths []string
 	for _, name := range names {
-		if text, _ := s.repository.Bytes(name); turnOf(text) == deploysKustomizations { // The tool reports what cannot be read.
+		if text := s.repository.Text(name); turnOf(text) == deploysKustomizations {
 			paths = append(paths, pathsIn(text)...)
 		}
 	}

@@ -55,11 +55,9 @@ func Trace(ctx context.Context, questions []Question, meter *progress.Meter) ([]
 // countReaders counts the roots that read each file.
 func (s *survey) countReaders() map[string]int {
 	readers := map[string]int{}
-	for _, t := range s.trees {
-		for _, root := range t.roots {
-			for _, name := range root.read {
-				readers[name]++
-			}
+	for _, root := range rootsOf(s.trees) {
+		for _, name := range root.read {
+			readers[name]++
 		}
 	}
 	return readers

@@ -46,8 +46,7 @@ func (w withheld) addPinned(s *survey, top string, roots []*Root) {
 }
 
 func (w withheld) has(name string) bool {
-	for dir := name; dir != "."; {
-		dir = path.Dir(dir)
+	for _, dir := range foldersAbove(name) {
 		for artifact := range w.artifacts[dir] {
 			if artifact.Is(name, repo.Missing) {
 				return true

@@ -11,12 +11,11 @@ import (
 type Branches struct {
 	repository *Repository
 	base       string
-	// branches and tags hold full names by short ones. A branch of a remote comes before the local one.
-	branches, tags map[string]string
-	current        string
-	defaults       []string
-	// Target is the branch that the change goes into, if that is said.
-	Target string
+	// Heads and Tags hold full names by short ones. A branch of a remote comes before the local one.
+	Heads, Tags map[string]string
+	// Current is the branch that is checked out, and Target the one that the change goes into, if that is said.
+	Current, Target string
+	defaults        []string
 }
 
 // targetVariables name the target of a pull request on GitHub, GitLab and Azure DevOps.
@@ -25,22 +24,22 @@ var targetVariables = []string{"GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANC
 // Branches asks git. base is the revision that the change is compared with, if any.
 func (r *Repository) Branches(base string) *Branches {
 	r = r.history()
-	b := &Branches{repository: r, base: base, branches: map[string]string{}, tags: map[string]string{}, defaults: []string{"main", "master"}}
+	b := &Branches{repository: r, base: base, Heads: map[string]string{}, Tags: map[string]string{}, defaults: []string{"main", "master"}}
 	for ref := range strings.FieldsSeq(r.ask("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes", "refs/tags")) {
 		if tag, isTag := strings.CutPrefix(ref, "refs/tags/"); isTag {
-			b.tags[tag] = ref
-		} else if name := branchOf(ref); !strings.HasPrefix(b.branches[name], "refs/remotes/origin/") {
-			b.branches[name] = ref
+			b.Tags[tag] = ref
+		} else if name := branchOf(ref); !strings.HasPrefix(b.Heads[name], "refs/remotes/origin/") {
+			b.Heads[name] = ref
 		}
 	}
-	b.current = branchOf(r.ask("symbolic-ref", "--quiet", "HEAD"))
+	b.Current = branchOf(r.ask("symbolic-ref", "--quiet", "HEAD"))
 	if name := branchOf(r.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")); name != "" {
 		b.defaults = append(b.defaults, name)
 	}
 	if base != "" {
 		b.Target = branchOf(r.ask("rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", base))
 	}
-	if b.Target == b.current {
+	if b.Target == b.Current {
 		b.Target = ""
 	}
 	for _, variable := range targetVariables {
@@ -61,15 +60,6 @@ func branchOf(ref string) string {
 	return ""
 }
 
-// Branch returns the full name of one, or "" if git lacks it.
-func (b *Branches) Branch(name string) string { return b.branches[name] }
-
-// Tag returns the full name of one, or "" if git lacks it.
-func (b *Branches) Tag(name string) string { return b.tags[name] }
-
-// IsCurrent reports whether a branch is the one that is checked out.
-func (b *Branches) IsCurrent(name string) bool { return name == b.current }
-
 // IsDefault reports whether a branch is the server's default, or has a usual name for that.
 func (b *Branches) IsDefault(name string) bool {
 	return name == "HEAD" || slices.Contains(b.defaults, name)
@@ -77,8 +67,8 @@ func (b *Branches) IsDefault(name string) bool {
 
 // MayBeTarget is for a change whose target is not said. It may go into any branch that it may have started from.
 func (b *Branches) MayBeTarget(name string) bool {
-	ref := b.branches[name]
-	if ref == "" || b.IsDefault(b.current) {
+	ref := b.Heads[name]
+	if ref == "" || b.IsDefault(b.Current) {
 		return false
 	}
 	isAncestor := func(older, newer string) bool {
@@ -91,6 +81,6 @@ func (b *Branches) MayBeTarget(name string) bool {
 		return true
 	}
 	// The base may be a commit of the change itself.
-	isOnDefault := slices.ContainsFunc(b.defaults, func(other string) bool { return b.branches[other] != "" && isAncestor(ref, b.branches[other]) })
+	isOnDefault := slices.ContainsFunc(b.defaults, func(other string) bool { return b.Heads[other] != "" && isAncestor(ref, b.Heads[other]) })
 	return isAncestor(ref, b.base) && !isOnDefault
 }

@@ -1,9 +1,11 @@
 package repo
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // GitRoot returns the nearest folder at or above a path that has ".git".
@@ -69,4 +71,13 @@ func (d disk) Lstat(name string) (fs.FileInfo, error) { return os.Lstat(d.pathOf
 func (d disk) ReadLink(name string) (string, error) {
 	target, err := os.Readlink(d.pathOf(name))
 	return filepath.ToSlash(target), err
+}
+
+// listFiles returns the entries of `git ls-files`. There are none unless this is a checkout.
+func (d disk) listFiles(ctx context.Context, flags ...string) ([]string, error) {
+	if !isCheckout(string(d)) {
+		return nil, nil
+	}
+	listing, err := Git(ctx, string(d), append([]string{"ls-files", "-z"}, flags...)...).Output()
+	return strings.Split(string(listing), "\x00"), err
 }

@@ -11,10 +11,10 @@ import (
 // Ignored returns a test for the files that git ignores. They are on this disk and in no revision, so no part of a change.
 func (r *Repository) Ignored(ctx context.Context) func(name string) bool {
 	ignored := sets.New[string]()
-	if _, isOnDisk := r.files.(disk); isOnDisk && isCheckout(r.Root) {
+	if root, isOnDisk := r.files.(disk); isOnDisk {
 		// If git cannot tell, every file counts.
-		listing, _ := Git(ctx, r.Root, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z").Output()
-		for name := range strings.SplitSeq(string(listing), "\x00") {
+		listing, _ := root.listFiles(ctx, "--others", "--ignored", "--exclude-standard", "--directory")
+		for _, name := range listing {
 			ignored.Insert(strings.TrimSuffix(name, "/"))
 		}
 	}

@@ -72,8 +72,7 @@ func versionIn(text string) string {
 
 // ChartVersion returns the version in a Chart.yaml, or "" if there is no such file.
 func (r *Repository) ChartVersion(chartFile string) string {
-	text, _ := r.Bytes(chartFile)
-	return versionIn(string(text))
+	return versionIn(string(r.Text(chartFile)))
 }
 
 // VersionCommit returns the last commit, up to this revision, that changed the version in a Chart.yaml. It follows first

@@ -40,10 +40,7 @@ func submodulesOf(ctx context.Context, files fs.FS) ([]Submodule, error) {
 func (r *Repository) HasListed(dir string) bool { return r.listings.Has(dir) }
 
 func (d disk) submodules(ctx context.Context) ([]Submodule, error) {
-	if !isCheckout(string(d)) {
-		return nil, nil
-	}
-	listing, err := Git(ctx, string(d), "ls-files", "--stage", "-z").Output()
+	listing, err := d.listFiles(ctx, "--stage")
 	if err != nil {
 		if _, statErr := os.Lstat(d.pathOf(".gitmodules")); statErr != nil {
 			return nil, nil // Files can be compared without git.
@@ -52,7 +49,7 @@ func (d disk) submodules(ctx context.Context) ([]Submodule, error) {
 	}
 	var modules []Submodule
 	// Each entry has the form "MODE HASH STAGE\tNAME".
-	for entry := range strings.SplitSeq(string(listing), "\x00") {
+	for _, entry := range listing {
 		rest, isModule := strings.CutPrefix(entry, gitlinkMode+" ")
 		if !isModule {
 			continue
@@ -106,9 +103,9 @@ func absentIn(ctx context.Context, files fs.FS) []string {
 			absent = append(absent, module.Name)
 		}
 	}
-	if root, isOnDisk := files.(disk); isOnDisk && isCheckout(string(root)) {
-		listing, _ := Git(ctx, string(root), "ls-files", "-t", "-z").Output() // If git cannot tell, nothing is left out.
-		for entry := range strings.SplitSeq(string(listing), "\x00") {
+	if root, isOnDisk := files.(disk); isOnDisk {
+		listing, _ := root.listFiles(ctx, "-t") // If git cannot tell, nothing is left out.
+		for _, entry := range listing {
 			if name, isSkipped := strings.CutPrefix(entry, "S "); isSkipped {
 				absent = append(absent, name)
 			}

@@ -109,8 +109,7 @@ func (t *Tracer) open(names []string) []*file {
 	files := make([]*file, len(names))
 	for i, name := range names {
 		files[i] = t.files.Get(name, func() *file {
-			content, _ := t.Repository.Bytes(name) // It has been read before.
-			return newFile(name, content)
+			return newFile(name, t.Repository.Text(name))
 		})
 	}
 	return files
