@@ -1,7 +1,7 @@
 // Package appset generates the Applications of an ApplicationSet, as Argo CD's controller does.
 //
 // It runs the generators that need no server: list, git, clusters, matrix and merge. It does no I/O of its own, and
-// its templates run on a budget, without the environment or the network.
+// its templates run on a budget, without the process's environment or the network.
 package appset
 
 import (
@@ -26,8 +26,8 @@ const (
 	budgetPerText = 32 << 20
 )
 
-// Surroundings are what generators look at.
-type Surroundings struct {
+// Environment is what generators look at.
+type Environment struct {
 	// Repository returns the one that a git generator names, or why it is not at hand. patterns are the generator's.
 	Repository func(url, revision string, patterns []string) (Repository, error)
 	// Clusters returns those that Argo CD knows. With an error, which says why, there may be more.
@@ -93,7 +93,7 @@ func failure(at *fieldpath.Path, format string, args ...any) *Problem {
 
 // run is the work on one set.
 type run struct {
-	Surroundings
+	Environment
 	*templater
 	set setSpec
 	// namespace is that of the set, and so of its Applications.
@@ -114,8 +114,8 @@ type run struct {
 var specPath = fieldpath.New("spec")
 
 // Generate returns the Applications of a set, in the order of its generators. It does not change its arguments.
-func Generate(ctx context.Context, set map[string]any, surroundings Surroundings) Result {
-	r := &run{Surroundings: surroundings, matches: map[matchKey][]string{}}
+func Generate(ctx context.Context, set map[string]any, environment Environment) Result {
+	r := &run{Environment: environment, matches: map[matchKey][]string{}}
 	if r.Plain == nil {
 		r.Plain = func(text string) string { return text }
 	}

@@ -51,8 +51,8 @@ var registered = []appset.Cluster{
 	{Name: "dev", Server: "https://dev.example.com", Labels: map[string]string{"tier": "dev"}},
 }
 
-func surroundings(clusters []appset.Cluster, err error) appset.Surroundings {
-	return appset.Surroundings{
+func environment(clusters []appset.Cluster, err error) appset.Environment {
+	return appset.Environment{
 		Repository: func(url, _ string, _ []string) (appset.Repository, error) {
 			if url != "" {
 				return nil, errors.New("its repository is elsewhere")
@@ -63,7 +63,7 @@ func surroundings(clusters []appset.Cluster, err error) appset.Surroundings {
 	}
 }
 
-func generate(t *testing.T, spec string, around appset.Surroundings) appset.Result {
+func generate(t *testing.T, spec string, around appset.Environment) appset.Result {
 	t.Helper()
 	var set map[string]any
 	NewWithT(t).Expect(yaml.Unmarshal([]byte("{metadata: {namespace: argocd}, spec: {"+spec+"}}"), &set)).To(Succeed())
@@ -162,7 +162,7 @@ func TestGeneratorsGiveTheParametersThatArgoCDDoes(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
-			result := generate(t, named(c.isGo, c.generators, c.template), surroundings(registered, nil))
+			result := generate(t, named(c.isGo, c.generators, c.template), environment(registered, nil))
 			g.Expect(result.Problems).To(BeEmpty())
 			g.Expect(namesOf(result)).To(Equal(c.want))
 		})
@@ -200,7 +200,7 @@ func TestAnApplicationIsMadeFromTemplatesAndThePatch(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
-			result := generate(t, c.spec, surroundings(nil, nil))
+			result := generate(t, c.spec, environment(nil, nil))
 			g.Expect(result.Problems).To(BeEmpty())
 			g.Expect(result.Applications).To(HaveLen(1))
 			want := fmt.Sprintf("{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: x, namespace: argocd, %s}, spec: %s}", c.metadata, c.want)
@@ -253,7 +253,7 @@ func TestAProblemSaysWhereAndHowCertainItIs(t *testing.T) {
 	} {
 		t.Run(title, func(t *testing.T) {
 			g := NewWithT(t)
-			result := generate(t, c.spec, surroundings(registered, nil))
+			result := generate(t, c.spec, environment(registered, nil))
 			g.Expect(result.Problems).To(HaveLen(1))
 			problem := result.Problems[0]
 			g.Expect(problem.Text).To(And(ContainSubstring(c.text), Not(ContainSubstring("hunter2"))))
@@ -267,19 +267,19 @@ func TestAProblemSaysWhereAndHowCertainItIs(t *testing.T) {
 func TestClustersThatAreNotKnownAreNeverNone(t *testing.T) {
 	g := NewWithT(t)
 	spec := named(false, `{clusters: {}}`, "{{name}}")
-	result := generate(t, spec, surroundings(registered[1:], errors.New("one is sealed")))
+	result := generate(t, spec, environment(registered[1:], errors.New("one is sealed")))
 	g.Expect(namesOf(result)).To(Equal("dev"))
 	g.Expect(result.Problems).To(ConsistOf(And(HaveField("Text", "one is sealed"), HaveField("NeedsClusters", true))))
 
 	listed := []appset.Cluster{{Name: "hub", Server: appset.LocalServer, IsListed: true}}
-	g.Expect(generate(t, spec, surroundings(listed, nil))).To(And(HaveField("Problems", BeEmpty()), WithTransform(namesOf, Equal("hub"))))
-	result = generate(t, named(false, `{clusters: {}}`, "{{metadata.annotations.region}}"), surroundings(listed, nil))
+	g.Expect(generate(t, spec, environment(listed, nil))).To(And(HaveField("Problems", BeEmpty()), WithTransform(namesOf, Equal("hub"))))
+	result = generate(t, named(false, `{clusters: {}}`, "{{metadata.annotations.region}}"), environment(listed, nil))
 	g.Expect(result.Applications).To(BeEmpty())
 	g.Expect(result.Problems).To(ConsistOf(HaveField("Text", `it reads annotations, and the configuration gives the cluster "hub" none`)))
 }
 
 func TestAnApplicationKnowsItsElementAndItsFiles(t *testing.T) {
-	result := generate(t, named(false, `{matrix: {generators: [`+one+`, {git: {files: [{path: envs/prod}]}}]}}`, "{{tier}}"), surroundings(nil, nil))
+	result := generate(t, named(false, `{matrix: {generators: [`+one+`, {git: {files: [{path: envs/prod}]}}]}}`, "{{tier}}"), environment(nil, nil))
 	NewWithT(t).Expect(result.Applications[1].Origin).To(Equal(appset.Origin{
 		Key:   "generators[0].matrix.generators[0].list.elements[0] by generators[0].matrix.generators[1] with envs/prod/eu/config.json[1]",
 		Files: []string{"envs/prod/eu/config.json"},

@@ -151,19 +151,19 @@ func (c confiner) pathOrText(patch *types.PatchStrategicMerge) *Gap {
 
 func (c confiner) generator(args *types.GeneratorArgs) (gap *Gap) {
 	if args.EnvSource != "" {
-		gap = c.source(&args.EnvSource, false)
+		gap = c.generatorFile(&args.EnvSource, false)
 	}
 	for i := range args.EnvSources {
-		gap = cmp.Or(c.source(&args.EnvSources[i], false), gap)
+		gap = cmp.Or(c.generatorFile(&args.EnvSources[i], false), gap)
 	}
 	for i := range args.FileSources {
-		gap = cmp.Or(c.source(&args.FileSources[i], true), gap)
+		gap = cmp.Or(c.generatorFile(&args.FileSources[i], true), gap)
 	}
 	return gap
 }
 
-// source is for a generator's file, of any format. With mayHaveKey, "KEY=" may stand before it.
-func (c confiner) source(written *string, mayHaveKey bool) *Gap {
+// generatorFile is for a generator's file, of any format. With mayHaveKey, "KEY=" may stand before it.
+func (c confiner) generatorFile(written *string, mayHaveKey bool) *Gap {
 	var key string
 	if mayHaveKey {
 		key = (*written)[:strings.Index(*written, "=")+1]

@@ -125,7 +125,7 @@ func (c confiner) pluginPaths(fields map[string]any) *Gap {
 		case is("paths"):
 			confineEach(key, func(text *string) *Gap { return c.pathOrText((*types.PatchStrategicMerge)(text)) })
 		case is("files", "envs", "env"):
-			confineEach(key, func(text *string) *Gap { return c.source(text, is("files")) })
+			confineEach(key, func(text *string) *Gap { return c.generatorFile(text, is("files")) })
 		case is("patch", "patches", "jsonOp"):
 			confineEach(key, func(text *string) *Gap {
 				c.checkAliases([]byte(*text))

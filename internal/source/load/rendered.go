@@ -71,7 +71,7 @@ func (r *reading) substitute(written manifest.File) (filled manifest.File, isFil
 func (r *reading) addRoot(root *render.Root) {
 	r.Sources++
 	r.Roots = append(r.Roots, root)
-	r.addSources(root, root.Sources...)
+	r.addSources(root, root.Unrendered...)
 	r.addFiles(root.Files, root)
 	shared := &file{File: manifest.File{Name: root.Name}, root: root, isFollowed: true}
 	for _, obj := range root.Objects() {
@@ -93,7 +93,7 @@ func (r *reading) addRoot(root *render.Root) {
 	}
 }
 
-func (s *Set) addSources(root *render.Root, sources ...*render.Source) {
+func (s *Set) addSources(root *render.Root, sources ...*render.Unrendered) {
 	for _, source := range sources {
 		meta := standIn(source.Kind, source.Name)
 		meta.Namespace = source.Namespace

@@ -46,11 +46,11 @@ func (r setRecipe) repeated(again func(*Object) *Object) setRecipe {
 func (r setRecipe) render(ctx context.Context, root *Root, view *repo.View) product {
 	// A generator's file is not used up by it: if that is a manifest or a chart too, it is still checked as one.
 	finder := &generatorFinder{survey: root.survey, set: root.deployer, view: view.Aside(), gaps: map[string]*gap{}}
-	surroundings := appset.Surroundings{Repository: finder.repository, Clusters: r.clusters.list}
+	environment := appset.Environment{Repository: finder.repository, Clusters: r.clusters.list}
 	if r.isTraced {
-		surroundings.Plain = trace.Unmarked
+		environment.Plain = trace.Unmarked
 	}
-	result := appset.Generate(ctx, r.set.content(), surroundings)
+	result := appset.Generate(ctx, r.set.content(), environment)
 
 	made := product{Namespace: root.deployer.namespace(), generatorFiles: finder.view.Read(), skipped: result.Skipped}
 	made.lacksOnlySkipped = len(result.Skipped) > 0 && len(result.Problems) == 1
@@ -73,7 +73,7 @@ func (r setRecipe) render(ctx context.Context, root *Root, view *repo.View) prod
 			g.remedy, g.isQuiet = ofSource.remedy, g.isQuiet && ofSource.isQuiet
 		}
 		if !g.isQuiet {
-			made.Sources = append(made.Sources, g.on(root.deployer))
+			made.Unrendered = append(made.Unrendered, g.on(root.deployer))
 		}
 	}
 	return made
@@ -82,7 +82,7 @@ func (r setRecipe) render(ctx context.Context, root *Root, view *repo.View) prod
 func (r setRecipe) failed(root *Root, _ *repo.View, cause error) product {
 	made := product{leftOut: cause.Error()}
 	if g := root.survey.gapOfSet(root.deployer, &appset.Problem{Text: cause.Error()}); !g.isQuiet {
-		made.Sources = []*Source{g.on(root.deployer)}
+		made.Unrendered = []*Unrendered{g.on(root.deployer)}
 	}
 	return made
 }

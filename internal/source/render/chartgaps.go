@@ -21,7 +21,7 @@ func isSwitchedOff(result helm.Result) bool {
 	return result.HasTemplate(mentions.AzureObject) && !result.Gives(mentions.AzureObject)
 }
 
-// addGaps always says in leftOut what is lacking. It adds a source only where that may be about Azure.
+// addGaps always says in leftOut what is lacking. It adds to Unrendered only what may be about Azure.
 func (r chartRecipe) addGaps(made *product, root *Root, out chartOutput, concernsAzure bool) {
 	failures := slices.Concat(out.Failures, out.unread)
 	if made.isFailure {
@@ -30,7 +30,7 @@ func (r chartRecipe) addGaps(made *product, root *Root, out chartOutput, concern
 	for i, failure := range failures {
 		made.leftOut = "a template fails"
 		if (concernsAzure || failure.IsUnseen()) && !slices.Contains(failures[:i], failure) {
-			made.Sources = append(made.Sources, r.sourceOfFailure(root, failure))
+			made.Unrendered = append(made.Unrendered, r.unrenderedTemplate(root, failure))
 		}
 	}
 	if len(out.Missing) > 0 {
@@ -48,12 +48,12 @@ func (r chartRecipe) addGaps(made *product, root *Root, out chartOutput, concern
 			made.leftOut, made.isFailure = g.problem, true
 		}
 		if concernsAzure {
-			made.Sources = append(made.Sources, r.sourceOf(root, g))
+			made.Unrendered = append(made.Unrendered, r.unrendered(root, g))
 		}
 	}
 	if g := r.whyNoAzure(out.Result); g != nil && made.leftOut == "" {
 		made.leftOut = g.problem
-		made.Sources = append(made.Sources, r.sourceOf(root, g))
+		made.Unrendered = append(made.Unrendered, r.unrendered(root, g))
 	}
 }
 
@@ -65,7 +65,7 @@ func (r chartRecipe) addMissing(made *product, s *survey, dependencies []helm.De
 			remedy:  fmt.Sprintf("run `%s` first", command("helm dependency build", s.repository.Show(path.Dir(missing.File)))),
 		}
 		g.explain(missing.Remote)
-		made.Sources = append(made.Sources, g.in(s, "Chart", missing.File))
+		made.Unrendered = append(made.Unrendered, g.in(s, "Chart", missing.File))
 	}
 }
 
@@ -92,23 +92,23 @@ func (r chartRecipe) failedForAzure(view *repo.View, cause error) bool {
 	return errors.Is(cause, helm.ErrArchive) || anyFile(view.Repository, templates, mentions.AzureObject)
 }
 
-// sourceOfFailure also makes a template unreadable input, like a manifest that does not parse, if no Helm can read it.
-func (r chartRecipe) sourceOfFailure(root *Root, failure helm.Failure) *Source {
+// unrenderedTemplate also makes a template unreadable input, like a manifest that does not parse, if no Helm can read it.
+func (r chartRecipe) unrenderedTemplate(root *Root, failure helm.Failure) *Unrendered {
 	s := root.survey
 	problem := "this template " + failure.Cause
 	if path.Base(failure.File) == helm.ChartFile {
 		problem = "a template in one of its archives " + failure.Cause
 	}
-	source := r.sourceOf(root, &gap{problem: problem, remedy: r.seeWhy(s)})
-	source.Object = nil
-	source.Path = nil
-	source.Detail = failure.File
+	unrendered := r.unrendered(root, &gap{problem: problem, remedy: r.seeWhy(s)})
+	unrendered.Object = nil
+	unrendered.Path = nil
+	unrendered.Detail = failure.File
 	file := manifest.File{Name: s.repository.Show(failure.File)}
-	source.Origin = file.LineOrigin(failure.Line)
+	unrendered.Origin = file.LineOrigin(failure.Line)
 	if failure.Kind == helm.Malformed || failure.Kind == helm.Inaccessible && !s.wasTriedAsInput(r.release.Chart, failure.File) {
-		source.Origin = file.UnreadableOrigin(failure.Line, problem)
+		unrendered.Origin = file.UnreadableOrigin(failure.Line, problem)
 	}
-	return source
+	return unrendered
 }
 
 // wasTriedAsInput is true of what the search of the input's folders has reported already, if it cannot be read.

@@ -163,7 +163,7 @@ func (r chartRecipe) seeWhy(s *survey) string {
 	return fmt.Sprintf("run `%s` with these values to see why", command("helm template", s.repository.Show(r.release.Chart)))
 }
 
-func (r chartRecipe) sourceOf(root *Root, g *gap) *Source {
+func (r chartRecipe) unrendered(root *Root, g *gap) *Unrendered {
 	if root.deployer != nil {
 		return g.on(root.deployer)
 	}
@@ -179,10 +179,10 @@ func (r chartRecipe) failed(root *Root, view *repo.View, cause error) product {
 	}
 	made := product{leftOut: cause.Error()}
 	if r.mayConcernAzure(root.deployer, view) || r.failedForAzure(view, cause) {
-		made.Sources = []*Source{r.sourceOf(root, &gap{problem: cause.Error(), remedy: r.seeWhy(root.survey)})}
+		made.Unrendered = []*Unrendered{r.unrendered(root, &gap{problem: cause.Error(), remedy: r.seeWhy(root.survey)})}
 	}
 	for _, failure := range helm.Unseen(view.Repository, r.release.Chart) {
-		made.Sources = append(made.Sources, r.sourceOfFailure(root, failure))
+		made.Unrendered = append(made.Unrendered, r.unrenderedTemplate(root, failure))
 	}
 	return made
 }

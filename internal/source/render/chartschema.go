@@ -42,7 +42,7 @@ func schemaUseOf(skipsAtInstall, skipsAtUpgrade bool) schemaUse {
 // maxViolations is how many are reported for one release.
 const maxViolations = 20
 
-// checkValues adds a source for each value that the schema refuses, and for each schema that cannot be applied.
+// checkValues adds to Unrendered each value that the schema refuses, and each schema that cannot be applied.
 func (r chartRecipe) checkValues(made *product, root *Root, view *repo.View, release helm.Release, result helm.Result) {
 	if r.schema == schemaSkipped {
 		return
@@ -58,14 +58,14 @@ func (r chartRecipe) checkValues(made *product, root *Root, view *repo.View, rel
 		refusal = graph.IsRefused
 	}
 	for _, violation := range violations[:min(len(violations), maxViolations)] {
-		source := r.sourceOfValue(root, view, violation.Path)
-		source.Problem = fmt.Sprintf("by the chart's schema, %s %s", nameOfValue(violation.Path), violation.Problem)
-		source.Remedy = "correct the values, since Helm refuses the whole release"
-		source.Refusal = refusal
-		made.Sources = append(made.Sources, source)
+		unrendered := r.refusedValue(root, view, violation.Path)
+		unrendered.Problem = fmt.Sprintf("by the chart's schema, %s %s", nameOfValue(violation.Path), violation.Problem)
+		unrendered.Remedy = "correct the values, since Helm refuses the whole release"
+		unrendered.Refusal = refusal
+		made.Unrendered = append(made.Unrendered, unrendered)
 	}
 	for _, schema := range unapplied {
-		made.Sources = append(made.Sources, r.sourceOfSchema(root, schema, refusal))
+		made.Unrendered = append(made.Unrendered, r.unappliedSchema(root, schema, refusal))
 	}
 	isBroken := slices.ContainsFunc(unapplied, func(schema helm.Unapplied) bool { return schema.IsBroken })
 	if isCertain && (len(violations) > 0 || isBroken) {
@@ -89,23 +89,23 @@ func nameOfValue(at *fieldpath.Path) string {
 	return fmt.Sprintf("the value %.200s", at)
 }
 
-func (r chartRecipe) sourceOfSchema(root *Root, schema helm.Unapplied, refusal graph.Refusal) *Source {
-	source := r.sourceOf(root, &gap{remedy: r.seeWhy(root.survey)})
-	source.Object, source.Path, source.Detail = nil, nil, schema.File
-	source.Origin = manifest.File{Name: root.survey.repository.Show(schema.File)}.LineOrigin(1)
+func (r chartRecipe) unappliedSchema(root *Root, schema helm.Unapplied, refusal graph.Refusal) *Unrendered {
+	unrendered := r.unrendered(root, &gap{remedy: r.seeWhy(root.survey)})
+	unrendered.Object, unrendered.Path, unrendered.Detail = nil, nil, schema.File
+	unrendered.Origin = manifest.File{Name: root.survey.repository.Show(schema.File)}.LineOrigin(1)
 	if !schema.IsBroken {
-		source.Problem = "the chart's values were not checked, since its schema refers to another document, which armguard does not fetch"
-		source.Remedy = "copy that document into " + helm.SchemaFile
-		return source
+		unrendered.Problem = "the chart's values were not checked, since its schema refers to another document, which armguard does not fetch"
+		unrendered.Remedy = "copy that document into " + helm.SchemaFile
+		return unrendered
 	}
-	source.Problem = "the chart's " + helm.SchemaFile + " is no valid JSON Schema"
-	source.Refusal = refusal
-	return source
+	unrendered.Problem = "the chart's " + helm.SchemaFile + " is no valid JSON Schema"
+	unrendered.Refusal = refusal
+	return unrendered
 }
 
-// sourceOfValue points at the strongest layer that has a value. For one that is absent, it takes the nearest parent.
-func (r chartRecipe) sourceOfValue(root *Root, view *repo.View, at *fieldpath.Path) *Source {
-	source := r.sourceOf(root, &gap{})
+// refusedValue points at the strongest layer that has a value. For one that is absent, it takes the nearest parent.
+func (r chartRecipe) refusedValue(root *Root, view *repo.View, at *fieldpath.Path) *Unrendered {
+	unrendered := r.unrendered(root, &gap{})
 	layers := slices.Concat(r.defaults, r.values)
 	if own := path.Join(r.release.Chart, "values.yaml"); len(r.defaults) == 0 && view.Is(own, repo.File) {
 		layers = slices.Insert(layers, 0, layer{file: own})
@@ -113,12 +113,12 @@ func (r chartRecipe) sourceOfValue(root *Root, view *repo.View, at *fieldpath.Pa
 	for wanted := at; wanted != nil; wanted = wanted.Parent() {
 		for _, l := range slices.Backward(layers) {
 			if values, err := mergeValues(view, []layer{l}); err == nil && isWritten(values, wanted) {
-				l.place(source, root, view, wanted)
-				return source
+				l.place(unrendered, root, view, wanted)
+				return unrendered
 			}
 		}
 	}
-	return source
+	return unrendered
 }
 
 // isWritten is true of a null too.
@@ -128,19 +128,19 @@ func isWritten(values map[string]any, at *fieldpath.Path) bool {
 	return hasKey || at.ValueIn(values) != nil
 }
 
-// place moves a source, which is on the release's deployer or chart, to one of the layer's values.
-func (l layer) place(source *Source, root *Root, view *repo.View, at *fieldpath.Path) {
+// place moves what stands on the release's deployer or chart to one of the layer's values.
+func (l layer) place(unrendered *Unrendered, root *Root, view *repo.View, at *fieldpath.Path) {
 	if l.file != "" {
 		file, _ := view.File(l.file) // The layer has been read.
 		for _, document := range documentsOf(file) {
 			if isWritten(document.Content, at) {
-				source.Object, source.Origin, source.Path = nil, document.Origin, at
+				unrendered.Object, unrendered.Origin, unrendered.Path = nil, document.Origin, at
 			}
 		}
 		return
 	}
 	if origin, isFound := l.lineOf(root, at); isFound {
-		source.Object, source.Origin, source.Path = nil, origin, at
+		unrendered.Object, unrendered.Origin, unrendered.Path = nil, origin, at
 		return
 	}
 	key, _, _ := strings.Cut(l.assignment+l.textAssignment, "=")
@@ -157,7 +157,7 @@ func (l layer) place(source *Source, root *Root, view *repo.View, at *fieldpath.
 		field = field.Then(at.Steps()...)
 	}
 	if field != nil {
-		source.Path = field
+		unrendered.Path = field
 	}
 }
 

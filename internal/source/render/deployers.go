@@ -66,8 +66,8 @@ func excluded() *gap {
 
 const notFollowed = "it was read as it is, or without its repository"
 
-// Unfollowed returns a source if a document is a deployer that may concern Azure. It is for input that is not rendered.
-func Unfollowed(document manifest.Document) []*Source {
+// Unfollowed returns a document if it is a deployer that may concern Azure. It is for input that is not rendered.
+func Unfollowed(document manifest.Document) []*Unrendered {
 	deployer := newObject(document, false)
 	if !IsDeployer(deployer.kind.GroupKind()) || !mayDeployAzure(document.Origin.Chunk.Text()) {
 		return nil
@@ -75,5 +75,5 @@ func Unfollowed(document manifest.Document) []*Source {
 	deployer.root = &Root{}
 	deployer.origin = document.Origin
 	g := &gap{problem: notFollowed}
-	return []*Source{g.on(deployer)}
+	return []*Unrendered{g.on(deployer)}
 }

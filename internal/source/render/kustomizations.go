@@ -52,7 +52,7 @@ func (r kustomizeRecipe) render(ctx context.Context, root *Root, view *repo.View
 	if len(result.Broken) > 0 {
 		made.leftOut = fmt.Sprintf("kustomize cannot read %s", view.Show(result.Broken[0]))
 		if r.mayConcernAzure(root.survey, root.deployer, view, nil) {
-			made.Sources = append(made.Sources, r.sourceOf(root, plan.File, &gap{problem: made.leftOut, remedy: r.seeWhy(view)}))
+			made.Unrendered = append(made.Unrendered, r.unrendered(root, plan.File, &gap{problem: made.leftOut, remedy: r.seeWhy(view)}))
 		}
 	}
 	if result.HasRepeats && isAsDeployed && len(plan.Gaps) == 0 {
@@ -128,11 +128,11 @@ func (r kustomizeRecipe) addGaps(made *product, root *Root, plan *kustomize.Plan
 		if left.File == "" {
 			g.path = nil
 		}
-		made.Sources = append(made.Sources, r.sourceOf(root, left.File, g))
+		made.Unrendered = append(made.Unrendered, r.unrendered(root, left.File, g))
 	}
 }
 
-func (r kustomizeRecipe) sourceOf(root *Root, file string, g *gap) *Source {
+func (r kustomizeRecipe) unrendered(root *Root, file string, g *gap) *Unrendered {
 	if file == "" && root.deployer != nil {
 		return g.on(root.deployer)
 	}
@@ -154,7 +154,7 @@ func (r kustomizeRecipe) failed(root *Root, view *repo.View, cause error) produc
 		if len(r.edits.Patches) > 0 {
 			file = "" // The deployer's own patches may be the cause.
 		}
-		made.Sources = append(made.Sources, r.sourceOf(root, file, &gap{problem: cause.Error(), remedy: r.seeWhy(view)}))
+		made.Unrendered = append(made.Unrendered, r.unrendered(root, file, &gap{problem: cause.Error(), remedy: r.seeWhy(view)}))
 	}
 	return made
 }

@@ -21,7 +21,7 @@ func (r filesRecipe) render(_ context.Context, root *Root, view *repo.View) prod
 	for _, name := range r.names {
 		file, err := view.File(name)
 		if err != nil {
-			made.Sources = append(made.Sources, (&gap{problem: err.Error()}).in(root.survey, "File", name))
+			made.Unrendered = append(made.Unrendered, (&gap{problem: err.Error()}).in(root.survey, "File", name))
 			made.leftOut = err.Error()
 			continue
 		}

@@ -249,8 +249,8 @@ func outermost(rendered map[string]*tree) []*tree {
 func doubtUnrendered(roots []*Root) {
 	var prefixes []string
 	for _, root := range roots {
-		for _, source := range root.Sources {
-			prefixes = append(prefixes, source.changedPrefixes...)
+		for _, unrendered := range root.Unrendered {
+			prefixes = append(prefixes, unrendered.changedPrefixes...)
 		}
 	}
 	for _, root := range roots {

@@ -55,8 +55,8 @@ type product struct {
 	Files []manifest.File
 	// Namespace is that of the objects that have none, if that is known.
 	Namespace string
-	// Sources are what could not be rendered, and may concern Azure.
-	Sources []*Source
+	// Unrendered is what could not be rendered, and may concern Azure.
+	Unrendered []*Unrendered
 
 	objects []*Object
 	// leftOut says why not all was rendered, even if nothing shows that the rest concerns Azure.

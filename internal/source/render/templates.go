@@ -28,39 +28,39 @@ func overlaidFolders(files []manifest.File) sets.Set[string] {
 	return folders
 }
 
-// SortTemplates sets aside the files that are templates of a tool which armguard does not have. It returns a source for
-// each that is about Azure.
-func SortTemplates(files []manifest.File) (finished []manifest.File, sources []*Source) {
+// SortTemplates sets aside the files that are templates of a tool which armguard does not have. It also returns
+// those that are about Azure.
+func SortTemplates(files []manifest.File) (finished []manifest.File, templates []*Unrendered) {
 	overlaid := overlaidFolders(files)
 	for _, file := range files {
-		switch source := readTemplate(file, overlaid); {
-		case source == nil:
+		switch unrendered := readTemplate(file, overlaid); {
+		case unrendered == nil:
 			finished = append(finished, file)
 		case mentions.AzureObject(file.Text):
-			sources = append(sources, source)
+			templates = append(templates, unrendered)
 		}
 	}
-	return finished, sources
+	return finished, templates
 }
 
 // readTemplate returns nil unless the file is a template whether or not it parses.
-func readTemplate(file manifest.File, overlaid sets.Set[string]) *Source {
+func readTemplate(file manifest.File, overlaid sets.Set[string]) *Unrendered {
 	isOverlaid := !file.Named && len(overlaid) > 0 && overlaid.Has(filepath.Dir(file.Name))
 	switch {
 	case !file.Named && strings.EqualFold(filepath.Ext(file.Name), ".tpl"):
 		return Template(file.Whole())
 	case isOverlaid || bytes.Contains(file.Text, []byte("#@")) && yttCode.Match(file.Text):
-		source := Template(file.Whole())
-		source.Problem = "what this ytt source makes of the objects has not been checked"
-		source.Remedy = "pipe what ytt prints to `armguard validate -`"
-		return source
+		unrendered := Template(file.Whole())
+		unrendered.Problem = "what this ytt source makes of the objects has not been checked"
+		unrendered.Remedy = "pipe what ytt prints to `armguard validate -`"
+		return unrendered
 	}
 	return nil
 }
 
-// Template returns the source for a template outside any chart.
-func Template(chunk *manifest.Chunk) *Source {
-	return &Source{
+// Template is for one outside any chart.
+func Template(chunk *manifest.Chunk) *Unrendered {
+	return &Unrendered{
 		Unrendered: graph.Unrendered{
 			Problem:  "what this template makes of the objects has not been checked",
 			Remedy:   "render it, and pipe the result to `armguard validate -`",

@@ -246,7 +246,7 @@ func (t *tree) finderFor(deployer *Object) finder {
 	}
 }
 
-// deploy renders what a deployer applies. A gap that gets a warning is a source of a root without objects.
+// deploy renders what a deployer applies. A gap that gets a warning goes into a root without objects.
 func (t *tree) deploy(ctx context.Context, deployer *Object) *producer {
 	var inputs []*Object
 	find := t.finderFor(deployer)
@@ -285,7 +285,7 @@ func (t *tree) deploy(ctx context.Context, deployer *Object) *producer {
 	}
 	dropOverridden(p.roots)
 	if d.gap != nil && !d.gap.isQuiet {
-		child.Sources = []*Source{d.gap.on(deployer)}
+		child.Unrendered = []*Unrendered{d.gap.on(deployer)}
 		p.roots = append(p.roots, &child)
 	}
 	return p

@@ -15,8 +15,8 @@ import (
 	"github.com/capz-armguard/armguard/internal/source/manifest"
 )
 
-// Source is something that a tool makes Azure objects from, and that was not rendered, or only in part.
-type Source struct {
+// Unrendered is something that a tool makes Azure objects from, and that was not rendered, or only in part.
+type Unrendered struct {
 	graph.Unrendered
 	// Kind, Namespace and Name stand for it in findings.
 	Kind, Namespace, Name string
@@ -30,7 +30,7 @@ type Source struct {
 	changedPrefixes []string
 }
 
-// gap is a Source without its position, which on or in adds.
+// gap is an Unrendered without its position, which on or in adds.
 type gap struct {
 	path            *fieldpath.Path
 	problem         string
@@ -46,8 +46,8 @@ type gap struct {
 
 const defaultRemedy = "render it yourself, and pipe the objects to `armguard validate -`"
 
-func (g *gap) source(noun string) *Source {
-	return &Source{
+func (g *gap) unrendered(noun string) *Unrendered {
+	return &Unrendered{
 		Unrendered: graph.Unrendered{
 			Path:    g.path,
 			Problem: fmt.Sprintf("this %s was not fully rendered: %s", noun, g.problem),
@@ -58,34 +58,34 @@ func (g *gap) source(noun string) *Source {
 }
 
 // on puts the gap on an object of Flux or Argo CD.
-func (g *gap) on(deployer *Object) *Source {
-	s := g.source(deployer.kind.Kind)
-	s.Kind = deployer.kind.Kind
-	s.Namespace = deployer.namespace()
-	s.Name = deployer.name()
-	s.Waivers = waiversAt(deployer.content(), "metadata", "annotations")
-	if s.Path == nil {
-		s.Path = specPath
+func (g *gap) on(deployer *Object) *Unrendered {
+	unrendered := g.unrendered(deployer.kind.Kind)
+	unrendered.Kind = deployer.kind.Kind
+	unrendered.Namespace = deployer.namespace()
+	unrendered.Name = deployer.name()
+	unrendered.Waivers = waiversAt(deployer.content(), "metadata", "annotations")
+	if unrendered.Path == nil {
+		unrendered.Path = specPath
 	}
-	s.Origin = deployer.origin
-	if s.Origin.Chunk == nil {
-		s.Object = deployer
+	unrendered.Origin = deployer.origin
+	if unrendered.Origin.Chunk == nil {
+		unrendered.Object = deployer
 	}
-	return s
+	return unrendered
 }
 
 // in puts the gap in a kustomization or a Chart.yaml.
-func (g *gap) in(s *survey, kind, name string) *Source {
-	source := g.source(strings.ToLower(kind))
-	source.Kind = kind
-	source.Name = filepath.ToSlash(filepath.Dir(name))
+func (g *gap) in(s *survey, kind, name string) *Unrendered {
+	unrendered := g.unrendered(strings.ToLower(kind))
+	unrendered.Kind = kind
+	unrendered.Name = filepath.ToSlash(filepath.Dir(name))
 	file, _ := s.repository.View().File(name) // Without its text, the finding is at its start.
-	source.Origin = file.LineOrigin(1)
+	unrendered.Origin = file.LineOrigin(1)
 	if documents := documentsOf(file); len(documents) == 1 {
-		source.Origin = documents[0].Origin
-		source.Waivers = waiversAt(documents[0].Content, "metadata", "annotations") + waiversAt(documents[0].Content, "annotations")
+		unrendered.Origin = documents[0].Origin
+		unrendered.Waivers = waiversAt(documents[0].Content, "metadata", "annotations") + waiversAt(documents[0].Content, "annotations")
 	}
-	return source
+	return unrendered
 }
 
 var specPath = fieldpath.New("spec")
