@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"dario.cat/mergo"
+
+	"github.com/capz-armguard/armguard/internal/source/nested"
 )
 
 // This file has the generators that combine others: matrix and merge.
@@ -120,23 +122,10 @@ func mergeInto(weak, strong map[string]any) (isMerged bool) {
 
 // copyOf keeps the types, which templates can tell apart.
 func copyOf(value any) any {
-	switch value := value.(type) {
-	case map[string]any:
-		fields := make(map[string]any, len(value))
-		for key, inner := range value {
-			fields[key] = copyOf(inner)
-		}
-		return fields
-	case map[string]string:
-		return maps.Clone(value)
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = copyOf(item)
-		}
-		return items
-	}
-	return value
+	return nested.Rewrite(value, func(_ string, part any) (any, bool) {
+		texts, areTexts := part.(map[string]string)
+		return maps.Clone(texts), areTexts
+	})
 }
 
 func (r *run) merge(g generator) ([]parameters, error) {

@@ -17,6 +17,7 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
 
+	"github.com/capz-armguard/armguard/internal/source/nested"
 	"github.com/capz-armguard/armguard/internal/source/repo"
 )
 
@@ -171,7 +172,8 @@ func (r rendering) render() (map[string]string, error) {
 	}
 	if r.release.Blank != "" {
 		merged := values["Values"].(common.Values).AsMap()
-		values["Values"] = common.Values(filled(merged, r.release.Blank).(map[string]any))
+		filled := nested.Rewrite(merged, func(_ string, part any) (any, bool) { return r.release.Blank, part == "" })
+		values["Values"] = common.Values(filled.(map[string]any))
 	}
 	return engine.Engine{LintMode: r.release.IsLenient, CustomTemplateFuncs: newerFunctions}.Render(r.chart, values)
 }
@@ -190,29 +192,6 @@ func (r rendering) renderWithoutFailing() (map[string]string, []Failure, error) 
 		}
 		failures = append(failures, failure)
 	}
-}
-
-// filled returns a copy of a value, with a text for each one that is empty.
-func filled(value any, text string) any {
-	switch value := value.(type) {
-	case map[string]any:
-		fields := make(map[string]any, len(value))
-		for name, child := range value {
-			fields[name] = filled(child, text)
-		}
-		return fields
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = filled(item, text)
-		}
-		return items
-	case string:
-		if value == "" {
-			return text
-		}
-	}
-	return value
 }
 
 func (r rendering) eachTemplate(visit func(template *common.File, name string)) {

@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capz-armguard/armguard/internal/source/inputs"
+	"github.com/capz-armguard/armguard/internal/source/nested"
 	"github.com/capz-armguard/armguard/internal/source/repo"
 )
 
@@ -138,24 +138,11 @@ func (r *reader) addArgoAssumptions() {
 
 // withParsedValues returns a copy in which the text of each "values" is a mapping, so that each value can be named.
 func withParsedValues(value any) any {
-	switch value := value.(type) {
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = withParsedValues(item)
+	return nested.Rewrite(value, func(key string, part any) (any, bool) {
+		if text, isText := part.(string); isText && key == "values" {
+			values := mappingIn([]byte(text))
+			return values, values != nil
 		}
-		return items
-	case map[string]any:
-		fields := maps.Clone(value)
-		for name, inner := range value {
-			if name != "valuesObject" {
-				fields[name] = withParsedValues(inner)
-			}
-		}
-		if text, isText := value["values"].(string); isText && mappingIn([]byte(text)) != nil {
-			fields["values"] = mappingIn([]byte(text))
-		}
-		return fields
-	}
-	return value
+		return part, key == "valuesObject"
+	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/base/wildcard"
 	"github.com/capz-armguard/armguard/internal/plan"
 	"github.com/capz-armguard/armguard/internal/source/appset"
+	"github.com/capz-armguard/armguard/internal/source/nested"
 	"github.com/capz-armguard/armguard/internal/source/repo"
 	"github.com/capz-armguard/armguard/internal/source/trace"
 )
@@ -56,7 +57,7 @@ func (r setRecipe) render(ctx context.Context, root *Root, view *repo.View) prod
 	made.lacksOnlySkipped = len(result.Skipped) > 0 && len(result.Problems) == 1
 	for _, application := range result.Applications {
 		if r.isTraced {
-			unmarkPlaces(application.Content["spec"])
+			application.Content["spec"] = unmarkPlaces(application.Content["spec"])
 		}
 		text, _ := yaml.Marshal(application.Content) // It was decoded as JSON.
 		origin := application.Origin
@@ -110,33 +111,21 @@ func (r *Root) IsOfSet(patterns []string) bool { return r.IsDeployed() && r.depl
 var placeFields = []string{"repoURL", "targetRevision", "path", "chart", "valueFiles", "components", "include", "exclude"}
 
 // unmarkPlaces lets a parameter be followed into a chart's values though it is a part of a path too.
-func unmarkPlaces(value any) {
-	switch value := value.(type) {
-	case []any:
-		for _, item := range value {
-			unmarkPlaces(item)
+func unmarkPlaces(spec any) any {
+	return nested.Rewrite(spec, func(key string, part any) (any, bool) {
+		if slices.Contains(placeFields, key) {
+			return nested.Rewrite(part, unmarkText), true
 		}
-	case map[string]any:
-		for name, inner := range value {
-			if slices.Contains(placeFields, name) {
-				value[name] = unmarked(inner)
-			} else if name != "valuesObject" {
-				unmarkPlaces(inner)
-			}
-		}
-	}
+		return part, key == "valuesObject"
+	})
 }
 
-func unmarked(value any) any {
-	switch value := value.(type) {
-	case string:
-		return trace.Unmarked(value)
-	case []any:
-		for i, item := range value {
-			value[i] = unmarked(item)
-		}
+func unmarkText(_ string, part any) (any, bool) {
+	if text, isText := part.(string); isText {
+		return trace.Unmarked(text), true
 	}
-	return value
+	_, isList := part.([]any)
+	return part, !isList
 }
 
 // gapOfSet warns of any mistake, and of Applications that are not known if they may concern Azure.
