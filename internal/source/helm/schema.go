@@ -15,6 +15,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common/util"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/source/repo"
 )
@@ -27,8 +28,7 @@ type Violation struct {
 	// Path starts at the values of the outermost chart.
 	Path *fieldpath.Path
 	// Problem completes the name of the value. It quotes the schema, and never the value.
-	Problem  string
-	IsAbsent bool
+	Problem string
 }
 
 // Unapplied is a schema that could not be applied.
@@ -41,7 +41,7 @@ type Unapplied struct {
 
 // Schemas compiles each text once, since a chart may have many releases. It is safe for concurrent use.
 type Schemas struct {
-	compiled repo.Cache[*jsonschema.Schema]
+	compiled memo.Once[string, *jsonschema.Schema]
 }
 
 var errOtherDocument = errors.New("the schema refers to another document")
@@ -150,7 +150,7 @@ func (c *checking) add(refusal *jsonschema.ValidationError, values map[string]an
 		}
 	case *kind.Required:
 		for _, name := range cause.Missing {
-			c.violations = append(c.violations, Violation{Path: at.Child(name), Problem: "must be set", IsAbsent: true})
+			c.violations = append(c.violations, Violation{Path: at.Child(name), Problem: "must be set"})
 		}
 	case *kind.AdditionalProperties:
 		for _, name := range cause.Properties {

@@ -12,6 +12,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/base/wildcard"
 	"github.com/capz-armguard/armguard/internal/plan"
 	"github.com/capz-armguard/armguard/internal/source/appset"
+	"github.com/capz-armguard/armguard/internal/source/nested"
 	"github.com/capz-armguard/armguard/internal/source/repo"
 	"github.com/capz-armguard/armguard/internal/source/trace"
 )
@@ -27,7 +28,7 @@ type setRecipe struct {
 
 func (s *survey) argoApplicationSet(deployer *Object) deployment {
 	r := setRecipe{set: deployer}
-	if deployer.applicationSet().asksForClusters() {
+	if specOf[applicationSet](deployer).asksForClusters() {
 		r.clusters = s.registry.forSet(deployer)
 	}
 	return deployment{recipes: []recipe{r}}
@@ -46,17 +47,17 @@ func (r setRecipe) repeated(again func(*Object) *Object) setRecipe {
 func (r setRecipe) render(ctx context.Context, root *Root, view *repo.View) product {
 	// A generator's file is not used up by it: if that is a manifest or a chart too, it is still checked as one.
 	finder := &generatorFinder{survey: root.survey, set: root.deployer, view: view.Aside(), gaps: map[string]*gap{}}
-	surroundings := appset.Surroundings{Repository: finder.repository, Clusters: r.clusters.list}
+	environment := appset.Environment{Repository: finder.repository, Clusters: r.clusters.list}
 	if r.isTraced {
-		surroundings.Plain = trace.Unmarked
+		environment.Plain = trace.Unmarked
 	}
-	result := appset.Generate(ctx, r.set.content(), surroundings)
+	result := appset.Generate(ctx, r.set.content(), environment)
 
 	made := product{Namespace: root.deployer.namespace(), generatorFiles: finder.view.Read(), skipped: result.Skipped}
 	made.lacksOnlySkipped = len(result.Skipped) > 0 && len(result.Problems) == 1
 	for _, application := range result.Applications {
 		if r.isTraced {
-			unmarkPlaces(application.Content["spec"])
+			application.Content["spec"] = unmarkPlaces(application.Content["spec"])
 		}
 		text, _ := yaml.Marshal(application.Content) // It was decoded as JSON.
 		origin := application.Origin
@@ -73,7 +74,7 @@ func (r setRecipe) render(ctx context.Context, root *Root, view *repo.View) prod
 			g.remedy, g.isQuiet = ofSource.remedy, g.isQuiet && ofSource.isQuiet
 		}
 		if !g.isQuiet {
-			made.Sources = append(made.Sources, g.on(root.deployer))
+			made.Unrendered = append(made.Unrendered, g.on(root.deployer))
 		}
 	}
 	return made
@@ -82,7 +83,7 @@ func (r setRecipe) render(ctx context.Context, root *Root, view *repo.View) prod
 func (r setRecipe) failed(root *Root, _ *repo.View, cause error) product {
 	made := product{leftOut: cause.Error()}
 	if g := root.survey.gapOfSet(root.deployer, &appset.Problem{Text: cause.Error()}); !g.isQuiet {
-		made.Sources = []*Source{g.on(root.deployer)}
+		made.Unrendered = []*Unrendered{g.on(root.deployer)}
 	}
 	return made
 }
@@ -94,8 +95,7 @@ func (c *Comparison) addSkipped(both producerPair) bool {
 	if p == nil || len(p.roots) != 1 || !p.roots[0].lacksOnlySkipped || both.old != nil && both.old.leftOut != "" {
 		return false
 	}
-	reason := p.leftOut + "; it still changes and deletes the others"
-	c.Unseen = append(c.Unseen, plan.Unseen{Object: p.object, Root: p.via, Fields: both.differences(), IsRefused: true, Reason: reason})
+	c.Unseen = append(c.Unseen, p.refused(both.differences(), p.leftOut+"; it still changes and deletes the others"))
 	return true
 }
 
@@ -111,33 +111,21 @@ func (r *Root) IsOfSet(patterns []string) bool { return r.IsDeployed() && r.depl
 var placeFields = []string{"repoURL", "targetRevision", "path", "chart", "valueFiles", "components", "include", "exclude"}
 
 // unmarkPlaces lets a parameter be followed into a chart's values though it is a part of a path too.
-func unmarkPlaces(value any) {
-	switch value := value.(type) {
-	case []any:
-		for _, item := range value {
-			unmarkPlaces(item)
+func unmarkPlaces(spec any) any {
+	return nested.Rewrite(spec, func(key string, part any) (any, bool) {
+		if slices.Contains(placeFields, key) {
+			return nested.Rewrite(part, unmarkText), true
 		}
-	case map[string]any:
-		for name, inner := range value {
-			if slices.Contains(placeFields, name) {
-				value[name] = unmarked(inner)
-			} else if name != "valuesObject" {
-				unmarkPlaces(inner)
-			}
-		}
-	}
+		return part, key == "valuesObject"
+	})
 }
 
-func unmarked(value any) any {
-	switch value := value.(type) {
-	case string:
-		return trace.Unmarked(value)
-	case []any:
-		for i, item := range value {
-			value[i] = unmarked(item)
-		}
+func unmarkText(_ string, part any) (any, bool) {
+	if text, isText := part.(string); isText {
+		return trace.Unmarked(text), true
 	}
-	return value
+	_, isList := part.([]any)
+	return part, !isList
 }
 
 // gapOfSet warns of any mistake, and of Applications that are not known if they may concern Azure.
@@ -152,7 +140,7 @@ func (s *survey) gapOfSet(deployer *Object, problem *appset.Problem) *gap {
 		g.remedy = "correct it; `argocd appset generate` shows what Argo CD makes of it"
 	}
 	concernsAzure := mayDeployAzure(deployer.YAML)
-	set := deployer.applicationSet()
+	set := specOf[applicationSet](deployer)
 	for _, source := range set.Template.Spec.sources() {
 		for _, written := range append(set.directories(), source.Path) {
 			prefixes := s.azurePrefixesOf(written)

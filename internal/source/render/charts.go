@@ -12,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/source/deployer"
 	"github.com/capz-armguard/armguard/internal/source/helm"
 	"github.com/capz-armguard/armguard/internal/source/mentions"
 	"github.com/capz-armguard/armguard/internal/source/repo"
@@ -23,6 +24,7 @@ type chartRecipe struct {
 	// defaults replace the chart's own values, and values go on top, the weakest first.
 	defaults, values []layer
 	post             postRendering
+	packaging        deployer.Packaging
 	// isUpgraded is set if Helm upgrades the release, as for Flux. For Argo CD it renders a first installation each time.
 	isUpgraded bool
 	// isAlone is set if nothing installs the chart, so that its user is still to fill in what it leaves empty.
@@ -108,7 +110,7 @@ func (r chartRecipe) render(ctx context.Context, root *Root, view *repo.View) pr
 		out.objects = withInstallOnly(out.objects, installed.objects, release.Namespace)
 		out.Failures, out.unread = slices.Concat(out.Failures, installed.Failures), slices.Concat(out.unread, installed.unread)
 	}
-	chart := chartID{name: out.Name, version: out.Version}
+	chart := deployer.Chart{Name: out.Name, Version: out.Version, Packaging: r.packaging}
 	if err != nil {
 		made := r.failed(root, view, err)
 		made.chart, made.isFailure = chart, isRefused || r.missingFile != nil
@@ -161,7 +163,7 @@ func (r chartRecipe) seeWhy(s *survey) string {
 	return fmt.Sprintf("run `%s` with these values to see why", command("helm template", s.repository.Show(r.release.Chart)))
 }
 
-func (r chartRecipe) sourceOf(root *Root, g *gap) *Source {
+func (r chartRecipe) unrendered(root *Root, g *gap) *Unrendered {
 	if root.deployer != nil {
 		return g.on(root.deployer)
 	}
@@ -177,10 +179,10 @@ func (r chartRecipe) failed(root *Root, view *repo.View, cause error) product {
 	}
 	made := product{leftOut: cause.Error()}
 	if r.mayConcernAzure(root.deployer, view) || r.failedForAzure(view, cause) {
-		made.Sources = []*Source{r.sourceOf(root, &gap{problem: cause.Error(), remedy: r.seeWhy(root.survey)})}
+		made.Unrendered = []*Unrendered{r.unrendered(root, &gap{problem: cause.Error(), remedy: r.seeWhy(root.survey)})}
 	}
 	for _, failure := range helm.Unseen(view.Repository, r.release.Chart) {
-		made.Sources = append(made.Sources, r.sourceOfFailure(root, failure))
+		made.Unrendered = append(made.Unrendered, r.unrenderedTemplate(root, failure))
 	}
 	return made
 }

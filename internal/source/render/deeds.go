@@ -9,7 +9,6 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/plan"
-	"github.com/capz-armguard/armguard/internal/source/deployer"
 	"github.com/capz-armguard/armguard/internal/source/inputs"
 	"github.com/capz-armguard/armguard/internal/source/mentions"
 )
@@ -51,12 +50,11 @@ func (c *Comparison) addFailure(both producerPair) bool {
 	if p == nil || p.model == nil || p.reach != Reached || p.model.Failure == "" {
 		return false
 	}
-	refused := plan.Unseen{Object: p.object, Root: p.via, Fields: both.differences(), IsRefused: true}
-	refused.Reason = "its sync fails, and changes nothing: " + p.model.Failure
-	c.Unseen = append(c.Unseen, refused)
+	fields := both.differences()
+	c.Unseen = append(c.Unseen, p.refused(fields, "its sync fails, and changes nothing: "+p.model.Failure))
 	if both.newlyUnsetVariable() != "" && both.old != nil {
 		reason := "an earlier kustomize-controller fills in an empty text for a variable that is not set, and syncs"
-		c.Unseen = append(c.Unseen, plan.Unseen{Object: p.object, Root: p.via, Fields: refused.Fields, Reason: reason})
+		c.Unseen = append(c.Unseen, p.unseen(fields, reason))
 	}
 	return true
 }
@@ -68,17 +66,17 @@ func (c *Comparison) unseenDeeds(both producerPair) (fields []plan.Field, reason
 		return nil, ""
 	}
 	if old.leftOut == "" {
-		if both.current == nil && c.change.OwnFate(old.model).Outcome == deployer.Left && old.appliesEdits() {
+		if both.current == nil && c.change.OwnFate(old.model).Outcome == plan.Left && old.appliesEdits() {
 			return inputs.Diff(old.own(), nil), "it leaves the files and stays in the cluster, where it applies this change's edits with its old spec"
 		}
 		return nil, ""
 	}
-	fates := []deployer.Fate{c.change.OwnFate(old.model)}
+	fates := []plan.Fate{c.change.OwnFate(old.model)}
 	for _, name := range old.targetNamespaces() {
 		fates = append(fates, c.change.NamespaceFate(old.model.Target, name))
 	}
 	for _, fate := range fates {
-		if fate.Outcome == deployer.Deleted {
+		if fate.Outcome == plan.Deleted {
 			field := plan.Field{Object: old.object, Path: fieldpath.New("metadata", "name"), Old: old.object.GetName()}
 			return []plan.Field{field}, fmt.Sprintf("%s, and it was not fully rendered: %s", fate.Reason, old.leftOut)
 		}
@@ -96,28 +94,21 @@ func (p *producer) appliesEdits() bool {
 
 // targetNamespaces returns those that a deployer names for its objects.
 func (p *producer) targetNamespaces() []string {
-	type destination struct{ Namespace string }
-	var decoded struct {
-		Spec struct {
-			TargetNamespace string
-			Destination     destination
-			Template        struct {
-				Spec struct{ Destination destination }
-			}
-		}
-	}
-	p.deployer.decode(&decoded)
-	spec := &decoded.Spec
-	return sets.List(sets.New(spec.TargetNamespace, spec.Destination.Namespace, spec.Template.Spec.Destination.Namespace).Delete(""))
+	names := sets.New(
+		specOf[fluxSpec](p.deployer).TargetNamespace,
+		specOf[argoSpec](p.deployer).Destination.Namespace,
+		specOf[applicationSet](p.deployer).Template.Spec.Destination.Namespace,
+	)
+	return sets.List(names.Delete(""))
 }
 
 // losesNamespace reports whether the change removes from a cluster a Namespace that no deployer has applied.
 func (d *side) losesNamespace(cluster, name string) bool {
-	old := slices.DeleteFunc(slices.Clone(d.namespaces[name]), (*Root).IsDeployed)
-	current := d.other.namespaces[name]
+	old := slices.DeleteFunc(slices.Clone(d.Namespaces[name]), (*Root).IsDeployed)
+	current := d.other.Namespaces[name]
 	isNear := func(root *Root) bool {
 		return root == nil || root.Group.Key == cluster || d.other.renamed[root.Group.Key] == cluster
 	}
-	isFewer := len(old) > 0 && len(current) < len(d.namespaces[name])
+	isFewer := len(old) > 0 && len(current) < len(d.Namespaces[name])
 	return isFewer && (len(current) == 0 || slices.ContainsFunc(old, isNear) && !slices.ContainsFunc(current, isNear))
 }

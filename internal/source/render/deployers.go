@@ -31,7 +31,6 @@ type deployment struct {
 	recipes []recipe
 	// destination names the cluster, unless that is the deployer's own.
 	destination string
-	packaging   deployer.Packaging
 	// gap is set if it applies more.
 	gap *gap
 }
@@ -61,20 +60,14 @@ func (s *survey) deploymentOf(deployer *Object, find finder) deployment {
 	return d
 }
 
-// notInRepository is for a deployer whose chart or path lies elsewhere. Its name shows nothing: many charts are named
-// after Azure and make no Azure objects, and most that do are not.
-func notInRepository(deployer *Object) *gap {
-	return &gap{problem: "what it deploys is not in the repository", isQuiet: !mayDeployAzure(deployer.YAML), isElsewhere: true}
-}
-
 func excluded() *gap {
 	return &gap{problem: "the configuration excludes what it deploys", isQuiet: true}
 }
 
 const notFollowed = "it was read as it is, or without its repository"
 
-// Unfollowed returns a source if a document is a deployer that may concern Azure. It is for input that is not rendered.
-func Unfollowed(document manifest.Document) []*Source {
+// Unfollowed returns a document if it is a deployer that may concern Azure. It is for input that is not rendered.
+func Unfollowed(document manifest.Document) []*Unrendered {
 	deployer := newObject(document, false)
 	if !IsDeployer(deployer.kind.GroupKind()) || !mayDeployAzure(document.Origin.Chunk.Text()) {
 		return nil
@@ -82,5 +75,5 @@ func Unfollowed(document manifest.Document) []*Source {
 	deployer.root = &Root{}
 	deployer.origin = document.Origin
 	g := &gap{problem: notFollowed}
-	return []*Source{g.on(deployer)}
+	return []*Unrendered{g.on(deployer)}
 }

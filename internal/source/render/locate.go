@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -64,16 +63,11 @@ func guessFrom(written string) ownership {
 	return guessed
 }
 
-// isOwn reports whether a URL may be this repository's, which files alone do not say.
-func (s *survey) isOwn(url, ownName, written string) bool {
-	return s.ownershipOf(url, ownName, written) != foreign
-}
-
 // hasOtherPaths reports whether another deployer in the input takes a path that exists here from a source, which shows
 // that the source is this repository. source is a fluxSourceKey, or a URL of Argo CD.
 func (s *survey) hasOtherPaths(deployer *Object, source string) bool {
-	users, _ := s.users.Get("", func() (map[string]sets.Set[string], error) { return s.findSourceUsers(), nil }) // It has no error.
-	return len(users[source]) > 1 || len(users[source]) == 1 && !users[source].Has(deployer.name())
+	users := s.users()[source]
+	return len(users) > 1 || len(users) == 1 && !users.Has(deployer.name())
 }
 
 // findSourceUsers returns, for each source, the names of the deployers whose path exists here.
@@ -92,15 +86,12 @@ func (s *survey) findSourceUsers() map[string]sets.Set[string] {
 					users[source].Insert(obj.name())
 				}
 			}
-			var decoded struct {
-				Spec struct {
-					fluxReferences
-					Source  argoSource
-					Sources []argoSource
-				}
+			var spec struct {
+				fluxSpec
+				Source  argoSource
+				Sources []argoSource
 			}
-			obj.decode(&decoded)
-			spec := &decoded.Spec
+			obj.decodeSpec(&spec)
 			add(fluxSourceKey(spec.source()), cmp.Or(spec.Path, spec.Chart.Spec.Chart))
 			for _, source := range append(spec.Sources, spec.Source) {
 				add(source.RepoURL, source.Path)
@@ -144,14 +135,14 @@ func (s *survey) inCopy(top, written string) string {
 // topsAbove returns the folders that a path of Flux or Argo CD may start at, the likeliest first. That is the repository's
 // root, or in a repository that holds several, a folder above the file that everything started from. They are named as in
 // the current revision, so that a copy resolves each path as that does.
-func (s *survey) topsAbove(from string) []string {
-	var tops []string
-	for dir := s.Copy.original(from); dir != "."; {
-		dir = path.Dir(dir)
-		tops = append(tops, dir)
+func (s *survey) topsAbove(from string) []string { return foldersAbove(s.Copy.original(from)) }
+
+// foldersAbove returns those that a name lies in, from the root down.
+func foldersAbove(name string) []string {
+	if name == "." {
+		return nil
 	}
-	slices.Reverse(tops)
-	return tops
+	return append(foldersAbove(path.Dir(name)), path.Dir(name))
 }
 
 // locate finds a path of Flux or Argo CD among the files at hand.

@@ -39,13 +39,6 @@ type fluxSource struct {
 	}
 }
 
-// fluxSource is empty for nil.
-func (o *Object) fluxSource() fluxSource {
-	var decoded struct{ Spec fluxSource }
-	o.decode(&decoded)
-	return decoded.Spec
-}
-
 // inGit follows Flux's order among the fields of a ref.
 func (f fluxSource) inGit() (wanted wantedSource) {
 	ref := f.Ref
@@ -95,14 +88,14 @@ func (s *survey) locateFluxChart(deployer *Object, chartRef reference, chart flu
 	namespace := cmp.Or(ref.Namespace, deployer.namespace())
 	switch {
 	case chartRef.Kind == ociRepositoryKind:
-		return s.locateRemoteChart(deployer, find(chartRef.Kind, namespace, chartRef.Name).fluxSource().inRegistry(), at)
+		return s.locateRemoteChart(deployer, specOf[fluxSource](find(chartRef.Kind, namespace, chartRef.Name)).inRegistry(), at)
 	case chart.Chart == "":
-		return location{}, notInRepository(deployer)
+		return location{}, notAtHand(deployer, nil)
 	case ref.Kind == helmRepositoryKind:
 		if url := s.helmRepositoryURL(find(ref.Kind, namespace, ref.Name), namespace, ref.Name); url != "" {
 			return s.locateRemoteChart(deployer, remote.ChartIn(url, chart.Chart, chart.Version), at)
 		}
-		return location{}, notInRepository(deployer)
+		return location{}, notAtHand(deployer, nil)
 	}
 	l, g := s.locateInArtifact(deployer, ref, chart.Chart, find)
 	if g != nil {
@@ -118,25 +111,26 @@ func (s *survey) locateFluxChart(deployer *Object, chartRef reference, chart flu
 // All of that name must then agree.
 func (s *survey) helmRepositoryURL(found *Object, namespace, name string) string {
 	if found != nil {
-		return found.fluxSource().URL
+		return specOf[fluxSource](found).URL
 	}
-	written, _ := s.helmRepositories.Get("", func() (namedObjects, error) { // It has no error.
-		written := namedObjects{}
-		for name, file := range s.input {
-			if bytes.Contains(file.Text, []byte(fluxSources)) && bytes.Contains(file.Text, []byte(helmRepositoryKind)) {
-				written.add(s.plainRoot(name).settings())
-			}
-		}
-		return written, nil
-	})
 	urls := sets.New[string]()
-	for _, repository := range written.named(helmRepositoryKind, namespace, name) {
-		urls.Insert(repository.fluxSource().URL)
+	for _, repository := range s.helmRepositories().named(helmRepositoryKind, namespace, name) {
+		urls.Insert(specOf[fluxSource](repository).URL)
 	}
 	if len(urls) != 1 {
 		return ""
 	}
 	return sets.List(urls)[0]
+}
+
+func (s *survey) findHelmRepositories() namedObjects {
+	written := namedObjects{}
+	for name, file := range s.input {
+		if bytes.Contains(file.Text, []byte(fluxSources)) && bytes.Contains(file.Text, []byte(helmRepositoryKind)) {
+			written.add(s.plainRoot(name).settings())
+		}
+	}
+	return written
 }
 
 // isAwaitedSource reports whether a deployer should wait for another to apply an object that it names.
@@ -153,18 +147,12 @@ func buildOf(chartRef reference, chart location) string {
 	return digest[:12]
 }
 
-// isOwnSource reports whether a source of Flux may be this repository.
-func (s *survey) isOwnSource(deployer *Object, ref reference, written string, find finder) bool {
-	wanted, _ := s.wantedByFlux(deployer, ref, written, find)
-	return wanted.own != foreign
-}
-
 // wantedByFlux takes a GitRepository that the input does not define for this one, as is the one that bootstraps Flux.
 func (s *survey) wantedByFlux(deployer *Object, ref reference, written string, find finder) (wantedSource, fluxSource) {
 	if ref.Kind == helmRepositoryKind {
 		return wantedSource{}, fluxSource{}
 	}
-	source := find(ref.Kind, cmp.Or(ref.Namespace, deployer.namespace()), ref.Name).fluxSource()
+	source := specOf[fluxSource](find(ref.Kind, cmp.Or(ref.Namespace, deployer.namespace()), ref.Name))
 	switch ref.Kind {
 	case gitRepositoryKind:
 	case ociRepositoryKind:
@@ -176,7 +164,7 @@ func (s *survey) wantedByFlux(deployer *Object, ref reference, written string, f
 	wanted.own, wanted.usersKey = guessed, fluxSourceKey(ref)
 	ownName := ""
 	if own := find(gitRepositoryKind, "", bootstrapName); own != nil {
-		ownName = repo.Name(own.fluxSource().URL)
+		ownName = repo.Name(specOf[fluxSource](own).URL)
 	}
 	if source.URL != "" {
 		wanted.own = s.ownershipOf(source.URL, ownName, written)

@@ -54,10 +54,10 @@ func (r Result) Operators() []Operator {
 	for _, s := range r.surveys {
 		used := usedBy(s.trees)
 		for _, t := range s.trees {
-			for _, each := range t.deployed {
+			for _, each := range t.producers {
 				found = append(found, t.operatorsOf(each)...)
 				// Its own files are not among those that a tool reads.
-				used.Insert(each.place.deployer.root.entry)
+				used.Insert(each.deployer.root.entry)
 				for _, input := range each.place.above() {
 					used.Insert(input.root.entry)
 				}
@@ -78,8 +78,7 @@ func (r Result) Operators() []Operator {
 
 // isInChart reports whether a file is below a chart, whose values are only defaults.
 func (s *survey) isInChart(name string) bool {
-	for dir := name; dir != "."; {
-		dir = path.Dir(dir)
+	for _, dir := range slices.Backward(foldersAbove(name)) {
 		if _, isChart := s.input[path.Join(dir, helm.ChartFile)]; isChart {
 			return helm.IsPart(dir, name)
 		}
@@ -88,9 +87,9 @@ func (s *survey) isInChart(name string) bool {
 }
 
 // operatorsOf goes by what a deployer is given, since ASO's chart and manifests are seldom at hand.
-func (t *tree) operatorsOf(d deployed) []Operator {
-	deployer := d.place.deployer
-	if deployer.kind.GroupKind() == argoApplicationSet && d.gap == nil {
+func (t *tree) operatorsOf(d *producer) []Operator {
+	deployer := d.deployer
+	if deployer.is(argoApplicationSet) && d.gap == nil {
 		return nil // Its Applications have them.
 	}
 	found := operatorsIn(deployer.YAML, deployer.String(), d.place)
@@ -122,7 +121,7 @@ func (r *Root) operators() []Operator {
 		return found
 	}
 	for _, name := range r.read {
-		if text, _ := r.survey.repository.Bytes(name); bytes.Contains(text, []byte(patternFlag)) && !mayHaveDeployers(text) { // It has been read before.
+		if text := r.survey.repository.Text(name); bytes.Contains(text, []byte(patternFlag)) && !mayHaveDeployers(text) {
 			found = append(found, operatorsIn(text, r.survey.repository.Show(name), r)...)
 		}
 	}

@@ -35,16 +35,15 @@ func (r *reader) fileKey(name string) string {
 }
 
 func (r *reader) addFile(name string) {
-	if r.files.Has(name) || r.side.ignores(r.survey, name) {
+	if r.files.Has(name) || r.isIgnored(name) {
 		return
 	}
 	r.files.Insert(name)
-	key := nameIn{survey: r.survey, name: name}
-	if _, isKnown := r.side.contents[key]; !isKnown {
-		r.side.contents[key] = r.survey.fileAsInput(name)
-	}
-	r.set[r.fileKey(name)] = r.side.contents[key]
+	r.set[r.fileKey(name)] = r.survey.fileInputs.Get(name, func() inputs.Input { return r.survey.fileAsInput(name) })
 }
+
+// isIgnored reports whether git ignores a file, which is then in no revision.
+func (r *reader) isIgnored(name string) bool { return !r.side.isOfCopies && r.survey.isIgnored(name) }
 
 // addFilesOf adds the files that only the other revision reads. One that is still the same is no difference: some other
 // input says that it is no longer read.
@@ -64,7 +63,7 @@ func (r *reader) addFilesOf(other *reader) {
 
 // fileAsInput has fields if the file is a kustomization, or describes a chart or its values.
 func (s *survey) fileAsInput(name string) inputs.Input {
-	text, _ := s.repository.Bytes(name) // No tool can read it either.
+	text := s.repository.Text(name)
 	input := inputs.Input{Object: inputs.StandIn(inputs.FileKind, s.publicName(name)), Content: inputs.Text(text)}
 	isSettings := kustomize.IsFile(name) || path.Base(name) == helm.ChartFile
 	if !isSettings && (!isValuesFile(name) || !strings.Contains(name, "values")) {
@@ -120,8 +119,7 @@ func (r *reader) addJsonnet(name string) {
 	}
 	r.entered.Insert(key)
 	r.addFile(name)
-	text, _ := r.survey.repository.Bytes(name) // What cannot be read imports nothing.
-	r.addImports(path.Dir(name), text)
+	r.addImports(path.Dir(name), r.survey.repository.Text(name))
 }
 
 func (r *reader) addImports(dir string, text []byte) {
@@ -155,14 +153,12 @@ func (r *reader) isSearched(folder string) bool {
 
 // filesBelow leaves out documentation, and the settings of git and armguard.
 func (r *reader) filesBelow(dir string) []string {
-	key := nameIn{survey: r.survey, name: dir}
-	if _, isKnown := r.side.folders[key]; !isKnown {
-		r.side.folders[key] = slices.DeleteFunc(r.survey.repository.Below(dir, r.isSearched), func(name string) bool {
+	return r.survey.folders.Get(dir, func() []string {
+		return slices.DeleteFunc(r.survey.repository.Below(dir, r.isSearched), func(name string) bool {
 			base := strings.ToLower(path.Base(name))
 			return path.Ext(base) == ".md" || strings.HasPrefix(base, ".git") || strings.HasPrefix(base, ".armguard") || base == remote.LockFile || r.survey.IsExcluded(name)
 		})
-	}
-	return r.side.folders[key]
+	})
 }
 
 // addFolder adds all files below a folder, or one file, with what their kustomizations and charts name outside it.
@@ -177,8 +173,7 @@ func (r *reader) addFolder(dir string) {
 			continue
 		}
 		// The text is searched, since it may not parse, and a plugin's fields are not known.
-		text, _ := r.survey.repository.Bytes(name) // What cannot be read leads nowhere.
-		for _, entry := range pathUpwards.FindAll(text, -1) {
+		for _, entry := range pathUpwards.FindAll(r.survey.repository.Text(name), -1) {
 			if target, kind := r.survey.repository.Resolve(path.Join(path.Dir(name), string(entry))); kind != repo.Missing {
 				r.addFolder(target)
 			}

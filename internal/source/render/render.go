@@ -14,9 +14,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/base/progress"
 	"github.com/capz-armguard/armguard/internal/source/appset"
 	"github.com/capz-armguard/armguard/internal/source/helm"
+	"github.com/capz-armguard/armguard/internal/source/inputs"
 	"github.com/capz-armguard/armguard/internal/source/kustomize"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
 	"github.com/capz-armguard/armguard/internal/source/repo"
@@ -92,17 +94,19 @@ type survey struct {
 	looseSettings func() namedObjects
 	// azureFiles are those of the input that mention an Azure object, sorted.
 	azureFiles func() []string
-	// azureMentions spares searching a file again for each root that reads it.
-	azureMentions repo.Cache[bool]
-	schemas       helm.Schemas
-
-	// registry has Argo CD's clusters, and listings what its git generators see. isIgnored tells what git ignores.
-	registry  *registry
-	listings  repo.Cache[listing]
+	// isIgnored tells what git ignores.
 	isIgnored func(name string) bool
+	// registry has Argo CD's clusters.
+	registry *registry
+	schemas  helm.Schemas
 
-	// directories has the files that Argo CD takes from a plain folder with some settings.
-	directories repo.Cache[[]string]
+	// These keep the answers of mentionsAzure, fileAsInput, filesBelow, filesOfDirectory and a git generator's Below, which
+	// many roots ask for.
+	azureMentions memo.Table[string, bool]
+	fileInputs    memo.Table[string, inputs.Input]
+	folders       memo.Table[string, []string]
+	directories   memo.Once[string, []string]
+	listings      memo.Table[string, listing]
 
 	// found and trees are what run has given. found is nil until then.
 	found *starts
@@ -131,19 +135,16 @@ func Render(ctx context.Context, repository *repo.Repository, files []manifest.F
 		return Result{}, err
 	}
 
-	result := Result{Followed: sets.New[string](), Unlisted: sets.New[string](), surveys: []*survey{s}}
-	for _, t := range s.trees {
-		result.Roots = append(result.Roots, t.roots...)
-	}
-	found, rendered := s.found, usedBy(s.trees)
+	result := Result{Roots: rootsOf(s.trees), Followed: sets.New[string](), Unlisted: sets.New[string](), surveys: []*survey{s}}
+	rendered := usedBy(s.trees)
 	doubtUnrendered(result.Roots)
 	for i, file := range files {
 		switch {
 		case rendered.Has(names[i]):
-		case found.parts.Has(names[i]):
+		case s.found.parts.Has(names[i]):
 			result.SetAside++
 		default:
-			result.Loose = append(result.Loose, s.asLoose(file, names[i], found, &result))
+			result.Loose = append(result.Loose, s.asLoose(file, names[i], &result))
 		}
 	}
 	return result, nil
@@ -153,6 +154,9 @@ func Render(ctx context.Context, repository *repo.Repository, files []manifest.F
 func (s *survey) run(ctx context.Context) (err error) {
 	s.ownNames = s.findOwnNames()
 	s.azureFiles = sync.OnceValue(s.findAzureFiles)
+	s.users = sync.OnceValue(s.findSourceUsers)
+	s.mergeTarget = sync.OnceValue(s.findTarget)
+	s.helmRepositories = sync.OnceValue(s.findHelmRepositories)
 	s.found = s.findStarts()
 	s.looseSettings = sync.OnceValue(func() namedObjects { return s.settingsIn(s.found.plain) })
 	ignored := sync.OnceValue(func() func(string) bool { return s.repository.Ignored(ctx) })
@@ -161,16 +165,16 @@ func (s *survey) run(ctx context.Context) (err error) {
 	return err
 }
 
-func (s *survey) asLoose(file manifest.File, name string, found *starts, result *Result) manifest.File {
+func (s *survey) asLoose(file manifest.File, name string, result *Result) manifest.File {
 	if name == "" {
 		return file
 	}
-	if _, isFollowed := found.deployers[name]; isFollowed {
+	if _, isFollowed := s.found.deployers[name]; isFollowed {
 		result.Followed.Insert(file.Path)
 	}
 	if kustomize.IsFile(name) && s.hasAzureIn(path.Dir(name)) {
 		file.Named = true // So it is an error if it does not parse.
-	} else if found.parts.Has(kustomize.FileIn(s.repository, path.Dir(name))) {
+	} else if s.found.parts.Has(kustomize.FileIn(s.repository, path.Dir(name))) {
 		result.Unlisted.Insert(file.Path)
 	}
 	return file
@@ -178,11 +182,11 @@ func (s *survey) asLoose(file manifest.File, name string, found *starts, result 
 
 // renderTrees renders from each start that no other one leads to. That is known only afterwards, so those that may lead
 // somewhere go first, and a tree is dropped again if another turns out to hold its start.
-func (s *survey) renderTrees(ctx context.Context, found *starts) ([]*tree, error) {
+func (s *survey) renderTrees(ctx context.Context) ([]*tree, error) {
 	rendered := map[string]*tree{}
 	for {
 		trees := outermost(rendered)
-		next := slices.DeleteFunc(found.unused(usedBy(trees)), func(st *start) bool { return rendered[st.id()] != nil })
+		next := slices.DeleteFunc(s.found.unused(usedBy(trees)), func(st *start) bool { return rendered[st.id()] != nil })
 		if len(next) == 0 {
 			return trees, nil
 		}
@@ -200,6 +204,14 @@ func (s *survey) renderTrees(ctx context.Context, found *starts) ([]*tree, error
 			rendered[t.start.id()] = t
 		}
 	}
+}
+
+func rootsOf(trees []*tree) []*Root {
+	var roots []*Root
+	for _, t := range trees {
+		roots = append(roots, t.roots...)
+	}
+	return roots
 }
 
 // usedBy returns the files that the tools of some trees read.
@@ -237,8 +249,8 @@ func outermost(rendered map[string]*tree) []*tree {
 func doubtUnrendered(roots []*Root) {
 	var prefixes []string
 	for _, root := range roots {
-		for _, source := range root.Sources {
-			prefixes = append(prefixes, source.changedPrefixes...)
+		for _, unrendered := range root.Unrendered {
+			prefixes = append(prefixes, unrendered.changedPrefixes...)
 		}
 	}
 	for _, root := range roots {

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/source/remote"
 	"github.com/capz-armguard/armguard/internal/source/repo"
 )
@@ -18,11 +19,11 @@ import (
 // sourceIndex is what a survey has found out about sources.
 type sourceIndex struct {
 	// These keep what is worked out once.
-	users            repo.Cache[map[string]sets.Set[string]]
-	target           repo.Cache[mergeTarget]
-	areAtHand        repo.Cache[bool]
-	helmRepositories repo.Cache[namedObjects]
-	artifacts        repo.Cache[*repo.Repository]
+	users            func() map[string]sets.Set[string]
+	mergeTarget      func() mergeTarget
+	helmRepositories func() namedObjects
+	areAtHand        memo.Table[string, bool]
+	artifacts        memo.Table[string, *repo.Repository]
 
 	lock sync.Mutex
 	// located holds, for each deployer, how its sources were last found.
@@ -81,7 +82,7 @@ func (s *survey) openSource(deployer *Object, wanted wantedSource, written strin
 	isMapped := s.repository.IsMapped(wanted.URL) && (wanted.Kind != remote.Git || !s.repository.IsCopyOfItself(wanted.URL))
 	if wanted.own != known || isMapped {
 		if l = l.inRemote(wanted, written); l.top != "" || wanted.own == foreign || isMapped {
-			return l.atIfOpen(written)
+			return l
 		}
 	}
 	// What the input does not define names no branch.
@@ -92,7 +93,7 @@ func (s *survey) openSource(deployer *Object, wanted wantedSource, written strin
 	} else if wanted.own == known && !wanted.IsMoving && !s.repository.IsMapped(wanted.URL) {
 		// A shallow clone lacks most tags, and fetch can get them.
 		if l = l.inRemote(wanted, written); l.top != "" {
-			return l.at(written)
+			return l
 		}
 	}
 	l.top = rebase(s.topOf(written, deployer.root.entry), s.Copy.Of, s.Copy.Dir)
@@ -103,13 +104,6 @@ func (s *survey) openSource(deployer *Object, wanted wantedSource, written strin
 		l.own = guessed
 	}
 	return l
-}
-
-func (l location) atIfOpen(written string) location {
-	if l.top == "" {
-		return l
-	}
-	return l.at(written)
 }
 
 // inRemote sets the top if the source has a local copy or has been fetched.
@@ -132,14 +126,14 @@ func (l location) inRemote(wanted wantedSource, written string) location {
 	if l.opened.IsMapped {
 		l.footing = mapped
 	}
-	return l
+	return l.at(written)
 }
 
 // inRevision sets the top if git has the revision.
 func (l location) inRevision(wanted wantedSource, written string) location {
 	s := l.survey
 	branches := s.mergeTarget().Branches
-	revision := cmp.Or(branches.Tag(wanted.tag), branches.Branch(wanted.branch), wanted.commit)
+	revision := cmp.Or(branches.Tags[wanted.tag], branches.Heads[wanted.branch], wanted.commit)
 	if revision == "" {
 		return l
 	}
@@ -168,11 +162,6 @@ type mergeTarget struct {
 	isNamed bool
 }
 
-func (s *survey) mergeTarget() mergeTarget {
-	target, _ := s.target.Get("", func() (mergeTarget, error) { return s.findTarget(), nil }) // It has no error.
-	return target
-}
-
 func (s *survey) findTarget() mergeTarget {
 	target := mergeTarget{Branches: s.repository.Branches(s.Base)}
 	if target.Target == "" || target.IsDefault(target.Target) {
@@ -191,17 +180,16 @@ func (s *survey) findTarget() mergeTarget {
 // isAtHand reports whether the files at hand are what a branch will be. If in doubt they are, since a plan would
 // otherwise miss the change.
 func (s *survey) isAtHand(branch string) bool {
-	isAtHand, _ := s.areAtHand.Get(branch, func() (bool, error) { // It has no error.
+	return s.areAtHand.Get(branch, func() bool {
 		switch target := s.mergeTarget(); {
 		case branch == "":
-			return false, nil
-		case target.IsCurrent(branch), branch == target.Target:
-			return true, nil
+			return false
+		case branch == target.Current, branch == target.Target:
+			return true
 		case target.isNamed:
-			return target.IsDefault(branch) && target.IsDefault(target.Target), nil
+			return target.IsDefault(branch) && target.IsDefault(target.Target)
 		default:
-			return target.IsDefault(branch) || target.MayBeTarget(branch), nil
+			return target.IsDefault(branch) || target.MayBeTarget(branch)
 		}
 	})
-	return isAtHand
 }

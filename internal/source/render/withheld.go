@@ -21,8 +21,8 @@ type withheld struct {
 func (s *survey) findWithheld() withheld {
 	w := withheld{pinned: sets.New[string](), artifacts: map[string]sets.Set[*repo.Repository]{}}
 	for _, t := range s.trees {
-		for _, each := range t.deployed {
-			for wanted, l := range s.locationsOf(each.place.deployer) {
+		for _, each := range t.producers {
+			for wanted, l := range s.locationsOf(each.deployer) {
 				switch isOwn := l.opened.Top == "" || wanted.own == known; {
 				case l.footing == exact && isOwn:
 					w.addPinned(s, repo.TopOf(l.top), each.roots)
@@ -46,8 +46,7 @@ func (w withheld) addPinned(s *survey, top string, roots []*Root) {
 }
 
 func (w withheld) has(name string) bool {
-	for dir := name; dir != "."; {
-		dir = path.Dir(dir)
+	for _, dir := range foldersAbove(name) {
 		for artifact := range w.artifacts[dir] {
 			if artifact.Is(name, repo.Missing) {
 				return true
