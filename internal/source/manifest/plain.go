@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unsafe"
 )
 
 // maxPlainKey stays below the length at which YAML stops taking text for a key.
@@ -20,12 +21,13 @@ type plain struct {
 	gaveUp bool
 }
 
-// parsePlain returns the chunk's value, or false if it needs the full parser.
+// parsePlain returns the chunk's value, or false if it needs the full parser. Keys and texts are parts of the chunk's
+// own text, which is kept anyway to locate findings.
 func (c *Chunk) parsePlain() (any, bool) {
 	if c.isJSON || !isPlainText(c.text) {
 		return nil, false
 	}
-	p := plain{rest: string(c.text)}
+	p := plain{rest: unsafe.String(unsafe.SliceData(c.text), len(c.text))} // A chunk's text never changes.
 	p.next()
 	if p.line == "---" && bytes.HasPrefix(c.text, separator) {
 		p.next()
@@ -128,7 +130,7 @@ func isAlphanumeric(b byte) bool {
 	return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || '0' <= b && b <= '9'
 }
 
-// scalar reads the rest of the current line. Text is copied, so that an object does not keep its document alive.
+// scalar reads the rest of the current line.
 func (p *plain) scalar(text string) any {
 	defer p.next()
 	switch first := text[0]; {
@@ -139,7 +141,7 @@ func (p *plain) scalar(text string) any {
 	case first == '"' || first == '\'':
 		inner, after, isClosed := strings.Cut(text[1:], text[:1])
 		if isClosed && !strings.Contains(inner, `\`) && (after == "" || strings.HasPrefix(after, " #")) {
-			return strings.Clone(inner)
+			return inner
 		}
 	case isAlphanumeric(first) || first == '/':
 		text, _, _ = strings.Cut(text, " #")
@@ -164,7 +166,7 @@ func (p *plain) unquoted(text string) any {
 		return word
 	}
 	if !mayBeNumber(text) {
-		return strings.Clone(text)
+		return text
 	}
 	if whole, err := strconv.ParseInt(text, 10, 64); err == nil && (text[0] != '0' || text == "0") {
 		return whole
