@@ -16,7 +16,7 @@ func CheckGroupName(name string) error {
 		return fmt.Errorf("has %d characters, not 1 to %d", length, maxGroupNameLength)
 	}
 	for _, r := range name {
-		if !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark, unicode.Pc) && !strings.ContainsRune("-.()", r) {
+		if !isAlphanumeric(r) && !strings.ContainsRune("-.()", r) && !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark, unicode.Pc) {
 			return fmt.Errorf("contains %q", r)
 		}
 	}

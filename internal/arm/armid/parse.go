@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -22,11 +21,11 @@ func Parse(text string) (ID, error) {
 	if err := checkOutline(text); err != nil {
 		return ID{}, err
 	}
-	p := parser{id: ID{text: text}, rest: strings.Split(text[1:], "/")}
+	p := parser{id: ID{text: text}, rest: text}
 	if err := p.scope(); err != nil {
 		return ID{}, err
 	}
-	for len(p.rest) > 0 {
+	for p.rest != "" {
 		if err := p.provider(); err != nil {
 			return ID{}, err
 		}
@@ -57,23 +56,30 @@ func checkOutline(text string) error {
 }
 
 type parser struct {
-	id          ID
-	rest        []string
+	id ID
+	// rest is the segments that are left, each with the slash before it.
+	rest        string
 	hasProvider bool
 }
 
-func (p *parser) at(keyword string) bool {
-	return len(p.rest) > 0 && equalFoldASCII(p.rest[0], keyword)
+// cutSegment takes the first segment from a parser's rest.
+func cutSegment(rest string) (segment, after string) {
+	rest = strings.TrimPrefix(rest, "/")
+	segment, _, _ = strings.Cut(rest, "/")
+	return segment, rest[len(segment):]
 }
 
+func (p *parser) next() string {
+	segment, _ := cutSegment(p.rest)
+	return segment
+}
+
+func (p *parser) at(keyword string) bool { return equalFoldASCII(p.next(), keyword) }
+
 // pair consumes a keyword or type and returns the segment after it, which is empty if there is none.
-func (p *parser) pair() string {
-	if len(p.rest) < 2 {
-		p.rest = nil
-		return ""
-	}
-	value := p.rest[1]
-	p.rest = p.rest[2:]
+func (p *parser) pair() (value string) {
+	_, after := cutSegment(p.rest)
+	value, p.rest = cutSegment(after)
 	return value
 }
 
@@ -97,7 +103,7 @@ func (p *parser) scope() error {
 	p.id.Name = subscription
 
 	if !p.at(groupsKeyword) {
-		if len(p.rest) > 0 && !p.at(providersKeyword) {
+		if p.rest != "" && !p.at(providersKeyword) {
 			return p.unexpected(`"resourceGroups"`)
 		}
 		return nil
@@ -126,9 +132,9 @@ func (p *parser) provider() error {
 	}
 	p.id.Extension, p.hasProvider = p.hasProvider, true
 
-	typePath := []string{namespace}
-	for len(p.rest) > 0 && !p.at(providersKeyword) {
-		typeName := p.rest[0]
+	typePath := append(make([]string, 0, 4), namespace)
+	for p.rest != "" && !p.at(providersKeyword) {
+		typeName := p.next()
 		if !isIdentifier(typeName) {
 			return p.unexpected("a resource type")
 		}
@@ -156,15 +162,16 @@ func (p *parser) startsSecondID(namespace string) bool {
 	if !p.at(subscriptionsKeyword) {
 		return false
 	}
-	return equalFoldASCII(namespace, "Microsoft.Resources") ||
-		len(p.rest) > 2 && equalFoldASCII(p.rest[2], groupsKeyword)
+	ahead := *p
+	ahead.pair()
+	return equalFoldASCII(namespace, "Microsoft.Resources") || ahead.at(groupsKeyword)
 }
 
 func (p *parser) unexpected(expected string) error {
 	switch {
-	case p.rest[0] != "":
-		return fmt.Errorf("it has %.64q where %s belongs", p.rest[0], expected)
-	case len(p.rest) == 1:
+	case p.next() != "":
+		return fmt.Errorf("it has %.64q where %s belongs", p.next(), expected)
+	case p.rest == "/":
 		return errors.New("it ends with a slash")
 	default:
 		return errors.New("it has a doubled slash")
@@ -173,6 +180,10 @@ func (p *parser) unexpected(expected string) error {
 
 func isIdentifier(s string) bool {
 	return strings.Trim(s, ".") != "" && !strings.ContainsFunc(s, func(r rune) bool {
-		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
+		return !isAlphanumeric(r) && r != '.' && r != '_' && r != '-'
 	})
+}
+
+func isAlphanumeric(r rune) bool {
+	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
 }

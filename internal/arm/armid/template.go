@@ -15,21 +15,21 @@ func TemplateOf(t Type) Template {
 	if t == ResourceGroup {
 		return groupTemplate
 	}
-	return groupTemplate + providerTemplate(t)
+	return groupTemplate.withProvider(t)
 }
 
 // TemplateUnder returns the template of a resource directly under parent, which is an ID or "" for the tenant.
 // Only its last "{name}" is open.
 func TemplateUnder(parent string, t Type) Template {
-	if levels := strings.Split(string(t), "/"); len(levels) > 2 {
-		return Template(parent + "/" + levels[len(levels)-1] + "/{name}")
+	if levels := string(t); strings.Count(levels, "/") > 1 {
+		return Template(parent + levels[strings.LastIndex(levels, "/"):] + "/{name}")
 	}
-	return Template(parent) + providerTemplate(t)
+	return Template(parent).withProvider(t)
 }
 
-func providerTemplate(t Type) Template {
-	provider, levels, _ := strings.Cut(string(t), "/")
-	return Template("/providers/" + provider + "/" + strings.ReplaceAll(levels, "/", "/{name}/") + "/{name}")
+func (t Template) withProvider(resource Type) Template {
+	provider, levels, _ := strings.Cut(string(resource), "/")
+	return Template(string(t) + "/providers/" + provider + "/" + strings.ReplaceAll(levels, "/", "/{name}/") + "/{name}")
 }
 
 // UnfilledError reports a placeholder whose value is not known.
