@@ -134,9 +134,18 @@ func HugeQuantities(kind schema.GroupKind, content map[string]any) []*fieldpath.
 }
 
 func withDefaults(obj object.Object) Decoded {
-	decoded := Decoded{Object: obj, written: copyOfCluster(obj)}
+	decoded := Decoded{Object: obj}
+	if !leavesNothingToOwner(obj) {
+		decoded.written = copyOfCluster(obj)
+	}
 	defaults.CAPZ(obj)
 	return decoded
+}
+
+// leavesNothingToOwner is true of an AzureCluster whose defaults are the same under every owner.
+func leavesNothingToOwner(obj object.Object) bool {
+	cluster, isCluster := obj.(*infrav1.AzureCluster)
+	return isCluster && cluster.Spec.SubscriptionID != "" && cluster.Spec.ResourceGroup != ""
 }
 
 // copyOfCluster returns nil for the kinds whose defaults depend on nothing else.
