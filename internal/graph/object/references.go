@@ -1,10 +1,12 @@
 package object
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/arm/armid"
@@ -41,108 +43,116 @@ func (r Reference) Violations() []asoref.Violation {
 // References finds the references at any depth of the spec, the owner apart. Where the table does not help it goes
 // by the keys, which many of ASO's other "…Reference" fields do not have.
 func (a *ASO) References() []Reference {
-	var finder referenceFinder
-	var known []string
-	if kind := asokinds.Lookup(KindOf(a)); kind != nil {
-		known = kind.References
-	}
-	candidates := make([]candidate, len(known))
-	for i, path := range known {
-		candidates[i] = candidate{field: path, rest: path}
-	}
-	finder.walkFields(a.Spec, a.Path.Child("spec"), candidates, "owner", "operatorSpec", "tags")
+	finder := referenceFinder{holder: a.Path, trail: append(make([]fieldpath.Step, 0, 8), fieldpath.Step{Name: "spec"})}
+	finder.walkFields(a.Spec, referenceTrees()[asokinds.Lookup(KindOf(a))], "owner", "operatorSpec", "tags")
 	return finder.found
 }
 
-// candidate is a path of the table that agrees with the walk so far.
-type candidate struct {
-	// rest is what the walk has yet to match of field, without a leading dot.
-	field, rest string
+// referenceTree is the part of a kind's table that lies below some field. It is nil where the table has nothing.
+type referenceTree struct {
+	// field is set where one of the table's paths ends.
+	field string
+	below map[string]*referenceTree
 }
 
-func follow(candidates []candidate, steps ...string) []candidate {
-	var still []candidate
-	for _, c := range candidates {
-		for _, step := range steps {
-			if rest, found := strings.CutPrefix(c.rest, step); found && (rest == "" || rest[0] == '.' || rest[0] == '[') {
-				still = append(still, candidate{field: c.field, rest: strings.TrimPrefix(rest, ".")})
-			}
+var referenceTrees = sync.OnceValue(func() map[*asokinds.Kind]*referenceTree {
+	trees := map[*asokinds.Kind]*referenceTree{}
+	for _, kind := range asokinds.Known().Kinds {
+		trees[kind] = &referenceTree{}
+		for _, field := range kind.References {
+			trees[kind].add(field)
 		}
 	}
-	return still
+	return trees
+})
+
+func (t *referenceTree) add(field string) {
+	for step := range strings.SplitSeq(strings.ReplaceAll(field, "[]", ".[]"), ".") {
+		if t.below == nil {
+			t.below = map[string]*referenceTree{}
+		}
+		t.below[step] = cmp.Or(t.below[step], &referenceTree{})
+		t = t.below[step]
+	}
+	t.field = field
 }
 
+// follow reads a key with dots as the path that was meant, unless it is one of a map.
+func (t *referenceTree) follow(key string) *referenceTree {
+	if t == nil {
+		return nil
+	}
+	if first, rest, hasDot := strings.Cut(key, "."); hasDot && t.below[first] != nil {
+		return t.below[first].follow(rest)
+	}
+	return cmp.Or(t.below[key], t.below["*"])
+}
+
+func (t *referenceTree) items() *referenceTree {
+	if t == nil {
+		return nil
+	}
+	return t.below["[]"]
+}
+
+// referenceFinder makes a path only for what it finds, since most fields are no reference.
 type referenceFinder struct {
-	found []Reference
+	holder *fieldpath.Path
+	trail  []fieldpath.Step
+	found  []Reference
 }
 
-func (f *referenceFinder) walk(value any, path *fieldpath.Path, name string, candidates []candidate) {
+func (f *referenceFinder) add(ref Reference) {
+	ref.Path = f.holder.Then(f.trail...)
+	f.found = append(f.found, ref)
+}
+
+// walk goes one step down, to a value. An item of a list has the name of that list.
+func (f *referenceFinder) walk(step fieldpath.Step, value any, name string, known *referenceTree) {
+	f.trail = append(f.trail, step)
+	defer func() { f.trail = f.trail[:len(f.trail)-1] }()
 	fields, _ := value.(map[string]any)
-	if i := slices.IndexFunc(candidates, func(c candidate) bool { return c.rest == "" }); i >= 0 && value != nil {
-		f.found = append(f.found, Reference{
-			ResourceReference: ReadReference(fields),
-			Path:              path,
-			Field:             candidates[i].field,
-			Written:           value,
-		})
+	if known != nil && known.field != "" && value != nil {
+		f.add(Reference{ResourceReference: ReadReference(fields), Field: known.field, Written: value})
 		return
 	}
 	if looksLikeReference(name, fields) {
-		f.found = append(f.found, Reference{ResourceReference: ReadReference(fields), Path: path, Written: value})
+		f.add(Reference{ResourceReference: ReadReference(fields), Written: value})
 		return
 	}
-	switch value := value.(type) {
+	switch typed := value.(type) {
 	case map[string]any:
 		if name != propertyBag {
-			f.walkFields(value, path, candidates, "tags")
+			f.walkFields(fields, known, "tags")
 			return
 		}
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			f.walk(unpacked(value[key]), path.Child(key), key, nil)
+		for _, key := range slices.Sorted(maps.Keys(fields)) {
+			f.walk(fieldpath.Step{Name: key}, unpacked(fields[key]), key, nil)
 		}
 	case []any:
-		candidates = follow(candidates, "[]")
-		for i, item := range value {
-			f.walk(item, path.Index(i), name, candidates)
+		for i, item := range typed {
+			f.walk(fieldpath.Step{Kind: fieldpath.ListItem, Index: i}, item, name, known.items())
 		}
 	case string:
-		if StartsLikeID(value) {
-			id := armid.TidySlashes(strings.TrimSpace(value))
-			f.found = append(f.found, Reference{
-				ResourceReference: v1alpha1.ResourceReference{ARMID: id},
-				Path:              path,
-				Written:           value,
-				IsText:            true,
-			})
+		if StartsLikeID(typed) {
+			id := armid.TidySlashes(strings.TrimSpace(typed))
+			f.add(Reference{ResourceReference: v1alpha1.ResourceReference{ARMID: id}, Written: value, IsText: true})
 		}
 	}
 }
 
 // walkFields goes through a mapping in the order of its keys, but for some that hold no reference.
-func (f *referenceFinder) walkFields(fields map[string]any, path *fieldpath.Path, candidates []candidate, skipped ...string) {
-	keys := make([]string, 0, 8)
-	for key, value := range fields {
-		if !slices.Contains(skipped, key) && mayHoldReference(value, key, candidates) {
+func (f *referenceFinder) walkFields(fields map[string]any, known *referenceTree, skipped ...string) {
+	keys := make([]string, 0, 16)
+	for key := range fields {
+		if !slices.Contains(skipped, key) {
 			keys = append(keys, key)
 		}
 	}
 	slices.Sort(keys)
 	for _, key := range keys {
-		f.walk(fields[key], path.Child(key), key, follow(candidates, key, "*"))
+		f.walk(fieldpath.Step{Name: key}, fields[key], key, known.follow(key))
 	}
-}
-
-// mayHoldReference spares the walk most simple values, for which it would make a path.
-func mayHoldReference(value any, key string, candidates []candidate) bool {
-	switch value := value.(type) {
-	case map[string]any, []any:
-		return true
-	case string:
-		if StartsLikeID(value) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(candidates, func(c candidate) bool { return c.rest == "*" || c.rest == key })
 }
 
 // propertyBag is where ASO's storage versions keep the fields of other versions, each as JSON text. Those versions are

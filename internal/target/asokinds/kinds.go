@@ -119,7 +119,7 @@ var datedVersion = regexp.MustCompile(`^v(1api)?\d{8}`)
 // IsASO reports whether a kind is ASO's, even if it is newer than the table. Other projects use groups under
 // azure.com too, but not ASO's dated versions.
 func IsASO(kind schema.GroupVersionKind) bool {
-	return MayHave(kind.GroupKind()) && (datedVersion.MatchString(kind.Version) || slices.Contains(Groups(), kind.Group))
+	return MayHave(kind.GroupKind()) && (slices.Contains(Groups(), kind.Group) || datedVersion.MatchString(kind.Version))
 }
 
 // Groups returns ASO's API groups, sorted.
