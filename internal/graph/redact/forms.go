@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/capz-armguard/armguard/internal/base/cidr"
 )
@@ -23,7 +24,7 @@ var (
 		`[a-z]+://[\w.*-]+(:\d{1,5})?/?|[a-z\d-]+(\.[a-z\d-]+)+:\d{1,5}`,
 	}, "|") + `)$`)
 	quantity = regexp.MustCompile(`^[-+]?[\d.]+([eE][-+]?\d+)? ?([a-zA-Z]{1,3}|%)?$`)
-	word     = regexp.MustCompile(`^[\pL\d_., /-]{0,64}$`)
+	word     = regexp.MustCompile(`^[\pL\d_., /-]*$`)
 	variable = regexp.MustCompile(`^(\$[{<(]\w+[}>)])?$`)
 
 	keyWithValue = regexp.MustCompile(`(?s)^([^:= ]+[:= ]) *[^:= ]`)
@@ -53,7 +54,9 @@ func isSelfEvident(text string) bool {
 func isQuantity(text string) bool { return quantity.MatchString(text) }
 
 // isWord is true of what may be a misspelt choice.
-func isWord(text string) bool { return word.MatchString(text) || isVariable(text) }
+func isWord(text string) bool {
+	return utf8.RuneCountInString(text) <= 64 && word.MatchString(text) || isVariable(text)
+}
 
 // isVariable is true of a variable without a default, and of no text at all.
 func isVariable(text string) bool { return variable.MatchString(text) }

@@ -102,7 +102,8 @@ type Field struct {
 	// Enabled tells whether the feature that uses the value is on. If it is off, Azure may never look.
 	Enabled func(fieldpath.Match) bool
 
-	selector fieldpath.Selector
+	// selector is compiled on first use, since few runs have every kind.
+	selector func() fieldpath.Selector
 }
 
 // Accepts reports whether resources of a type are known to work in the field.
@@ -121,7 +122,7 @@ func (f *Field) MayAccept(t armid.Type) bool {
 func Values(obj object.Object) []Value {
 	var values []Value
 	for _, f := range byKind()[object.KindOf(obj)] {
-		f.selector.Each(obj, f.NotEmpty, func(match fieldpath.Match) {
+		f.selector().Each(obj, f.NotEmpty, func(match fieldpath.Match) {
 			if f.When == nil || f.When(match) {
 				values = append(values, read(f, match))
 			}

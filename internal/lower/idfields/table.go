@@ -212,7 +212,7 @@ func on(kind schema.GroupKind, prefix string, groups ...[]Field) []*Field {
 	var rows []*Field
 	for _, f := range under(prefix, slices.Concat(groups...)) {
 		f.Kind = kind
-		f.selector = fieldpath.MustCompile(object.NewCAPZ(kind), f.Path)
+		f.selector = sync.OnceValue(func() fieldpath.Selector { return fieldpath.MustCompile(object.NewCAPZ(kind), f.Path) })
 		rows = append(rows, &f)
 	}
 	return rows

@@ -1,6 +1,7 @@
 package crdschema
 
 import (
+	"bytes"
 	"cmp"
 	"embed"
 	"fmt"
@@ -86,15 +87,15 @@ var asoGroups = sync.OnceValue(func() map[string]func() Definitions {
 
 func readASOGroup(group string) Definitions {
 	definitions := Definitions{}
-	for line := range strings.Lines(string(must(embedded.ReadFile("aso/" + group + ".txt")))) {
-		parts := strings.SplitN(line, " ", 3)
-		kind := kschema.GroupKind{Group: group, Kind: parts[0]}
+	for line := range bytes.Lines(must(embedded.ReadFile("aso/" + group + ".txt"))) {
+		parts := bytes.SplitN(line, []byte(" "), 3)
+		kind := kschema.GroupKind{Group: group, Kind: string(parts[0])}
 		if definitions[kind] == nil {
 			definitions[kind] = &Definition{Origin: BuiltIn, versions: map[string]func() *Schema{}}
 		}
-		definitions[kind].versions[parts[1]] = sync.OnceValue(func() *Schema {
+		definitions[kind].versions[string(parts[1])] = sync.OnceValue(func() *Schema {
 			return asRoot(&Schema{Type: "object", Properties: map[string]*Schema{
-				"spec":   parse([]byte(parts[2])),
+				"spec":   parse(parts[2]),
 				"status": {PreserveUnknown: true},
 			}})
 		})

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -33,7 +32,7 @@ func convert(props *apiextensionsv1.JSONSchemaProps, isRoot bool) (*Schema, erro
 		s.Minimum = whole(props.Minimum)
 		s.Maximum = whole(props.Maximum)
 	}
-	if _, err := regexp.Compile(props.Pattern); err != nil {
+	if _, err := compilePattern(props.Pattern); err != nil {
 		return nil, err
 	}
 	if err := s.convertValues(props); err != nil {

@@ -82,7 +82,7 @@ func (s *Schema) compile() {
 		return
 	}
 	if s.Pattern != "" {
-		s.pattern = compilePattern(s.Pattern)
+		s.pattern = must(compilePattern(s.Pattern))
 	}
 	s.holdsQuantity = s.isQuantity()
 	s.mayClash = len(s.OneOf) > 0 || len(s.ValueOrConfig) > 0
@@ -112,12 +112,15 @@ func (s *Schema) child(name string) *Schema {
 // patterns holds those compiled so far. Each of ASO's many references has the same long one.
 var patterns sync.Map
 
-func compilePattern(text string) *regexp.Regexp {
-	compiled, found := patterns.Load(text)
-	if !found {
-		compiled, _ = patterns.LoadOrStore(text, regexp.MustCompile(text))
+func compilePattern(text string) (*regexp.Regexp, error) {
+	if known, found := patterns.Load(text); found {
+		return known.(*regexp.Regexp), nil
 	}
-	return compiled.(*regexp.Regexp)
+	compiled, err := regexp.Compile(text)
+	if err == nil {
+		patterns.Store(text, compiled)
+	}
+	return compiled, err
 }
 
 // At returns the schema of a field, or nil if there is no such field.
