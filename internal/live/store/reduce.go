@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"unique"
 
 	metainternalversion "k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -55,12 +56,31 @@ func transform(item any) (any, error) {
 
 // reduce never fails, since one object that cannot be decoded would stop its whole cache.
 func reduce(source *unstructured.Unstructured) object.Object {
+	source.SetManagedFields(nil) // No rule reads them, and they have more keys than all the rest.
+	intern(source.Object)
 	obj, err := decode(source)
 	if err != nil {
 		ctrl.Log.Error(err, "Treating an object as not known", "namespace", source.GetNamespace(), "name", source.GetName())
 		return object.DecodeMeta(source.Object, "")
 	}
 	return obj
+}
+
+// intern makes equal texts share their memory, in place. Most of an object's texts are also those of many others.
+func intern(value any) any {
+	switch typed := value.(type) {
+	case string:
+		return unique.Make(typed).Value()
+	case []any:
+		for i, item := range typed {
+			typed[i] = intern(item)
+		}
+	case map[string]any:
+		for key, field := range typed {
+			typed[unique.Make(key).Value()] = intern(field)
+		}
+	}
+	return value
 }
 
 func decode(source *unstructured.Unstructured) (object.Object, error) {
