@@ -151,7 +151,7 @@ func measureAdmission(ctx context.Context, results *table, small, large *managem
 	}
 	results.ratio("Flexible pool, 10,000 stored: CAPZ / armguard", flexible.peer.time(), flexible.ours.time(), atLeast(80))
 	results.ratio("Flexible pool, armguard: 10,000 stored / 10", flexible.ours.time(), few.ours.time(), atMost(1.2))
-	results.ratio("Uniform pool, 100 policies apply: armguard / CAPZ", restricted.ours.time(), restricted.peer.time(), atMost(1.5))
+	results.ratio("Uniform pool, 100 policies apply: armguard / CAPZ", restricted.ours.time(), restricted.peer.time(), atMost(1.2))
 	results.ratio("pool before its MachinePool: armguard / CAPZ", early.ours.time(), early.peer.time(), atMost(5))
 	bothCalls := topology.peerDefaulting.time() + topology.peer.time()
 	results.ratio("topology Cluster: armguard / Cluster API's two calls", topology.ours.time(), bothCalls, atMost(5))

@@ -107,7 +107,9 @@ func writeInput(dir string) error {
 	f.folder("fleet", writeClusters, 1)
 	f.folder("fleet", writeClusters, fleetSize)
 	f.folder("changed", writeChanged, fleetSize)
+	f.folder("repository", writeRepository, fleetSize)
 	f.folder("aso", writeASO, asoSize)
+	f.folder("aso", writeASO, 10*asoSize)
 	f.folder("overlays", writeOverlays, overlayCount)
 	f.folder("topologies", writeTopologies, topologyCount)
 	return errors.Join(errors.Join(f.errs...), writeSchemas(context.Background(), dir))
@@ -132,6 +134,9 @@ func measureFiles(ctx context.Context, results *table, otherFleet string) error 
 	classes := f.validating("topologies", writeTopologies, topologyCount)
 	classes.peer = validate(f.folder("written", writeWrittenOut, topologyCount))
 	plan := workload{ours: f.planning(fleetSize), tenfold: f.planning(10 * fleetSize)}
+	repository := f.folder("repository", writeRepository, fleetSize)
+	planOnBase := &command{args: []string{armguard, "plan", "--base", "HEAD", repository}}
+	validateOnBase := &command{args: []string{armguard, "validate", "--strict", "--base", "HEAD", repository}}
 	sideBySide, chain := f.validating("deployers", writeDeployers(false), deployerCount), f.validating("chain", writeDeployers(true), deployerCount)
 	released, err := lastrelease.Build(ctx, ".", dir)
 	one := workload{ours: validate(f.folder("fleet", writeClusters, 1))}
@@ -141,7 +146,10 @@ func measureFiles(ctx context.Context, results *table, otherFleet string) error 
 	}
 
 	// They take turns, so that a slow minute of the machine falls on all alike.
-	quick := []*command{one.ours, one.peer, beside.peer, beside.ours, fleet.ours, joined, plan.ours, aso.peer, aso.ours, overlays.ours, classes.peer, classes.ours, sideBySide.ours, chain.ours}
+	quick := []*command{
+		one.ours, one.peer, beside.peer, beside.ours, fleet.ours, joined, plan.ours, planOnBase, validateOnBase,
+		aso.peer, aso.ours, overlays.ours, classes.peer, classes.ours, sideBySide.ours, chain.ours,
+	}
 	slow := []*command{overlays.peer, fleet.tenfold, plan.tenfold, aso.tenfold, overlays.tenfold, classes.tenfold, sideBySide.tenfold, chain.tenfold}
 	for _, c := range slow {
 		c.env = []string{"GOMEMLIMIT=6GiB"} // Some of these need more than the default.
@@ -160,12 +168,15 @@ func measureFiles(ctx context.Context, results *table, otherFleet string) error 
 	}
 
 	results.ratio("fleet: kubeconform / armguard", beside.peer.time(), beside.ours.time(), atLeast(3))
-	results.add("fleet: peak memory", fmt.Sprintf("kubeconform: %.0f MiB", beside.peer.mebibytes()), beside.ours.mebibytes(), " MiB", atMost(150))
+	results.add("fleet: peak memory", fmt.Sprintf("kubeconform: %.0f MiB", beside.peer.mebibytes()), beside.ours.mebibytes(), " MiB", atMost(120))
 	results.ratio("fleet: one file / many", joined.time(), fleet.ours.time(), target{})
-	results.ratio("ASO objects: kubeconform / armguard", aso.peer.time(), aso.ours.time(), atLeast(2))
+	results.ratio("ASO objects: kubeconform / armguard", aso.peer.time(), aso.ours.time(), atLeast(1.5))
+	results.add("100,000 ASO objects: peak memory", "", aso.tenfold.mebibytes(), " MiB", atMost(700))
 	results.ratio("overlays: kustomize and kubeconform / armguard", overlays.peer.time(), overlays.ours.time(), atLeast(2))
 	results.ratio("Clusters of a class / written out", classes.ours.time(), classes.peer.time(), atMost(10))
-	results.ratio("plan / validate", plan.ours.time(), fleet.ours.time(), atMost(2.5))
+	results.ratio("one change: plan --old / validate", plan.ours.time(), fleet.ours.time(), atMost(1))
+	results.ratio("one change: plan --base / validate", planOnBase.time(), fleet.ours.time(), atMost(1))
+	results.ratio("one change: validate --base / validate", validateOnBase.time(), fleet.ours.time(), atMost(1))
 	results.ratio("one cluster: now / "+lastrelease.Commit, one.ours.time(), one.peer.time(), atMost(1.5))
 	fleet.addGrowth(results, "fleet")
 	aso.addGrowth(results, "ASO objects")

@@ -3,9 +3,11 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -83,10 +85,28 @@ func writeFile(text string, path ...string) error {
 
 func writeClusters(dir string, count int) error { return write(dir, clusterOf(placeholder), count, 1) }
 
-// writeChanged is writeClusters with one more machine in one pool.
+// change gives one pool of writeClusters one more machine.
+func change(dir string) error {
+	return writeFile(clusterOf(teamName(0)).Set(fixture.MachinePool, "spec.replicas", "2").YAML(), dir, teamName(0)+".yaml")
+}
+
 func writeChanged(dir string, count int) error {
-	changed := clusterOf(teamName(0)).Set(fixture.MachinePool, "spec.replicas", "2")
-	return errors.Join(writeClusters(dir, count), writeFile(changed.YAML(), dir, teamName(0)+".yaml"))
+	return errors.Join(writeClusters(dir, count), change(dir))
+}
+
+// commitAll leaves the commit packed, as a clone has it, and takes none of the user's settings.
+const commitAll = `export GIT_CONFIG_GLOBAL=/dev/null && cd "$0" && git init -q && git add . &&
+git -c user.name=bench -c user.email=bench@example.com commit -q -m Fleet && git gc -q`
+
+// writeRepository is writeChanged in a git repository, whose last commit is from before the change.
+func writeRepository(dir string, count int) error {
+	if err := writeClusters(dir, count); err != nil {
+		return err
+	}
+	if out, err := exec.CommandContext(context.Background(), "/bin/sh", "-c", commitAll, dir).CombinedOutput(); err != nil {
+		return fmt.Errorf("committing the fleet: %w\n%s", err, out)
+	}
+	return change(dir)
 }
 
 func writeASO(dir string, count int) error { return write(dir, asoObjectsOf(placeholder), count/10, 1) }

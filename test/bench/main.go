@@ -49,6 +49,9 @@ func run(only, fleet, profiles string) error {
 	if wants("manager") {
 		err = measureManagerWithClasses(ctx, &results)
 	}
+	if wants("manager") {
+		err = measureSiblings(ctx, &results)
+	}
 	if wants("protection") {
 		err = measureProtection(ctx, &results)
 	}

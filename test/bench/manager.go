@@ -38,7 +38,7 @@ func measureManager(ctx context.Context, results *table, profiles string) (err e
 		return err
 	}
 	secondPeak, err := peakMebibytes(large.guard.Process)
-	results.add("manager: peak memory", fmt.Sprintf("CAPZ: %.0f MiB", peersPeak), max(firstPeak, secondPeak), " MiB", atMost(200))
+	results.add("manager: peak memory, 10,000 pools", fmt.Sprintf("CAPZ: %.0f MiB", peersPeak), max(firstPeak, secondPeak), " MiB", atMost(150))
 	results.add("manager: API writes at rest", fmt.Sprintf("in %.0f reconciles", reconciles), writes, "", atMost(0))
 	if err != nil {
 		return err
