@@ -133,7 +133,16 @@ func HugeQuantities(kind schema.GroupKind, content map[string]any) []*fieldpath.
 }
 
 func withDefaults(obj object.Object) Decoded {
-	decoded := Decoded{Object: obj, Undefaulted: defaults.CopyOfCluster(obj)}
+	decoded := Decoded{Object: obj}
+	if !leavesNothingToOwner(obj) {
+		decoded.Undefaulted = defaults.CopyOfCluster(obj)
+	}
 	defaults.CAPZ(obj)
 	return decoded
+}
+
+// leavesNothingToOwner is true of an AzureCluster whose defaults are the same under every owner.
+func leavesNothingToOwner(obj object.Object) bool {
+	cluster, isCluster := obj.(*infrav1.AzureCluster)
+	return isCluster && cluster.Spec.SubscriptionID != "" && cluster.Spec.ResourceGroup != ""
 }
