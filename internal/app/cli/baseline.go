@@ -19,13 +19,9 @@ import (
 // maxStaleShown is how many entries that no longer match are named.
 const maxStaleShown = 20
 
-func (v *validator) baselineName(cmd *cobra.Command) string {
-	return flagOr(cmd, "baseline", v.baseline, v.in.config.Baseline)
-}
-
 // readBaseline returns an empty one if none is in use.
-func (v *validator) readBaseline(cmd *cobra.Command) (*baseline.Baseline, error) {
-	name := v.baselineName(cmd)
+func (v *validator) readBaseline() (*baseline.Baseline, error) {
+	name := v.in.BaselineName()
 	if v.writesBaseline {
 		name = cmp.Or(name, baseline.DefaultName)
 	}
@@ -44,12 +40,12 @@ func (v *validator) readBaseline(cmd *cobra.Command) (*baseline.Baseline, error)
 
 // checkedPaths are the files and folders that findings of this run may be in.
 func (v *validator) checkedPaths(paths []string) []string {
-	if v.in.fromCluster {
-		return []string{"cluster/" + v.in.namespace}
+	if v.in.FromCluster {
+		return []string{"cluster/" + v.in.Namespace}
 	}
 	checked := slices.Clone(paths)
 	if i := slices.Index(checked, "-"); i >= 0 {
-		checked[i] = cmp.Or(v.in.stdinName, manifest.StdinName)
+		checked[i] = cmp.Or(v.in.StdinName, manifest.StdinName)
 	}
 	return checked
 }
@@ -62,7 +58,7 @@ func (v *validator) writeBaseline(cmd *cobra.Command, known *baseline.Baseline, 
 	if err := known.Write(); err != nil {
 		return err
 	}
-	name := v.baselineName(cmd)
+	name := v.in.BaselineName()
 	complain(cmd, fmt.Sprintf("%s now has %s", cmp.Or(name, baseline.DefaultName), output.Count(len(known.Findings), "finding")))
 	if name == "" {
 		complain(cmd, "to use it, pass --baseline, or set `baseline` in .armguard.yaml")

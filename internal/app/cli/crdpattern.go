@@ -104,7 +104,7 @@ func neededPatternCommand() *cobra.Command {
 	}
 	in := addInput(cmd)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		set, err := in.load(cmd, paths)
+		set, err := in.Load(cmd.Context(), paths)
 		if err != nil {
 			return err
 		}

@@ -21,7 +21,7 @@ An ID that cannot be known yet is never guessed: the reason stands in its place.
 	gates := feature.AddFlag(cmd.Flags())
 
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		set, err := in.load(cmd, paths)
+		set, err := in.Load(cmd.Context(), paths)
 		if err != nil {
 			return err
 		}

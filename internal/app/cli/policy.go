@@ -52,7 +52,7 @@ Exit status: 0 if the input meets the policies, 1 if some of it meets none, 2 ba
 	in := addInput(cmd)
 	gates := feature.AddFlag(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		set, err := in.load(cmd, paths)
+		set, err := in.Load(cmd.Context(), paths)
 		if err != nil {
 			return err
 		}

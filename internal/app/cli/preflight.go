@@ -32,7 +32,7 @@ Exit status: 0 no errors, 1 errors found, 2 bad usage, unreadable input or a fai
 		if err != nil {
 			return err
 		}
-		preflight := &verify.Preflight{Checker: &verify.Checker{Azure: client}, Progress: v.in.progress}
+		preflight := &verify.Preflight{Checker: &verify.Checker{Azure: client}, Progress: v.in.Progress}
 		err = v.run(cmd, paths, run.Options{LookUp: preflight.Findings})
 		if preflight.LoginProblem != nil {
 			return preflight.LoginProblem

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
+	"github.com/capz-armguard/armguard/internal/app/workspace"
 	"github.com/capz-armguard/armguard/internal/base/printable"
 )
 
@@ -64,7 +65,7 @@ func Main() int {
 		return 0
 	}
 	status := errUsage
-	if !errors.As(err, &status) {
+	if !errors.As(err, &status) && !errors.Is(err, workspace.ErrReported) {
 		complain(root, strings.Join(strings.Fields(err.Error()), " "))
 	}
 	return int(status)

@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"fmt"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -12,7 +10,6 @@ import (
 	"github.com/capz-armguard/armguard/internal/base/feature"
 	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/run"
-	"github.com/capz-armguard/armguard/internal/source/load"
 	"github.com/capz-armguard/armguard/internal/target/crdpattern"
 )
 
@@ -35,15 +32,11 @@ Exit status: 0 no errors, 1 errors found, 2 bad usage or unreadable input.`,
 
 // validator is the flags and the work that validate and preflight share.
 type validator struct {
-	in                    *input
-	output                *choice
-	strict                bool
-	oldPaths, policyPaths []string
-	base                  string
-	baseline              string
-	writesBaseline        bool
-	pattern               string
-	gates                 func() feature.Gates
+	in             *input
+	output         *choice
+	strict         bool
+	writesBaseline bool
+	gates          func() feature.Gates
 }
 
 func addValidator(cmd *cobra.Command) *validator {
@@ -51,89 +44,37 @@ func addValidator(cmd *cobra.Command) *validator {
 	v := &validator{in: addInput(cmd), gates: feature.AddFlag(flags)}
 	v.output = addChoice(cmd, "output", "o", "output format", "text", "json", "sarif", "github", "gitlab", "azure-pipelines", "junit")
 	flags.BoolVar(&v.strict, "strict", false, "fail on warnings too, unless they are waived or old")
-	flags.StringArrayVar(&v.oldPaths, "old", nil, "`FILE|DIR` with an earlier revision, to validate the input as an update of it; may be repeated")
-	flags.StringVar(&v.base, "base", "", "the `REV` of git to validate the input as an update of")
-	flags.StringVar(&v.baseline, "baseline", "", "the `FILE` with the findings that do not fail a run")
+	flags.StringArrayVar(&v.in.options.OldPaths, "old", nil, "`FILE|DIR` with an earlier revision, to validate the input as an update of it; may be repeated")
+	flags.StringVar(&v.in.options.Base, "base", "", "the `REV` of git to validate the input as an update of")
+	flags.String("baseline", "", "the `FILE` with the findings that do not fail a run")
 	flags.BoolVar(&v.writesBaseline, "write-baseline", false, "put the findings of this run in the baseline")
-	flags.StringArrayVar(&v.policyPaths, "policy", nil, "`FILE|DIR` with ARMPolicies and Namespaces to validate under; may be repeated")
-	flags.StringVar(&v.pattern, "crd-pattern", "", "ASO kinds that are installed beyond CAPZ's, as in ADDITIONAL_ASO_CRDS")
+	flags.StringArray("policy", nil, "`FILE|DIR` with ARMPolicies and Namespaces to validate under; may be repeated")
+	flags.String("crd-pattern", "", "ASO kinds that are installed beyond CAPZ's, as in ADDITIONAL_ASO_CRDS")
 	cmd.MarkFlagsMutuallyExclusive("old", "base", "from-cluster")
 	return v
 }
 
-// load returns the input with its policies, and fills in the options that follow from flags.
-func (v *validator) load(cmd *cobra.Command, paths []string, options *run.Options) (*load.Set, error) {
-	policyPaths := flagOr(cmd, "policy", v.policyPaths, v.in.config.Policy)
-	if err := checkStdin(slices.Concat(paths, policyPaths), "--old", v.oldPaths); err != nil {
-		return nil, err
-	}
-	set, err := v.in.load(cmd, paths)
+func (v *validator) run(cmd *cobra.Command, paths []string, options run.Options) error {
+	known, err := v.readBaseline()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if set, err = v.in.withPolicies(cmd, set, policyPaths); err != nil {
-		return nil, err
+	set, old, err := v.in.LoadUpdate(cmd.Context(), paths)
+	if err != nil {
+		return err
 	}
-	if v.base != "" || len(v.oldPaths) > 0 {
-		if options.Old, err = v.loadOld(cmd, paths, set); err != nil {
-			return nil, err
-		}
-	}
-	options.Stored = v.in.fromCluster
-	v.pattern = flagOr(cmd, "crd-pattern", v.pattern, v.in.config.CRDPattern)
-	for _, miss := range crdpattern.Parse(v.pattern).Misses(crdpattern.Known()) {
+	options.Old, options.Stored = old, v.in.FromCluster
+	for _, miss := range v.in.Target(v.gates()).AdditionalCRDs.Misses(crdpattern.Known()) {
 		complain(cmd, "warning: --crd-pattern: "+miss.Describe(knownCRDs()))
 	}
-	return set, nil
-}
-
-// loadOld returns the earlier revision, and warns of what the change loosens, since the report cannot show that.
-func (v *validator) loadOld(cmd *cobra.Command, paths []string, current *load.Set) (*load.Set, error) {
-	before, err := v.in.openEarlier(cmd, paths, v.base, v.oldPaths)
-	if err != nil {
-		return nil, err
-	}
-	in, err := before.oldInput()
-	if err != nil {
-		return nil, err
-	}
-	var old *load.Set
-	if v.base == "" {
-		old, err = in.loadFiles(cmd, v.oldPaths, true)
-	} else if old, err = in.loadRevision(cmd, paths, v.base); err == nil {
-		for _, cause := range old.Unreadable {
-			complain(cmd, fmt.Sprintf("warning: in %s, so its objects count as new: %v", v.base, cause))
+	validate := func() (*run.Result, error) {
+		driver, err := v.in.driver(catalog.Rules(), v.gates(), check.Settings{Levels: v.in.Config.Levels, Baseline: known.Fingerprints()})
+		if err != nil {
+			return nil, err
 		}
-		old.Unreadable = nil
+		return driver.Check(cmd.Context(), set, options)
 	}
-	if err != nil {
-		return nil, err
-	}
-	loosened, err := before.loosened(old, current, checks{policyPaths: v.policyPaths, baseline: v.baseline})
-	for _, note := range output.NotesOf(loosened) {
-		complain(cmd, "warning: this change loosens "+note.String())
-	}
-	return old, err
-}
-
-func (v *validator) run(cmd *cobra.Command, paths []string, options run.Options) error {
-	rules, err := check.New(catalog.Rules())
-	if err != nil {
-		return err
-	}
-	known, err := v.readBaseline(cmd)
-	if err != nil {
-		return err
-	}
-	set, err := v.load(cmd, paths, &options)
-	if err != nil {
-		return err
-	}
-	check := func() (*run.Result, error) {
-		settings := check.Settings{Levels: v.in.config.Levels, Baseline: known.Fingerprints()}
-		return v.in.driver(rules.With(settings), v.gates(), v.pattern).Check(cmd.Context(), set, options)
-	}
-	result, err := check()
+	result, err := validate()
 	if err != nil {
 		return err
 	}
@@ -142,7 +83,7 @@ func (v *validator) run(cmd *cobra.Command, paths []string, options run.Options)
 			return err
 		}
 		// The report shows what a later run would, with the new baseline.
-		if result, err = check(); err != nil {
+		if result, err = validate(); err != nil {
 			return err
 		}
 	}

@@ -128,7 +128,9 @@ type Options struct {
 	Substitutes bool
 	// Subscriptions are those of the credentials that the files lack.
 	Subscriptions graph.Subscriptions
-	Progress      *progress.Meter
+	// Decoded, if set, has the objects of the revisions that were read before, and takes in this one's.
+	Decoded  *Decoded
+	Progress *progress.Meter
 }
 
 // Files decodes the files' objects as they are. What cannot be read is listed in the set; it fails only if ctx ends.
@@ -153,6 +155,7 @@ func Rendered(ctx context.Context, input render.Result, options Options) (*Set, 
 		chunks[i] = r.parts[i].chunk
 	}
 	manifest.ShareAliasLimit(chunks)
+	options.Decoded.lend(r.parts)
 	err := options.Progress.Each(ctx, "Reading", len(r.parts), func(i int) error {
 		r.parts[i].read()
 		return nil
@@ -161,6 +164,7 @@ func Rendered(ctx context.Context, input render.Result, options Options) (*Set, 
 		return nil, err
 	}
 
+	options.Decoded.keep(r.parts)
 	set := &Set{}
 	for i := range r.parts {
 		set.add(&r.parts[i].Set)

@@ -41,10 +41,16 @@ type part struct {
 	Set
 	// provider is that of the infrastructure objects in the chunk.
 	provider object.Provider
+	// same is a part of another revision with the same text, whose object this one takes.
+	same *part
 }
 
 func (p *part) read() {
-	p.readChunk()
+	if p.same != nil {
+		p.takeOver()
+	} else {
+		p.readChunk()
+	}
 	for _, entry := range p.Entries {
 		entry.Rendered, entry.Path = p.rendered, p.file.Path
 		entry.setRoot(p.file.root)

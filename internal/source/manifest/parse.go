@@ -20,6 +20,14 @@ type Origin struct {
 	unreadable *Error
 }
 
+// Origin is that of the document which is the whole chunk.
+func (c *Chunk) Origin() Origin { return Origin{Chunk: c} }
+
+// IsWhole reports whether the chunk's text alone decides what it parses to.
+func (c *Chunk) IsWhole() bool {
+	return !c.Ignored && c.list == nil && c.err == nil && c.switches == nil && !c.mayHaveAliases()
+}
+
 // StartOrigin is for a chunk that is not read as YAML. All its fields are located at its first character.
 func (c *Chunk) StartOrigin() Origin { return Origin{Chunk: c, isText: true} }
 

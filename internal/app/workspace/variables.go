@@ -1,4 +1,4 @@
-package cli
+package workspace
 
 import (
 	"cmp"
@@ -15,15 +15,15 @@ import (
 )
 
 // loadVariables lets those of --substitute win over those of the configuration.
-func (in *input) loadVariables() error {
+func (w *Workspace) loadVariables() error {
 	configured := func(name string) (string, bool) {
-		value, isSet := in.config.Variables[name]
+		value, isSet := w.Config.Variables[name]
 		return value, isSet
 	}
-	in.variables = nil
-	if !in.substitutes {
-		if len(in.config.Variables) > 0 {
-			in.variables = configured
+	w.variables = nil
+	if !w.Substitutes {
+		if len(w.Config.Variables) > 0 {
+			w.variables = configured
 		}
 		return nil
 	}
@@ -31,7 +31,7 @@ func (in *input) loadVariables() error {
 	if err != nil {
 		return err
 	}
-	in.variables = func(name string) (string, bool) {
+	w.variables = func(name string) (string, bool) {
 		if value, isSet := ofClusterctl(name); isSet {
 			return value, true
 		}

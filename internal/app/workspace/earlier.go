@@ -1,7 +1,8 @@
-package cli
+package workspace
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,8 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-
-	"github.com/spf13/cobra"
 
 	"github.com/capz-armguard/armguard/internal/app/config"
 	"github.com/capz-armguard/armguard/internal/graph"
@@ -21,13 +20,11 @@ import (
 // earlier is the revision that --base or --old names, with its own configuration. Its methods take the paths that files
 // have in the current revision.
 type earlier struct {
-	in  *input
-	cmd *cobra.Command
-	// base is the revision of git, and repositories are those of the input.
-	base         string
+	current *Workspace
+	ctx     context.Context
+	// repositories are those of the input.
 	repositories []*repositoryPaths
-	// oldPaths are those of --old. With a folder among them, copyDir stands for dir.
-	oldPaths     []string
+	// With a folder among the paths of --old, copyDir stands for dir.
 	dir, copyDir string
 
 	config *config.Config
@@ -36,18 +33,18 @@ type earlier struct {
 	sources   sources
 }
 
-func (in *input) openEarlier(cmd *cobra.Command, paths []string, base string, oldPaths []string) (*earlier, error) {
-	e := &earlier{in: in, cmd: cmd, base: base, oldPaths: oldPaths, repositories: byRepository(paths)}
-	if in.stdinName != "" {
-		e.repositories = byRepository(append(slices.Clone(paths), in.stdinName))
+func (w *Workspace) openEarlier(ctx context.Context, paths []string) (*earlier, error) {
+	e := &earlier{current: w, ctx: ctx, repositories: byRepository(paths)}
+	if w.StdinName != "" {
+		e.repositories = byRepository(append(slices.Clone(paths), w.StdinName))
 	}
 	isFolder := func(path string) bool {
 		info, err := os.Stat(path)
 		return err == nil && info.IsDir()
 	}
-	if i, j := slices.IndexFunc(paths, isFolder), slices.IndexFunc(oldPaths, isFolder); i >= 0 && j >= 0 {
+	if i, j := slices.IndexFunc(paths, isFolder), slices.IndexFunc(w.OldPaths, isFolder); i >= 0 && j >= 0 {
 		// As in `--old /tmp/before/clusters clusters`, where /tmp/before stands for the working directory.
-		e.dir, e.copyDir = repo.RealPath(paths[i]), repo.RealPath(oldPaths[j])
+		e.dir, e.copyDir = repo.RealPath(paths[i]), repo.RealPath(w.OldPaths[j])
 		for e.dir != e.copyDir && filepath.Base(e.dir) == filepath.Base(e.copyDir) {
 			e.dir, e.copyDir = filepath.Dir(e.dir), filepath.Dir(e.copyDir)
 		}
@@ -62,15 +59,15 @@ func (in *input) openEarlier(cmd *cobra.Command, paths []string, base string, ol
 // readConfig looks for the file anew, since the change may have added, moved or removed one.
 func (e *earlier) readConfig() error {
 	names := config.Places()
-	if e.cmd.Flags().Changed("config") {
-		names = slices.DeleteFunc([]string{e.in.configName}, func(name string) bool { return name == "" })
+	if e.current.ConfigName != nil {
+		names = slices.DeleteFunc([]string{e.current.configName}, func(name string) bool { return name == "" })
 	}
 	e.config = &config.Config{}
 	for _, name := range names {
 		if isPart, err := e.isPartOfChange(name); err != nil {
 			return err
-		} else if !isPart && name == e.in.configName {
-			e.config = e.in.config // It may be a pipe, which can be read only once.
+		} else if !isPart && name == e.current.configName {
+			e.config = e.current.Config // It may be a pipe, which can be read only once.
 			return nil
 		}
 		text, err := e.read(name)
@@ -101,13 +98,13 @@ func rebase(path, from, to string) (rebased string, isInside bool) {
 // revisionOf returns the revision of the repository that has a path, and its name there. It is nil outside the input's.
 func (e *earlier) revisionOf(path string) (*repo.Repository, string, error) {
 	for _, n := range e.repositories {
-		if name, isInside := n.repository.NameOf(path); isInside && e.base != "" {
-			revision, err := e.in.openRevision(e.cmd.Context(), n.repository, e.base)
+		if name, isInside := n.repository.NameOf(path); isInside && e.current.Base != "" {
+			revision, err := e.current.openRevision(e.ctx, n.repository, e.current.Base)
 			if err != nil {
 				return nil, "", fmt.Errorf("--base: %w", err)
 			}
 			isUntracked := revision.Is(name, repo.Missing) && !n.repository.Is(name, repo.Missing)
-			if !isUntracked || !n.repository.Ignored(e.cmd.Context())(name) {
+			if !isUntracked || !n.repository.Ignored(e.ctx)(name) {
 				return revision, name, nil
 			}
 		}
@@ -131,7 +128,7 @@ func (e *earlier) onDisk(path string) string {
 // isExcludedInEither takes the path that a file has in --old.
 func (e *earlier) isExcludedInEither(copied string) bool {
 	path, _ := rebase(copied, e.copyDir, e.dir)
-	return e.config.Excludes(path) || e.in.config.Excludes(path)
+	return e.config.Excludes(path) || e.current.Config.Excludes(path)
 }
 
 // read returns the text that a file had.
@@ -147,10 +144,10 @@ func (e *earlier) read(path string) ([]byte, error) {
 	return file.Text, err
 }
 
-// withVariables returns the input with the variables and subscriptions of one configuration, and for the rest those of
+// withVariables returns the workspace with the variables and subscriptions of one configuration, and for the rest those of
 // another. So one that only one revision sets renames nothing.
-func (in *input) withVariables(own, other *config.Config) (*input, error) {
-	merged := *in.config
+func (w *Workspace) withVariables(own, other *config.Config) (*Workspace, error) {
+	merged := *w.Config
 	merged.Variables = map[string]string{}
 	maps.Copy(merged.Variables, other.Variables)
 	maps.Copy(merged.Variables, own.Variables)
@@ -158,33 +155,33 @@ func (in *input) withVariables(own, other *config.Config) (*input, error) {
 	merged.Subscriptions = graph.Subscriptions{}
 	maps.Copy(merged.Subscriptions, other.Subscriptions)
 	maps.Copy(merged.Subscriptions, own.Subscriptions)
-	filled := *in
-	filled.config = &merged
+	filled := *w
+	filled.Config = &merged
 	return &filled, filled.loadVariables()
 }
 
-// oldInput returns the input that reads the earlier revision with its own variables and sources.
-func (e *earlier) oldInput() (*input, error) {
-	old, err := e.in.withVariables(e.config, e.in.config)
+// oldInput returns the workspace that reads the earlier revision with its own variables and sources.
+func (e *earlier) oldInput() (*Workspace, error) {
+	old, err := e.current.withVariables(e.config, e.current.Config)
 	old.sources = e.sources
 	return old, err
 }
 
-// inputsOfPlan returns the inputs that read the two revisions. Both leave out only what both configurations exclude,
+// inputsOfPlan returns the workspaces that read the two revisions. Both leave out only what both configurations exclude,
 // so that a change cannot hide itself, and what it no longer excludes does not look new.
-func (e *earlier) inputsOfPlan() (old, current *input, err error) {
+func (e *earlier) inputsOfPlan() (old, current *Workspace, err error) {
 	old, oldErr := e.oldInput()
-	current, currentErr := e.in.withVariables(e.in.config, e.config)
+	current, currentErr := e.current.withVariables(e.current.Config, e.config)
 	if err := cmp.Or(oldErr, currentErr); err != nil {
 		return nil, nil, err
 	}
-	inBoth := func(path string) bool { return e.in.config.Excludes(path) && e.config.Excludes(path) }
+	inBoth := func(path string) bool { return e.current.Config.Excludes(path) && e.config.Excludes(path) }
 	old.isExcluded = func(path string) bool {
 		original, _ := rebase(path, e.copyDir, e.dir)
-		return inBoth(original) || original != path && e.config == e.in.config && inBoth(path)
+		return inBoth(original) || original != path && e.config == e.current.Config && inBoth(path)
 	}
-	copies := make([]string, len(e.oldPaths))
-	for i, path := range e.oldPaths {
+	copies := make([]string, len(e.current.OldPaths))
+	for i, path := range e.current.OldPaths {
 		copies[i] = repo.RealPath(path)
 	}
 	current.isExcluded = func(path string) bool {

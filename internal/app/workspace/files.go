@@ -1,32 +1,19 @@
-package cli
+package workspace
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"log"
 	"os"
 	"path/filepath"
 	"slices"
-
-	"github.com/spf13/cobra"
 
 	"github.com/capz-armguard/armguard/internal/source/load"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
 	"github.com/capz-armguard/armguard/internal/source/render"
 	"github.com/capz-armguard/armguard/internal/source/repo"
 )
-
-// silenceLibraries keeps kustomize and Helm from writing to standard error. Their warnings are not about Azure, and
-// may quote values. The command has the real stream already.
-func silenceLibraries() {
-	log.SetOutput(io.Discard)
-	if nowhere, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
-		os.Stderr = nowhere
-	}
-}
 
 // repositoryPaths is the paths on the command line that lie in one repository.
 type repositoryPaths struct {
@@ -55,57 +42,57 @@ func groupByRepository(paths []string, around func(path string) *repo.Repository
 	return all
 }
 
-func (in *input) excludesIn(repository *repo.Repository) func(name string) bool {
+func (w *Workspace) excludesIn(repository *repo.Repository) func(name string) bool {
 	return func(name string) bool {
-		return !repo.IsMounted(name) && in.isExcluded(filepath.Join(repository.Root, filepath.FromSlash(name)))
+		return !repo.IsMounted(name) && w.isExcluded(filepath.Join(repository.Root, filepath.FromSlash(name)))
 	}
 }
 
-// loadFiles is readFiles, and says on stderr what could not be read.
-func (in *input) loadFiles(cmd *cobra.Command, paths []string, isCopy bool) (*load.Set, error) {
-	set, err := in.readFiles(cmd, paths, isCopy)
+// loadFiles is readFiles, and warns of what could not be read.
+func (w *Workspace) loadFiles(ctx context.Context, paths []string, isCopy bool) (*load.Set, error) {
+	set, err := w.readFiles(ctx, paths, isCopy)
 	if err == nil {
-		reportUnreadable(cmd, set.Unreadable)
+		w.reportUnreadable(set.Unreadable)
 	}
 	return set, err
 }
 
 // readFiles reads files that may be empty. isCopy is set for an earlier revision.
-func (in *input) readFiles(cmd *cobra.Command, paths []string, isCopy bool) (*load.Set, error) {
-	rendered, unreadable, err := in.renderFiles(cmd, paths, isCopy)
+func (w *Workspace) readFiles(ctx context.Context, paths []string, isCopy bool) (*load.Set, error) {
+	rendered, unreadable, err := w.renderFiles(ctx, paths, isCopy)
 	if err != nil {
 		return nil, err
 	}
-	return in.decode(cmd.Context(), rendered, unreadable, false)
+	return w.reader().Decode(ctx, rendered, unreadable)
 }
 
-func (in *input) renderFiles(cmd *cobra.Command, paths []string, isCopy bool) (render.Result, []*manifest.Error, error) {
-	files, unreadable := manifest.ReadExcept(cmd.Context(), paths, cmd.InOrStdin(), in.isExcluded)
-	if in.stdinName != "" && slices.Contains(paths, "-") {
+func (w *Workspace) renderFiles(ctx context.Context, paths []string, isCopy bool) (render.Result, []*manifest.Error, error) {
+	files, unreadable := manifest.ReadExcept(ctx, paths, w.Stdin, w.isExcluded)
+	if w.StdinName != "" && slices.Contains(paths, "-") {
 		// An editor sends the text that it has not saved yet.
-		saved := repo.RealPath(in.stdinName)
+		saved := repo.RealPath(w.StdinName)
 		files = slices.DeleteFunc(files, func(file manifest.File) bool { return file.Path == saved })
 		if i := slices.IndexFunc(files, func(file manifest.File) bool { return file.Name == manifest.StdinName }); i >= 0 {
-			files[i].Name = in.stdinName
+			files[i].Name = w.StdinName
 		}
 	}
-	rendered, err := in.render(cmd.Context(), files, in.sources.repositoriesOf(paths), isCopy)
+	rendered, err := w.render(ctx, files, w.sources.repositoriesOf(paths), isCopy)
 	return rendered, unreadable, err
 }
 
 // loadRevision reads the paths as they are in a revision of git. What cannot be read there must be no error, so that a
 // change can repair it.
-func (in *input) loadRevision(cmd *cobra.Command, paths []string, revision string) (*load.Set, error) {
-	rendered, err := in.renderRevision(cmd, paths, revision)
+func (w *Workspace) loadRevision(ctx context.Context, paths []string, revision string) (*load.Set, error) {
+	rendered, err := w.renderRevision(ctx, paths, revision)
 	if err != nil {
 		return nil, err
 	}
-	return in.decode(cmd.Context(), rendered, nil, false)
+	return w.reader().Decode(ctx, rendered, nil)
 }
 
-func (in *input) renderRevision(cmd *cobra.Command, paths []string, revision string) (render.Result, error) {
-	if in.stdinName != "" {
-		paths = append(slices.Clone(paths), in.stdinName)
+func (w *Workspace) renderRevision(ctx context.Context, paths []string, revision string) (render.Result, error) {
+	if w.StdinName != "" {
+		paths = append(slices.Clone(paths), w.StdinName)
 	}
 	repositories := byRepository(paths)
 	if len(repositories) == 0 {
@@ -115,12 +102,12 @@ func (in *input) renderRevision(cmd *cobra.Command, paths []string, revision str
 	for _, n := range repositories {
 		var err error
 		n.later = n.repository
-		if n.repository, err = in.openRevision(cmd.Context(), n.repository, revision); err != nil {
+		if n.repository, err = w.openRevision(ctx, n.repository, revision); err != nil {
 			return render.Result{}, fmt.Errorf("--base: %w", err)
 		}
 		for _, path := range n.paths {
 			name, _ := n.repository.NameOf(path)
-			found, err := n.repository.Manifests(name, in.excludesIn(n.repository))
+			found, err := n.repository.Manifests(name, w.excludesIn(n.repository))
 			if err != nil {
 				return render.Result{}, fmt.Errorf("--base: %w", err)
 			}
@@ -133,7 +120,7 @@ func (in *input) renderRevision(cmd *cobra.Command, paths []string, revision str
 		seen[file.Path] = true
 		return isRepeat
 	})
-	return in.render(cmd.Context(), files, repositories, false)
+	return w.render(ctx, files, repositories, false)
 }
 
 // revisionKey has the root as it is shown, since a repository names its files the way that the user named it.
@@ -142,26 +129,26 @@ type revisionKey struct {
 }
 
 // openRevision opens each revision once. That lists its whole tree, and leaves git running until the command ends.
-func (in *input) openRevision(ctx context.Context, repository *repo.Repository, revision string) (*repo.Repository, error) {
+func (w *Workspace) openRevision(ctx context.Context, repository *repo.Repository, revision string) (*repo.Repository, error) {
 	key := revisionKey{shownRoot: repository.Show("."), revision: revision}
-	if opened, isOpen := in.revisions[key]; isOpen {
+	if opened, isOpen := w.revisions[key]; isOpen {
 		return opened, nil
 	}
 	opened, err := repository.At(ctx, revision)
 	if err != nil {
 		return nil, err
 	}
-	in.revisions[key] = opened
+	w.revisions[key] = opened
 	return opened, nil
 }
 
 // withoutRemoved leaves out the paths that only a revision of git still has.
-func (in *input) withoutRemoved(cmd *cobra.Command, paths []string, revision string) ([]string, error) {
+func (w *Workspace) withoutRemoved(ctx context.Context, paths []string, revision string) ([]string, error) {
 	var rest []string
 	for _, path := range paths {
 		_, err := os.Lstat(path)
 		if path != "-" && errors.Is(err, fs.ErrNotExist) {
-			earlier, err := in.loadRevision(cmd, []string{path}, revision)
+			earlier, err := w.loadRevision(ctx, []string{path}, revision)
 			if err != nil {
 				return nil, err
 			}
@@ -174,30 +161,18 @@ func (in *input) withoutRemoved(cmd *cobra.Command, paths []string, revision str
 	return rest, nil
 }
 
-func (in *input) render(ctx context.Context, files []manifest.File, repositories []*repositoryPaths, isCopy bool) (render.Result, error) {
+func (w *Workspace) render(ctx context.Context, files []manifest.File, repositories []*repositoryPaths, isCopy bool) (render.Result, error) {
 	all := render.Result{Loose: files}
 	for _, n := range repositories {
-		options := render.Options{
-			Input:      ".",
-			IsCopy:     isCopy,
-			Later:      n.later,
-			Base:       in.sources.base,
-			IsExcluded: in.excludesIn(n.repository),
-			Variables:  in.variables,
-			Namespace:  in.namespace,
-			NoRender:   in.noRender,
-			Limiter:    in.limiter,
-			Builds:     in.builds,
-			Progress:   in.progress,
-		}
-		options.Clusters = in.config.Clusters
+		options := w.reader().RenderOptions()
+		options.IsCopy, options.Later, options.Base, options.IsExcluded = isCopy, n.later, w.Base, w.excludesIn(n.repository)
 		if len(n.paths) == 1 {
 			options.Input, _ = n.repository.NameOf(n.paths[0])
 		}
-		n.repository.Use(ctx, in.sources.library)
+		n.repository.Use(ctx, w.sources.library)
 		if isCopy {
-			options.Copy = in.sources.copyIn(n.repository)
-			n.repository.ShareHistory(in.sources.home)
+			options.Copy = w.sources.copyIn(n.repository)
+			n.repository.ShareHistory(w.sources.home)
 		}
 		result, err := render.Render(ctx, n.repository, all.Loose, options)
 		if err != nil {

@@ -1,12 +1,10 @@
-package cli
+package workspace
 
 import (
 	"errors"
 	"io/fs"
 	"os"
 	"slices"
-
-	"github.com/spf13/cobra"
 
 	"github.com/capz-armguard/armguard/internal/source/fetch"
 	"github.com/capz-armguard/armguard/internal/source/remote"
@@ -21,8 +19,6 @@ type sources struct {
 	library *remote.Library
 	// home is the repository of the first input. Its root has the lock file.
 	home *repo.Repository
-	// base is the value of --base.
-	base string
 	// dir and copyDir are set for the revision of --old, as in earlier.
 	dir, copyDir string
 }
@@ -32,21 +28,20 @@ func (s sources) lockName() string { return s.home.Show(remote.LockFile) }
 // lock is the revision's own.
 func (s sources) lock() remote.Lock { return s.library.Locks[0] }
 
-func (in *input) loadSources(cmd *cobra.Command, paths []string) error {
-	in.sources.home = byRepository(append(slices.Clone(paths), "."))[0].repository
-	in.sources.base, _ = cmd.Flags().GetString("base") // Not every command has it.
-	file, err := in.sources.home.View().File(remote.LockFile)
+func (w *Workspace) loadSources(paths []string) error {
+	w.sources.home = byRepository(append(slices.Clone(paths), "."))[0].repository
+	file, err := w.sources.home.View().File(remote.LockFile)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	lock, err := remote.ParseLock(in.sources.lockName(), file.Text)
-	in.sources.library = &remote.Library{Folders: in.config.Sources, Locks: []remote.Lock{lock}, Cache: remote.UsersCache()}
+	lock, err := remote.ParseLock(w.sources.lockName(), file.Text)
+	w.sources.library = &remote.Library{Folders: w.Config.Sources, Locks: []remote.Lock{lock}, Cache: remote.UsersCache()}
 	return err
 }
 
 // readSources gives the earlier revision its own lock file and folders. Each revision falls back on the other's pins.
 func (e *earlier) readSources() {
-	current := e.in.sources
+	current := e.current.sources
 	lock := remote.Lock{}
 	// One that cannot be read counts as empty, so that a change can repair it.
 	if text, err := e.read(current.lockName()); err == nil {
@@ -75,7 +70,7 @@ func (e *earlier) readSources() {
 func (e *earlier) loosenedLock() []string {
 	old := e.sources.lock()
 	allowed := fetch.Hosts{IsLimited: true, Patterns: append(old.Hosts(), e.config.FetchHosts...)}
-	return e.in.sources.lock().LoosenedSince(old, e.in.sources.library.Asked(), allowed.Allows)
+	return e.current.sources.lock().LoosenedSince(old, e.current.sources.library.Asked(), allowed.Allows)
 }
 
 // repositoriesOf is byRepository, but a copy without git has its root where the current revision has.

@@ -1,10 +1,12 @@
-package cli
+package workspace
 
 import (
 	"cmp"
 	"fmt"
 	"os"
 	"slices"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/capz-armguard/armguard/internal/app/baseline"
 	"github.com/capz-armguard/armguard/internal/app/config"
@@ -13,37 +15,31 @@ import (
 	"github.com/capz-armguard/armguard/internal/source/load"
 )
 
-// checks are the flags that win over a configuration's keys.
-type checks struct {
-	policyPaths []string
-	baseline    string
-}
-
 // loosened returns all that the change loosens. current has its policies, and old is without those of --policy.
-func (e *earlier) loosened(old, current *load.Set, flags checks) ([]run.Loosening, error) {
+func (e *earlier) loosened(old, current *load.Set) ([]run.Loosening, error) {
 	var found []run.Loosening
 	inFile := func(name string, messages ...string) {
 		for _, message := range messages {
 			found = append(found, run.Loosening{Object: inputs.StandIn(inputs.FileKind, name), Message: message})
 		}
 	}
-	configName := cmp.Or(e.in.configName, config.FileName)
+	configName := cmp.Or(e.current.configName, config.FileName)
 	if e.configErr != nil {
 		inFile(configName, "its earlier revision cannot be read, and counts as empty")
 	}
-	inFile(configName, e.in.config.LoosenedSince(e.config)...)
-	inFile(e.in.sources.lockName(), e.loosenedLock()...)
+	inFile(configName, e.current.Config.LoosenedSince(e.config)...)
+	inFile(e.current.sources.lockName(), e.loosenedLock()...)
 
 	// A pipeline may well pass the usual file to validate alone.
-	name := cmp.Or(flagOr(e.cmd, "baseline", flags.baseline, e.in.config.Baseline), baseline.DefaultName)
-	oldName := cmp.Or(flagOr(e.cmd, "baseline", flags.baseline, e.config.Baseline), name)
+	name := cmp.Or(e.current.BaselineName(), baseline.DefaultName)
+	oldName := cmp.Or(ptr.Deref(e.current.Baseline, e.config.Baseline), name)
 	excused, err := e.newlyExcused(oldName, name)
 	if err != nil {
 		return nil, err
 	}
 	inFile(name, excused...)
 
-	policies, err := e.policies(flagOr(e.cmd, "policy", flags.policyPaths, e.config.Policy))
+	policies, err := e.policies(ptr.Deref(e.current.PolicyPaths, e.config.Policy))
 	if err != nil {
 		return nil, err
 	}
@@ -87,16 +83,16 @@ func (e *earlier) policies(paths []string) (*load.Set, error) {
 			own = append(own, path)
 		}
 	}
-	in, err := e.oldInput()
+	w, err := e.oldInput()
 	if err != nil || len(own) == 0 {
 		return &load.Set{}, err
 	}
-	in.stdinName = ""
-	in.isExcluded = e.config.Excludes
+	w.StdinName = ""
+	w.isExcluded = e.config.Excludes
 
 	var set *load.Set
-	if e.base != "" {
-		set, err = in.loadRevision(e.cmd, own, e.base)
+	if e.current.Base != "" {
+		set, err = w.loadRevision(e.ctx, own, e.current.Base)
 	} else {
 		for i, path := range own {
 			own[i] = e.onDisk(path)
@@ -105,7 +101,7 @@ func (e *earlier) policies(paths []string) (*load.Set, error) {
 			_, err := os.Stat(path)
 			return err != nil
 		})
-		set, err = in.readFiles(e.cmd, own, true)
+		set, err = w.readFiles(e.ctx, own, true)
 	}
 	if err != nil {
 		return nil, err
