@@ -27,6 +27,7 @@ func (s *Schema) Prepare(content map[string]any) Prepared {
 	// The API server discards the status of a manifest, so nothing in it is a violation.
 	status := fieldpath.New("status")
 	violations := slices.DeleteFunc(w.violations, func(v Violation) bool { return v.Path.Within(status) })
+	slices.SortFunc(violations, func(a, b Violation) int { return fieldpath.Compare(a.Path, b.Path) })
 	return Prepared{Content: prepared, Violations: violations, Spellings: w.spellings}
 }
 
