@@ -1,5 +1,5 @@
 // Command reference writes the files that repeat what the code declares: the rule and field references, the
-// webhooks' configurations and package comment, and the role for ASO's kinds. It takes the repository's root.
+// verdict's table, the webhooks' configurations and package comment, and the role for ASO's kinds. It takes the repository's root.
 package main
 
 import (
@@ -25,6 +25,7 @@ func main() {
 	for name, content := range map[string][]byte{
 		"docs/rules.md":                 rulesPage(os.Args[1]),
 		"docs/changes.md":               changesPage(),
+		"docs/verdicts.md":              withVerdictTable(filepath.Join(os.Args[1], "docs/verdicts.md")),
 		"docs/fields.md":                fieldsPage(),
 		"config/webhook/manifests.yaml": manifests(webhooks.MutatingConfiguration(kinds), webhooks.ValidatingConfiguration(kinds)),
 		"webhooks/doc.go":               webhooksDoc(),
