@@ -2,7 +2,6 @@ package capi
 
 import (
 	"net/http"
-	"reflect"
 	"strings"
 	"sync"
 
@@ -78,26 +77,5 @@ func (*collectingServer) WebhookMux() *http.ServeMux { return nil }
 func (s *collectingServer) Register(path string, handler http.Handler) {
 	if hook, isAdmission := handler.(*admission.Webhook); isAdmission {
 		s.handlers[path] = hook.Handler
-		if strings.HasPrefix(path, "/validate-") {
-			// controller-runtime's builder has no option for the decoder.
-			decoder := (*admission.Decoder)(reflect.ValueOf(hook.Handler).Elem().FieldByName("decoder").Addr().UnsafePointer())
-			*decoder = passingDecoder{*decoder}
-		}
 	}
-}
-
-// passingDecoder hands on an object that a request holds as a Go value. To encode it and decode it again takes several
-// times as long as to validate it.
-type passingDecoder struct{ ofJSON admission.Decoder }
-
-func (d passingDecoder) Decode(request admission.Request, into runtime.Object) error {
-	return d.DecodeRaw(request.Object, into)
-}
-
-func (d passingDecoder) DecodeRaw(sent runtime.RawExtension, into runtime.Object) error {
-	if sent.Object == nil {
-		return d.ofJSON.DecodeRaw(sent, into)
-	}
-	reflect.ValueOf(into).Elem().Set(reflect.ValueOf(sent.Object).Elem())
-	return nil
 }

@@ -1,7 +1,6 @@
 package capi
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,7 +12,6 @@ import (
 	"github.com/go-logr/logr"
 	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -62,7 +60,7 @@ func Refusals(ctx context.Context, write Write) (refusals []Refusal, err error) 
 		stored, _ := old.(*clusterv1.Cluster)
 		ctx = prepareCluster(ctx, cluster, stored, write)
 	}
-	more, err := ask(ctx, write, current, old)
+	more, err := ask(ctx, current, old)
 	return refusalsOf(write.New, append(causes, more...)), err
 }
 
@@ -94,25 +92,13 @@ func prepareCluster(ctx context.Context, cluster, stored *clusterv1.Cluster, wri
 	return ended
 }
 
-// asSent encodes an object only if that may change it: JSON drops the empty lists and maps that are written, or that a
-// conversion has made.
-func asSent(converted client.Object, written object.Object) (sent runtime.RawExtension, err error) {
-	data := object.JSONOf(written)
-	isNewest := written.GetObjectKind().GroupVersionKind().Version == clusterv1.GroupVersion.Version
-	if isNewest && !bytes.Contains(data, []byte("[]")) && !bytes.Contains(data, []byte("{}")) {
-		return runtime.RawExtension{Object: converted}, nil
-	}
-	sent.Raw, err = json.Marshal(converted)
-	return sent, err
-}
-
-func ask(ctx context.Context, write Write, current, old client.Object) (field.ErrorList, error) {
+func ask(ctx context.Context, current, old client.Object) (field.ErrorList, error) {
 	request := admissionv1.AdmissionRequest{Operation: admissionv1.Create}
 	var err, oldErr error
-	request.Object, err = asSent(current, write.New)
+	request.Object.Raw, err = json.Marshal(current)
 	if old != nil {
 		request.Operation = admissionv1.Update
-		request.OldObject, oldErr = asSent(old, write.Old)
+		request.OldObject.Raw, oldErr = json.Marshal(old)
 	}
 	if err := errors.Join(err, oldErr); err != nil {
 		return nil, err
