@@ -23,8 +23,8 @@ type Index struct {
 	// links holds, for each kind, its objects by what they link to. Those are found on first use, which for some
 	// kinds is rare.
 	links map[schema.GroupKind]func() map[object.Key][]object.Object
-	// asoKinds holds the kinds of the ASO objects, embedded ones included, by namespace and name.
-	asoKinds map[types.NamespacedName]sets.Set[schema.GroupKind]
+	// asoKinds returns the kinds of the ASO objects, embedded ones included, by namespace and name.
+	asoKinds func() map[types.NamespacedName][]schema.GroupKind
 }
 
 // NewIndex indexes a set of objects.
@@ -32,7 +32,7 @@ func NewIndex(objects []object.Object) *Index {
 	index := &Index{
 		objects:  make(map[object.Key]object.Object, len(objects)),
 		links:    map[schema.GroupKind]func() map[object.Key][]object.Object{},
-		asoKinds: map[types.NamespacedName]sets.Set[schema.GroupKind]{},
+		asoKinds: sync.OnceValue(func() map[types.NamespacedName][]schema.GroupKind { return asoKindsIn(objects) }),
 	}
 	byKind := map[schema.GroupKind][]object.Object{}
 	for _, obj := range objects {
@@ -53,9 +53,6 @@ func NewIndex(objects []object.Object) *Index {
 			kind = object.AnyControlPlaneKind
 		}
 		byKind[kind] = append(byKind[kind], obj)
-		for _, aso := range object.ASOIn(obj) {
-			index.addASOKind(object.KeyOf(aso))
-		}
 	}
 	for kind, ofKind := range byKind {
 		index.links[kind] = sync.OnceValue(func() map[object.Key][]object.Object { return index.byLink(ofKind) })
@@ -80,17 +77,20 @@ func (i *Index) byLink(objects []object.Object) map[object.Key][]object.Object {
 	return links
 }
 
-func (i *Index) addASOKind(key object.Key) {
-	name := types.NamespacedName{Namespace: key.Namespace, Name: key.Name}
-	if i.asoKinds[name] == nil {
-		i.asoKinds[name] = sets.New[schema.GroupKind]()
+func asoKindsIn(objects []object.Object) map[types.NamespacedName][]schema.GroupKind {
+	kinds := map[types.NamespacedName][]schema.GroupKind{}
+	for _, obj := range objects {
+		for _, aso := range object.ASOIn(obj) {
+			name := types.NamespacedName{Namespace: aso.Namespace, Name: aso.Name}
+			kinds[name] = append(kinds[name], object.KindOf(aso))
+		}
 	}
-	i.asoKinds[name].Insert(key.Kind)
+	return kinds
 }
 
 // ASOKinds returns the kinds of the ASO objects with a name.
 func (i *Index) ASOKinds(namespace, name string) sets.Set[schema.GroupKind] {
-	return i.asoKinds[types.NamespacedName{Namespace: namespace, Name: name}]
+	return sets.New(i.asoKinds()[types.NamespacedName{Namespace: namespace, Name: name}]...)
 }
 
 // Ambiguous reports whether the objects held different definitions of key.

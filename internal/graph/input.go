@@ -50,6 +50,15 @@ func (g *Graph) Reindex() {
 	}
 }
 
+// Forget drops what has been worked out about single nodes, which later queries work out again. No query may be under way.
+func (g *Graph) Forget() {
+	g.view = newView(g, nil, false)
+	for _, n := range g.Nodes {
+		n.Memo = memo.Memo{}
+		g.adopt(n, false)
+	}
+}
+
 // First returns the first definition of an object in the input, or nil.
 func (g *Graph) First(key object.Key) *Node {
 	return memo.Get(&g.Memo, "first definitions", func() map[object.Key]*Node {

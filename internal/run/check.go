@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/capz-armguard/armguard/internal/base/progress"
 	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/source/load"
@@ -89,6 +90,10 @@ func (d *Driver) Check(ctx context.Context, set *load.Set, options Options) (*Re
 	return result, nil
 }
 
+// What rules work out about an object takes as much memory as the object. So a large input is checked in batches, between
+// which the graph forgets it. They are few, since each may work out again what many objects share.
+const minBatch, maxBatches = 1000, 10
+
 // evaluate returns a verdict on each of the scope's own nodes.
 func (d *Driver) evaluate(ctx context.Context, s scope, before earlier, options Options) ([]check.Verdict, error) {
 	fromAzure := make([][]*rule.Finding, len(s.graph.Nodes))
@@ -100,12 +105,25 @@ func (d *Driver) evaluate(ctx context.Context, s scope, before earlier, options 
 	}
 	own := s.own()
 	verdicts := make([]check.Verdict, len(own))
-	return verdicts, d.Progress.Each(ctx, "Validating objects", len(own), func(i int) (err error) {
-		request := check.Request{New: own[i], Old: before.revisionOf(own[i]), Policies: options.Policies, FromAzure: fromAzure[own[i].Position]}
-		if options.Stored {
-			request.Operation = check.Audit
+	d.Progress.Begin("Validating objects", len(own))
+	size := max(minBatch, len(own)/maxBatches+1)
+	for first := 0; first < len(own); first += size {
+		if first > 0 {
+			s.graph.Forget()
 		}
-		verdicts[i], err = d.Engine.Check(ctx, request)
-		return err
-	})
+		batch := own[first:min(first+size, len(own))]
+		err := progress.InParallel(ctx, len(batch), func(i int) (err error) {
+			defer d.Progress.Step()
+			request := check.Request{New: batch[i], Old: before.revisionOf(batch[i]), Policies: options.Policies, FromAzure: fromAzure[batch[i].Position]}
+			if options.Stored {
+				request.Operation = check.Audit
+			}
+			verdicts[first+i], err = d.Engine.Check(ctx, request)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return verdicts, nil
 }

@@ -41,11 +41,16 @@ func New(terminal io.Writer, clock clock.PassiveClock) *Meter {
 // Each runs a stage on all processors, with one call of work for each index. It stops early if ctx ends.
 func (m *Meter) Each(ctx context.Context, stage string, count int, work func(i int) error) error {
 	m.Begin(stage, count)
-	errs := make([]error, count)
-	workqueue.ParallelizeUntil(ctx, runtime.GOMAXPROCS(0), count, func(i int) {
-		errs[i] = work(i)
-		m.Step()
+	return InParallel(ctx, count, func(i int) error {
+		defer m.Step()
+		return work(i)
 	})
+}
+
+// InParallel is Each for work that is no stage of its own.
+func InParallel(ctx context.Context, count int, work func(i int) error) error {
+	errs := make([]error, count)
+	workqueue.ParallelizeUntil(ctx, runtime.GOMAXPROCS(0), count, func(i int) { errs[i] = work(i) })
 	if err := ctx.Err(); err != nil {
 		return err
 	}

@@ -69,8 +69,7 @@ func SharedBy(n *graph.Node) *Shared {
 
 func findShared(nodes []*graph.Node) map[int]*Shared {
 	hashes := make([][]uint64, len(nodes))
-	var silent *progress.Meter
-	_ = silent.Each(context.Background(), "", len(nodes), func(i int) error { // Neither the work nor its context can fail.
+	_ = progress.InParallel(context.Background(), len(nodes), func(i int) error { // Neither the work nor its context can fail.
 		hashes[i] = hashesOf(nodes[i])
 		return nil
 	})
