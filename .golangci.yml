@@ -34,112 +34,220 @@ linters:
           list-mode: lax
           deny: [{pkg: github.com/capz-armguard/armguard/, desc: "base is the lowest layer"}]
           allow:
-          - github.com/capz-armguard/armguard/internal/base/
+          - github.com/capz-armguard/armguard/internal/base
+        doc:
+          files: ["${config-path}/internal/doc/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/capz-armguard/armguard/, desc: "doc imports only downward"}]
+          allow:
+          - github.com/capz-armguard/armguard/internal/doc
+          - github.com/capz-armguard/armguard/internal/base
         arm:
           files: ["${config-path}/internal/arm/**", "${config-path}/api/**", "!$test"]
           list-mode: lax
-          deny: [{pkg: github.com/capz-armguard/armguard/, desc: "arm and api import only arm and base"}]
+          deny: [{pkg: github.com/capz-armguard/armguard/, desc: "arm imports only downward"}]
           allow:
-          - github.com/capz-armguard/armguard/internal/arm/
-          - github.com/capz-armguard/armguard/internal/base/
-        model:
-          files: ["${config-path}/internal/model/**", "!$test"]
+          - github.com/capz-armguard/armguard/internal/arm
+          - github.com/capz-armguard/armguard/internal/doc
+          - github.com/capz-armguard/armguard/internal/base
+        target:
+          files: ["${config-path}/internal/target/**", "!$test"]
           list-mode: lax
-          deny: [{pkg: github.com/capz-armguard/armguard/, desc: "model imports only downward"}]
+          deny: [{pkg: github.com/capz-armguard/armguard/, desc: "target imports only downward"}]
           allow:
-          - github.com/capz-armguard/armguard/internal/model/
-          - github.com/capz-armguard/armguard/internal/arm/
-          - github.com/capz-armguard/armguard/internal/base/
+          - github.com/capz-armguard/armguard/internal/target
+          - github.com/capz-armguard/armguard/internal/arm
+          - github.com/capz-armguard/armguard/internal/doc
+          - github.com/capz-armguard/armguard/internal/base
+        graph:
+          files: ["${config-path}/internal/graph/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/capz-armguard/armguard/, desc: "graph imports only downward"}]
+          allow:
+          - github.com/capz-armguard/armguard/internal/graph
+          - github.com/capz-armguard/armguard/internal/target
+          - github.com/capz-armguard/armguard/internal/arm
+          - github.com/capz-armguard/armguard/internal/doc
+          - github.com/capz-armguard/armguard/internal/base
           - github.com/capz-armguard/armguard/api/
-        engine:
-          files: ["${config-path}/internal/engine/**", "!$test"]
+        expand:
+          files: ["${config-path}/internal/expand/**", "!$test"]
           list-mode: lax
-          deny: [{pkg: github.com/capz-armguard/armguard/, desc: "engine imports only downward"}]
+          deny: [{pkg: github.com/capz-armguard/armguard/, desc: "expand imports only downward"}]
           allow:
-          - github.com/capz-armguard/armguard/internal/engine/
-          - github.com/capz-armguard/armguard/internal/model/
-          - github.com/capz-armguard/armguard/internal/arm/
-          - github.com/capz-armguard/armguard/internal/base/
+          - github.com/capz-armguard/armguard/internal/expand
+          - github.com/capz-armguard/armguard/internal/graph
+          - github.com/capz-armguard/armguard/internal/target
+          - github.com/capz-armguard/armguard/internal/arm
+          - github.com/capz-armguard/armguard/internal/doc
+          - github.com/capz-armguard/armguard/internal/base
+          - github.com/capz-armguard/armguard/api/
+        lower:
+          files: ["${config-path}/internal/lower/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/capz-armguard/armguard/, desc: "lower imports only downward"}]
+          allow:
+          - github.com/capz-armguard/armguard/internal/lower
+          - github.com/capz-armguard/armguard/internal/expand
+          - github.com/capz-armguard/armguard/internal/graph
+          - github.com/capz-armguard/armguard/internal/target
+          - github.com/capz-armguard/armguard/internal/arm
+          - github.com/capz-armguard/armguard/internal/doc
+          - github.com/capz-armguard/armguard/internal/base
+          - github.com/capz-armguard/armguard/api/
+        plan:
+          files: ["${config-path}/internal/plan/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/capz-armguard/armguard/, desc: "plan imports only downward"}]
+          allow:
+          - github.com/capz-armguard/armguard/internal/plan
+          - github.com/capz-armguard/armguard/internal/lower
+          - github.com/capz-armguard/armguard/internal/expand
+          - github.com/capz-armguard/armguard/internal/graph
+          - github.com/capz-armguard/armguard/internal/target
+          - github.com/capz-armguard/armguard/internal/arm
+          - github.com/capz-armguard/armguard/internal/doc
+          - github.com/capz-armguard/armguard/internal/base
+          - github.com/capz-armguard/armguard/api/
+        check:
+          files: ["${config-path}/internal/check/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/capz-armguard/armguard/, desc: "check imports only downward"}]
+          allow:
+          - github.com/capz-armguard/armguard/internal/check
+          - github.com/capz-armguard/armguard/internal/plan
+          - github.com/capz-armguard/armguard/internal/lower
+          - github.com/capz-armguard/armguard/internal/expand
+          - github.com/capz-armguard/armguard/internal/graph
+          - github.com/capz-armguard/armguard/internal/target
+          - github.com/capz-armguard/armguard/internal/arm
+          - github.com/capz-armguard/armguard/internal/doc
+          - github.com/capz-armguard/armguard/internal/base
           - github.com/capz-armguard/armguard/api/
         rules:
           files: ["${config-path}/internal/rules/**", "${config-path}/exp/machinepool/**", "!$test"]
           list-mode: lax
-          deny: [{pkg: github.com/capz-armguard/armguard/, desc: "rules import engine/rule and not the engine, files or azure"}]
+          deny: [{pkg: github.com/capz-armguard/armguard/, desc: "a rule knows nothing of what runs it"}]
           allow:
-          - github.com/capz-armguard/armguard/internal/rules/
-          - github.com/capz-armguard/armguard/internal/engine/
-          - github.com/capz-armguard/armguard/internal/model/
-          - github.com/capz-armguard/armguard/internal/arm/
-          - github.com/capz-armguard/armguard/internal/base/
+          - github.com/capz-armguard/armguard/internal/rules
+          - github.com/capz-armguard/armguard/internal/check/rule
+          - github.com/capz-armguard/armguard/internal/check/waiver
+          - github.com/capz-armguard/armguard/internal/plan
+          - github.com/capz-armguard/armguard/internal/lower
+          - github.com/capz-armguard/armguard/internal/expand
+          - github.com/capz-armguard/armguard/internal/graph
+          - github.com/capz-armguard/armguard/internal/target
+          - github.com/capz-armguard/armguard/internal/arm
+          - github.com/capz-armguard/armguard/internal/doc
+          - github.com/capz-armguard/armguard/internal/base
+          - github.com/capz-armguard/armguard/api/
+        source:
+          files: ["${config-path}/internal/source/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/capz-armguard/armguard/, desc: "source imports neither check nor rules"}]
+          allow:
+          - github.com/capz-armguard/armguard/internal/source
+          - github.com/capz-armguard/armguard/internal/plan
+          - github.com/capz-armguard/armguard/internal/lower
+          - github.com/capz-armguard/armguard/internal/expand
+          - github.com/capz-armguard/armguard/internal/graph
+          - github.com/capz-armguard/armguard/internal/target
+          - github.com/capz-armguard/armguard/internal/arm
+          - github.com/capz-armguard/armguard/internal/doc
+          - github.com/capz-armguard/armguard/internal/base
           - github.com/capz-armguard/armguard/api/
         azure:
           files: ["${config-path}/internal/azure/**", "!$test"]
           list-mode: lax
-          deny: [{pkg: github.com/capz-armguard/armguard/, desc: "azure imports neither files nor rules, and leaves the verdict to its caller"}]
+          deny: [{pkg: github.com/capz-armguard/armguard/, desc: "azure imports neither source nor rules, and leaves the verdict to its caller"}]
           allow:
-          - github.com/capz-armguard/armguard/internal/azure/
-          - github.com/capz-armguard/armguard/internal/engine/
-          - github.com/capz-armguard/armguard/internal/model/
-          - github.com/capz-armguard/armguard/internal/arm/
-          - github.com/capz-armguard/armguard/internal/base/
-          - github.com/capz-armguard/armguard/api/
-        files:
-          files: ["${config-path}/internal/files/**", "!$test"]
-          list-mode: lax
-          deny: [{pkg: github.com/capz-armguard/armguard/, desc: "files imports neither azure nor rules"}]
-          allow:
-          - github.com/capz-armguard/armguard/internal/files/
-          - github.com/capz-armguard/armguard/internal/engine
-          - github.com/capz-armguard/armguard/internal/model/
-          - github.com/capz-armguard/armguard/internal/arm/
-          - github.com/capz-armguard/armguard/internal/base/
+          - github.com/capz-armguard/armguard/internal/azure
+          - github.com/capz-armguard/armguard/internal/check/rule
+          - github.com/capz-armguard/armguard/internal/plan
+          - github.com/capz-armguard/armguard/internal/lower
+          - github.com/capz-armguard/armguard/internal/expand
+          - github.com/capz-armguard/armguard/internal/graph
+          - github.com/capz-armguard/armguard/internal/target
+          - github.com/capz-armguard/armguard/internal/arm
+          - github.com/capz-armguard/armguard/internal/doc
+          - github.com/capz-armguard/armguard/internal/base
           - github.com/capz-armguard/armguard/api/
         live:
           files: ["${config-path}/internal/live/**", "!$test"]
           list-mode: lax
-          deny: [{pkg: github.com/capz-armguard/armguard/, desc: "live imports neither files nor rules"}]
+          deny: [{pkg: github.com/capz-armguard/armguard/, desc: "live imports neither source nor rules"}]
           allow:
-          - github.com/capz-armguard/armguard/internal/live/
-          - github.com/capz-armguard/armguard/internal/azure/
-          - github.com/capz-armguard/armguard/internal/engine
-          - github.com/capz-armguard/armguard/internal/model/
-          - github.com/capz-armguard/armguard/internal/arm/
-          - github.com/capz-armguard/armguard/internal/base/
+          - github.com/capz-armguard/armguard/internal/live
+          - github.com/capz-armguard/armguard/internal/plan
+          - github.com/capz-armguard/armguard/internal/lower
+          - github.com/capz-armguard/armguard/internal/expand
+          - github.com/capz-armguard/armguard/internal/graph
+          - github.com/capz-armguard/armguard/internal/target
+          - github.com/capz-armguard/armguard/internal/arm
+          - github.com/capz-armguard/armguard/internal/doc
+          - github.com/capz-armguard/armguard/internal/base
+          - github.com/capz-armguard/armguard/api/
+        run:
+          files: ["${config-path}/internal/run/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/capz-armguard/armguard/, desc: "run imports no rule and no door"}]
+          allow:
+          - github.com/capz-armguard/armguard/internal/run
+          - github.com/capz-armguard/armguard/internal/azure
+          - github.com/capz-armguard/armguard/internal/source
+          - github.com/capz-armguard/armguard/internal/check
+          - github.com/capz-armguard/armguard/internal/plan
+          - github.com/capz-armguard/armguard/internal/lower
+          - github.com/capz-armguard/armguard/internal/expand
+          - github.com/capz-armguard/armguard/internal/graph
+          - github.com/capz-armguard/armguard/internal/target
+          - github.com/capz-armguard/armguard/internal/arm
+          - github.com/capz-armguard/armguard/internal/doc
+          - github.com/capz-armguard/armguard/internal/base
           - github.com/capz-armguard/armguard/api/
         doors:
           files: ["${config-path}/webhooks/**", "${config-path}/controllers/**", "${config-path}/exp/runtimehooks/**", "!$test"]
           list-mode: lax
-          deny: [{pkg: github.com/capz-armguard/armguard/, desc: "the doors import neither app, files nor azure"}]
+          deny: [{pkg: github.com/capz-armguard/armguard/, desc: "the doors import neither app, source nor azure"}]
           allow:
-          # The engine runs every other rule. This one is about an object that is deleted.
+          # The driver runs every other rule. This one is about an object that is deleted.
           - github.com/capz-armguard/armguard/internal/rules/protection
-          - github.com/capz-armguard/armguard/internal/live/
-          - github.com/capz-armguard/armguard/internal/engine
-          - github.com/capz-armguard/armguard/internal/model/
-          - github.com/capz-armguard/armguard/internal/arm/
-          - github.com/capz-armguard/armguard/internal/base/
+          - github.com/capz-armguard/armguard/internal/run
+          - github.com/capz-armguard/armguard/internal/live
+          - github.com/capz-armguard/armguard/internal/check
+          - github.com/capz-armguard/armguard/internal/plan
+          - github.com/capz-armguard/armguard/internal/lower
+          - github.com/capz-armguard/armguard/internal/expand
+          - github.com/capz-armguard/armguard/internal/graph
+          - github.com/capz-armguard/armguard/internal/target
+          - github.com/capz-armguard/armguard/internal/arm
+          - github.com/capz-armguard/armguard/internal/doc
+          - github.com/capz-armguard/armguard/internal/base
           - github.com/capz-armguard/armguard/api/
         app:
           files: ["${config-path}/internal/app/**", "${config-path}/main.go", "!$test"]
           deny: [{pkg: github.com/capz-armguard/armguard/internal/testkit, desc: "testkit is for tests and generators"}]
+        no-command-line:
+          files: ["${config-path}/internal/{run,source,app/workspace}/**", "!$test"]
+          deny: [{pkg: github.com/spf13, desc: "only app/cli and app/manager know of the command line"}]
         no-io:
-          files: ["${config-path}/internal/{rules,engine,model}/**", "${config-path}/exp/machinepool/**", "!$test", "!${config-path}/internal/model/{capi,topology}/**"]
+          files: ["${config-path}/internal/{doc,arm,target,graph,expand,lower,plan,check,rules}/**", "${config-path}/exp/machinepool/**", "!$test", "!${config-path}/internal/expand/{capi,topology}/**"]
           deny:
-          - {pkg: os, desc: "rules, engine and model do no I/O"}
-          - {pkg: io/fs, desc: "rules, engine and model do no I/O"}
-          - {pkg: log, desc: "rules, engine and model do no I/O"}
-          - {pkg: net/http, desc: "rules, engine and model do no I/O"}
-          - {pkg: k8s.io/client-go, desc: "rules, engine and model do no I/O"}
-          - {pkg: sigs.k8s.io/controller-runtime, desc: "rules, engine and model do no I/O"}
-          - {pkg: github.com/Azure, desc: "rules, engine and model do no I/O"}
+          - {pkg: os, desc: "the layers from doc to rules do no I/O"}
+          - {pkg: io/fs, desc: "the layers from doc to rules do no I/O"}
+          - {pkg: log, desc: "the layers from doc to rules do no I/O"}
+          - {pkg: net/http, desc: "the layers from doc to rules do no I/O"}
+          - {pkg: k8s.io/client-go, desc: "the layers from doc to rules do no I/O"}
+          - {pkg: sigs.k8s.io/controller-runtime, desc: "the layers from doc to rules do no I/O"}
+          - {pkg: github.com/Azure, desc: "the layers from doc to rules do no I/O"}
         # These two run Cluster API's code against stand-ins for a manager and a client, and need the types of those.
         no-io-around-capi:
-          files: ["${config-path}/internal/model/{capi,topology}/**", "!$test"]
+          files: ["${config-path}/internal/expand/{capi,topology}/**", "!$test"]
           deny:
-          - {pkg: os, desc: "model does no I/O"}
-          - {pkg: io/fs, desc: "model does no I/O"}
-          - {pkg: log, desc: "model does no I/O"}
-          - {pkg: github.com/Azure, desc: "model does no I/O"}
+          - {pkg: os, desc: "expand does no I/O"}
+          - {pkg: io/fs, desc: "expand does no I/O"}
+          - {pkg: log, desc: "expand does no I/O"}
+          - {pkg: github.com/Azure, desc: "expand does no I/O"}
     gocognit:
       min-complexity: 30
     nolintlint:

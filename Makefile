@@ -34,8 +34,12 @@ build: ## Build bin/armguard.
 	go build -o bin/armguard .
 
 .PHONY: test
-test: test-tools ## Run the unit tests, and those of the limits and on a real API server.
-	$(GO_TEST) -timeout 20m ./...
+test: $(TOOLS)/kustomize ## Run every test that needs no API server.
+	$(GO_TEST) -timeout 20m $$(go list ./... | grep -v /test/integration)
+
+.PHONY: test-integration
+test-integration: test-tools ## Run the webhooks and controllers on a real API server, beside Cluster API and CAPZ.
+	$(GO_TEST) -timeout 20m ./test/integration
 
 .PHONY: test-e2e
 test-e2e: test-tools $(TOOLS)/clusterctl $(TOOLS)/image ## Install a release with the real clusterctl, and use, move, upgrade and delete it.
@@ -89,7 +93,7 @@ test-faults: test-tools ## Stop, kill and restart things around two replicas und
 	$(GO_TEST) -timeout 20m -tags faults ./test/faults
 
 .PHONY: test-race
-test-race: test-tools ## Run test and test-faults with the race detector, in the manager too. It needs a C compiler.
+test-race: test-tools ## Run test, test-integration and test-faults with the race detector, in the manager too. It needs a C compiler.
 	CGO_ENABLED=1 $(GO_TEST) -race -timeout 40m ./...
 	CGO_ENABLED=1 $(GO_TEST) -race -timeout 20m -tags faults ./test/faults
 
@@ -103,7 +107,7 @@ release: $(TOOLS)/image ## Write a clusterctl repository, a chart, binaries and 
 	hack/release.sh '$(VERSION)' '$(IMAGE)' '$(OUT)' $(PLATFORMS)
 
 .PHONY: test-unit
-test-unit: ## Run the tests that need no API server.
+test-unit: ## Run the tests outside the folder test, and reuse earlier results.
 	go test $$(go list ./... | grep -v /test/)
 
 .PHONY: test-tools
