@@ -7,42 +7,38 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/region"
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 func checkGate(p *rule.Pass) {
 	if !p.Graph.Target.Gates.MachinePool && p.Old == nil {
-		p.Report(specPath, "", "a pool cannot be created while the MachinePool feature gate is off").
+		p.At(p.Value().At(object.SpecPath), "a pool cannot be created while the MachinePool feature gate is off").
 			Fix("turn the gate on in Cluster API and in armguard, or use a MachineDeployment")
 	}
 }
 
 func checkTerminationTimeout(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
-	if minutes := pool.Spec.Template.TerminateNotificationTimeout; minutes != nil {
-		p.Between(specPath.Child("template", "terminateNotificationTimeout"), *minutes, 5, 15, "minutes")
-	}
+	rule.FieldBetween(p, pool.Spec.Template.TerminateNotificationTimeout, 5, 15, "minutes")
 }
 
 func checkRollout(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
 	update := pool.Spec.Strategy.RollingUpdate
-	path := specPath.Child("strategy", "rollingUpdate")
 	if update == nil {
 		return
 	}
-	isZero := func(name string, amount *intstr.IntOrString, absent int32) bool {
+	isZero := func(amount *intstr.IntOrString, absent int32) bool {
 		machines, err := intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(amount, intstr.FromInt32(absent)), 100, true)
 		if err != nil || machines < 0 {
-			p.Report(path.Child(name), amount, "%.100q is not a number of machines", amount).
-				Fix("write a number without quotes, or a percentage such as 25%%").WarnIf(err == nil)
+			p.At(p.Field(amount), "%.100q is not a number of machines", amount).
+				Fix("write a number without quotes, or a percentage such as 25%%").WarnIf(err == nil).Keyed(amount)
 		}
 		return err == nil && machines == 0
 	}
-	noSurge := isZero("maxSurge", update.MaxSurge, 1)
-	noneUnavailable := isZero("maxUnavailable", update.MaxUnavailable, 0)
+	noSurge := isZero(update.MaxSurge, 1)
+	noneUnavailable := isZero(update.MaxUnavailable, 0)
 	if noSurge && noneUnavailable {
 		isPercentage := func(amount *intstr.IntOrString) bool { return amount != nil && amount.Type == intstr.String }
-		p.Report(path, "", "with maxSurge and maxUnavailable both zero, no machine can be replaced").
+		p.At(p.Field(update), "with maxSurge and maxUnavailable both zero, no machine can be replaced").
 			Fix("raise one of them").WarnIf(isPercentage(update.MaxSurge) || isPercentage(update.MaxUnavailable))
 	}
 }
@@ -54,24 +50,25 @@ func checkRegion(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
 	if own != "" && clusters != "" && region.Canonical(own) != region.Canonical(clusters) {
 		// With no control plane in it, a network that CAPZ does not manage may be anywhere.
 		networkMayBeElsewhere := cluster.SelfManaged != nil && !cluster.SelfManaged.Spec.ControlPlaneEnabled && cluster.NetworkMayExist()
-		p.Report(specPath.Child("location"), region.Canonical(own), "the pool is in %.100q, but the network of %s is in %.100q", own, cluster.Holder(), clusters).
-			Fix("use the cluster's region").WarnIf(networkMayBeElsewhere).See(p.Graph.ValueOf(cluster.HolderObject()).At(cluster.LocationPath()), "the cluster's region")
+		p.At(p.Field(&pool.Spec.Location), "the pool is in %.100q, but the network of %s is in %.100q", own, cluster.Holder(), clusters).
+			Fix("use the cluster's region").WarnIf(networkMayBeElsewhere).See(p.Graph.ValueOf(cluster.HolderObject()).At(cluster.LocationPath()), "the cluster's region").
+			Keyed(region.Canonical(own))
 	}
 }
 
 func checkNameCollision(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
 	if other := p.NameCollision(); other != nil {
 		name := object.ScaleSetName(pool)
-		p.Report(fieldpath.New("metadata", "name"), name, "this pool and %q would both be the scale set %q", other.Name, name).
+		p.At(p.Field(&pool.Name), "this pool and %q would both be the scale set %q", other.Name, name).
 			Fix("make the last 5 characters differ, or use at most 9").WarnIf(other.DeletionTimestamp != nil).
-			See(p.Graph.ValueOf(other).At(fieldpath.New("metadata", "name")), "the other pool")
+			See(p.Graph.ValueOf(other).ObjectName(), "the other pool").Keyed(name)
 	}
 }
 
 func checkRoleDefault(p *rule.Pass, m *object.Machine) {
 	needsDefault := m.Role().Scope == "" || m.Role().DefinitionID == ""
 	if m.IsPool && m.Identity == infrav1.VMIdentitySystemAssigned && needsDefault {
-		p.Report(m.RolePath(), "", "the cluster's subscription is not known, so CAPZ may default the role from a namesake in another namespace").
+		p.At(p.Field(&m.SystemAssignedIdentityRole), "the cluster's subscription is not known, so CAPZ may default the role from a namesake in another namespace").
 			Fix("set scope and definitionID, or apply the cluster and the MachinePool first")
 	}
 }

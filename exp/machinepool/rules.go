@@ -5,15 +5,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/rules/machine"
 )
 
 // RoleDefaultRule is also run by the mutating webhook, since CAPZ fills the fields before validation.
 const RoleDefaultRule = "role-default-unresolved"
-
-var specPath = fieldpath.New("spec")
 
 // Rules returns the rules that only pools have.
 func Rules() []rule.Rule {

@@ -18,9 +18,9 @@ func checkFlexibleVersion(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
 	}
 	for _, parent := range p.Parents() {
 		if version, err := semver.ParseTolerant(parent.Version); err != nil || version.LT(firstFlexibleVersion) {
-			p.Report(specPath.Child("orchestrationMode"), pool.Spec.OrchestrationMode,
+			p.At(p.Field(&pool.Spec.OrchestrationMode),
 				"Flexible needs Kubernetes %s or later, but MachinePool %q has version %.100q", firstFlexibleVersion, parent.Name, parent.Version).
-				Fix("raise that version, or use Uniform").See(p.Graph.ValueOf(parent).At(specPath.Child("template", "spec", "version")), "the pool's version")
+				Fix("raise that version, or use Uniform").See(p.Graph.ValueOf(parent).At(object.WorkersVersionPath), "the pool's version")
 		}
 	}
 }
@@ -32,5 +32,5 @@ func checkVersionSkew(p *rule.Pass, pool *object.MachineGroup) {
 	}
 	pools := p.AKS().Pools
 	isCertain := !p.Graph.IsLive && len(pools) > 0 && !pools[0].Cluster.MayUpgradeItself()
-	p.Report(specPath.Child("template", "spec", "version"), pool.Version, "%s", problem).Fix("%s", remedy).WarnIf(!isCertain)
+	p.At(p.Value().At(object.WorkersVersionPath), "%s", problem).Fix("%s", remedy).WarnIf(!isCertain).Keyed(pool.Version)
 }

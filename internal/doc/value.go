@@ -152,6 +152,15 @@ func (v Value) Key(key string) Value {
 	return v.At(fieldpath.Of(fieldpath.Step{Kind: fieldpath.MapKey, Name: key}))
 }
 
+// ObjectName returns the name of the object that the value is the whole of.
+func (v Value) ObjectName() Value { return v.Get("metadata", "name") }
+
+// ObjectLabels is like ObjectName.
+func (v Value) ObjectLabels() Value { return v.Get("metadata", "labels") }
+
+// Annotation is like ObjectName.
+func (v Value) Annotation(name string) Value { return v.At(fieldpath.Annotation(name)) }
+
 // Index returns an item of a list.
 func (v Value) Index(i int) Value {
 	return v.At(fieldpath.Of(fieldpath.Step{Kind: fieldpath.ListItem, Index: i}))

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"github.com/capz-armguard/armguard/internal/doc"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/graph/variables"
 )
@@ -17,11 +18,21 @@ func (g *Graph) ValueOf(obj object.Object) doc.Value {
 // Value is Graph.ValueOf for the node's object.
 func (n *Node) Value() doc.Value { return n.Graph.ValueOf(n.Object) }
 
+// InHome returns the whole ASO object as a part of its home. A finding on it has no Resource.
+func (r *Resource) InHome() doc.Value {
+	return doc.New(r.Graph(), doc.Place{Object: r.Home(), Path: r.Path}, contentOf(r, r.SpecContent())).Root()
+}
+
+// ValueAt returns the part of Value that a reader has found at a path of the home.
+func (r *Resource) ValueAt(path *fieldpath.Path) doc.Value {
+	return r.Value().At(fieldpath.Of(path.Steps()[len(r.Path.Steps()):]...))
+}
+
 // Value returns the whole ASO object, as it is written in its home.
 func (r *Resource) Value() doc.Value {
-	d := doc.New(r.Graph(), doc.Place{Object: r.Home(), Path: r.Path}, contentOf(r, r.SpecContent()))
-	d.Of = r
-	return d.Root()
+	whole := r.InHome()
+	whole.Document.Of = r
+	return whole
 }
 
 func contentOf(obj object.Object, spec any) map[string]any {

@@ -53,7 +53,7 @@ func grantOfASO(aso *graph.Resource) *grant {
 // roleOfMachine is the assignment for the system-assigned identity of a machine or a scale set, which has the given ID.
 func roleOfMachine(o *Object, machine *object.Machine, subscription, id string) *resource {
 	role := machine.Role()
-	name, _ := machine.RoleName()
+	name := machine.RoleName()
 	scope := strings.TrimSuffix(armid.TidySlashes(cmp.Or(role.Scope, "/subscriptions/"+subscription)), "/")
 	return &resource{
 		id:   under(scope, armid.RoleAssignment, cmp.Or(name, "{of "+path.Base(id)+"}")),

@@ -9,7 +9,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/azure/armclient"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 )
 
@@ -32,12 +32,13 @@ func agentPoolOf(spec *infrav1.AzureManagedMachinePoolSpec) agentPool {
 	}
 }
 
-func (p agentPool) demand(path *fieldpath.Path, sizeField string, count int) demand {
+func (p *agentPool) demand(value func(any) doc.Value, count int) demand {
 	return demand{
-		size: p.Size, sizePath: path.Child(sizeField), zones: sortedOnce(p.Zones), count: count, isSpot: p.Priority == "Spot", osDiskGiB: p.OSDiskGiB,
-		ephemeral:      pathIf(p.OSDiskType == "Ephemeral", path.Child("osDiskType")),
-		ultra:          pathIf(p.UltraDisks, path.Child("enableUltraSSD")),
-		hostEncryption: pathIf(p.EncryptionAtHost, path.Child("enableEncryptionAtHost")),
+		size: p.Size, zones: sortedOnce(p.Zones), count: count, isSpot: p.Priority == "Spot", osDiskGiB: p.OSDiskGiB,
+		value: value, sizeField: &p.Size,
+		ephemeral:      fieldIf(p.OSDiskType == "Ephemeral", &p.OSDiskType),
+		ultra:          fieldIf(p.UltraDisks, &p.UltraDisks),
+		hostEncryption: fieldIf(p.EncryptionAtHost, &p.EncryptionAtHost),
 	}
 }
 
@@ -47,24 +48,25 @@ func (r *Run) checkASOPools(ctx context.Context, subject *graph.Node, resource *
 	if isCopy || resource.Table == nil {
 		return // What CAPZ makes from another object is checked there.
 	}
-	check := func(path *fieldpath.Path, fields map[string]any, count int) {
+	check := func(written doc.Value, count int) {
 		var pool agentPool
+		var views doc.Views
+		views.Add(&pool, written)
+		_, fields := doc.As[map[string]any](written)
 		if runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &pool) != nil {
-			result.sizeNotChecked(path.Child("vmSize"), &armclient.Problem{Reason: idNotKnown, Text: "a field of the pool has the wrong type"})
+			result.sizeNotChecked(views.Field(&pool.Size), &armclient.Problem{Reason: idNotKnown, Text: "a field of the pool has the wrong type"})
 		} else if pool.Size != "" {
 			question := Question{Node: subject, ASO: resource, Subscription: resource.Subscription()}
-			r.checkDemand(ctx, question, r.regionOfCluster(ctx, question), pool.demand(path, "vmSize", count), result)
+			r.checkDemand(ctx, question, r.regionOfCluster(ctx, question), pool.demand(views.Field, count), result)
 		}
 	}
-	path := resource.Path.Child("spec")
 	switch {
 	case resource.Table.Type.Is(armid.AgentPool):
-		check(path, resource.Spec, shortfall(subject))
+		check(resource.InHome().Get("spec"), shortfall(subject))
 	case resource.Table.Type.Is(armid.AKSCluster):
-		profiles, _ := resource.Spec["agentPoolProfiles"].([]any)
-		for i, profile := range profiles {
-			fields, _ := profile.(map[string]any)
-			check(path.Child("agentPoolProfiles").Index(i), fields, 0)
+		list, profiles := doc.As[[]any](resource.InHome().Get("spec", "agentPoolProfiles"))
+		for i := range profiles {
+			check(list.Index(i), 0)
 		}
 	}
 }

@@ -7,15 +7,16 @@ import (
 	"k8s.io/utils/ptr"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
-// demand is what an object asks of a VM size. A nil path is for what it does not ask.
+// demand is what an object asks of a VM size. Its fields are addresses, which are nil for what it does not ask.
 type demand struct {
-	size      string
-	sizePath  *fieldpath.Path
+	size string
+
 	zones     []string
 	count     int
 	isSpot    bool
@@ -24,14 +25,17 @@ type demand struct {
 	// madeByCAPZ is set outside AKS, where CAPZ has demands of its own on a size.
 	madeByCAPZ bool
 
-	premium, ephemeral, ultra, accelerated, hostEncryption *fieldpath.Path
+	// value returns that of a field.
+	value func(field any) doc.Value
+
+	sizeField, premium, ephemeral, ultra, accelerated, hostEncryption any
 }
 
-func pathIf(asked bool, path *fieldpath.Path) *fieldpath.Path {
+func fieldIf(asked bool, field any) any {
 	if !asked {
 		return nil
 	}
-	return path
+	return field
 }
 
 func sortedOnce(zones []string) []string { return slices.Compact(slices.Sorted(slices.Values(zones))) }
@@ -46,15 +50,19 @@ func shortfall(subject *graph.Node) int {
 
 // demandOf has no size for an object that makes no new machine.
 func demandOf(subject *graph.Node) demand {
-	if pool, isAKS := subject.Object.(*infrav1.AzureManagedMachinePool); isAKS {
-		return agentPoolOf(&pool.Spec).demand(specPath, "sku", shortfall(subject))
+	p := &rule.Pass{Node: subject}
+	if written, isAKS := subject.Object.(*infrav1.AzureManagedMachinePool); isAKS {
+		pool := agentPoolOf(&written.Spec)
+		p.View(&pool.Size, &written.Spec.SKU)
+		p.View(&pool, &written.Spec)
+		return pool.demand(p.Field, shortfall(subject))
 	}
-	m, isMachine := object.MachineOf(subject.Object)
-	if !isMachine || ptr.Deref(m.ProviderID, "") != "" {
+	m := p.Machine()
+	if m == nil || ptr.Deref(m.ProviderID, "") != "" {
 		return demand{}
 	}
 	d := demand{
-		size: m.VMSize, sizePath: m.Path.Child("vmSize"), madeByCAPZ: true, count: shortfall(subject),
+		size: m.VMSize, sizeField: &m.VMSize, value: p.Field, madeByCAPZ: true, count: shortfall(subject),
 		isSpot: m.SpotVMOptions != nil, osDiskGiB: int(ptr.Deref(m.OSDisk.DiskSizeGB, 0)),
 	}
 	for _, parent := range subject.Parents() {
@@ -64,33 +72,34 @@ func demandOf(subject *graph.Node) demand {
 		d.zones = append(d.zones, zone)
 	}
 	d.zones = sortedOnce(d.zones)
-	d.readCapabilities(&m)
+	d.readCapabilities(m)
 	return d
 }
 
 func (d *demand) readCapabilities(m *object.Machine) {
-	disk := func(path *fieldpath.Path, managed *infrav1.ManagedDiskParameters) {
-		typePath := path.Child("managedDisk", "storageAccountType")
+	disk := func(managed *infrav1.ManagedDiskParameters) {
 		switch {
 		case managed == nil:
 		case strings.HasPrefix(managed.StorageAccountType, "Premium"):
-			d.premium = typePath
+			d.premium = &managed.StorageAccountType
 		case strings.HasPrefix(managed.StorageAccountType, "Ultra"):
-			d.ultra = typePath
+			d.ultra = &managed.StorageAccountType
 		}
 	}
-	for i, data := range slices.Backward(m.DataDisks) {
-		disk(m.Path.Child("dataDisks").Index(i), data.ManagedDisk)
+	for _, data := range slices.Backward(m.DataDisks) {
+		disk(data.ManagedDisk)
 	}
-	disk(m.Path.Child("osDisk"), m.OSDisk.ManagedDisk)
-	d.ephemeral = pathIf(m.OSDisk.DiffDiskSettings != nil, m.Path.Child("osDisk", "diffDiskSettings"))
-	d.hostEncryption = pathIf(m.SecurityProfile != nil && ptr.Deref(m.SecurityProfile.EncryptionAtHost, false), m.Path.Child("securityProfile", "encryptionAtHost"))
-	for i, nic := range slices.Backward(m.NetworkInterfaces) {
+	disk(m.OSDisk.ManagedDisk)
+	d.ephemeral = fieldIf(m.OSDisk.DiffDiskSettings != nil, m.OSDisk.DiffDiskSettings)
+	if profile := m.SecurityProfile; profile != nil {
+		d.hostEncryption = fieldIf(ptr.Deref(profile.EncryptionAtHost, false), profile.EncryptionAtHost)
+	}
+	for _, nic := range slices.Backward(m.NetworkInterfaces) {
 		if ptr.Deref(nic.AcceleratedNetworking, false) {
-			d.accelerated = m.Path.Child("networkInterfaces").Index(i).Child("acceleratedNetworking")
+			d.accelerated = nic.AcceleratedNetworking
 		}
 	}
 	if ptr.Deref(m.AcceleratedNetworking, false) {
-		d.accelerated = m.Path.Child("acceleratedNetworking")
+		d.accelerated = m.AcceleratedNetworking
 	}
 }

@@ -37,7 +37,8 @@ func (p *Preflight) Findings(ctx context.Context, subjects []*graph.Node) ([][]*
 			p.explain(&result, subject, d)
 		}
 		if problem := result.SizeProblem; problem != nil {
-			result.add(&unknownRule, result.SizePath, subject.Cluster().Placement().Location, "the size and its quota were not checked: %v", problem).Fix("%s", p.remedy(problem))
+			result.add(&unknownRule, subject.Value().At(result.SizePath), subject.Cluster().Placement().Location, "the size and its quota were not checked: %v", problem).
+				Fix("%s", p.remedy(problem))
 		}
 		findings[i] = result.Findings
 		p.Progress.Step()
@@ -49,14 +50,15 @@ func (p *Preflight) explain(result *Result, subject *graph.Node, d Dependency) {
 	switch {
 	case d.Problem == nil:
 	case d.Problem.Reason == armclient.NotFound:
-		finding := result.add(&notFoundRule, d.Path, d.ID, "%q does not exist: %v", d.ID, d.Problem).Fix("create it first, or correct the ID")
+		finding := result.add(&notFoundRule, subject.Value().At(d.Path), d.ID, "%q does not exist: %v", d.ID, d.Problem).
+			Fix("create it first, or correct the ID")
 		if cluster := subject.Cluster().SelfManaged; cluster != nil && d.Use == inventory.WithNetwork {
-			finding.See(subject.Graph.ValueOf(cluster).At(specPath.Child("networkSpec", "subnets")), "the subnets that the cluster creates")
+			finding.See((&rule.Pass{Node: subject}).FieldOf(cluster, &cluster.Spec.NetworkSpec.Subnets), "the subnets that the cluster creates")
 		}
 	case d.Err != nil:
-		result.add(&unknownRule, d.Path, d.Written, "this was not looked up: %v", d.Problem).Fix("%s", p.remedy(d.Problem))
+		result.add(&unknownRule, subject.Value().At(d.Path), d.Written, "this was not looked up: %v", d.Problem).Fix("%s", p.remedy(d.Problem))
 	default:
-		result.add(&unknownRule, d.Path, d.ID, "whether %q exists is not known: %v", d.ID, d.Problem).Fix("%s", p.remedy(d.Problem))
+		result.add(&unknownRule, subject.Value().At(d.Path), d.ID, "whether %q exists is not known: %v", d.ID, d.Problem).Fix("%s", p.remedy(d.Problem))
 	}
 }
 

@@ -64,9 +64,8 @@ func Rules() []rule.Rule {
 
 func checkRequirements(p *rule.Pass, report *v1alpha1.ARMReport) {
 	for i, ref := range report.Spec.Requires {
-		path := specPath.Child("requires").Index(i)
 		for _, violation := range asoref.Reference(ref).Validate() {
-			p.Report(path, ref, "the requirement is not valid: %s", violation.Problem).Fix("%s", violation.Remedy)
+			p.At(p.Field(&report.Spec.Requires[i]), "the requirement is not valid: %s", violation.Problem).Fix("%s", violation.Remedy).Keyed(ref)
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/arm/region"
 	"github.com/capz-armguard/armguard/internal/azure/armclient"
 	"github.com/capz-armguard/armguard/internal/base/suggest"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 )
 
@@ -28,9 +28,9 @@ func (r *Run) checkMachines(ctx context.Context, subject *graph.Node, result *Re
 	}
 }
 
-func (r *Result) sizeNotChecked(path *fieldpath.Path, problem *armclient.Problem) {
+func (r *Result) sizeNotChecked(size doc.Value, problem *armclient.Problem) {
 	if r.SizeProblem == nil {
-		r.SizePath, r.SizeProblem = path, problem
+		r.SizePath, r.SizeProblem = size.Place().Path, problem
 	}
 }
 
@@ -38,14 +38,14 @@ func (r *Run) checkDemand(ctx context.Context, question Question, location strin
 	subscription := question.Subscription
 	location = region.Canonical(location)
 	if subscription == "" || location == "" {
-		result.sizeNotChecked(d.sizePath, &armclient.Problem{Reason: idNotKnown, Text: "the cluster's subscription and region are not known"})
+		result.sizeNotChecked(d.value(d.sizeField), &armclient.Problem{Reason: idNotKnown, Text: "the cluster's subscription and region are not known"})
 		return
 	}
 	sizes := ask(ctx, r, question, func(s *armclient.Session) armclient.Answer[armclient.Sizes] {
 		return s.Sizes(ctx, subscription, location)
 	})
 	if sizes.Problem != nil {
-		result.sizeNotChecked(d.sizePath, sizes.Problem)
+		result.sizeNotChecked(d.value(d.sizeField), sizes.Problem)
 		return
 	}
 	size := sizes.Value[strings.ToLower(d.size)]
@@ -65,7 +65,7 @@ func (r *Run) checkQuota(ctx context.Context, question Question, location string
 		return s.Quotas(ctx, subscription, location)
 	})
 	if quotas.Problem != nil {
-		result.sizeNotChecked(d.sizePath, quotas.Problem)
+		result.sizeNotChecked(d.value(d.sizeField), quotas.Problem)
 		return
 	}
 	names := []string{armclient.RegionalQuota, size.Family}
@@ -76,7 +76,7 @@ func (r *Run) checkQuota(ctx context.Context, question Question, location string
 		key := strings.ToLower(subscription + " " + location + " " + name)
 		r.claimed[key] += d.count * size.VCPUs
 		if free, limited := quotas.Value[strings.ToLower(name)]; limited && r.claimed[key] > free {
-			result.add(&quotaRule, d.sizePath, key, "with these %d machines, %d more vCPUs are needed of the quota %q in %s, where %d are free", d.count, r.claimed[key], name, location, free).
+			result.add(&quotaRule, d.value(d.sizeField), key, "with these %d machines, %d more vCPUs are needed of the quota %q in %s, where %d are free", d.count, r.claimed[key], name, location, free).
 				Fix("ask Azure for more quota, or use fewer or smaller machines")
 		}
 	}
@@ -92,18 +92,21 @@ func (r *Result) checkOffered(d demand, size *armclient.Size, all armclient.Size
 			names = append(names, other.Name)
 		}
 		slices.Sort(names)
-		r.add(&sizeRule, d.sizePath, asked, "the size %.100q is not offered in %.64q", d.size, location).Fix("%s", suggest.DidYouMean(d.size, names, listThem))
+		r.add(&sizeRule, d.value(d.sizeField), asked, "the size %.100q is not offered in %.64q", d.size, location).
+			Fix("%s", suggest.DidYouMean(d.size, names, listThem))
 		return false
 	case size.Restriction != "":
-		r.add(&sizeRule, d.sizePath, asked, "the size %q is withheld from this subscription in %.64q (%.64s)", size.Name, location, size.Restriction).Fix(listThem)
+		r.add(&sizeRule, d.value(d.sizeField), asked, "the size %q is withheld from this subscription in %.64q (%.64s)", size.Name, location, size.Restriction).
+			Fix(listThem)
 		return false
 	case d.madeByCAPZ && isTooSmallForCAPZ(size):
-		r.add(&sizeRule, d.sizePath, asked, "the size %q is too small for CAPZ", size.Name).Fix("use one with at least %d vCPUs and %d GB of memory", leastVCPUs, leastMemoryGB)
+		r.add(&sizeRule, d.value(d.sizeField), asked, "the size %q is too small for CAPZ", size.Name).
+			Fix("use one with at least %d vCPUs and %d GB of memory", leastVCPUs, leastMemoryGB)
 	case d.madeByCAPZ && size.Name != d.size:
-		r.add(&sizeRule, d.sizePath, asked, "CAPZ will not find the size %.100q in this letter case", d.size).Fix("write %q", size.Name)
+		r.add(&sizeRule, d.value(d.sizeField), asked, "CAPZ will not find the size %.100q in this letter case", d.size).Fix("write %q", size.Name)
 	}
 	if lacking := without(d.zones, size.Zones); len(lacking) > 0 {
-		r.add(&sizeRule, d.sizePath, asked, "the size %q is not offered in the zones %.20q of %.64q", size.Name, lacking, location).
+		r.add(&sizeRule, d.value(d.sizeField), asked, "the size %q is not offered in the zones %.20q of %.64q", size.Name, lacking, location).
 			Fix("use another size, or its zones: %s", cmp.Or(strings.Join(size.Zones, ", "), "none"))
 	}
 	return true
@@ -117,9 +120,10 @@ func isTooSmallForCAPZ(size *armclient.Size) bool {
 }
 
 func (r *Result) checkCapabilities(d demand, size *armclient.Size) {
-	need := func(path *fieldpath.Path, supported bool, what string) {
-		if path != nil && !supported {
-			r.add(&capabilityRule, path, fmt.Sprint(size.Name, " ", what, " ", d.zones), "the size %q does not support %s", size.Name, what).Fix("use a size that does, or do without")
+	need := func(field any, supported bool, what string) {
+		if field != nil && !supported {
+			r.add(&capabilityRule, d.value(field), fmt.Sprint(size.Name, " ", what, " ", d.zones), "the size %q does not support %s", size.Name, what).
+				Fix("use a size that does, or do without")
 		}
 	}
 	need(d.premium, size.PremiumDisks, "premium disks")

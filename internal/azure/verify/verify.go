@@ -12,13 +12,12 @@ import (
 	"github.com/capz-armguard/armguard/internal/arm/region"
 	"github.com/capz-armguard/armguard/internal/azure/armclient"
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/inventory"
 )
-
-var specPath = fieldpath.New("spec")
 
 // The reasons that do not come from Azure.
 const (
@@ -67,8 +66,6 @@ type Result struct {
 	// SizeProblem is set if Azure did not tell about the VM size at SizePath.
 	SizeProblem *armclient.Problem
 	SizePath    *fieldpath.Path
-
-	node *graph.Node
 }
 
 // Run is a series of look-ups whose machines share the quota. It is for one goroutine.
@@ -100,7 +97,7 @@ func (c *Checker) Start(credentials Credentials) *Run {
 
 // Check looks up one object's dependencies and VM size.
 func (r *Run) Check(ctx context.Context, subject *graph.Node) Result {
-	result := Result{node: subject}
+	var result Result
 	if subject.Use() == graph.UsedByClusterClass || object.KindOf(subject.Object) == object.AzureMachinePoolMachineKind {
 		return result
 	}
@@ -133,7 +130,8 @@ func (r *Run) checkResource(ctx context.Context, subject *graph.Node, resource i
 	found := region.Canonical(answer.Value.Location)
 	wanted := region.Canonical(subject.Cluster().Placement().Location)
 	if mustShareRegion(subject, resource) && armid.Conflict(found, wanted) {
-		result.add(&regionRule, resource.Path, resource.ID.String()+" "+wanted, "%q is in %.64q, but the cluster is in %.64q", resource.ID, found, wanted).Fix("use one in the cluster's region")
+		result.add(&regionRule, subject.Value().At(resource.Path), resource.ID.String()+" "+wanted, "%q is in %.64q, but the cluster is in %.64q", resource.ID, found, wanted).
+			Fix("use one in the cluster's region")
 	}
 }
 
@@ -169,8 +167,8 @@ func ask[T any](ctx context.Context, r *Run, question Question, read func(*armcl
 	return answer
 }
 
-func (r *Result) add(broken *rule.Rule, path *fieldpath.Path, value any, format string, args ...any) *rule.Finding {
-	finding := broken.Finding(r.node.Value().At(path), format, args...).Keyed(value)
+func (r *Result) add(broken *rule.Rule, at doc.Value, key any, format string, args ...any) *rule.Finding {
+	finding := broken.Finding(at, format, args...).Keyed(key)
 	r.Findings = append(r.Findings, finding)
 	return finding
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/doc"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/body"
@@ -31,7 +30,7 @@ type Pass struct {
 
 	rule     *Rule
 	findings []*Finding
-	views    doc.Views
+	fields   fields
 }
 
 // IDs returns the object's ARM ID fields. They are parsed once for all rules.
@@ -66,30 +65,14 @@ func (p *Pass) At(value doc.Valued, format string, args ...any) *Finding {
 	return finding.WarnIf(resource != nil && d.IsBody && resource.BuiltInSchema() == nil)
 }
 
-// Field returns the value of a field of the object's Go type, or of a View, given its address.
-func (p *Pass) Field(pointer any) doc.Value { return p.FieldOf(p.Object, pointer) }
-
-// FieldOf is Field for any object.
-func (p *Pass) FieldOf(obj object.Object, pointer any) doc.Value {
-	memo.Get(&p.Memo, obj, func() bool {
-		p.views.Add(obj, p.Graph.ValueOf(obj))
-		return true
-	})
-	return p.views.Field(pointer)
-}
-
-// View lets Field find the fields of a struct that stands for a part of the object, as a copy does.
-func (p *Pass) View(pointer any, at doc.Value) { p.views.Add(pointer, at) }
-
-// Report is At for the value at a path of the object, with a key.
-func (p *Pass) Report(path *fieldpath.Path, key any, format string, args ...any) *Finding {
-	return p.At(p.Value().At(path), format, args...).Keyed(key)
-}
-
-// Between reports n, a number of the given unit, unless it is from least to most.
-func (p *Pass) Between(path *fieldpath.Path, n, least, most int, unit string) {
-	if n < least || n > most {
-		allowed := strings.TrimSpace(fmt.Sprintf("%d to %d %s", least, most, unit))
-		p.Report(path, n, "%s is %d, which is out of range", path.Last().Name, n).Fix("use %s", allowed)
+// Between reports a number of some unit unless it is from least to most. It returns nil if there is no finding.
+func (p *Pass) Between(n doc.Int, least, most int64, unit string) *Finding {
+	if !n.IsOutside(least, most) {
+		return nil
 	}
+	return p.At(n, "%d is out of range", n.Int).Fix("use %s", span(least, most, unit))
+}
+
+func span(least, most int64, unit string) string {
+	return strings.TrimSpace(fmt.Sprintf("%d to %d %s", least, most, unit))
 }

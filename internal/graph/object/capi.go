@@ -72,15 +72,15 @@ func reduceCluster(meta Meta, content map[string]any) Object {
 		meta.JSON = AsJSON(content)
 	}
 	return &Cluster{
-		APIServerPort:    at[int64](spec, "clusterNetwork", "apiServerPort"),
+		APIServerPort:    read[int64](content, APIServerPortPath),
 		IsStuck:          slices.ContainsFunc(listAt[map[string]any](content, "status", "conditions"), isTopologyFailure),
 		Meta:             meta,
 		Paused:           pausedByAnnotation || at[bool](spec, "paused"),
-		Infrastructure:   meta.reference(spec, "infrastructureRef"),
-		ControlPlane:     meta.reference(spec, "controlPlaneRef"),
-		Class:            classOf(meta, at[map[string]any](spec, "topology")),
-		Pods:             listAt[string](spec, "clusterNetwork", "pods", "cidrBlocks"),
-		Services:         listAt[string](spec, "clusterNetwork", "services", "cidrBlocks"),
+		Infrastructure:   meta.readReference(content, InfrastructureRefPath),
+		ControlPlane:     meta.readReference(content, ControlPlaneRefPath),
+		Class:            classOf(meta, read[map[string]any](content, TopologyPath)),
+		Pods:             readTexts(content, PodsPath),
+		Services:         readTexts(content, ServicesPath),
 		HasUnreadNetwork: hasTextOnTheWay(spec, "clusterNetwork", "pods", "cidrBlocks") || hasTextOnTheWay(spec, "clusterNetwork", "services", "cidrBlocks"),
 	}
 }
@@ -108,7 +108,7 @@ func classOf(meta Meta, topology map[string]any) Key {
 }
 
 func shortfall(content map[string]any) int {
-	wanted, isSet := at[map[string]any](content, "spec")["replicas"].(int64)
+	wanted, isSet := ReplicasPath.ValueIn(content).(int64)
 	if !isSet {
 		wanted = 1
 	}
@@ -116,7 +116,7 @@ func shortfall(content map[string]any) int {
 }
 
 func replicas(meta Meta, content map[string]any) *int64 {
-	written := at[map[string]any](content, "spec")["replicas"]
+	written := ReplicasPath.ValueIn(content)
 	if number, isNumber := written.(int64); isNumber {
 		return &number
 	}
@@ -132,17 +132,17 @@ var workersTemplatePath = templateSpecPath.Child("infrastructureRef")
 
 func reduceWorkers(meta Meta, content map[string]any) Object {
 	machine := at[map[string]any](content, "spec", "template", "spec")
-	zones := listAt[string](content, "spec", "failureDomains")
+	zones := readTexts(content, ZonesPath)
 	if zone := at[string](machine, "failureDomain"); zone != "" && KindOf(&meta) == MachineDeploymentKind {
 		zones = []string{zone}
 	}
 	return &MachineGroup{
 		Meta:               meta,
-		ClusterName:        at[string](content, "spec", "clusterName"),
-		Infrastructure:     meta.reference(machine, "infrastructureRef"),
+		ClusterName:        read[string](content, ClusterNamePath),
+		Infrastructure:     meta.readReference(content, workersTemplatePath),
 		InfrastructurePath: workersTemplatePath,
-		Bootstrap:          meta.reference(machine, "bootstrap", "configRef"),
-		Version:            at[string](machine, "version"),
+		Bootstrap:          meta.readReference(content, BootstrapRefPath),
+		Version:            read[string](content, WorkersVersionPath),
 		Replicas:           replicas(meta, content),
 		Shortfall:          shortfall(content),
 		Zones:              zones,
@@ -171,7 +171,7 @@ func reduceControlPlane(meta Meta, content map[string]any) Object {
 }
 
 func reduceCompanion(meta Meta, content map[string]any) Object {
-	return &Companion{Meta: meta, ClusterName: at[string](content, "spec", "clusterName")}
+	return &Companion{Meta: meta, ClusterName: read[string](content, ClusterNamePath)}
 }
 
 // reference reads a reference of either API version. It is the zero Key if there is none, or if it leaves the

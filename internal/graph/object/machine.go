@@ -1,10 +1,13 @@
 package object
 
 import (
+	"cmp"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
 
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 )
 
@@ -61,6 +64,16 @@ func MachineOf(obj Object) (machine Machine, ok bool) {
 	return machine, false
 }
 
+// AddTo ties the fields to those of the whole object that they are copied from.
+func (m *Machine) AddTo(views *doc.Views, whole doc.Value) {
+	identity := whole.At(m.IdentityPath)
+	views.Add(&m.Identity, identity.Get("identity"))
+	views.Add(&m.UserAssignedIdentities, identity.Get("userAssignedIdentities"))
+	views.Add(&m.SystemAssignedIdentityRole, whole.At(m.RolePath()))
+	views.Add(&m.RoleAssignmentName, identity.Get("roleAssignmentName"))
+	views.Add(&m.AzureMachineSpec, whole.At(m.Path))
+}
+
 // Role returns the system-assigned identity's role, which is empty if there is none.
 func (m *Machine) Role() infrav1.SystemAssignedIdentityRole {
 	if m.SystemAssignedIdentityRole == nil {
@@ -75,12 +88,7 @@ func (m *Machine) RolePath() *fieldpath.Path {
 }
 
 // RoleName returns the role assignment's name from whichever of its two fields holds it.
-func (m *Machine) RoleName() (string, *fieldpath.Path) {
-	if m.Role().Name == "" && m.RoleAssignmentName != "" {
-		return m.RoleAssignmentName, m.IdentityPath.Child("roleAssignmentName")
-	}
-	return m.Role().Name, m.RolePath().Child("name")
-}
+func (m *Machine) RoleName() string { return cmp.Or(m.Role().Name, m.RoleAssignmentName) }
 
 // WindowsScaleSetPrefix starts the name of a scale set that CAPZ has shortened.
 const WindowsScaleSetPrefix = "win-"

@@ -11,34 +11,24 @@ import (
 
 // This file fills in the values that CAPZ takes from Cluster API's objects.
 
-// The fields of Cluster API that CAPZ passes on.
-var (
-	clusterNetworkPath = fieldpath.New("spec", "clusterNetwork")
-	ReplicasPath       = fieldpath.New("spec", "replicas")
-	PoolVersionPath    = fieldpath.New("spec", "template", "spec", "version")
-)
-
-// RangesPath is that of a Cluster's "pods" or "services".
-func RangesPath(name string) *fieldpath.Path { return clusterNetworkPath.Child(name, "cidrBlocks") }
-
 // setRanges copies a Cluster's first ranges into the document, as CAPZ does. A range that the document has stays, since
 // a difference is an error of its own. Without the Cluster, a range that it lacks is unknown.
 func setRanges(document *doc.Document, capi *object.Cluster) {
-	set := func(field, name string, ranges []string) {
+	set := func(field string, source *fieldpath.Path, ranges []string) {
 		switch {
 		case document.Get("networkProfile", field) != nil:
 		case capi == nil || capi.HasUnreadNetwork:
 			document.SetUnknown(doc.Elsewhere, "networkProfile", field)
 		case len(ranges) > 0:
-			document.Set(ranges[0], doc.Place{Object: capi, Path: RangesPath(name).Index(0)}, "networkProfile", field)
+			document.Set(ranges[0], doc.Place{Object: capi, Path: source.Index(0)}, "networkProfile", field)
 		}
 	}
 	var services, pods []string
 	if capi != nil {
 		services, pods = capi.Services, capi.Pods
 	}
-	set("serviceCidr", "services", services)
-	set("podCidr", "pods", pods)
+	set("serviceCidr", object.ServicesPath, services)
+	set("podCidr", object.PodsPath, pods)
 }
 
 // fromRangesAlone is the cluster of a Cluster whose control plane has not arrived.
@@ -61,13 +51,13 @@ func setFromParent(document *doc.Document, parent *object.MachineGroup) {
 	case parent == nil:
 		document.SetUnknown(doc.Elsewhere, "orchestratorVersion")
 	case parent.Version != "":
-		document.Set(strings.TrimPrefix(parent.Version, "v"), doc.Place{Object: parent, Path: PoolVersionPath}, "orchestratorVersion")
+		document.Set(strings.TrimPrefix(parent.Version, "v"), doc.Place{Object: parent, Path: object.WorkersVersionPath}, "orchestratorVersion")
 	}
 	switch {
 	case document.Get("count") != nil:
 	case parent == nil || parent.Replicas == nil:
 		document.SetUnknown(doc.Elsewhere, "count")
 	default:
-		document.Set(*parent.Replicas, doc.Place{Object: parent, Path: ReplicasPath}, "count")
+		document.Set(*parent.Replicas, doc.Place{Object: parent, Path: object.ReplicasPath}, "count")
 	}
 }

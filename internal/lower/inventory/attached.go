@@ -71,7 +71,7 @@ func (l *list) roleAssignment(m *object.Machine) {
 	if m.Identity != infrav1.VMIdentitySystemAssigned || m.IsTemplate {
 		return
 	}
-	name, _ := m.RoleName()
+	name := m.RoleName()
 	scope := m.Role().Scope
 	if scope == "" {
 		scope = "/subscriptions/" + l.Cluster().Placement().Subscription

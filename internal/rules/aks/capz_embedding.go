@@ -15,7 +15,6 @@ import (
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/graph/variables"
-	model "github.com/capz-armguard/armguard/internal/lower/aks"
 	"github.com/capz-armguard/armguard/internal/lower/body"
 )
 
@@ -90,22 +89,23 @@ func checkMainResource(p *rule.Pass, bundle *object.Bundle) {
 		return
 	}
 	if bundle.Main() == nil && !mayHideKind(p, bundle) {
-		p.Report(bundle.ResourcesPath, "", "the list has no %s", kind.Kind).Fix("add one of the group %s", kind.Group)
+		p.At(p.Value().At(bundle.ResourcesPath), "the list has no %s", kind.Kind).Fix("add one of the group %s", kind.Group)
 	}
 	for _, obj := range bundle.Resources {
 		if object.KindOf(obj) == kind && !obj.IsMain() {
-			p.Report(obj.Path, obj.Name, "CAPZ takes only the first %s for this %s", kind.Kind, bundle.Kind).Fix("move this one to an object of its own").Warn()
+			p.At(embedded(p, obj), "CAPZ takes only the first %s for this %s", kind.Kind, bundle.Kind).Fix("move this one to an object of its own").Warn().
+				Keyed(obj.Name)
 		}
 	}
 }
 
 func checkEntries(p *rule.Pass, bundle *object.Bundle) {
 	for _, path := range bundle.Untyped {
-		p.Report(path, "", "the entry has no %s", path.Last().Name).Fix("set it")
+		p.At(p.Value().At(path), "the entry has no %s", path.Last().Name).Fix("set it")
 	}
 	for _, obj := range bundle.Resources {
 		if last := bundle.Find(object.KeyOf(obj)); last != obj && obj.Name != "" && !isTemplate(bundle) {
-			p.Report(obj.Path.Child("metadata", "name"), obj.Name, "a later entry is the same %s", obj.Kind).
+			p.At(embedded(p, obj).ObjectName(), "a later entry is the same %s", obj.Kind).
 				Fix("rename or remove one").See(p.Graph.ValueOf(bundle).At(last.Path), "that entry").Warn()
 		}
 	}
@@ -122,17 +122,13 @@ func mayHideKind(p *rule.Pass, bundle *object.Bundle) bool {
 	})
 }
 
-// specValue returns a value as it is written in an embedded object, even in one that ASO only reads: CAPZ compares those too.
-func specValue(obj *object.ASO, names ...string) (any, *fieldpath.Path) {
-	value, _, _ := unstructured.NestedFieldNoCopy(obj.Spec, names...)
-	return value, obj.Path.Child("spec", names...)
-}
+// embedded returns an object as it is written in the list, even one that ASO only reads: CAPZ compares those too.
+func embedded(p *rule.Pass, obj *object.ASO) doc.Value { return p.ResourceOf(obj).InHome() }
 
 func checkNoProfiles(p *rule.Pass, bundle *object.Bundle) {
-	if main := bundle.Main(); main != nil && object.KindOf(main) == object.ManagedClusterKind {
-		if profiles, path := specValue(main, "agentPoolProfiles"); profiles != nil {
-			p.Report(path, "", "CAPZ fills this list itself, and gives up if it is written").Fix("remove it, and write each pool as an AzureASOManagedMachinePool")
-		}
+	if main := bundle.Main(); main != nil && object.KindOf(main) == object.ManagedClusterKind && main.Spec["agentPoolProfiles"] != nil {
+		p.At(embedded(p, main).Get("spec", "agentPoolProfiles"), "CAPZ fills this list itself, and gives up if it is written").
+			Fix("remove it, and write each pool as an AzureASOManagedMachinePool").Keyed("")
 	}
 }
 
@@ -158,8 +154,9 @@ func checkHasAzureName(p *rule.Pass, np *pool) {
 	if main == nil || np.Document.IsPartial || main.HasUnreadSpec {
 		return
 	}
-	if name, path := specValue(main.ASO, "azureName"); name == nil || name == "" {
-		p.Report(path, "", "CAPZ cannot create a cluster while a pool has no azureName").Fix("set it to the pool's name in Azure").WarnIf(!mayBeNew(p, np))
+	if name := main.Spec["azureName"]; name == nil || name == "" {
+		p.At(main.InHome().Get("spec", "azureName"), "CAPZ cannot create a cluster while a pool has no azureName").
+			Fix("set it to the pool's name in Azure").WarnIf(!mayBeNew(p, np))
 	}
 }
 
@@ -170,32 +167,33 @@ func checkRegisteredVersion(p *rule.Pass, bundle *object.Bundle) {
 	}
 	isNewCluster := slices.ContainsFunc(p.AKS().Clusters, func(c *cluster) bool { return isNew(p, c) })
 	isPoolOfNewCluster := slices.ContainsFunc(p.AKS().Pools, func(np *pool) bool { return mainOf(p, np) != nil && mayBeNew(p, np) })
-	p.Report(main.Path.Child("apiVersion"), main.APIVersion, "CAPZ cannot create a cluster from this version").
+	p.At(embedded(p, main).Get("apiVersion"), "CAPZ cannot create a cluster from this version").
 		Fix("use v1api20240901, v1api20250801 or v20251002preview").WarnIf(!isNewCluster && !isPoolOfNewCluster)
 }
 
 // checkAgrees reports an embedded value that conflicts with the one that CAPZ copies there from source. It returns nil
 // if there is no conflict. A value of the wrong type is left to aso-field-type.
-func checkAgrees[T string | int64](p *rule.Pass, main *graph.Resource, names []string, wanted T, source doc.Value) *rule.Finding {
-	raw, path := specValue(main.ASO, names...)
+func checkAgrees[T string | int64](p *rule.Pass, main *graph.Resource, names []string, wanted T, source doc.Place) *rule.Finding {
+	raw, _, _ := unstructured.NestedFieldNoCopy(main.Spec, names...)
 	value, hasType := raw.(T)
 	if !hasType || value == wanted || fmt.Sprint(wanted) == "" {
 		return nil
 	}
-	return p.Report(path, fmt.Sprint(value, wanted), "CAPZ must set this to %.100q, and gives up on %.100q", fmt.Sprint(wanted), fmt.Sprint(value)).
-		Fix("remove it; CAPZ takes it from %s of %s", source.Place().Path, object.KeyOf(source.Place().Object)).Given(source, "CAPZ takes this")
+	return p.At(main.InHome().Get("spec", names...), "CAPZ must set this to %.100q, and gives up on %.100q", fmt.Sprint(wanted), fmt.Sprint(value)).
+		Fix("remove it; CAPZ takes it from %s of %s", source.Path, object.KeyOf(source.Object)).
+		Given(p.Graph.ValueOf(source.Object).At(source.Path), "CAPZ takes this").Keyed(fmt.Sprint(value, wanted))
 }
 
 func checkVersionsAgree(p *rule.Pass) {
 	for _, c := range p.AKS().Clusters {
 		if main := mainOf(p, c); main != nil {
 			version, _ := main.Holder.Version.(string)
-			checkAgrees(p, main, []string{"kubernetesVersion"}, strings.TrimPrefix(version, "v"), p.Graph.ValueOf(main.Holder).At(main.Holder.VersionPath()))
+			checkAgrees(p, main, []string{"kubernetesVersion"}, strings.TrimPrefix(version, "v"), doc.Place{Object: main.Holder, Path: main.Holder.VersionPath()})
 		}
 	}
 	for _, np := range p.AKS().Pools {
 		if main := mainOf(p, np); main != nil && np.Parent != nil {
-			checkAgrees(p, main, []string{"orchestratorVersion"}, strings.TrimPrefix(np.Parent.Version, "v"), p.Graph.ValueOf(np.Parent).At(model.PoolVersionPath))
+			checkAgrees(p, main, []string{"orchestratorVersion"}, strings.TrimPrefix(np.Parent.Version, "v"), doc.Place{Object: np.Parent, Path: object.WorkersVersionPath})
 		}
 	}
 }
@@ -205,13 +203,13 @@ func checkRangesAgree(p *rule.Pass, c *cluster) {
 	if main == nil || c.CAPI == nil {
 		return
 	}
-	check := func(field, name string, ranges []string) {
+	check := func(field string, source *fieldpath.Path, ranges []string) {
 		if len(ranges) > 0 {
-			checkAgrees(p, main, []string{"networkProfile", field}, ranges[0], p.Graph.ValueOf(c.CAPI).At(model.RangesPath(name).Index(0)))
+			checkAgrees(p, main, []string{"networkProfile", field}, ranges[0], doc.Place{Object: c.CAPI, Path: source.Index(0)})
 		}
 	}
-	check("serviceCidr", "services", c.CAPI.Services)
-	check("podCidr", "pods", c.CAPI.Pods)
+	check("serviceCidr", object.ServicesPath, c.CAPI.Services)
+	check("podCidr", object.PodsPath, c.CAPI.Pods)
 }
 
 func checkCountAgrees(p *rule.Pass, np *pool) {
@@ -224,7 +222,7 @@ func checkCountAgrees(p *rule.Pass, np *pool) {
 	if isAutoscaled && main.Applied() != nil && main.Applied().StatusID != "" {
 		return
 	}
-	replicas := p.Graph.ValueOf(np.Parent).At(model.ReplicasPath)
+	replicas := doc.Place{Object: np.Parent, Path: object.ReplicasPath}
 	if finding := checkAgrees(p, main, []string{"count"}, *np.Parent.Replicas, replicas); finding != nil {
 		finding.WarnIf(isAutoscaled && p.Old != nil)
 	}
@@ -236,7 +234,7 @@ func checkReplicasManager(p *rule.Pass, np *pool) {
 	}
 	manager, isSet := np.Parent.Annotations[clusterv1.ReplicasManagedByAnnotation]
 	if isSet && manager != infrav1.ReplicasManagedByAKS && !variables.In(manager) {
-		annotation := p.Graph.ValueOf(np.Parent).At(fieldpath.Annotation(clusterv1.ReplicasManagedByAnnotation))
+		annotation := p.Graph.ValueOf(np.Parent).Annotation(clusterv1.ReplicasManagedByAnnotation)
 		p.At(np.Autoscaling, "MachinePool %q says that %.100q manages its replicas", np.Parent.Name, manager).
 			Fix("remove its annotation %s", clusterv1.ReplicasManagedByAnnotation).Given(annotation, "the annotation")
 	}
@@ -260,9 +258,8 @@ func checkKubeconfig(p *rule.Pass, c *cluster) {
 func checkCanPause(p *rule.Pass, bundle *object.Bundle) {
 	for _, obj := range bundle.Resources {
 		if policy := obj.Annotations[object.ReconcilePolicyAnnotation]; policy == object.DetachPolicy || policy == object.ManagePolicy {
-			path := obj.Path.Child("metadata", "annotations").Key(object.ReconcilePolicyAnnotation)
-			p.Report(path, obj.Name, "CAPZ cannot pause a cluster with the policy %s, so it cannot be moved", policy).
-				Fix("remove the annotation before you pause or move the cluster")
+			p.At(embedded(p, obj).Annotation(object.ReconcilePolicyAnnotation), "CAPZ cannot pause a cluster with the policy %s, so it cannot be moved", policy).
+				Fix("remove the annotation before you pause or move the cluster").Keyed(obj.Name)
 		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
@@ -52,13 +51,13 @@ var memberName = regexp.MustCompile(`^([a-z0-9]([a-z0-9-]*[a-z0-9])?)?$`)
 
 func checkNames(p *rule.Pass, plane controlPlane) {
 	if name := strings.ToLower(p.Object.GetName()); strings.Contains(name, "microsoft") || strings.Contains(name, "windows") {
-		p.Report(fieldpath.New("metadata", "name"), name, `AKS forbids "microsoft" and "windows" in a cluster's name`).Fix("rename the control plane")
+		p.At(p.Value().ObjectName(), `AKS forbids "microsoft" and "windows" in a cluster's name`).Fix("rename the control plane").Keyed(name)
 	}
 	if plane.Whole == nil {
 		return
 	}
 	if member := plane.Whole.Spec.FleetsMember; member != nil && !memberName.MatchString(member.Name) {
-		p.Report(specPath.Child("fleetsMember", "name"), member.Name, "%.100q cannot name a fleet's member", member.Name).
+		p.At(p.Field(&member.Name), "%.100q cannot name a fleet's member", member.Name).
 			Fix("set a name of lower-case letters, digits and inner hyphens")
 	}
 }
@@ -67,28 +66,30 @@ func checkSubnetName(p *rule.Pass, pool *infrav1.AzureManagedMachinePool) {
 	name := ptr.Deref(pool.Spec.SubnetName, "")
 	isRefused := len(name) == 1 || strings.HasSuffix(name, "_")
 	if p.Old == nil && isRefused {
-		p.Report(specPath.Child("subnetName"), name, "CAPZ does not take %.100q as a new pool's subnet", name).Fix("use one of 2 or more characters that does not end in _")
+		p.At(p.Field(&pool.Spec.SubnetName), "CAPZ does not take %.100q as a new pool's subnet", name).
+			Fix("use one of 2 or more characters that does not end in _")
 	}
 }
 
 func checkExtensions(p *rule.Pass, plane controlPlane) {
-	for i, extension := range plane.Extensions {
-		path := plane.Path.Child("extensions").Index(i)
+	for i := range plane.Extensions {
+		extension := &plane.Extensions[i]
 		if extension.Version != nil && ptr.Deref(extension.AutoUpgradeMinorVersion, true) {
-			p.Report(path.Child("version"), extension.Name, "an extension that upgrades itself takes no version").Fix("set autoUpgradeMinorVersion to false, or remove the version")
+			p.At(p.Field(&extension.Version), "an extension that upgrades itself takes no version").
+				Fix("set autoUpgradeMinorVersion to false, or remove the version").Keyed(extension.Name)
 		}
 		scope := extension.Scope
 		if scope == nil {
 			continue
 		}
-		namespace := func(name, value string, takenBy infrav1.ExtensionScopeType) {
-			if value == "" && scope.ScopeType == takenBy {
-				p.Report(path.Child("scope", name), extension.Name, "the scope %s needs %s", takenBy, name).Fix("set it")
-			} else if value != "" && scope.ScopeType != takenBy {
-				p.Report(path.Child("scope", name), extension.Name, "only the scope %s takes %s", takenBy, name).Fix("remove it")
+		namespace := func(name string, value *string, takenBy infrav1.ExtensionScopeType) {
+			if *value == "" && scope.ScopeType == takenBy {
+				p.At(p.Field(value), "the scope %s needs %s", takenBy, name).Fix("set it").Keyed(extension.Name)
+			} else if *value != "" && scope.ScopeType != takenBy {
+				p.At(p.Field(value), "only the scope %s takes %s", takenBy, name).Fix("remove it").Keyed(extension.Name)
 			}
 		}
-		namespace("releaseNamespace", scope.ReleaseNamespace, infrav1.ExtensionScopeCluster)
-		namespace("targetNamespace", scope.TargetNamespace, infrav1.ExtensionScopeNamespace)
+		namespace("releaseNamespace", &scope.ReleaseNamespace, infrav1.ExtensionScopeCluster)
+		namespace("targetNamespace", &scope.TargetNamespace, infrav1.ExtensionScopeNamespace)
 	}
 }

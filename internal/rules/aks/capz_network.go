@@ -7,32 +7,25 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/base/cidr"
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 )
 
-func (c controlPlane) rangePaths() (network, subnet *fieldpath.Path) {
-	return c.Path.Child("virtualNetwork", "cidrBlock"), c.Path.Child("virtualNetwork", "subnet", "cidrBlock")
-}
-
 func (c controlPlane) subnetOutside(p *rule.Pass) *rule.Finding {
-	network, path := c.rangePaths()
 	text := c.VirtualNetwork.Subnet.CIDRBlock
-	return p.Report(path, text, "the subnet %s is not inside the network %s", text, c.VirtualNetwork.CIDRBlock).
-		Fix("give it a range inside the network").See(p.Value().At(network), "the network's range")
+	return p.At(p.Field(&c.VirtualNetwork.Subnet.CIDRBlock), "the subnet %s is not inside the network %s", text, c.VirtualNetwork.CIDRBlock).
+		Fix("give it a range inside the network").See(p.Field(&c.VirtualNetwork.CIDRBlock), "the network's range")
 }
 
 // checkSubnetStartsInside makes CAPZ's own check, and returns the ranges that pass it.
 func checkSubnetStartsInside(p *rule.Pass, plane controlPlane) (network, subnet netip.Prefix) {
-	networkPath, subnetPath := plane.rangePaths()
-	parse := func(path *fieldpath.Path, text string) netip.Prefix {
-		prefix, valid := cidr.Parse(text)
+	parse := func(text *string) netip.Prefix {
+		prefix, valid := cidr.Parse(*text)
 		if !valid {
-			p.Report(path, text, "%.100q is not an address range", text).Fix("write it like 10.1.0.0/16")
+			p.At(p.Field(text), "%.100q is not an address range", *text).Fix("write it like 10.1.0.0/16")
 		}
 		return prefix
 	}
-	network = parse(networkPath, plane.VirtualNetwork.CIDRBlock)
-	subnet = parse(subnetPath, plane.VirtualNetwork.Subnet.CIDRBlock)
+	network = parse(&plane.VirtualNetwork.CIDRBlock)
+	subnet = parse(&plane.VirtualNetwork.Subnet.CIDRBlock)
 	if network.IsValid() && subnet.IsValid() && !network.Contains(subnet.Addr()) {
 		plane.subnetOutside(p)
 		return network, netip.Prefix{}
@@ -46,16 +39,15 @@ func checkTemplateNetwork(p *rule.Pass, plane controlPlane) { checkSubnetStartsI
 func checkOwnNetwork(p *rule.Pass, obj *infrav1.AzureManagedControlPlane, mayExist bool) {
 	plane, _ := controlPlaneOf(obj)
 	network, subnet := checkSubnetStartsInside(p, plane)
-	networkPath, subnetPath := plane.rangePaths()
-	noHostBits := func(path *fieldpath.Path, text string, prefix netip.Prefix) {
+	noHostBits := func(text *string, prefix netip.Prefix) {
 		if prefix != prefix.Masked() {
-			p.Report(path, text, "%s has host bits set", text).Fix("write %s", prefix.Masked()).WarnIf(mayExist)
+			p.At(p.Field(text), "%s has host bits set", *text).Fix("write %s", prefix.Masked()).WarnIf(mayExist)
 		}
 	}
-	noHostBits(networkPath, plane.VirtualNetwork.CIDRBlock, network)
+	noHostBits(&plane.VirtualNetwork.CIDRBlock, network)
 	if subnet.IsValid() && subnet.Bits() < network.Bits() {
 		plane.subnetOutside(p).WarnIf(mayExist)
 	} else {
-		noHostBits(subnetPath, plane.VirtualNetwork.Subnet.CIDRBlock, subnet)
+		noHostBits(&plane.VirtualNetwork.Subnet.CIDRBlock, subnet)
 	}
 }

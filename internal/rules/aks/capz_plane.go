@@ -5,11 +5,8 @@ import (
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
-
-var specPath = fieldpath.New("spec")
 
 // controlPlane adds the questions that several rules ask.
 type controlPlane struct{ object.AKSControlPlane }

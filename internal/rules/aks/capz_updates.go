@@ -9,7 +9,7 @@ import (
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/doc"
 )
 
 func checkUpdate(p *rule.Pass, is controlPlane) {
@@ -17,36 +17,45 @@ func checkUpdate(p *rule.Pass, is controlPlane) {
 		return
 	}
 	was, _ := controlPlaneOf(p.Old.Object)
-	kept := func(path *fieldpath.Path, wasSet, isSet bool, remedy string) {
+	takenBack := func(field doc.Value, remedy string) {
+		p.At(field, "this cannot be taken back once it is set").Fix("%s", remedy).Keyed("")
+	}
+	kept := func(name string, wasSet, isSet bool) {
 		if wasSet && !isSet {
-			p.Report(path, "", "this cannot be taken back once it is set").Fix("%s", remedy)
+			takenBack(p.Field(&is.SecurityProfile).Get(name), "keep it, and turn it off with enabled: false")
 		}
 	}
-
-	const disable = "keep it, and turn it off with enabled: false"
 	none := infrav1.ManagedClusterSecurityProfile{}
-	path := is.Path.Child("securityProfile")
 	before := ptr.Deref(was.SecurityProfile, none)
 	after := ptr.Deref(is.SecurityProfile, none)
-	kept(path.Child("azureKeyVaultKms"), before.AzureKeyVaultKms != nil, after.AzureKeyVaultKms != nil, disable)
-	kept(path.Child("defender"), before.Defender != nil, after.Defender != nil, disable)
-	kept(path.Child("imageCleaner"), before.ImageCleaner != nil, after.ImageCleaner != nil, disable)
-	kept(path.Child("workloadIdentity"), before.WorkloadIdentity != nil, after.WorkloadIdentity != nil, disable)
-
-	kept(is.Path.Child("aadProfile"), was.AADProfile != nil, is.AADProfile != nil, "put it back")
-	if was.AADProfile != nil && is.AADProfile != nil {
-		kept(is.Path.Child("aadProfile", "managed"), was.AADProfile.Managed, is.AADProfile.Managed, "leave it true")
-		kept(is.Path.Child("aadProfile", "adminGroupObjectIDs"), len(was.AADProfile.AdminGroupObjectIDs) > 0, len(is.AADProfile.AdminGroupObjectIDs) > 0, "keep one group")
+	kept("azureKeyVaultKms", before.AzureKeyVaultKms != nil, after.AzureKeyVaultKms != nil)
+	kept("defender", before.Defender != nil, after.Defender != nil)
+	kept("imageCleaner", before.ImageCleaner != nil, after.ImageCleaner != nil)
+	kept("workloadIdentity", before.WorkloadIdentity != nil, after.WorkloadIdentity != nil)
+	if was.AADProfile != nil && is.AADProfile == nil {
+		takenBack(p.Field(&is.AADProfile), "put it back")
+	} else if was.AADProfile != nil {
+		if was.AADProfile.Managed && !is.AADProfile.Managed {
+			takenBack(p.Field(&is.AADProfile.Managed), "leave it true")
+		}
+		if len(was.AADProfile.AdminGroupObjectIDs) > 0 && len(is.AADProfile.AdminGroupObjectIDs) == 0 {
+			takenBack(p.Field(&is.AADProfile.AdminGroupObjectIDs), "keep one group")
+		}
 	}
 	if is.Whole == nil {
 		return
 	}
 
-	kept(specPath.Child("oidcIssuerProfile", "enabled"), was.issuesTokens(), is.issuesTokens(), "leave it true")
-	kept(specPath.Child("autoUpgradeProfile", "upgradeChannel"), was.hasUpgradeChannel(), is.hasUpgradeChannel(), "set it to none")
+	if was.issuesTokens() && !is.issuesTokens() {
+		takenBack(p.Field(&is.OIDCIssuerProfile).Get("enabled"), "leave it true")
+	}
+	if was.hasUpgradeChannel() && !is.hasUpgradeChannel() {
+		takenBack(p.Field(&is.AutoUpgradeProfile).Get("upgradeChannel"), "set it to none")
+	}
 	checkAddonsKept(p, was, is)
 	if !was.isOverlay() && is.isOverlay() && was.NetworkPolicy != nil {
-		p.Report(specPath.Child("networkPluginMode"), "", "a cluster with a network policy cannot move to overlay mode").Fix("remove the mode, or create a new cluster")
+		p.At(p.Field(&is.NetworkPluginMode), "a cluster with a network policy cannot move to overlay mode").Fix("remove the mode, or create a new cluster").
+			Keyed("")
 	}
 }
 
@@ -57,7 +66,7 @@ func checkAddonsKept(p *rule.Pass, was, is controlPlane) {
 	}
 	for _, addon := range was.AddonProfiles {
 		if !listed.Has(addon.Name) {
-			p.Report(specPath.Child("addonProfiles"), addon.Name, "the add-on %.100q cannot leave the list", addon.Name).Fix("keep it, with enabled: false")
+			p.At(p.Field(&is.AddonProfiles), "the add-on %.100q cannot leave the list", addon.Name).Fix("keep it, with enabled: false").Keyed(addon.Name)
 		}
 	}
 }
@@ -71,7 +80,7 @@ func checkManagedDowngrade(p *rule.Pass, plane controlPlane) {
 	}
 	isWellFormed := fullVersion.MatchString(strings.TrimPrefix(plane.Version, "v"))
 	if isWellFormed && plane.Version != old.Version && isBefore(plane.Version, reached) {
-		p.Report(plane.Path.Child("version"), plane.Version, "AKS cannot go back from %s", reached).Fix("use that version or a later one").ByWebhookIf(true)
+		p.At(p.Field(&plane.Version), "AKS cannot go back from %s", reached).Fix("use that version or a later one").ByWebhookIf(true)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/base/cidr"
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc"
+	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	model "github.com/capz-armguard/armguard/internal/lower/aks"
 	"github.com/capz-armguard/armguard/internal/lower/network"
@@ -73,8 +74,8 @@ func checkClusterRanges(p *rule.Pass) {
 	isBeingLinked := isControlPlaneBeingLinked(p)
 	for _, c := range p.AKS().Clusters {
 		if c.CAPI == p.Object {
-			checkOneRange(p, c, "services", c.CAPI.Services, isBeingLinked)
-			checkOneRange(p, c, "pods", c.CAPI.Pods, isBeingLinked)
+			checkOneRange(p, c, object.ServicesPath, c.CAPI.Services, isBeingLinked)
+			checkOneRange(p, c, object.PodsPath, c.CAPI.Pods, isBeingLinked)
 		}
 		services := c.Network.AllServiceRanges()
 		for _, text := range services {
@@ -101,10 +102,10 @@ func isControlPlaneBeingLinked(p *rule.Pass) bool {
 	return p.Old.Object.(*object.Cluster).ControlPlane.Name == ""
 }
 
-func checkOneRange(p *rule.Pass, c *cluster, name string, ranges []string, isUncertain bool) {
+func checkOneRange(p *rule.Pass, c *cluster, field *fieldpath.Path, ranges []string, isUncertain bool) {
 	if len(ranges) > 1 {
-		p.Report(model.RangesPath(name), len(ranges), "CAPZ takes one range for AKS, not %d", len(ranges)).
-			Fix("keep one").WarnIf(isUncertain || c.API == model.ASO)
+		p.At(p.Value().At(field), "CAPZ takes one range for AKS, not %d", len(ranges)).
+			Fix("keep one").WarnIf(isUncertain || c.API == model.ASO).Keyed(len(ranges))
 	}
 }
 
@@ -199,7 +200,7 @@ func checkDNSAddress(p *rule.Pass, c *cluster) {
 	// If a patch has removed the range, the Cluster may have one, or may not be known.
 	case services.IsAbsent() && isManaged(dns) && !services.Place().IsOpaque:
 		p.At(dns, "Cluster %q has no service range to hold this address", c.CAPI.Name).
-			Fix("set its spec.clusterNetwork.services, or remove the address").See(p.Graph.ValueOf(c.CAPI).At(model.RangesPath("services")), "the service range")
+			Fix("set its spec.clusterNetwork.services, or remove the address").See(p.Graph.ValueOf(c.CAPI).At(object.ServicesPath), "the service range")
 	case services.IsAbsent() && c.Network.ServiceRanges.IsAbsent():
 		p.At(dns, "the address is given without a service range").Fix("set both, or neither").Warn()
 	case !isRange:

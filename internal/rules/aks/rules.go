@@ -48,8 +48,8 @@ func onPool(check func(*rule.Pass, *pool)) func(*rule.Pass) {
 }
 
 func between(p *rule.Pass, n doc.Int, least, most int64, unit string) {
-	if n.IsOutside(least, most) {
-		reportWithCAPZ(p, n, "%d is out of range", n.Int).Fix("use %d to %d %s", least, most, unit)
+	if finding := p.Between(n, least, most, unit); finding != nil {
+		finding.ByWebhookIf(isManaged(n))
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/capz-armguard/armguard/internal/base/suggest"
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/check/waiver"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 )
 
 // Rules returns the rules on armguard's annotations. others are the IDs of the other rules that can be waived.
@@ -33,13 +32,12 @@ func Rules(others []string) []rule.Rule {
 
 func checkWaivers(p *rule.Pass, waivable []string) {
 	for _, w := range waiver.Of(p.Object) {
-		path := fieldpath.Annotation(v1alpha1.WaiveAnnotation)
 		if !slices.Contains(waivable, w.Rule) {
-			p.Report(path, w.Rule, "%.100q is not a rule that can be waived", w.Rule).
-				Fix("%s", suggest.DidYouMean(w.Rule, waivable, "`armguard rules` lists the IDs"))
+			p.At(p.Value().Annotation(v1alpha1.WaiveAnnotation), "%.100q is not a rule that can be waived", w.Rule).
+				Fix("%s", suggest.DidYouMean(w.Rule, waivable, "`armguard rules` lists the IDs")).Keyed(w.Rule)
 		} else if w.Reason == "" {
-			p.Report(path, w.Rule, "the waiver of %s gives no reason, so it does not count", w.Rule).
-				Fix("write %s=REASON", w.Rule)
+			p.At(p.Value().Annotation(v1alpha1.WaiveAnnotation), "the waiver of %s gives no reason, so it does not count", w.Rule).
+				Fix("write %s=REASON", w.Rule).Keyed(w.Rule)
 		}
 	}
 }
@@ -52,8 +50,8 @@ func checkAnnotationNames(p *rule.Pass) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(annotations)) {
 		if strings.HasPrefix(name, v1alpha1.Group+"/") && !slices.Contains(known, name) {
-			p.Report(fieldpath.Annotation(name), name, "armguard does not read this annotation").
-				Fix("%s", suggest.DidYouMean(name, known, "remove it"))
+			p.At(p.Value().Annotation(name), "armguard does not read this annotation").
+				Fix("%s", suggest.DidYouMean(name, known, "remove it")).Keyed(name)
 		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
@@ -29,31 +28,34 @@ func checkSubscription(p *rule.Pass, r *graph.Resource) {
 	if isReportedOnOwner(r) {
 		return
 	}
-	path := r.OwnerPath().Child("name")
+	field := "name"
 	_, err := armid.Parse(r.Owner.ARMID)
 	isByID := err == nil
 	if isByID {
-		path = r.OwnerPath().Child("armId")
+		field = "armId"
 	}
 	if !armid.SameName(owners, own) {
-		finding := report(p, r, path, owners+own, "the owner is in subscription %s, but the credential %q is for subscription %s", owners, r.CredentialName(), own).
-			Fix("add a Secret with %s %s to this namespace, and name it in this object's annotation %s", object.SubscriptionKey, owners, object.CredentialFromAnnotation)
+		finding := p.At(specOf(r, "owner", field), "the owner is in subscription %s, but the credential %q is for subscription %s", owners, r.CredentialName(), own).
+			Fix("add a Secret with %s %s to this namespace, and name it in this object's annotation %s", object.SubscriptionKey, owners, object.CredentialFromAnnotation).
+			Keyed(owners + own)
 		if r.OwnPolicy() != "" {
-			finding.See(p.Graph.ValueOf(r.ASO).At(annotationPath(r, object.ReconcilePolicyAnnotation)), "the reconcile policy")
+			finding.See(p.Graph.ValueOf(r.ASO).At(r.Path).Annotation(object.ReconcilePolicyAnnotation), "the reconcile policy")
 		} else if namespace := p.Graph.Find("unknown reconcile policy", hidesReconcilePolicy); namespace != nil {
 			finding.See(p.Graph.ValueOf(namespace.Object), "this may set the reconcile policy")
 		}
 	} else if isByID {
-		report(p, r, path, owners+own, "ASO may take subscription %s for another than its credential's %s", owners, own).Fix("use the same letter case").Warn()
+		p.At(specOf(r, "owner", field), "ASO may take subscription %s for another than its credential's %s", owners, own).
+			Fix("use the same letter case").Warn().Keyed(owners + own)
 	}
 }
 
 // hidesReconcilePolicy is true of a Namespace whose reconcile policy, or whose name beside such a policy, is a variable.
 func hidesReconcilePolicy(n *graph.Node) bool {
 	_, hasPolicy := n.Object.GetAnnotations()[object.ReconcilePolicyAnnotation]
-	unfilled := n.Text.Variables
-	return n.Key().Kind == object.NamespaceKind &&
-		(unfilled.Overlaps(fieldpath.Annotation(object.ReconcilePolicyAnnotation)) || hasPolicy && unfilled.Overlaps(fieldpath.New("metadata", "name")))
+	if n.Key().Kind != object.NamespaceKind {
+		return false
+	}
+	return n.Value().Annotation(object.ReconcilePolicyAnnotation).HoldsVariable() || hasPolicy && n.Value().ObjectName().HoldsVariable()
 }
 
 // isReportedOnOwner is true if the owner has the same subscription mismatch as r.
@@ -73,10 +75,10 @@ func checkSubscriptionsUnchanged(p *rule.Pass) {
 			continue
 		}
 		was, is := old.CredentialSubscription(), r.CredentialSubscription()
-		finding := report(p, r, annotationPath(r, object.CredentialFromAnnotation), is,
+		finding := p.At(r.Value().Annotation(object.CredentialFromAnnotation),
 			"the credential %q is now for the subscription %s, and ASO does not move a resource", r.CredentialName(), is).
 			Fix("restore a credential for %s, or give the object a new name to create another resource", was).
-			See(p.Graph.ValueOf(r.Credential()), "the credential").WarnIf(!wasCreated(p, old))
+			See(p.Graph.ValueOf(r.Credential()), "the credential").WarnIf(!wasCreated(p, old)).Keyed(is)
 		finding.AssumingIf(old.AssignedID() == "", rule.WasCreated)
 		if old.CredentialName() == r.CredentialName() {
 			finding.OncePer(object.KeyOf(r.Credential()).String() + " " + was)
@@ -86,11 +88,7 @@ func checkSubscriptionsUnchanged(p *rule.Pass) {
 
 func checkCredentialName(p *rule.Pass, r *graph.Resource) {
 	if name := r.CredentialName(); strings.Contains(name, "/") {
-		report(p, r, annotationPath(r, object.CredentialFromAnnotation), name, "%.200q is not the name of a Secret in this namespace", name).
+		p.At(r.Value().Annotation(object.CredentialFromAnnotation), "%.200q is not the name of a Secret in this namespace", name).
 			Fix("copy the Secret here, and give only its name")
 	}
-}
-
-func annotationPath(r *graph.Resource, name string) *fieldpath.Path {
-	return r.Path.Child("metadata", "annotations").Key(name)
 }

@@ -86,8 +86,8 @@ func checkNamesUnchanged(p *rule.Pass) {
 		if isChosenByASO || old.AzureName() == r.AzureName() || !wasCreated(p, old) {
 			continue
 		}
-		finding := report(p, r, r.Path.Child("spec", "azureName"), is, "the name in Azure cannot change from %.200q", old.AzureName()).
-			Fix("restore it, or give the object a new name to create another resource")
+		finding := p.At(specOf(r, "azureName"), "the name in Azure cannot change from %.200q", old.AzureName()).
+			Fix("restore it, or give the object a new name to create another resource").Keyed(is)
 		if old.AssignedID() == "" {
 			finding.Assuming(rule.WasCreated)
 			finding.WarnIf(p.Graph.IsLive && (old.Applied() == nil || old.Applied().AssignedID() == ""))
@@ -124,7 +124,7 @@ func checkTargetsPresent(p *rule.Pass, r *graph.Resource) {
 			continue
 		}
 		if !p.Graph.Index.Ambiguous(key) && !p.Graph.IsMadeByCAPZ(key) {
-			report(p, r, ref.Path.Child("name"), ref.Name, "no %s %q is known in this namespace", ref.Kind, ref.Name).Fix("check the name, or apply that object too")
+			p.At(r.ValueAt(ref.Path).Get("name"), "no %s %q is known in this namespace", ref.Kind, ref.Name).Fix("check the name, or apply that object too")
 		}
 	}
 }

@@ -44,10 +44,12 @@ type destination struct {
 	Expression doc.Text `doc:"value"`
 }
 
+var noOutputs = &outputs{}
+
 // outputsOf also reads those of an object whose resource ASO only reads.
 func outputsOf(r *graph.Resource) *outputs {
 	if r.Spec["operatorSpec"] == nil {
-		return &outputs{}
+		return noOutputs
 	}
 	return doc.Decode[outputs](body.AsWritten(r))
 }

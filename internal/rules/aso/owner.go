@@ -6,6 +6,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/target/asokinds"
@@ -13,6 +14,7 @@ import (
 
 func checkOwner(p *rule.Pass, r *graph.Resource) {
 	written := r.Spec["owner"]
+	owner := func() doc.Value { return specOf(r, "owner") }
 	keys := []string{"armId", "group", "kind", "name"}
 	switch {
 	case written == nil && p.Use() == graph.UsedByClusterClass:
@@ -21,11 +23,11 @@ func checkOwner(p *rule.Pass, r *graph.Resource) {
 	case r.Table.OwnerShape != "":
 		keys = []string{"armId", "name"}
 	case written != nil:
-		report(p, r, r.OwnerPath(), "", "a %s has no owner", r.Kind).Fix("remove it")
+		p.At(owner(), "a %s has no owner", r.Kind).Fix("remove it").Keyed("")
 		return
 	}
-	if written == nil || checkShape(p, r, r.OwnerPath(), written, keys) {
-		reportViolations(p, r, r.OwnerPath(), object.ReadReference(r.OwnerFields()), r.OwnerViolations)
+	if written == nil || checkShape(p, owner, written, keys) {
+		reportViolations(p, owner, object.ReadReference(r.OwnerFields()), r.OwnerViolations)
 	}
 }
 
@@ -75,17 +77,17 @@ func mustBeOwnedByControlPlane(p *rule.Pass, r *graph.Resource) bool {
 
 func checkOwnerType(p *rule.Pass, r *graph.Resource) {
 	if given, wrong := wrongOwnerType(r); wrong {
-		report(p, r, r.OwnerPath().Child("armId"), r.Owner.ARMID, "the ID names a %s, which cannot own a %s", given, r.Kind).
+		p.At(specOf(r, "owner", "armId"), "the ID names a %s, which cannot own a %s", given, r.Kind).
 			Fix("use the ID of a %s", r.Table.ParentType())
 	} else if kind := namesakeOfOwner(p, r); kind != "" {
-		report(p, r, r.OwnerPath().Child("name"), r.Owner.Name, "%q is a %s, but the owner must be a %s", r.Owner.Name, kind, r.Owner.Kind).
+		p.At(specOf(r, "owner", "name"), "%q is a %s, but the owner must be a %s", r.Owner.Name, kind, r.Owner.Kind).
 			Fix("name a %s", r.Owner.Kind).WarnIf(!mustBeOwnedByControlPlane(p, r))
 	}
 }
 
 func checkOwnerPresent(p *rule.Pass, r *graph.Resource) {
 	if lacksOwner(p, r) && namesakeOfOwner(p, r) == "" {
-		report(p, r, r.OwnerPath().Child("name"), r.Owner.Name, "no %s %q is known in this namespace", r.Owner.Kind, r.Owner.Name).
+		p.At(specOf(r, "owner", "name"), "no %s %q is known in this namespace", r.Owner.Kind, r.Owner.Name).
 			Fix("check the name, or apply the owner too")
 	}
 }
@@ -96,7 +98,7 @@ func checkNoCycle(p *rule.Pass, r *graph.Resource) {
 		for _, member := range append(chain, r) {
 			names = append(names, member.Kind+" "+member.Name)
 		}
-		report(p, r, r.OwnerPath(), r.Owner, "the owners go round in a circle: %s", strings.Join(names, ", ")).Fix("give one of them another owner")
+		p.At(specOf(r, "owner"), "the owners go round in a circle: %s", strings.Join(names, ", ")).Fix("give one of them another owner").Keyed(r.Owner)
 	}
 }
 
@@ -106,8 +108,8 @@ func checkOwnersUnchanged(p *rule.Pass) {
 		if r.OwnerState() == graph.OwnerInvalid || old.Owner == r.Owner || !wasCreated(p, old) {
 			continue
 		}
-		report(p, r, r.OwnerPath(), r.Owner, "the owner cannot change from %q", old.Owner.Name+old.Owner.ARMID).
-			Fix("restore it, or give the object a new name to create another resource")
+		p.At(specOf(r, "owner"), "the owner cannot change from %q", old.Owner.Name+old.Owner.ARMID).
+			Fix("restore it, or give the object a new name to create another resource").Keyed(r.Owner)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/base/suggest"
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
@@ -32,18 +33,18 @@ func checkReconcilePolicies(p *rule.Pass) {
 func checkReconcilePolicy(p *rule.Pass, obj object.Object, root *fieldpath.Path) {
 	const annotation = object.ReconcilePolicyAnnotation
 	annotations := obj.GetAnnotations()
-	path := root.Child("metadata", "annotations")
+	written := func(name string) doc.Value { return p.Value().At(root).Annotation(name) }
 	policy, isWritten := annotations[annotation]
 	if policy != "" && !slices.Contains(reconcilePolicies, policy) {
-		p.Report(path.Key(annotation), policy, "ASO takes %.100q for manage, and would change and delete the resource", policy).
-			Fix("%s", suggest.DidYouMean(policy, reconcilePolicies, "use manage, skip or detach-on-delete"))
+		p.At(written(annotation), "ASO takes %.100q for manage, and would change and delete the resource", policy).
+			Fix("%s", suggest.DidYouMean(policy, reconcilePolicies, "use manage, skip or detach-on-delete")).Keyed(policy)
 	}
-	if isWritten {
+	if isWritten || len(annotations) == 0 {
 		return
 	}
 	for _, name := range slices.Sorted(maps.Keys(annotations)) {
 		if slices.Contains(reconcilePolicies, annotations[name]) && mayMeanPolicy(name) {
-			p.Report(path.Key(name), name, "ASO does not read this annotation, and would change and delete the resource").Fix("name it %s", annotation)
+			p.At(written(name), "ASO does not read this annotation, and would change and delete the resource").Fix("name it %s", annotation).Keyed(name)
 		}
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 )
 
@@ -98,7 +98,5 @@ func each(check func(*rule.Pass, *graph.Resource)) func(*rule.Pass) {
 	}
 }
 
-// report ties a finding to its resource, since an update may reorder the embedded ones.
-func report(p *rule.Pass, r *graph.Resource, path *fieldpath.Path, value any, format string, args ...any) *rule.Finding {
-	return p.At(r.Value().At(fieldpath.Of(path.Steps()[len(r.Path.Steps()):]...)), format, args...).Keyed(value)
-}
+// specOf returns some nested fields of the spec as it is written.
+func specOf(r *graph.Resource, names ...string) doc.Value { return r.Value().Get("spec", names...) }

@@ -66,7 +66,7 @@ func reportSchema(kinds ...crdschema.ViolationKind) func(*rule.Pass, *graph.Reso
 			if v.Kind == crdschema.Missing && v.Path.Within(r.OwnerPath()) && r.OwnerState() == graph.OwnerInvalid {
 				v.Path = r.OwnerPath() // So that it yields to what aso-owner says of any of the owner's fields.
 			}
-			finding := report(p, r, v.Path, v.Value, "%s", v.Problem).Fix("%s", v.Remedy)
+			finding := p.At(r.ValueAt(v.Path), "%s", v.Problem).Fix("%s", v.Remedy).Keyed(v.Value)
 			finding.ConcealIf(v.MayBeSecret)
 			if v.Kind == crdschema.UnknownField {
 				finding.At = finding.At.AsKey()
@@ -125,8 +125,8 @@ func checkVersion(p *rule.Pass, r *graph.Resource) {
 	if r.Definition().Origin != crdschema.Actual && asoversion.MayBeUnknown(r.Version(), served) {
 		return // not-checked reports this.
 	}
-	finding := report(p, r, r.Path.Child("apiVersion"), r.APIVersion, "ASO does not serve %s as %.100q", r.Kind, r.Version()).
-		Fix("use %s/%s", object.KindOf(r).Group, asoversion.Successor(r.Version(), served))
+	finding := p.At(r.Value().Get("apiVersion"), "ASO does not serve %s as %.100q", r.Kind, r.Version()).
+		Fix("use %s/%s", object.KindOf(r).Group, asoversion.Successor(r.Version(), served)).Keyed(r.APIVersion)
 	warnIfSchemaAssumed(finding, r)
 }
 
@@ -136,9 +136,8 @@ func checkExclusive(p *rule.Pass, r *graph.Resource) {
 		return
 	}
 	for _, clash := range crd.Clashes(map[string]any{"spec": r.Spec}) {
-		path := r.Path.Then(clash.Path.Steps()...)
 		names := strings.Join(clash.Names, " and ")
-		finding := report(p, r, path.Child(clash.Names[1]), names, "%s exclude each other", names).Fix("keep one").Conceal()
+		finding := p.At(r.Value().At(clash.Path).Get(clash.Names[1]), "%s exclude each other", names).Fix("keep one").Conceal().Keyed(names)
 		if !clash.IsRefused {
 			finding.Fix("keep one, since ASO sends only one").Warn()
 		}
@@ -147,7 +146,7 @@ func checkExclusive(p *rule.Pass, r *graph.Resource) {
 	isOfEntra := r.Spec["aadUser"] != nil
 	isSpecComplete := !r.HasUnreadSpec && p.Use() != graph.UsedByClusterClass
 	if object.KindOf(r) == object.MySQLUserKind && isSpecComplete && isLocal == isOfEntra {
-		report(p, r, r.Path.Child("spec", "localUser"), "", "a user has either localUser or aadUser").Fix("set exactly one").Conceal()
+		p.At(specOf(r, "localUser"), "a user has either localUser or aadUser").Fix("set exactly one").Conceal().Keyed("")
 	}
 }
 
@@ -168,10 +167,10 @@ func checkCRDInstalled(p *rule.Pass, r *graph.Resource) {
 	switch {
 	case hasCAPZ && crdpattern.InstalledByCAPZ().Matches(name), operator != nil && operator.Pattern.Matches(name):
 	case operator != nil:
-		report(p, r, r.Path.Child("kind"), name, "ASO is installed without the CRD of %q", name).
-			Fix("add %q to the CRD pattern in %s", name, operator.In).OncePer(name)
+		p.At(r.Value().Get("kind"), "ASO is installed without the CRD of %q", name).
+			Fix("add %q to the CRD pattern in %s", name, operator.In).OncePer(name).Keyed(name)
 	case hasCAPZ:
-		report(p, r, r.Path.Child("kind"), name, "CAPZ does not install the CRD of %q", name).
-			Fix("add %q to ADDITIONAL_ASO_CRDS, and pass that value as --crd-pattern", name).OncePer(name)
+		p.At(r.Value().Get("kind"), "CAPZ does not install the CRD of %q", name).
+			Fix("add %q to ADDITIONAL_ASO_CRDS, and pass that value as --crd-pattern", name).OncePer(name).Keyed(name)
 	}
 }

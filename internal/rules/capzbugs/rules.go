@@ -8,13 +8,10 @@ import (
 	infrav1exp "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/expand/defaults"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
-
-var specPath = fieldpath.New("spec")
 
 // Rules returns the rule on CAPZ's bugs.
 func Rules() []rule.Rule {
@@ -43,7 +40,7 @@ func check(p *rule.Pass) {
 	case *infrav1.AzureCluster:
 		checkCluster(p, obj)
 	case *infrav1.AzureManagedControlPlane:
-		checkOrder(p, fieldpath.New("metadata", "labels"), object.LabelledCluster(obj))
+		checkOrder(p, &obj.Labels, object.LabelledCluster(obj))
 	}
 	if plane, ok := object.AKSControlPlaneOf(p.Object); ok {
 		checkFrozenControlPlane(p, plane)
@@ -51,35 +48,35 @@ func check(p *rule.Pass) {
 	if p.GeneratedFrom != nil {
 		return // The topology controller applies an object again only if that would change it.
 	}
-	if m, ok := object.MachineOf(p.Object); ok {
-		checkDeprecatedNetwork(p, &m)
-		checkDeprecatedRole(p, &m)
+	if m := p.Machine(); m != nil {
+		checkDeprecatedNetwork(p, m)
+		checkDeprecatedRole(p, m)
 	}
 	checkSpellings(p)
 }
 
 func checkDeprecatedNetwork(p *rule.Pass, m *object.Machine) {
-	var name string
+	var field any
 	switch {
 	case len(m.NetworkInterfaces) > 0:
 		return // Having both is an error already.
 	case m.SubnetName != "":
-		name = "subnetName"
+		field = &m.SubnetName
 	case m.AcceleratedNetworking != nil && !m.IsPool:
-		name = "acceleratedNetworking"
+		field = &m.AcceleratedNetworking
 	default:
 		return
 	}
-	p.Report(m.Path.Child(name), "", "CAPZ moves this deprecated field into networkInterfaces, and will refuse the second apply for having both").
-		Fix("write it under networkInterfaces")
+	p.At(p.Field(field), "CAPZ moves this deprecated field into networkInterfaces, and will refuse the second apply for having both").
+		Fix("write it under networkInterfaces").Keyed("")
 }
 
 func checkDeprecatedRole(p *rule.Pass, m *object.Machine) {
 	isMoved := m.RoleAssignmentName != "" && m.Identity == infrav1.VMIdentitySystemAssigned
 	isErrorAlready := m.IsTemplate || m.Role().Name != ""
 	if isMoved && !isErrorAlready {
-		p.Report(specPath.Child("roleAssignmentName"), "", "CAPZ moves this deprecated field into the role, and will refuse the second apply for having both").
-			Fix("write it as systemAssignedIdentityRole.name")
+		p.At(p.Field(&m.RoleAssignmentName), "CAPZ moves this deprecated field into the role, and will refuse the second apply for having both").
+			Fix("write it as systemAssignedIdentityRole.name").Keyed("")
 	}
 }
 
@@ -87,28 +84,29 @@ func checkDeprecatedRole(p *rule.Pass, m *object.Machine) {
 func checkFrozenControlPlane(p *rule.Pass, plane object.AKSControlPlane) {
 	const frozen = "CAPZ will refuse the second write of a control plane "
 	if plane.AADProfile != nil && len(plane.AADProfile.AdminGroupObjectIDs) == 0 {
-		p.Report(plane.Path.Child("aadProfile", "adminGroupObjectIDs"), "", frozen+"without an admin group").Fix("list one")
+		p.At(p.Field(&plane.AADProfile.AdminGroupObjectIDs), frozen+"without an admin group").Fix("list one")
 	}
 	for i, extension := range plane.Extensions {
 		if extension.Scope != nil {
-			p.Report(plane.Path.Child("extensions").Index(i).Child("scope"), extension.Name, frozen+"whose extension has a scope, even an unchanged one").
-				Fix("remove the scope, or create the extension as an ASO object")
+			p.At(p.Field(&plane.Extensions[i].Scope), frozen+"whose extension has a scope, even an unchanged one").
+				Fix("remove the scope, or create the extension as an ASO object").Keyed(extension.Name)
 		}
 	}
 }
 
 func checkSystemAssignedPool(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
-	path := specPath.Child("identity")
 	isAssigned := pool.Spec.Identity == infrav1.VMIdentitySystemAssigned
 	switch {
 	case isAssigned && p.Cluster().AKS != nil:
-		p.Report(path, "AKS", "CAPZ looks for an AzureCluster, and refuses a SystemAssigned pool on AKS").Fix("use a user-assigned identity")
+		p.At(p.Field(&pool.Spec.Identity), "CAPZ looks for an AzureCluster, and refuses a SystemAssigned pool on AKS").Fix("use a user-assigned identity").
+			Keyed("AKS")
 	case p.Old == nil:
 	case isAssigned && p.Old.Object.(*infrav1exp.AzureMachinePool).Spec.Identity != pool.Spec.Identity:
-		p.Report(path, "switch", "CAPZ's webhook panics when a pool switches to SystemAssigned").Fix("create a new pool instead")
+		p.At(p.Field(&pool.Spec.Identity), "CAPZ's webhook panics when a pool switches to SystemAssigned").Fix("create a new pool instead").
+			Keyed("switch")
 	case !isAssigned && leavesRoleOpen(p.Old):
-		p.Report(path, "role", "an apply leaves the role that CAPZ has added, and CAPZ refuses that with this identity").
-			Fix("first change the identity and remove systemAssignedIdentityRole with kubectl edit")
+		p.At(p.Field(&pool.Spec.Identity), "an apply leaves the role that CAPZ has added, and CAPZ refuses that with this identity").
+			Fix("first change the identity and remove systemAssignedIdentityRole with kubectl edit").Keyed("role")
 	}
 }
 
@@ -128,15 +126,15 @@ func checkPoolOrder(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
 		if cluster := p.Cluster().CAPI; cluster != nil {
 			needed = append(needed, object.KeyOf(cluster), cluster.Infrastructure)
 		}
-		checkOrder(p, specPath.Child("identity"), needed...)
+		checkOrder(p, &pool.Spec.Identity, needed...)
 	case pool.Spec.OrchestrationMode == infrav1.FlexibleOrchestrationMode:
-		checkOrder(p, specPath.Child("orchestrationMode"), needed...)
+		checkOrder(p, &pool.Spec.OrchestrationMode, needed...)
 	}
 }
 
 // checkOrder reports the first needed object that is new and comes later in the same file. kubectl sends a file's
 // objects in order, each after the answer to the last.
-func checkOrder(p *rule.Pass, path *fieldpath.Path, needed ...object.Key) {
+func checkOrder(p *rule.Pass, field any, needed ...object.Key) {
 	input := p.Graph
 	for _, key := range needed {
 		if key.Name == "" || input.Earlier[key] != nil {
@@ -145,8 +143,8 @@ func checkOrder(p *rule.Pass, path *fieldpath.Path, needed ...object.Key) {
 		other := input.First(key)
 		isInSameFile := other != nil && other.Text.FileName == p.Text.FileName
 		if isInSameFile && other.Position > p.Position {
-			p.Report(path, key, "CAPZ refuses this object until %s exists, which comes later in the file", key).
-				Fix("move that one up").See(p.Graph.ValueOf(other.Object), "needed first")
+			p.At(p.Field(field), "CAPZ refuses this object until %s exists, which comes later in the file", key).
+				Fix("move that one up").See(p.Graph.ValueOf(other.Object), "needed first").Keyed(key)
 			return
 		}
 	}
@@ -154,11 +152,11 @@ func checkOrder(p *rule.Pass, path *fieldpath.Path, needed ...object.Key) {
 
 func checkCluster(p *rule.Pass, cluster *infrav1.AzureCluster) {
 	if !cluster.Spec.ControlPlaneEnabled && defaults.HasIPv6Nodes(&cluster.Spec.NetworkSpec) {
-		p.Report(specPath.Child("controlPlaneEnabled"), "", "CAPZ's webhook panics on IPv6 nodes without a control plane").
-			Fix("give the node subnets IPv4 ranges only")
+		p.At(p.Field(&cluster.Spec.ControlPlaneEnabled), "CAPZ's webhook panics on IPv6 nodes without a control plane").
+			Fix("give the node subnets IPv4 ranges only").Keyed("")
 	}
 	if p.Old == nil && cluster.Spec.CloudProviderConfigOverrides != nil {
-		p.Report(specPath.Child("cloudProviderConfigOverrides"), "", "CAPZ takes these on a new cluster for a change, and refuses it").
+		p.At(p.Field(&cluster.Spec.CloudProviderConfigOverrides), "CAPZ takes these on a new cluster for a change, and refuses it").
 			Fix("put the settings in your own azure.json Secret")
 	}
 }

@@ -19,31 +19,31 @@ type respelled struct {
 }
 
 var respelledFields = map[schema.GroupKind]respelled{
-	object.AzureMachineKind: {price: specPath.Child("spotVMOptions", "maxPrice"), priceIsFixed: true},
+	object.AzureMachineKind: {price: object.SpecPath.Child("spotVMOptions", "maxPrice"), priceIsFixed: true},
 	object.AzureMachineTemplateKind: {
-		key:          specPath.Child("template", "spec", "sshPublicKey"),
-		price:        specPath.Child("template", "spec", "spotVMOptions", "maxPrice"),
+		key:          object.SpecPath.Child("template", "spec", "sshPublicKey"),
+		price:        object.SpecPath.Child("template", "spec", "spotVMOptions", "maxPrice"),
 		priceIsFixed: true,
 	},
-	object.AzureMachinePoolKind: {price: specPath.Child("template", "spotVMOptions", "maxPrice")},
-	object.AKSControlPlaneKind:  {key: specPath.Child("sshPublicKey")},
-	object.AKSPoolKind:          {price: specPath.Child("spotMaxPrice")},
+	object.AzureMachinePoolKind: {price: object.SpecPath.Child("template", "spotVMOptions", "maxPrice")},
+	object.AKSControlPlaneKind:  {key: object.SpecPath.Child("sshPublicKey")},
+	object.AKSPoolKind:          {price: object.SpecPath.Child("spotMaxPrice")},
 }
 
 // checkSpellings needs the values as written, since CAPZ's types keep neither an empty key nor a price's spelling.
 func checkSpellings(p *rule.Pass) {
 	fields := respelledFields[object.KindOf(p.Object)]
 	if p.Text.Spellings.At(fields.key) == "" {
-		p.Report(fields.key, "", "CAPZ generates a new key for each apply, and will refuse the second one as a change").
+		p.At(p.Value().At(fields.key), "CAPZ generates a new key for each apply, and will refuse the second one as a change").
 			Fix("give a key, or remove the field")
 	}
 	switch price := p.Text.Spellings.At(fields.price).(type) {
 	case float64:
-		p.Report(fields.price, price, "the CRD takes no bare fraction, so this fails on the second apply at the latest").
-			Fix("write %q", asStored(strconv.FormatFloat(price, 'f', -1, 64)))
+		p.At(p.Value().At(fields.price), "the CRD takes no bare fraction, so this fails on the second apply at the latest").
+			Fix("write %q", asStored(strconv.FormatFloat(price, 'f', -1, 64))).Keyed(price)
 	case string:
 		if stored := asStored(price); fields.priceIsFixed && stored != price {
-			p.Report(fields.price, price, "CAPZ respells the price, and will refuse the second apply as a change").Fix("write %q", stored)
+			p.At(p.Value().At(fields.price), "CAPZ respells the price, and will refuse the second apply as a change").Fix("write %q", stored).Keyed(price)
 		}
 	}
 }

@@ -12,13 +12,11 @@ import (
 	"github.com/capz-armguard/armguard/internal/arm/region"
 	"github.com/capz-armguard/armguard/internal/base/suggest"
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/inventory"
 )
-
-var specPath = fieldpath.New("spec")
 
 // Rules returns the rules on clusters as a whole.
 func Rules() []rule.Rule {
@@ -71,37 +69,37 @@ func NameIsValid(name string) bool { return validName.MatchString(name) }
 
 func checkName(p *rule.Pass, cluster *infrav1.AzureCluster) {
 	if name := cluster.Name; name != "" && !NameIsValid(name) {
-		p.Report(fieldpath.New("metadata", "name"), name, "%.100q (%d characters) cannot name an AzureCluster", name, len(name)).
+		p.At(p.Field(&cluster.Name), "%.100q (%d characters) cannot name an AzureCluster", name, len(name)).
 			Fix("use 2 to 44 lower-case letters, digits and inner hyphens")
 	}
 }
 
-// location returns an object's own region, if its kind has one.
-func location(obj object.Object) (string, bool) {
+// location returns the field with an object's own region, or nil if its kind has none.
+func location(obj object.Object) *string {
 	switch obj := obj.(type) {
 	case *infrav1.AzureCluster:
-		return obj.Spec.Location, true
+		return &obj.Spec.Location
 	case *infrav1.AzureManagedControlPlane:
-		return obj.Spec.Location, true
+		return &obj.Spec.Location
 	case *infrav1exp.AzureMachinePool:
-		return obj.Spec.Location, true
+		return &obj.Spec.Location
 	}
-	return "", false
+	return nil
 }
 
 func checkValuesPresent(p *rule.Pass) {
 	if p.Use() == graph.UsedByClusterClass {
 		return // Leaving a value to a patch is the usual way.
 	}
-	if name, hasOne := location(p.Object); hasOne && name == "" {
-		p.Report(specPath.Child("location"), "", "no region is given").Fix("set it, for example to westeurope")
+	if name := location(p.Object); name != nil && *name == "" {
+		p.At(p.Field(name), "no region is given").Fix("set it, for example to westeurope")
 	}
 	const setSize = "set it, for example to Standard_D4s_v5"
-	if m, ok := object.MachineOf(p.Object); ok && m.VMSize == "" {
-		p.Report(m.Path.Child("vmSize"), "", "no machine size is given").Fix(setSize).Assuming(rule.IsNoPlaceholder)
+	if m := p.Machine(); m != nil && m.VMSize == "" {
+		p.At(p.Field(&m.VMSize), "no machine size is given").Fix(setSize).Assuming(rule.IsNoPlaceholder)
 	}
 	if pool, ok := p.Object.(*infrav1.AzureManagedMachinePool); ok && pool.Spec.SKU == "" && !patchesSize(pool) {
-		p.Report(specPath.Child("sku"), "", "no machine size is given, so AKS will pick one").Fix(setSize).Warn()
+		p.At(p.Field(&pool.Spec.SKU), "no machine size is given, so AKS will pick one").Fix(setSize).Warn()
 	}
 }
 
@@ -111,24 +109,24 @@ func patchesSize(pool *infrav1.AzureManagedMachinePool) bool {
 }
 
 func checkRegions(p *rule.Pass) {
-	name, _ := location(p.Object)
 	isCheckedOnCluster := object.KindOf(p.Object) == object.AzureMachinePoolKind && p.Cluster().Placement().Location != ""
-	if !isCheckedOnCluster {
-		checkRegion(p, nil, name)
+	if name := location(p.Object); name != nil && !isCheckedOnCluster && isUnknownRegion(*name) {
+		reportRegion(p, p.Field(name), *name)
 	}
 	for _, r := range p.Resources() {
 		name, _ := r.Spec["location"].(string)
 		// A template's value is for a patch to set, and CAPZ's copy is checked where it comes from.
-		if region.Canonical(name) != "global" && p.Use() != graph.UsedByClusterClass && !r.IsMadeByCAPZ() {
-			checkRegion(p, r.Path, name)
+		if region.Canonical(name) != "global" && p.Use() != graph.UsedByClusterClass && !r.IsMadeByCAPZ() && isUnknownRegion(name) {
+			reportRegion(p, r.InHome().Get("spec", "location"), name)
 		}
 	}
 }
 
-// checkRegion takes the path of an embedded object, or nil.
-func checkRegion(p *rule.Pass, embedded *fieldpath.Path, name string) {
-	if canonical := region.Canonical(name); name != "" && !slices.Contains(region.Names, canonical) {
-		p.Report(embedded.Child("spec", "location"), name, "armguard knows no region %.100q", name).
-			Fix("%s", suggest.DidYouMean(canonical, region.Names, "check it with `az account list-locations`"))
-	}
+func isUnknownRegion(name string) bool {
+	return name != "" && !slices.Contains(region.Names, region.Canonical(name))
+}
+
+func reportRegion(p *rule.Pass, field doc.Value, name string) {
+	p.At(field, "armguard knows no region %.100q", name).
+		Fix("%s", suggest.DidYouMean(region.Canonical(name), region.Names, "check it with `az account list-locations`"))
 }

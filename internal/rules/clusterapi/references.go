@@ -13,6 +13,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/base/suggest"
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/expand/topology"
 	"github.com/capz-armguard/armguard/internal/graph"
@@ -40,17 +41,34 @@ func referenceRules() []rule.Rule {
 
 // reference is one object's pointer to another.
 type reference struct {
-	key  object.Key
-	path *fieldpath.Path
-	// namePath is the field with the name.
-	namePath *fieldpath.Path
+	key object.Key
+	// path is that of a reduced object's field, and field the address of one of CAPZ's.
+	path  *fieldpath.Path
+	field any
+	// isName is set if that field is just the name.
+	isName bool
 	// fitting are the kinds of CAPZ that can stand here.
 	fitting []schema.GroupKind
 	// apiVersion is set where Cluster API goes by it.
 	apiVersion string
 }
 
+func (ref reference) value(p *rule.Pass) doc.Value {
+	if ref.field != nil {
+		return p.Field(ref.field)
+	}
+	return p.Value().At(ref.path)
+}
+
+func (ref reference) name(p *rule.Pass) doc.Value {
+	if ref.isName {
+		return ref.value(p)
+	}
+	return ref.value(p).Get("name")
+}
+
 var (
+	identityKinds = []schema.GroupKind{object.IdentityKind}
 	clusterKinds  = []schema.GroupKind{object.AzureClusterKind, object.AKSClusterKind, object.ASOClusterKind}
 	planeKinds    = []schema.GroupKind{object.AKSControlPlaneKind, object.ASOControlPlaneKind}
 	poolKinds     = []schema.GroupKind{object.AzureMachinePoolKind, object.AKSPoolKind, object.ASOPoolKind}
@@ -68,29 +86,22 @@ func referencesOf(obj object.Object) []reference {
 	var references []reference
 	add := func(key object.Key, path *fieldpath.Path, fitting []schema.GroupKind, apiVersion string) {
 		if key.Name != "" {
-			references = append(references, reference{
-				key:        key,
-				path:       path,
-				namePath:   path.Child("name"),
-				fitting:    fitting,
-				apiVersion: apiVersion,
-			})
+			references = append(references, reference{key: key, path: path, fitting: fitting, apiVersion: apiVersion})
 		}
 	}
-	addIdentity := func(ref *corev1.ObjectReference, parent *fieldpath.Path) {
-		if ref != nil && ref.Kind == object.IdentityKind.Kind {
+	addIdentity := func(ref *corev1.ObjectReference) {
+		if ref != nil && ref.Kind == object.IdentityKind.Kind && ref.Name != "" {
 			key := object.Key{Kind: object.IdentityKind, Namespace: cmp.Or(ref.Namespace, obj.GetNamespace()), Name: ref.Name}
-			add(key, parent.Child("identityRef"), []schema.GroupKind{object.IdentityKind}, "")
+			references = append(references, reference{key: key, field: ref, fitting: identityKinds})
 		}
 	}
 	switch obj := obj.(type) {
 	case *object.Cluster:
 		if obj.Class.Name != "" {
-			path := topology.ClassPath(obj)
-			return []reference{{key: obj.Class, path: path, namePath: path}}
+			return []reference{{key: obj.Class, path: topology.ClassPath(obj), isName: true}}
 		}
-		add(obj.Infrastructure, specPath.Child("infrastructureRef"), clusterKinds, "")
-		add(obj.ControlPlane, specPath.Child("controlPlaneRef"), planeKinds, "")
+		add(obj.Infrastructure, object.InfrastructureRefPath, clusterKinds, "")
+		add(obj.ControlPlane, object.ControlPlaneRefPath, planeKinds, "")
 	case *object.ClusterClass:
 		for _, template := range obj.Templates {
 			add(template.Key, template.Path, templateKinds[template.Role], template.APIVersion)
@@ -101,19 +112,15 @@ func referencesOf(obj object.Object) []reference {
 			fitting = poolKinds
 		}
 		add(obj.Infrastructure, obj.InfrastructurePath, fitting, "")
-		add(obj.Bootstrap, specPath.Child("template", "spec", "bootstrap", "configRef"), nil, "")
+		add(obj.Bootstrap, object.BootstrapRefPath, nil, "")
 		if obj.ClusterName != "" {
-			path := specPath.Child("clusterName")
-			references = append(references, reference{
-				key:      object.Key{Kind: object.ClusterKind, Namespace: obj.Namespace, Name: obj.ClusterName},
-				path:     path,
-				namePath: path,
-			})
+			cluster := object.Key{Kind: object.ClusterKind, Namespace: obj.Namespace, Name: obj.ClusterName}
+			references = append(references, reference{key: cluster, path: object.ClusterNamePath, isName: true})
 		}
 	case *infrav1.AzureCluster:
-		addIdentity(obj.Spec.IdentityRef, specPath)
+		addIdentity(obj.Spec.IdentityRef)
 	case *infrav1.AzureManagedControlPlane:
-		addIdentity(obj.Spec.IdentityRef, specPath)
+		addIdentity(obj.Spec.IdentityRef)
 	}
 	return references
 }
@@ -130,34 +137,37 @@ func checkKinds(p *rule.Pass) {
 	for _, ref := range ownReferences(p) {
 		kind := ref.key.Kind
 		isUsersOwn := p.Graph.Target.Definitions[kind] != nil && !isOfCAPZ(kind)
-		isUnfilled := p.Text.Variables.Covers(ref.path.Child("apiVersion")) || p.Text.Variables.Covers(ref.path.Child("apiGroup"))
+		isUnfilled := p.Text.Variables != nil && (ref.value(p).Get("apiVersion").HoldsVariable() || ref.value(p).Get("apiGroup").HoldsVariable())
 		if !isUnfilled && object.ProviderOfKind(kind.Kind) != object.Azure {
 			checkComplete(p, ref)
 		}
 		if object.ProviderOfKind(kind.Kind) != object.Azure || isUsersOwn || isUnfilled {
 			continue
 		}
-		var names []string
-		for _, fitting := range ref.fitting {
-			names = append(names, fitting.Kind)
-		}
-		remedy := "use a kind of a bootstrap provider"
-		if len(names) > 0 {
-			remedy = "use " + strings.Join(names, " or ")
-		}
 		switch inCAPZ := (schema.GroupKind{Group: object.CAPZGroup, Kind: kind.Kind}); {
 		case kind.Group != object.CAPZGroup && isOfCAPZ(inCAPZ):
-			p.Report(ref.path, kind, "%s is not in the API group %.100q", kind.Kind, kind.Group).Fix("use %s", object.CAPZGroup)
+			p.At(ref.value(p), "%s is not in the API group %.100q", kind.Kind, kind.Group).Fix("use %s", object.CAPZGroup).Keyed(kind)
 		case kind.Group != object.CAPZGroup:
 		case !isOfCAPZ(kind):
-			p.Report(ref.path.Child("kind"), kind.Kind, "CAPZ has no kind %.100q", kind.Kind).Fix("%s", remedy)
+			p.At(ref.value(p).Get("kind"), "CAPZ has no kind %.100q", kind.Kind).Fix("%s", useOneOf(ref.fitting)).Keyed(kind.Kind)
 		case !slices.Contains(ref.fitting, kind):
-			p.Report(ref.path.Child("kind"), kind.Kind, "an %s cannot stand here", kind.Kind).Fix("%s", remedy)
+			p.At(ref.value(p).Get("kind"), "an %s cannot stand here", kind.Kind).Fix("%s", useOneOf(ref.fitting)).Keyed(kind.Kind)
 		case ref.apiVersion != "" && !p.Graph.Target.Serves(schema.FromAPIVersionAndKind(ref.apiVersion, kind.Kind)):
-			p.Report(ref.path.Child("apiVersion"), ref.apiVersion, "CAPZ v1.26 does not serve %s as %.100q", kind.Kind, ref.apiVersion).
-				Fix("use %s, or give the CRDs of a newer CAPZ with --crds", infrav1.GroupVersion).WarnIf(isInInput(p, ref))
+			p.At(ref.value(p).Get("apiVersion"), "CAPZ v1.26 does not serve %s as %.100q", kind.Kind, ref.apiVersion).
+				Fix("use %s, or give the CRDs of a newer CAPZ with --crds", infrav1.GroupVersion).WarnIf(isInInput(p, ref)).Keyed(ref.apiVersion)
 		}
 	}
+}
+
+func useOneOf(kinds []schema.GroupKind) string {
+	if len(kinds) == 0 {
+		return "use a kind of a bootstrap provider"
+	}
+	var names []string
+	for _, kind := range kinds {
+		names = append(names, kind.Kind)
+	}
+	return "use " + strings.Join(names, " or ")
 }
 
 // checkComplete is for v1beta1, whose schema requires no part of a reference.
@@ -166,9 +176,9 @@ func checkComplete(p *rule.Pass, ref reference) {
 		return
 	}
 	if ref.key.Kind.Kind == "" {
-		p.Report(ref.path.Child("kind"), "", "the reference has no kind").Fix("add it")
+		p.At(ref.value(p).Get("kind"), "the reference has no kind").Fix("add it")
 	} else if ref.key.Kind.Group == "" {
-		p.Report(ref.path.Child("apiVersion"), "", "the reference has no API group").Fix("give its apiVersion as GROUP/VERSION")
+		p.At(ref.value(p).Get("apiVersion"), "the reference has no API group").Fix("give its apiVersion as GROUP/VERSION")
 	}
 }
 
@@ -231,8 +241,8 @@ func checkTargets(p *rule.Pass) {
 			continue
 		}
 		if likely, remedy := targetsOf(p).likely(ref); likely != nil && !variables.In(object.KeyOf(likely).String()) {
-			p.Report(ref.namePath, ref.key.Name, "%s is not in the input", ref.key).Fix("%s", remedy).
-				See(p.Graph.ValueOf(likely).At(fieldpath.New("metadata", "name")), "the likely target")
+			p.At(ref.name(p), "%s is not in the input", ref.key).Fix("%s", remedy).
+				See(p.Graph.ValueOf(likely).ObjectName(), "the likely target").Keyed(ref.key.Name)
 		}
 	}
 }

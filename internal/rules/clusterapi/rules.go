@@ -8,15 +8,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 var (
-	specPath     = fieldpath.New("spec")
-	topologyPath = specPath.Child("topology")
-	onClusters   = []schema.GroupKind{object.ClusterKind}
-	onClasses    = []schema.GroupKind{object.ClusterClassKind}
+	onClusters = []schema.GroupKind{object.ClusterKind}
+	onClasses  = []schema.GroupKind{object.ClusterClassKind}
 )
 
 // Rules returns the rules on Cluster API's objects.

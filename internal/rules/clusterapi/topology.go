@@ -35,7 +35,7 @@ func checkVariables(p *rule.Pass) {
 			continue
 		}
 		remedy := "make it fit the variable's schema in the class"
-		if refusal.Path.Equal(topologyPath.Child("variables")) {
+		if refusal.Path.Equal(object.TopologyPath.Child("variables")) {
 			remedy = "add it"
 		}
 		if entry, _ := refusal.Value.(map[string]any); entry["name"] != nil {
@@ -44,7 +44,7 @@ func checkVariables(p *rule.Pass) {
 				remedy = suggest.DidYouMean(name, known, "remove it, or define it in the class")
 			}
 		}
-		p.Report(refusal.Path, refusal.Reason, "Cluster API refuses the variable: %.300s", refusal.Reason).Fix("%s", remedy).Conceal()
+		p.At(p.Value().At(refusal.Path), "Cluster API refuses the variable: %.300s", refusal.Reason).Fix("%s", remedy).Conceal().Keyed(refusal.Reason)
 	}
 }
 
@@ -63,7 +63,8 @@ func checkPatches(p *rule.Pass) {
 		return
 	}
 	for _, failure := range p.Topology.Failures {
-		finding := p.Report(topologyPath, failure.Name, "%s", failure.Problem).Fix("%s", failure.Remedy).WarnIf(!failure.IsCertain)
+		finding := p.At(p.Value().At(object.TopologyPath), "%s", failure.Problem).Fix("%s", failure.Remedy).WarnIf(!failure.IsCertain).
+			Keyed(failure.Name)
 		finding.Origin = &failure.Origin
 	}
 }

@@ -66,7 +66,7 @@ func webhookRules() []rule.Rule {
 		rules[i].Severity = rule.Error
 		rules[i].RefusedBy = rule.Webhook
 		rules[i].Runs = rule.OnFiles
-		rules[i].Check = report(topic(rules[i].ID))
+		rules[i].Check = checkTopic(topic(rules[i].ID))
 	}
 	return rules
 }
@@ -106,11 +106,11 @@ func topicOf(p *rule.Pass, refusal capi.Refusal) topic {
 	path, kind := refusal.Path, object.KindOf(p.Object)
 	switch {
 	case path == nil:
-	case kind == object.ClusterClassKind && path.Within(specPath.Child("patches")):
+	case kind == object.ClusterClassKind && path.Within(object.SpecPath.Child("patches")):
 		return classPatch
-	case kind == object.ClusterClassKind && path.Within(specPath.Child("variables")):
+	case kind == object.ClusterClassKind && path.Within(object.SpecPath.Child("variables")):
 		return classVariable
-	case kind == object.ClusterKind && path.Within(topologyPath.Child("workers")):
+	case kind == object.ClusterKind && path.Within(object.TopologyPath.Child("workers")):
 		return workers
 	case path.Has("kubeadmConfigSpec") || object.IsTemplate(kind):
 	case path.Last().Name == "version" || path.Has("kubernetesVersions"):
@@ -121,7 +121,7 @@ func topicOf(p *rule.Pass, refusal capi.Refusal) topic {
 	return anyOther
 }
 
-func report(wanted topic) func(*rule.Pass) {
+func checkTopic(wanted topic) func(*rule.Pass) {
 	return func(p *rule.Pass) {
 		got := memo.Get(&p.Memo, "answer of the webhook", func() answer { return ask(p) })
 		var undecodable *capi.DecodeError
@@ -129,17 +129,18 @@ func report(wanted topic) func(*rule.Pass) {
 		case got.err == nil || wanted != anyOther:
 		case errors.As(got.err, &undecodable):
 			// Scripts and templates are not searched for variables.
-			p.Report(specPath, "", "Cluster API cannot decode this: %.300v", got.err).Fix("correct what the message names").
+			p.At(p.Value().At(object.SpecPath), "Cluster API cannot decode this: %.300v", got.err).Fix("correct what the message names").
 				WarnIf(variables.In(got.err.Error()))
 		default:
-			p.Report(nil, "", "Cluster API's own checks were not run: %.300v", got.err).Fix("simplify the object, or correct what the message names").Warn()
+			p.At(p.Value(), "Cluster API's own checks were not run: %.300v", got.err).Fix("simplify the object, or correct what the message names").Warn()
 		}
 		for _, refusal := range got.refusals {
 			// A topology's version has its finding on the Cluster.
 			if topicOf(p, refusal) != wanted || wanted == version && p.GeneratedFrom != nil {
 				continue
 			}
-			finding := p.Report(refusal.Path, refusal.Reason, "Cluster API refuses this: %.300s", refusal.Reason).Fix("%s", remedy(p, wanted, refusal))
+			finding := p.At(p.Value().At(refusal.Path), "Cluster API refuses this: %.300s", refusal.Reason).Fix("%s", remedy(p, wanted, refusal)).
+				Keyed(refusal.Reason)
 			finding.ConcealIf(wanted == anyOther)
 		}
 	}

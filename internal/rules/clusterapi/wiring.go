@@ -10,7 +10,7 @@ import (
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/expand/capi"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
@@ -50,28 +50,34 @@ func checkPort(p *rule.Pass, plane *object.MachineGroup) {
 		return
 	}
 	cluster := clusters[0].(*object.Cluster)
-	if azure := graph.Get[*infrav1.AzureCluster](p.Graph, cluster.Infrastructure); azure == nil || object.IsExternallyManaged(azure) || azure.Spec.NetworkSpec.APIServerLB == nil {
+	azure := graph.Get[*infrav1.AzureCluster](p.Graph, cluster.Infrastructure)
+	if azure == nil || object.IsExternallyManaged(azure) || azure.Spec.NetworkSpec.APIServerLB == nil {
 		return
 	}
 	balanced := cmp.Or(cluster.APIServerPort, defaultPort)
 	if balanced == defaultPort && !bytes.Contains(plane.JSON, []byte(`"bindPort"`)) {
 		return
 	}
-	content := capi.Content(plane)
-	config := specPath.Child("kubeadmConfigSpec")
-	paths := []*fieldpath.Path{config.Child("initConfiguration", "localAPIEndpoint", "bindPort")}
-	if replicas, _ := specPath.Child("replicas").ValueIn(content).(int64); replicas > 1 {
-		paths = append(paths, config.Child("joinConfiguration", "controlPlane", "localAPIEndpoint", "bindPort"))
+	whole := wholeOf(p)
+	config := whole.Get("spec", "kubeadmConfigSpec")
+	ports := []doc.Value{config.Get("initConfiguration", "localAPIEndpoint", "bindPort")}
+	if _, replicas := doc.As[int64](whole.At(object.ReplicasPath)); replicas > 1 {
+		ports = append(ports, config.Get("joinConfiguration", "controlPlane", "localAPIEndpoint", "bindPort"))
 	}
-	for _, path := range paths {
-		written, _ := path.ValueIn(content).(int64)
+	for _, port := range ports {
+		_, written := doc.As[int64](port)
 		if bound := cmp.Or(written, defaultPort); bound != balanced {
-			p.Report(path, bound, "the API server listens on port %d, but the load balancer and its probe use %d", bound, balanced).
+			p.At(port, "the API server listens on port %d, but the load balancer and its probe use %d", bound, balanced).
 				Fix("give bindPort and the Cluster's clusterNetwork.apiServerPort the same value").
-				See(p.Graph.ValueOf(cluster).At(specPath.Child("clusterNetwork", "apiServerPort")), "the load balancer's port")
+				See(p.Graph.ValueOf(cluster).At(object.APIServerPortPath), "the load balancer's port").Keyed(bound)
 			return
 		}
 	}
+}
+
+// wholeOf decodes all of an object, of which the graph keeps only a few fields.
+func wholeOf(p *rule.Pass) doc.Value {
+	return doc.New(p.Graph, doc.Place{Object: p.Object}, capi.Content(p.Object)).Root()
 }
 
 const secretEnding = "-azure-json"
@@ -80,12 +86,8 @@ const secretEnding = "-azure-json"
 var secretKeys = []string{"control-plane-azure.json", "worker-node-azure.json", "azure.json"}
 
 // fileLists are where the bootstrap providers have their files.
-var fileLists = []*fieldpath.Path{
-	specPath.Child("files"),
-	specPath.Child("template", "spec", "files"),
-	specPath.Child("kubeadmConfigSpec", "files"),
-	specPath.Child("kthreesConfigSpec", "files"),
-	specPath.Child("k0sConfigSpec", "files"),
+var fileLists = [][]string{
+	{"files"}, {"template", "spec", "files"}, {"kubeadmConfigSpec", "files"}, {"kthreesConfigSpec", "files"}, {"k0sConfigSpec", "files"},
 }
 
 func checkCloudConfig(p *rule.Pass) {
@@ -97,20 +99,21 @@ func checkCloudConfig(p *rule.Pass) {
 	if !isOnAzure || !bytes.Contains(object.JSONOf(p.Object), []byte(secretEnding)) {
 		return
 	}
-	content := capi.Content(p.Object)
-	for _, list := range fileLists {
-		files, _ := list.ValueIn(content).([]any)
+	whole := wholeOf(p)
+	for _, names := range fileLists {
+		list, files := doc.As[[]any](whole.Get("spec", names...))
 		for i := range files {
 			for _, field := range []string{"secret", "secretRef"} {
-				checkSecret(p, content, list.Index(i).Child("contentFrom", field), users[0])
+				checkSecret(p, list.Index(i).Get("contentFrom", field), users[0])
 			}
 		}
 	}
 }
 
-func checkSecret(p *rule.Pass, content map[string]any, path *fieldpath.Path, user *object.MachineGroup) {
-	name, _ := path.Child("name").ValueIn(content).(string)
-	key, _ := path.Child("key").ValueIn(content).(string)
+func checkSecret(p *rule.Pass, secret doc.Value, user *object.MachineGroup) {
+	nameField, keyField := secret.Get("name"), secret.Get("key")
+	name, _ := nameField.Raw().(string)
+	key, _ := keyField.Raw().(string)
 	owner, isCloudConfig := strings.CutSuffix(name, secretEnding)
 	namespace := p.Object.GetNamespace()
 	isUnfilled := variables.In(name) || variables.In(user.Infrastructure.Name)
@@ -124,38 +127,36 @@ func checkSecret(p *rule.Pass, content map[string]any, path *fieldpath.Path, use
 	})
 	switch {
 	case !isMade && p.GeneratedFrom != nil:
-		p.Report(path.Child("name"), name, "CAPZ makes no Secret %.100q, since it names that after the cluster's own copy of the template", name).
+		p.At(nameField, "CAPZ makes no Secret %.100q, since it names that after the cluster's own copy of the template", name).
 			Fix("have a patch build the name from the built-in variable for the infrastructureRef's name")
 	case !isMade:
-		p.Report(path.Child("name"), name, "CAPZ makes no Secret %.100q, since it names that after the %s", name, user.Infrastructure.Kind.Kind).
+		p.At(nameField, "CAPZ makes no Secret %.100q, since it names that after the %s", name, user.Infrastructure.Kind.Kind).
 			Fix("use %q", user.Infrastructure.Name+secretEnding).See(p.Graph.ValueOf(user).At(user.InfrastructurePath), "the machines that read it")
 	case !slices.Contains(secretKeys, key) && !variables.In(key):
-		p.Report(path.Child("key"), key, "CAPZ's Secret has no key %.100q", key).Fix("use %s or %s", secretKeys[0], secretKeys[1])
+		p.At(keyField, "CAPZ's Secret has no key %.100q", key).Fix("use %s or %s", secretKeys[0], secretKeys[1]).Keyed(key)
 	}
 }
 
 func checkSharedObjects(p *rule.Pass, cluster *infrav1.AzureCluster) {
 	network := &cluster.Spec.NetworkSpec
-	path := specPath.Child("networkSpec")
-	check := func(kind schema.GroupKind, name string, path *fieldpath.Path, groupOf func(*infrav1.AzureCluster) string) {
-		key := object.Key{Kind: kind, Namespace: cluster.Namespace, Name: object.KubernetesName(name)}
+	check := func(kind schema.GroupKind, name *string, groupOf func(*infrav1.AzureCluster) string) {
+		key := object.Key{Kind: kind, Namespace: cluster.Namespace, Name: object.KubernetesName(*name)}
 		makers := p.Graph.Linked(object.AzureClusterKind, key)
 		if len(makers) == 0 || object.IsExternallyManaged(cluster) {
 			return
 		}
 		first := makers[0].(*infrav1.AzureCluster)
 		if ours, theirs := groupOf(cluster), groupOf(first); !strings.EqualFold(ours, theirs) && !variables.In(ours) && !variables.In(theirs) {
-			p.Report(path, name, "another cluster in the namespace has a %s named %.100q too, and CAPZ keeps both in one ASO object", kind.Kind, name).
+			p.At(p.Field(name), "another cluster in the namespace has a %s named %.100q too, and CAPZ keeps both in one ASO object", kind.Kind, *name).
 				Fix("give each its own name; in a class, have a patch build it from .builtin.cluster.name").
-				See(p.Graph.ValueOf(first).At(fieldpath.New("metadata", "name")), "the other cluster")
+				See(p.Graph.ValueOf(first).ObjectName(), "the other cluster")
 		}
 	}
-	check(object.VirtualNetworkKind, network.Vnet.Name, path.Child("vnet", "name"), func(c *infrav1.AzureCluster) string { return c.Spec.NetworkSpec.Vnet.ResourceGroup })
+	check(object.VirtualNetworkKind, &network.Vnet.Name, func(c *infrav1.AzureCluster) string { return c.Spec.NetworkSpec.Vnet.ResourceGroup })
 	if p.Cluster().NetworkMayExist() {
 		return // CAPZ makes no gateway for a network that is not its own.
 	}
-	for i, subnet := range network.Subnets {
-		name := path.Child("subnets").Index(i).Child("natGateway", "name")
-		check(object.NATGatewayKind, subnet.NatGateway.Name, name, func(c *infrav1.AzureCluster) string { return c.Spec.ResourceGroup })
+	for i := range network.Subnets {
+		check(object.NATGatewayKind, &network.Subnets[i].NatGateway.Name, func(c *infrav1.AzureCluster) string { return c.Spec.ResourceGroup })
 	}
 }

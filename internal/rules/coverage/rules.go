@@ -44,7 +44,7 @@ func checkRendered(p *rule.Pass) {
 		return
 	}
 	source := p.Text.Unread.Source
-	finding := p.Report(source.Path, source.Problem+source.Detail, "%s", source.Problem).Fix("%s", source.Remedy).Conceal()
+	finding := p.At(p.Value().At(source.Path), "%s", source.Problem).Fix("%s", source.Remedy).Conceal().Keyed(source.Problem + source.Detail)
 	if source.IsCommon {
 		finding.OncePer(source.Problem)
 	}
@@ -55,8 +55,8 @@ func checkVariables(p *rule.Pass) {
 		return
 	}
 	for _, use := range p.Text.Variables.Uses {
-		finding := p.Report(use.Path, use.Name, "the variable %.100s is not filled in", use.Shown).
-			Fix("add --substitute, or set it under `variables` in .armguard.yaml").OncePer(use.Name)
+		finding := p.At(p.Value().At(use.Path), "the variable %.100s is not filled in", use.Shown).
+			Fix("add --substitute, or set it under `variables` in .armguard.yaml").OncePer(use.Name).Keyed(use.Name)
 		if use.Name == variables.Encrypted {
 			finding.Problem = "the value is encrypted with SOPS"
 			finding.Remedy = "encrypt only the fields that are secret"

@@ -6,7 +6,6 @@ import (
 	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/base/suggest"
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/target/asoversion"
@@ -25,8 +24,8 @@ func checkCoverage(p *rule.Pass) {
 		checkUnusedClass(p, obj)
 	case *object.Bundle:
 		for _, path := range obj.Others {
-			p.Report(path.Child("apiVersion"), "", "an embedded object that is not ASO's was not checked").
-				Fix("check that its apiVersion is right").OncePer("embedded objects of other groups")
+			p.At(p.Value().At(path).Get("apiVersion"), "an embedded object that is not ASO's was not checked").
+				Fix("check that its apiVersion is right").OncePer("embedded objects of other groups").Keyed("")
 		}
 	}
 	for _, resource := range p.Resources() {
@@ -38,25 +37,25 @@ func checkUnread(p *rule.Pass, unread *graph.Unread) {
 	kind := p.Object.GetObjectKind().GroupVersionKind()
 	switch {
 	case unread.Holds != nil:
-		p.Report(unread.Holds, "", "Azure objects inside a %.100s were not checked", kind.Kind).
-			Fix("validate them as they will be applied").Conceal().OncePer("inside " + kind.GroupKind().String())
+		p.At(p.Value().At(unread.Holds), "Azure objects inside a %.100s were not checked", kind.Kind).
+			Fix("validate them as they will be applied").Conceal().OncePer("inside " + kind.GroupKind().String()).Keyed("")
 	case unread.AfterEnd:
-		p.Report(nil, "", "kubectl ignores what follows this end of a document, so its Azure objects were not checked").
+		p.At(p.Value(), "kubectl ignores what follows this end of a document, so its Azure objects were not checked").
 			Fix(`start each document with "---" on a line of its own, and end lines with LF or CRLF`)
 	case unread.Misfit == nil:
 	case unread.Misfit.Reason == graph.OnlySchemaKnown:
-		p.Report(fieldpath.New(unread.Misfit.Key), "", "armguard does not know %.100s %.100s, so it was checked only against its CRD", kind.Kind, kind.Version).
-			Fix("upgrade armguard").OncePer(kind.String())
+		p.At(p.Value().Get(unread.Misfit.Key), "armguard does not know %.100s %.100s, so it was checked only against its CRD", kind.Kind, kind.Version).
+			Fix("upgrade armguard").OncePer(kind.String()).Keyed("")
 	case unread.Misfit.Reason == graph.NewerVersion || unread.Misfit.Reason == graph.UnknownKind:
-		p.Report(fieldpath.New(unread.Misfit.Key), "", "armguard does not know %.100s %.100s, so it was not checked", kind.Kind, kind.Version).
-			Fix("check the spelling, or upgrade armguard").OncePer(kind.String())
+		p.At(p.Value().Get(unread.Misfit.Key), "armguard does not know %.100s %.100s, so it was not checked", kind.Kind, kind.Version).
+			Fix("check the spelling, or upgrade armguard").OncePer(kind.String()).Keyed("")
 	}
 }
 
 func checkTopology(p *rule.Pass, cluster *object.Cluster) {
 	if p.Topology == nil {
 		if cluster.IsStuck {
-			p.Report(topologyPath, "", "Cluster API cannot apply this topology, so only what it made earlier was checked").
+			p.At(p.Value().At(object.TopologyPath), "Cluster API cannot apply this topology, so only what it made earlier was checked").
 				Fix("see the condition TopologyReconciled, or validate the Cluster and its class as files")
 		}
 		return
@@ -65,7 +64,7 @@ func checkTopology(p *rule.Pass, cluster *object.Cluster) {
 		return // Cluster API's own webhook says so.
 	}
 	for _, gap := range p.Topology.Gaps {
-		finding := p.Report(topologyPath, gap.Problem, "%s", gap.Problem).Fix("%s", gap.Remedy).Conceal()
+		finding := p.At(p.Value().At(object.TopologyPath), "%s", gap.Problem).Fix("%s", gap.Remedy).Conceal().Keyed(gap.Problem)
 		finding.Origin = &graph.Origin{Place: gap.Place}
 		if p.Topology.Class == nil {
 			finding.OncePer(cluster.Class.String())
@@ -73,12 +72,10 @@ func checkTopology(p *rule.Pass, cluster *object.Cluster) {
 	}
 }
 
-var topologyPath = fieldpath.New("spec", "topology")
-
 // checkUnusedClass reports a class's patches if no Cluster uses the class, since only a Cluster's topology applies them.
 func checkUnusedClass(p *rule.Pass, class *object.ClusterClass) {
 	if class.HasPatches && !classesInUse(p.Graph).Has(p.Key()) {
-		p.Report(fieldpath.New("spec", "patches"), "", "what the patches make of the class's templates was not checked").
+		p.At(p.Value().Get("spec", "patches"), "what the patches make of the class's templates was not checked").
 			Fix("validate it together with a Cluster that uses it").OncePer("patches of classes")
 	}
 }
@@ -100,12 +97,12 @@ func checkASO(p *rule.Pass, r *graph.Resource) {
 	isChecked := r.Definition().Has(r.Version()) || p.IsCheckedByAPIServer(r)
 	switch {
 	case r.Table == nil && !r.Definition().Has(r.Version()):
-		p.Report(r.Path.Child("kind"), "", "ASO %s has no kind %.100q in %.100s, so it was not checked", p.Graph.Target.ASOVersion(), kind.Kind, kind.Group).
+		p.At(r.InHome().Get("kind"), "ASO %s has no kind %.100q in %.100s, so it was not checked", p.Graph.Target.ASOVersion(), kind.Kind, kind.Group).
 			Fix("%s", suggest.DidYouMean(kind.Kind, p.Graph.Target.ASOKindsOf(kind.Group), "give its CRD with --crds, or upgrade armguard")).
-			OncePer(kind.String())
+			OncePer(kind.String()).Keyed("")
 	case isChecked || r.Definition().Origin == crdschema.Actual:
 	case asoversion.MayBeUnknown(r.Version(), r.Definition().Versions()):
-		p.Report(r.Path.Child("apiVersion"), "", "armguard has no schema of %s %.100s, so its fields were not checked", kind.Kind, r.Version()).
-			Fix("give its CRD with --crds, or use %s", asoversion.Newest(r.Definition().Versions())).OncePer(r.GroupVersionKind().String())
+		p.At(r.InHome().Get("apiVersion"), "armguard has no schema of %s %.100s, so its fields were not checked", kind.Kind, r.Version()).
+			Fix("give its CRD with --crds, or use %s", asoversion.Newest(r.Definition().Versions())).OncePer(r.GroupVersionKind().String()).Keyed("")
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/target/crdschema"
@@ -30,35 +29,35 @@ func Rules() []rule.Rule {
 				"API server. The keys are case-sensitive too. The rest of the object is not checked.",
 		},
 		{
-			ID: UnknownFieldRule, Severity: rule.Error, RefusedBy: rule.APIServer, Runs: rule.OnFilesAndTopologies, Reads: rule.TheText, Check: report(crdschema.UnknownField),
+			ID: UnknownFieldRule, Severity: rule.Error, RefusedBy: rule.APIServer, Runs: rule.OnFilesAndTopologies, Reads: rule.TheText, Check: checkSchema(crdschema.UnknownField),
 			Summary: "Every field is one that the CRD has.",
 			Doc: "kubectl refuses an unknown field, and other clients drop it without a word. Names are case-sensitive. " +
 				"For a newer CAPZ or Cluster API than armguard knows, give its CRDs with `--crds`.",
 		},
 		{
-			ID: TypeRule, Severity: rule.Error, RefusedBy: rule.APIServer, Runs: rule.OnFilesAndTopologies, Reads: rule.TheField, Check: report(crdschema.WrongType),
+			ID: TypeRule, Severity: rule.Error, RefusedBy: rule.APIServer, Runs: rule.OnFilesAndTopologies, Reads: rule.TheField, Check: checkSchema(crdschema.WrongType),
 			Summary: "Every value has the type that the CRD gives it.",
 			Doc: "Unquoted values mean what they mean to kubectl: `no` is a boolean and `1.30` a number. The rest of the " +
 				"object is checked as if the field were absent.",
 		},
 		{
-			ID: "schema-required", Severity: rule.Error, RefusedBy: rule.APIServer, Runs: rule.OnFilesAndTopologies, Check: report(crdschema.Missing, crdschema.TooFewFields),
+			ID: "schema-required", Severity: rule.Error, RefusedBy: rule.APIServer, Runs: rule.OnFilesAndTopologies, Check: checkSchema(crdschema.Missing, crdschema.TooFewFields),
 			Summary: "Every field that the CRD requires is there.",
 			Doc:     "A field that the CRD or a mutating webhook fills in counts as present. Cluster API's v1beta2 takes no empty mapping.",
 		},
 		{
-			ID: "schema-value", Severity: rule.Error, RefusedBy: rule.APIServer, Runs: rule.OnFilesAndTopologies, Reads: rule.TheField, Check: report(crdschema.WrongChoice, crdschema.WrongValue),
+			ID: "schema-value", Severity: rule.Error, RefusedBy: rule.APIServer, Runs: rule.OnFilesAndTopologies, Reads: rule.TheField, Check: checkSchema(crdschema.WrongChoice, crdschema.WrongValue),
 			Summary: "Every value is within the CRD's choices, ranges and patterns.",
 			Doc:     "This includes lists whose entries, or whose entries' names, must be unique, and Cluster API's CEL rules.",
 		},
 	}
 }
 
-func report(kinds ...crdschema.ViolationKind) func(*rule.Pass) {
+func checkSchema(kinds ...crdschema.ViolationKind) func(*rule.Pass) {
 	return func(p *rule.Pass) {
 		for _, v := range p.Text.Violations {
 			if slices.Contains(kinds, v.Kind) && p.IsOnAzure() {
-				finding := p.Report(v.Path, v.Value, "%s", v.Problem).Fix("%s", v.Remedy)
+				finding := p.At(p.Value().At(v.Path), "%s", v.Problem).Fix("%s", v.Remedy).Keyed(v.Value)
 				finding.ConcealIf(v.MayBeSecret)
 				if v.Kind == crdschema.UnknownField {
 					finding.At = finding.At.AsKey()
@@ -77,17 +76,17 @@ func checkKind(p *rule.Pass) {
 	}
 	misfit := p.Text.Unread.Misfit
 	written, _ := p.Object.(*object.Meta)
-	path, meant := fieldpath.New(misfit.Key), misfit.Meant
+	field, meant := p.Value().Get(misfit.Key), misfit.Meant
 	switch {
 	case misfit.Reason == graph.MissingKey && misfit.WrittenKey == "":
-		p.Report(path, "", "the object has no %s", misfit.Key).Fix("set it")
+		p.At(field, "the object has no %s", misfit.Key).Fix("set it").Keyed("")
 	case misfit.Reason == graph.MissingKey:
-		p.Report(fieldpath.New(misfit.WrittenKey), "", "the object has no %s, only the key %+q", misfit.Key, misfit.WrittenKey).
-			Fix("write the key as %s", misfit.Key).Conceal()
+		p.At(p.Value().Get(misfit.WrittenKey), "the object has no %s, only the key %+q", misfit.Key, misfit.WrittenKey).
+			Fix("write the key as %s", misfit.Key).Conceal().Keyed("")
 	case misfit.Reason == graph.WrongAPIVersion:
-		p.Report(path, written.APIVersion, "%s is not served as %.100q", meant.Kind, written.APIVersion).
-			Fix("use %s/%s", meant.Group, cmp.Or(meant.Version, "VERSION"))
+		p.At(field, "%s is not served as %.100q", meant.Kind, written.APIVersion).
+			Fix("use %s/%s", meant.Group, cmp.Or(meant.Version, "VERSION")).Keyed(written.APIVersion)
 	case misfit.Reason == graph.WrongKind:
-		p.Report(path, written.Kind, "%s has no kind %q", meant.Group, written.Kind).Fix("did you mean %q?", meant.Kind)
+		p.At(field, "%s has no kind %q", meant.Group, written.Kind).Fix("did you mean %q?", meant.Kind).Keyed(written.Kind)
 	}
 }

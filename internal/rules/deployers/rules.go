@@ -3,7 +3,6 @@ package deployers
 
 import (
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/hook"
 	"github.com/capz-armguard/armguard/internal/graph/object"
@@ -33,7 +32,8 @@ func checkValues(p *rule.Pass) {
 		return
 	}
 	source := p.Text.Unread.Source
-	p.Report(source.Path, source.Problem+source.Detail, "%s", source.Problem).Fix("%s", source.Remedy).Conceal().WarnIf(source.Refusal != graph.IsRefused)
+	p.At(p.Value().At(source.Path), "%s", source.Problem).Fix("%s", source.Remedy).Conceal().WarnIf(source.Refusal != graph.IsRefused).
+		Keyed(source.Problem + source.Detail)
 }
 
 func checkHook(p *rule.Pass) {
@@ -42,22 +42,23 @@ func checkHook(p *rule.Pass) {
 		return
 	}
 	runner := p.Text.Hooks
-	report := func(h hook.Hook, when, remedy string) {
-		p.Report(fieldpath.Annotation(h.Annotation), h.Annotation, "this hook is deleted %s, and its resources in Azure with it", when).Fix("%s", remedy)
+	deletedBy := func(h hook.Hook, when, remedy string) {
+		p.At(p.Value().Annotation(h.Annotation), "this hook is deleted %s, and its resources in Azure with it", when).Fix("%s", remedy).
+			Keyed(h.Annotation)
 	}
 	const removeHook = "remove the annotation, since the controllers wait for what an object depends on"
 	ofArgoCD, ofHelm := hook.OfArgoCD(annotations), hook.OfHelm(annotations)
 	isForArgoCD := runner == hook.ArgoCD || runner == hook.AnyRunner && ofArgoCD.Annotation == hook.ArgoAnnotation
 	switch {
 	case isForArgoCD && ofArgoCD.IsDeletedAtEachSync():
-		report(ofArgoCD, "at each sync of Argo CD", "remove the annotation, and order the object with argocd.argoproj.io/sync-wave")
+		deletedBy(ofArgoCD, "at each sync of Argo CD", "remove the annotation, and order the object with argocd.argoproj.io/sync-wave")
 	case runner == hook.ArgoCD, runner == hook.NoRunner:
 	case ofHelm.IsDeletedAfter && ofHelm.RunsAt("pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-rollback", "post-rollback"):
-		report(ofHelm, "as soon as Helm has run it", removeHook)
+		deletedBy(ofHelm, "as soon as Helm has run it", removeHook)
 	case ofHelm.IsDeletedBefore && ofHelm.RunsAt("pre-upgrade", "post-upgrade"):
-		report(ofHelm, "at each upgrade of its release", removeHook)
+		deletedBy(ofHelm, "at each upgrade of its release", removeHook)
 	case ofHelm.IsDeletedBefore && ofHelm.RunsAt("pre-rollback", "post-rollback"):
-		report(ofHelm, "at each rollback of its release", removeHook)
+		deletedBy(ofHelm, "at each rollback of its release", removeHook)
 	}
 }
 

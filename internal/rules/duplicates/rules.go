@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/inventory"
 )
@@ -39,11 +38,9 @@ func Rules() []rule.Rule {
 
 func checkKeys(p *rule.Pass) {
 	for _, path := range p.Text.RepeatedKeys {
-		p.Report(path, "", "the key is written twice, and only the last value counts").Fix("remove one").Conceal()
+		p.At(p.Value().At(path), "the key is written twice, and only the last value counts").Fix("remove one").Conceal().Keyed("")
 	}
 }
-
-var namePath = fieldpath.New("metadata", "name")
 
 func checkObject(p *rule.Pass) {
 	key, input := p.Key(), p.Graph
@@ -54,9 +51,9 @@ func checkObject(p *rule.Pass) {
 		return // The Cluster has the finding.
 	}
 	if first := input.First(key); first.Position != p.Position {
-		p.Report(namePath, key, "the object has another definition, so no other object is checked against it").
+		p.At(p.Value().ObjectName(), "the object has another definition, so no other object is checked against it").
 			Fix("validate each environment on its own, for example with `kustomize build DIR | armguard validate -`").
-			See(p.Graph.ValueOf(first.Object).At(namePath), "the first definition")
+			See(p.Graph.ValueOf(first.Object).ObjectName(), "the first definition").Keyed(key)
 	}
 }
 
@@ -69,7 +66,7 @@ func checkResources(p *rule.Pass) {
 	if shared.Count > 1 {
 		count = fmt.Sprintf(", the first of %d such resources", shared.Count)
 	}
-	p.Report(first.Path, first.ID, "%s also creates %q%s", shared.Cluster, first.ID, count).
+	p.At(p.Value().At(first.Path), "%s also creates %q%s", shared.Cluster, first.ID, count).
 		Fix("give each cluster its own, or mark the resource as one that exists already").
-		See(p.Graph.ValueOf(shared.Creator.Object).At(shared.FirstOf(shared.Creator).Path), "created here first")
+		See(p.Graph.ValueOf(shared.Creator.Object).At(shared.FirstOf(shared.Creator).Path), "created here first").Keyed(first.ID)
 }

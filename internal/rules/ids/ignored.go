@@ -9,9 +9,8 @@ import (
 )
 
 func checkIgnored(p *rule.Pass, v idfields.Value) {
-	text := v.Match.Text()
 	if v.Route == idfields.Dropped {
-		p.Report(v.Match.Path, text, "CAPZ never sends this field to Azure, so the disk will not use this encryption set").
+		p.At(valueOf(p, v), "CAPZ never sends this field to Azure, so the disk will not use this encryption set").
 			Fix("remove it, or set the disk's managedDisk.diskEncryptionSet")
 		return
 	}
@@ -20,7 +19,7 @@ func checkIgnored(p *rule.Pass, v idfields.Value) {
 	}
 	name := v.Match.Sibling("name")
 	if name == "" {
-		p.Report(v.Match.Path, text, "CAPZ ignores this ID and, with no name beside it, will attach no such resource").
+		p.At(valueOf(p, v), "CAPZ ignores this ID and, with no name beside it, will attach no such resource").
 			Fix("set the name, or remove the ID")
 		return
 	}
@@ -39,7 +38,7 @@ func checkIgnored(p *rule.Pass, v idfields.Value) {
 	// What is not known cannot disagree.
 	used := armid.Format(cmp.Or(placement.Subscription, v.ID.Subscription), group, v.Types[0], names...)
 	if !armid.SameName(used, v.ID.String()) {
-		p.Report(v.Match.Path, text, "CAPZ ignores this ID and will use, or create, %q instead",
+		p.At(valueOf(p, v), "CAPZ ignores this ID and will use, or create, %q instead",
 			armid.Format(cmp.Or(placement.Subscription, "{CAPZ's subscription}"), group, v.Types[0], names...)).
 			Fix("make the name and resource group agree with the ID, or remove it; CAPZ looks in no other subscription")
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/lower/idfields"
 )
 
@@ -83,13 +84,17 @@ func each(check func(*rule.Pass, idfields.Value)) func(*rule.Pass) {
 	}
 }
 
+func valueOf(p *rule.Pass, v idfields.Value) doc.Value {
+	return doc.New(p.Graph, doc.Place{Object: p.Object, Path: v.Match.Path}, v.Match.Text()).Root()
+}
+
 func checkFormat(p *rule.Pass, v idfields.Value) {
 	hasOwnRule := v.Form == idfields.SubscriptionID || v.Form == idfields.URL
 	if v.Malformed == nil || hasOwnRule || v.Route == idfields.Dropped {
 		return
 	}
 	text := v.Match.Text()
-	finding := p.Report(v.Match.Path, text, "%.300q is not a usable ARM ID: %v", text, v.Malformed).
+	finding := p.At(valueOf(p, v), "%.300q is not a usable ARM ID: %v", text, v.Malformed).
 		WarnIf(!v.Route.ReachesAzure() || v.Dormant() && v.Route != idfields.ThroughASO)
 	finding.AssumingIf(mayBePlaceholder(text), rule.IsNoPlaceholder)
 	switch {
@@ -131,7 +136,7 @@ func checkSpelling(p *rule.Pass, v idfields.Value) {
 	if v.Doubt == nil || !v.Route.ReachesAzure() {
 		return
 	}
-	finding := p.Report(v.Match.Path, v.Match.Text(), "%v, and Azure may refuse that", v.Doubt)
+	finding := p.At(valueOf(p, v), "%v, and Azure may refuse that", v.Doubt)
 	if errors.Is(v.Doubt, idfields.ErrLooseSlashes) {
 		finding.Fix("write %q", v.ID.String())
 	} else {
@@ -143,16 +148,15 @@ func checkType(p *rule.Pass, v idfields.Value) {
 	if v.ID == nil || v.Route == idfields.Dropped {
 		return
 	}
-	text := v.Match.Text()
 	switch {
 	case v.Form == idfields.Resource && len(v.Types) == 0 && v.ID.Type.Is(armid.ResourceGroup):
-		p.Report(v.Match.Path, text, "the ID names a resource group, not a resource").Fix("write it as %s", shape(v.Field))
+		p.At(valueOf(p, v), "the ID names a resource group, not a resource").Fix("write it as %s", shape(v.Field))
 	case v.Accepts(v.ID.Type):
 	case v.MayAccept(v.ID.Type):
-		p.Report(v.Match.Path, text, "the ID names a %s, which is not known to work here", v.ID.Type).
+		p.At(valueOf(p, v), "the ID names a %s, which is not known to work here", v.ID.Type).
 			Fix("use the ID of a %s", typeList(v.Types)).Warn()
 	default:
-		p.Report(v.Match.Path, text, "the ID names a %s", v.ID.Type).
+		p.At(valueOf(p, v), "the ID names a %s", v.ID.Type).
 			Fix("use the ID of a %s", typeList(v.Types)).WarnIf(!v.Route.ReachesAzure() || v.Dormant())
 	}
 }
@@ -174,7 +178,7 @@ func checkSubscription(p *rule.Pass, v idfields.Value) {
 		if !armid.Conflict(v.ID.Subscription, subscription) {
 			continue
 		}
-		finding := p.Report(v.Match.Path, v.Match.Text(), "the resource is in subscription %s, but %s is in subscription %s",
+		finding := p.At(valueOf(p, v), "the resource is in subscription %s, but %s is in subscription %s",
 			v.ID.Subscription, cluster.Holder(), subscription).
 			See(p.Graph.ValueOf(cluster.HolderObject()).At(cluster.SubscriptionPath()), "the cluster's subscription")
 		switch {
@@ -192,7 +196,7 @@ func checkSubscription(p *rule.Pass, v idfields.Value) {
 func checkSubscriptionID(p *rule.Pass, v idfields.Value) {
 	if v.Form == idfields.SubscriptionID && v.Malformed != nil {
 		text := v.Match.Text()
-		p.Report(v.Match.Path, text, "%.100q is not a subscription ID", text).
+		p.At(valueOf(p, v), "%.100q is not a subscription ID", text).
 			Fix("use the GUID that `az account show --query id` prints").Assuming(rule.IsNoPlaceholder)
 	}
 }
@@ -207,6 +211,6 @@ func checkURL(p *rule.Pass, v idfields.Value) {
 	if armid.LooksLikeID(text) {
 		what = "the value is an ARM ID, but the field takes a URL"
 	}
-	p.Report(v.Match.Path, text, "%s", what).Fix("use the address that starts with https://").
+	p.At(valueOf(p, v), "%s", what).Fix("use the address that starts with https://").
 		WarnIf(v.Dormant()).Conceal().AssumingIf(mayBePlaceholder(text), rule.IsNoPlaceholder)
 }

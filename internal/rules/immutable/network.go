@@ -14,22 +14,19 @@ import (
 func checkNetwork(p *rule.Pass, oldCluster, cluster *infrav1.AzureCluster) {
 	old := &oldCluster.Spec.NetworkSpec
 	network := &cluster.Spec.NetworkSpec
-	path := specPath.Child("networkSpec")
 
 	if was, is := old.APIServerLB, network.APIServerLB; was != nil && is != nil {
-		path := path.Child("apiServerLB")
-		sameZones(p, path.Child("availabilityZones"), was.AvailabilityZones, is.AvailabilityZones)
+		sameZones(p, was.AvailabilityZones, &is.AvailabilityZones)
 		if is.Type == infrav1.Internal && was.Type == is.Type {
-			same(p, path.Child("frontendIPs").Index(0).Child("privateIP"), was.FrontendIPs[0].PrivateIPAddress, is.FrontendIPs[0].PrivateIPAddress)
+			same(p, was.FrontendIPs[0].PrivateIPAddress, &is.FrontendIPs[0].PrivateIPAddress)
 		}
 	}
 	if was, is := old.NodeOutboundLB, network.NodeOutboundLB; was != nil && is != nil {
-		path := path.Child("nodeOutboundLB")
-		sameZones(p, path.Child("availabilityZones"), was.AvailabilityZones, is.AvailabilityZones)
+		sameZones(p, was.AvailabilityZones, &is.AvailabilityZones)
 		if defaults.HasIPv6Nodes(network) {
-			same(p, path.Child("id"), was.ID, is.ID)
-			same(p, path.Child("name"), was.Name, is.Name)
-			same(p, path.Child("idleTimeoutInMinutes"), *was.IdleTimeoutInMinutes, *is.IdleTimeoutInMinutes)
+			same(p, was.ID, &is.ID)
+			same(p, was.Name, &is.Name)
+			same(p, *was.IdleTimeoutInMinutes, is.IdleTimeoutInMinutes)
 		}
 	}
 
@@ -37,20 +34,21 @@ func checkNetwork(p *rule.Pass, oldCluster, cluster *infrav1.AzureCluster) {
 	for i := range old.Subnets {
 		byName[old.Subnets[i].Name] = &old.Subnets[i]
 	}
-	for i, is := range network.Subnets {
-		was, path := byName[is.Name], path.Child("subnets").Index(i)
+	for i := range network.Subnets {
+		is := &network.Subnets[i]
+		was := byName[is.Name]
 		if was == nil {
 			continue
 		}
 		if old.Vnet.Tags.HasOwned(oldCluster.Name) && !slices.Equal(was.CIDRBlocks, is.CIDRBlocks) {
-			changed(p, path.Child("cidrBlocks"), reflect.ValueOf(was.CIDRBlocks))
+			changed(p, p.Field(&is.CIDRBlocks), reflect.ValueOf(was.CIDRBlocks))
 		}
-		same(p, path.Child("securityGroup", "name"), was.SecurityGroup.Name, is.SecurityGroup.Name)
+		same(p, was.SecurityGroup.Name, &is.SecurityGroup.Name)
 		if was.RouteTable.Name != "" {
-			same(p, path.Child("routeTable", "name"), was.RouteTable.Name, is.RouteTable.Name)
+			same(p, was.RouteTable.Name, &is.RouteTable.Name)
 		}
 		if was.NatGateway.Name != "" {
-			same(p, path.Child("natGateway", "name"), was.NatGateway.Name, is.NatGateway.Name)
+			same(p, was.NatGateway.Name, &is.NatGateway.Name)
 		}
 	}
 }

@@ -11,11 +11,10 @@ import (
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
-
-var specPath = fieldpath.New("spec")
 
 // Rules returns the rules on what cannot change.
 func Rules() []rule.Rule {
@@ -104,7 +103,7 @@ func check(p *rule.Pass) {
 		case f.when == onceSet && !wasSet:
 		case f.when == whileParentExists && (!wasSet || !isReachable):
 		case !wasReachable || !isReachable || !equality.Semantic.DeepEqual(was.Interface(), is.Interface()):
-			changed(p, f.selector.Path(), was)
+			changed(p, p.Value().At(f.selector.Path()), was)
 		}
 	}
 
@@ -115,12 +114,12 @@ func check(p *rule.Pass) {
 }
 
 // changed shows the old value only if it is short and simple. A whole struct may hold secrets.
-func changed(p *rule.Pass, path *fieldpath.Path, was reflect.Value) *rule.Finding {
-	finding := p.Report(path, "", "the field cannot change after creation")
+func changed(p *rule.Pass, field doc.Value, was reflect.Value) *rule.Finding {
+	finding := p.At(field, "the field cannot change after creation").Keyed("")
 	switch value := reflect.Indirect(was); {
 	case !was.IsValid() || was.IsZero():
 		finding.Fix("leave it unset, or create a new object")
-	case value.Kind() == reflect.String && value.Len() <= 100 && !path.Has("sshPublicKey"):
+	case value.Kind() == reflect.String && value.Len() <= 100 && !field.Place().Path.Has("sshPublicKey"):
 		finding.Fix("restore %q, or create a new object", value.String())
 	case value.CanInt() || value.Kind() == reflect.Bool:
 		finding.Fix("restore %v, or create a new object", value)
@@ -130,14 +129,14 @@ func changed(p *rule.Pass, path *fieldpath.Path, was reflect.Value) *rule.Findin
 	return finding
 }
 
-func same[T comparable](p *rule.Pass, path *fieldpath.Path, was, is T) {
-	if was != is {
-		changed(p, path, reflect.ValueOf(was))
+func same[T comparable](p *rule.Pass, was T, is *T) {
+	if was != *is {
+		changed(p, p.Field(is), reflect.ValueOf(was))
 	}
 }
 
-func sameZones(p *rule.Pass, path *fieldpath.Path, was, is []string) {
-	if !slices.Equal(slices.Sorted(slices.Values(was)), slices.Sorted(slices.Values(is))) {
-		changed(p, path, reflect.ValueOf(was))
+func sameZones(p *rule.Pass, was []string, is *[]string) {
+	if !slices.Equal(slices.Sorted(slices.Values(was)), slices.Sorted(slices.Values(*is))) {
+		changed(p, p.Field(is), reflect.ValueOf(was))
 	}
 }

@@ -27,8 +27,6 @@ var sentRule = rule.Rule{
 		"yet may still be corrected. Files do not show that, so they need `--old`.",
 }
 
-var networkPath = specPath.Child("networkSpec")
-
 func checkSent(p *rule.Pass) {
 	if p.Old == nil {
 		return
@@ -53,7 +51,7 @@ func checkNetworkGroup(p *rule.Pass, old, cluster *infrav1.AzureCluster) {
 	isSameObject := object.KubernetesName(was.Name) == object.KubernetesName(is.Name)
 	isMoved := object.KubernetesName(was.ResourceGroup) != object.KubernetesName(is.ResourceGroup)
 	if isSameObject && isMoved && old.Spec.ResourceGroup == cluster.Spec.ResourceGroup {
-		finding := p.Report(networkPath.Child("vnet", "resourceGroup"), is.ResourceGroup, "ASO refuses to give the network another owner").
+		finding := p.At(p.Field(&is.ResourceGroup), "ASO refuses to give the network another owner").
 			Fix("restore %.100q, or create a new cluster", was.ResourceGroup)
 		finding.AssumingIf(was.ID == "", rule.WasCreated)
 	}
@@ -68,14 +66,15 @@ func checkSubnets(p *rule.Pass, old, cluster *infrav1.AzureCluster) {
 	for i := range old.Spec.NetworkSpec.Subnets {
 		byName[old.Spec.NetworkSpec.Subnets[i].Name] = &old.Spec.NetworkSpec.Subnets[i]
 	}
-	for i, is := range cluster.Spec.NetworkSpec.Subnets {
-		was, subnetPath := byName[is.Name], networkPath.Child("subnets").Index(i)
+	for i := range cluster.Spec.NetworkSpec.Subnets {
+		is := &cluster.Spec.NetworkSpec.Subnets[i]
+		was := byName[is.Name]
 		if was == nil {
 			continue
 		}
 		if !slices.Equal(was.CIDRBlocks, is.CIDRBlocks) {
-			finding := p.Report(subnetPath.Child("cidrBlocks"), is.CIDRBlocks, "CAPZ or Azure will probably refuse new ranges for a subnet that is in use").
-				Fix("restore them, or add another subnet").Warn()
+			finding := p.At(p.Field(&is.CIDRBlocks), "CAPZ or Azure will probably refuse new ranges for a subnet that is in use").
+				Fix("restore them, or add another subnet").Warn().Keyed(is.CIDRBlocks)
 			finding.Yielding().AssumingIf(isPresumed, rule.WasCreated)
 		}
 		ports := map[string]string{}
@@ -84,8 +83,9 @@ func checkSubnets(p *rule.Pass, old, cluster *infrav1.AzureCluster) {
 		}
 		for j, r := range is.SecurityGroup.SecurityRules {
 			if earlier, existed := ports[r.Name]; existed && earlier != ptr.Deref(r.DestinationPorts, "") {
-				p.Report(subnetPath.Child("securityGroup", "securityRules").Index(j).Child("destinationPorts"), r.Name,
-					"CAPZ sends the rule beside the old one of the same name, which Azure will probably refuse").Fix("rename the rule").Warn().AssumingIf(isPresumed, rule.WasCreated)
+				p.At(p.Field(&is.SecurityGroup.SecurityRules[j].DestinationPorts),
+					"CAPZ sends the rule beside the old one of the same name, which Azure will probably refuse").
+					Fix("rename the rule").Warn().AssumingIf(isPresumed, rule.WasCreated).Keyed(r.Name)
 			}
 		}
 	}
@@ -96,15 +96,13 @@ func checkRole(p *rule.Pass, old, pool *infrav1exp.AzureMachinePool) {
 		return
 	}
 	was, _ := object.MachineOf(old)
-	is, _ := object.MachineOf(pool)
-	oldName, _ := was.RoleName()
-	name, _ := is.RoleName()
+	is := p.Machine()
 	scope := func(m *object.Machine) string { return strings.TrimSuffix(armid.TidySlashes(m.Role().Scope), "/") }
 	role := func(m *object.Machine) string {
 		return path.Base(cmp.Or(m.Role().DefinitionID, defaults.ContributorRole))
 	}
-	if strings.EqualFold(oldName, name) && strings.EqualFold(scope(&was), scope(&is)) && !strings.EqualFold(role(&was), role(&is)) {
-		p.Report(is.RolePath().Child("definitionID"), role(&is), "CAPZ sends another role under the same name, which Azure refuses").
-			Fix("restore it, or create a new pool").Warn().AssumingIf(old.Spec.ProviderID == "", rule.WasCreated)
+	if strings.EqualFold(was.RoleName(), is.RoleName()) && strings.EqualFold(scope(&was), scope(is)) && !strings.EqualFold(role(&was), role(is)) {
+		p.At(p.Role("definitionID"), "CAPZ sends another role under the same name, which Azure refuses").
+			Fix("restore it, or create a new pool").Warn().AssumingIf(old.Spec.ProviderID == "", rule.WasCreated).Keyed(role(is))
 	}
 }

@@ -18,26 +18,28 @@ func checkUserIdentities(p *rule.Pass, m *object.Machine) {
 	listed := len(m.UserAssignedIdentities) > 0
 	wanted := m.Identity == infrav1.VMIdentityUserAssigned
 	if wanted && !listed {
-		p.Report(m.IdentityPath.Child("userAssignedIdentities"), "", "identity is UserAssigned, but none is listed").Fix("list at least one")
+		p.At(p.Field(&m.UserAssignedIdentities), "identity is UserAssigned, but none is listed").Fix("list at least one")
 	} else if listed && !wanted {
-		p.Report(m.IdentityPath.Child("identity"), m.Identity, "userAssignedIdentities are listed, but identity is %.100q", m.Identity).
+		p.At(p.Field(&m.Identity), "userAssignedIdentities are listed, but identity is %.100q", m.Identity).
 			Fix("set it to UserAssigned, or remove the list")
 	}
 }
 
 func checkSystemIdentity(p *rule.Pass, m *object.Machine) {
-	name, namePath := m.RoleName()
+	name := m.RoleName()
 	wanted := m.Identity == infrav1.VMIdentitySystemAssigned
 	switch {
 	case m.SystemAssignedIdentityRole != nil && !wanted:
-		p.Report(m.RolePath(), m.Identity, "a role is given, but identity is %.100q", m.Identity).Fix("set identity to SystemAssigned, or remove the role")
+		p.At(p.Field(&m.SystemAssignedIdentityRole), "a role is given, but identity is %.100q", m.Identity).
+			Fix("set identity to SystemAssigned, or remove the role").Keyed(m.Identity)
 	case m.IsTemplate && name != "":
-		p.Report(namePath, name, "every machine of a template would get this one role assignment").Fix("remove the name, and CAPZ picks one for each")
+		p.At(p.RoleName(), "every machine of a template would get this one role assignment").Fix("remove the name, and CAPZ picks one for each").
+			Keyed(name)
 	case m.RoleAssignmentName != "" && m.Role().Name != "":
-		p.Report(m.IdentityPath.Child("roleAssignmentName"), m.RoleAssignmentName, "the role's name is given twice").
+		p.At(p.Field(&m.RoleAssignmentName), "the role's name is given twice").
 			Fix("remove roleAssignmentName, which is deprecated")
 	case wanted && name != "" && uuid.Validate(name) != nil:
-		p.Report(namePath, name, "the role's name %.100q is not a UUID", name).Fix("use one, or leave the name to CAPZ")
+		p.At(p.RoleName(), "the role's name %.100q is not a UUID", name).Fix("use one, or leave the name to CAPZ").Keyed(name)
 	case wanted:
 		checkRoleNameUnchanged(p, m)
 	}
@@ -50,10 +52,10 @@ func checkSystemIdentity(p *rule.Pass, m *object.Machine) {
 		return
 	}
 	if m.Role().Scope == "" {
-		p.Report(m.RolePath().Child("scope"), "", "the role has no scope, and CAPZ cannot default it here").Fix("set it")
+		p.At(p.Role("scope"), "the role has no scope, and CAPZ cannot default it here").Fix("set it")
 	}
 	if m.Role().DefinitionID == "" {
-		p.Report(m.RolePath().Child("definitionID"), "", "the role has no definition, and CAPZ cannot default it here").Fix("set it")
+		p.At(p.Role("definitionID"), "the role has no definition, and CAPZ cannot default it here").Fix("set it")
 	}
 }
 
@@ -62,10 +64,11 @@ func checkRoleNameUnchanged(p *rule.Pass, m *object.Machine) {
 		return // A machine's whole role is immutable.
 	}
 	old, _ := object.MachineOf(p.Old.Object)
-	was, _ := old.RoleName()
-	if name, namePath := m.RoleName(); old.Identity == infrav1.VMIdentitySystemAssigned && name != was {
+	was := old.RoleName()
+	if name := m.RoleName(); old.Identity == infrav1.VMIdentitySystemAssigned && name != was {
 		// A file without a name does not show the one that CAPZ picked, which this may be.
-		p.Report(namePath, was+" "+name, "the role's name cannot change").Fix("keep %s", cmp.Or(was, "the one that CAPZ picked")).WarnIf(was == "")
+		p.At(p.RoleName(), "the role's name cannot change").Fix("keep %s", cmp.Or(was, "the one that CAPZ picked")).WarnIf(was == "").
+			Keyed(was + " " + name)
 	}
 }
 
@@ -80,8 +83,8 @@ func checkRoleBreadth(p *rule.Pass, m *object.Machine) {
 	scope, err := armid.Parse(armid.TidySlashes(role.Scope))
 	isWholeSubscription := role.Scope == "" || err == nil && scope.Type.Is(armid.Subscription)
 	if isBroad && isWholeSubscription {
-		p.Report(m.RolePath().Child("scope"), role.Scope, "every machine will be %s of the whole subscription", name).
-			Fix("set the scope to the cluster's resource group")
+		p.At(p.Role("scope"), "every machine will be %s of the whole subscription", name).
+			Fix("set the scope to the cluster's resource group").Keyed(role.Scope)
 	}
 }
 
@@ -93,7 +96,7 @@ func checkForeignDefault(p *rule.Pass, m *object.Machine) {
 	}
 	scope, err := armid.Parse(strings.TrimSuffix(written, "/"))
 	if err == nil && scope.Type.Is(armid.Subscription) && armid.Conflict(scope.Subscription, own) {
-		p.Report(m.RolePath().Child("scope"), written, "the scope is subscription %s, but the cluster is in %s, so CAPZ may have taken it from a namesake", scope.Subscription, own).
-			Fix("set the scope yourself, and remove any role that was assigned there")
+		p.At(p.Role("scope"), "the scope is subscription %s, but the cluster is in %s, so CAPZ may have taken it from a namesake", scope.Subscription, own).
+			Fix("set the scope yourself, and remove any role that was assigned there").Keyed(written)
 	}
 }

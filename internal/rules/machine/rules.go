@@ -98,8 +98,8 @@ func Rules() []rule.Rule {
 // On makes a Check from a function of the shared fields.
 func On(check func(*rule.Pass, *object.Machine)) func(*rule.Pass) {
 	return func(p *rule.Pass) {
-		if m, ok := object.MachineOf(p.Object); ok {
-			check(p, &m)
+		if m := p.Machine(); m != nil {
+			check(p, m)
 		}
 	}
 }

@@ -9,13 +9,13 @@ import (
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 // checkImage leaves the parts of each source to the CRD, which requires them.
 func checkImage(p *rule.Pass, m *object.Machine) {
-	image, path := m.Image, m.Path.Child("image")
+	image := m.Image
 	if image == nil {
 		return
 	}
@@ -31,42 +31,41 @@ func checkImage(p *rule.Pass, m *object.Machine) {
 	add("sharedGallery", image.SharedGallery != nil)
 
 	if len(sources) == 0 {
-		p.Report(path, "", "the image has no source").Fix("give id, marketplace or computeGallery, or remove image to use CAPZ's")
+		p.At(p.Field(image), "the image has no source").Fix("give id, marketplace or computeGallery, or remove image to use CAPZ's")
 	} else if len(sources) > 1 {
-		p.Report(path, sources, "the image has several sources: %s", strings.Join(sources, ", ")).Fix("keep one")
+		p.At(p.Field(image), "the image has several sources: %s", strings.Join(sources, ", ")).Fix("keep one").Keyed(sources)
 	}
 	if image.ID != nil && *image.ID == "" {
-		p.Report(path.Child("id"), "", "the image's ID is empty").Fix("set it, or remove it")
+		p.At(p.Field(&image.ID), "the image's ID is empty").Fix("set it, or remove it")
 	}
 	if gallery := image.ComputeGallery; gallery != nil && (gallery.SubscriptionID == nil) != (gallery.ResourceGroup == nil) {
 		missing := "resourceGroup"
 		if gallery.SubscriptionID == nil {
 			missing = "subscriptionID"
 		}
-		p.Report(path.Child("computeGallery", missing), "", "a private gallery needs both subscriptionID and resourceGroup").
+		p.At(p.Field(gallery).Get(missing), "a private gallery needs both subscriptionID and resourceGroup").
 			Fix("set %s, or remove the other for a community gallery", missing)
 	}
 }
 
 func checkSSHKey(p *rule.Pass) {
-	var key string
-	path := fieldpath.New("spec")
-	if m, ok := object.MachineOf(p.Object); ok {
-		key, path = m.SSHPublicKey, m.Path
+	var key *string
+	if m := p.Machine(); m != nil {
+		key = &m.SSHPublicKey
 	} else if plane, ok := p.Object.(*infrav1.AzureManagedControlPlane); ok {
-		key = ptr.Deref(plane.Spec.SSHPublicKey, "")
+		key = plane.Spec.SSHPublicKey
 	}
-	if key == "" {
+	if ptr.Deref(key, "") == "" {
 		return
 	}
 	problem := "the key is not base64"
-	if line, err := base64.StdEncoding.DecodeString(key); err == nil {
+	if line, err := base64.StdEncoding.DecodeString(*key); err == nil {
 		if _, _, _, _, err := ssh.ParseAuthorizedKey(line); err == nil {
 			return
 		}
 		problem = "the decoded value is not an SSH public key"
 	}
-	p.Report(path.Child("sshPublicKey"), key, "%s", problem).Fix("encode the whole .pub file, as `base64 -w0 id_rsa.pub` does").Conceal()
+	p.At(p.Field(key), "%s", problem).Fix("encode the whole .pub file, as `base64 -w0 id_rsa.pub` does").Conceal()
 }
 
 func checkDiagnostics(p *rule.Pass, m *object.Machine) {
@@ -74,16 +73,15 @@ func checkDiagnostics(p *rule.Pass, m *object.Machine) {
 		return
 	}
 	boot := m.Diagnostics.Boot
-	path := m.Path.Child("diagnostics", "boot", "userManaged")
 	switch boot.StorageAccountType {
 	case infrav1.UserManagedDiagnosticsStorage:
 		if boot.UserManaged == nil {
-			p.Report(path, "", "UserManaged diagnostics need a storage account").Fix("set userManaged.storageAccountURI, or use Managed")
+			p.At(p.Field(&boot.UserManaged), "UserManaged diagnostics need a storage account").Fix("set userManaged.storageAccountURI, or use Managed")
 		}
 	case infrav1.ManagedDiagnosticsStorage, infrav1.DisabledDiagnosticsStorage:
 		if boot.UserManaged != nil {
-			p.Report(path, boot.StorageAccountType, "%s diagnostics take no storage account", boot.StorageAccountType).
-				Fix("remove userManaged, or use UserManaged")
+			p.At(p.Field(&boot.UserManaged), "%s diagnostics take no storage account", boot.StorageAccountType).
+				Fix("remove userManaged, or use UserManaged").Keyed(boot.StorageAccountType)
 		}
 	}
 }
@@ -93,12 +91,11 @@ func checkSpotEviction(p *rule.Pass, m *object.Machine) {
 		return
 	}
 	policy := m.SpotVMOptions.EvictionPolicy
-	path := m.Path.Child("spotVMOptions", "evictionPolicy")
 	if policy == nil && m.IsPool {
-		p.Report(path, "", "Azure's default is to deallocate a spot machine, which an ephemeral OS disk does not allow").
+		p.At(p.Field(&m.SpotVMOptions.EvictionPolicy), "Azure's default is to deallocate a spot machine, which an ephemeral OS disk does not allow").
 			Fix("set evictionPolicy to Delete").Warn()
 	} else if ptr.Deref(policy, "") == infrav1.SpotEvictionPolicyDeallocate {
-		p.Report(path, *policy, "a machine with an ephemeral OS disk cannot be deallocated").Fix("set evictionPolicy to Delete")
+		p.At(p.Field(policy), "a machine with an ephemeral OS disk cannot be deallocated").Fix("set evictionPolicy to Delete")
 	}
 }
 
@@ -108,23 +105,27 @@ func checkConfidentialVM(p *rule.Pass, m *object.Machine) {
 		return
 	}
 	encryption := disk.SecurityProfile.SecurityEncryptionType
-	path := m.Path.Child("securityProfile")
-	need := func(met bool, path *fieldpath.Path, value string) {
-		if !met {
-			p.Report(path, encryption, "this does not fit an OS disk with %s encryption", encryption).Fix("set it to %s", value)
-		}
+	need := func(field doc.Value, value string) {
+		p.At(field, "this does not fit an OS disk with %s encryption", encryption).Fix("set it to %s", value).Keyed(encryption)
 	}
 	uefi := ptr.Deref(profile.UefiSettings, infrav1.UefiSettings{})
-	need(profile.SecurityType == infrav1.SecurityTypesConfidentialVM, path.Child("securityType"), "ConfidentialVM")
-	need(ptr.Deref(uefi.VTpmEnabled, false), path.Child("uefiSettings", "vTpmEnabled"), "true")
-	if encryption == infrav1.SecurityEncryptionTypeDiskWithVMGuestState {
-		need(ptr.Deref(uefi.SecureBootEnabled, false), path.Child("uefiSettings", "secureBootEnabled"), "true")
-		need(!ptr.Deref(profile.EncryptionAtHost, false), path.Child("encryptionAtHost"), "false")
+	hasGuestState := encryption == infrav1.SecurityEncryptionTypeDiskWithVMGuestState
+	if profile.SecurityType != infrav1.SecurityTypesConfidentialVM {
+		need(p.Field(&profile.SecurityType), "ConfidentialVM")
+	}
+	if !ptr.Deref(uefi.VTpmEnabled, false) {
+		need(p.Field(&profile.UefiSettings).Get("vTpmEnabled"), "true")
+	}
+	if hasGuestState && !ptr.Deref(uefi.SecureBootEnabled, false) {
+		need(p.Field(&profile.UefiSettings).Get("secureBootEnabled"), "true")
+	}
+	if hasGuestState && ptr.Deref(profile.EncryptionAtHost, false) {
+		need(p.Field(&profile.EncryptionAtHost), "false")
 	}
 }
 
 func checkExtensions(p *rule.Pass, m *object.Machine) {
 	if ptr.Deref(m.DisableExtensionOperations, false) && len(m.VMExtensions) > 0 {
-		p.Report(m.Path.Child("vmExtensions"), "", "extensions cannot be installed with disableExtensionOperations").Fix("remove one of the two")
+		p.At(p.Field(&m.VMExtensions), "extensions cannot be installed with disableExtensionOperations").Fix("remove one of the two")
 	}
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/arm/armname"
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/inventory"
@@ -43,16 +42,15 @@ func Rules() []rule.Rule {
 
 var windowsHost = regexp.MustCompile(`^[[:alnum:]-]*[[:alnum:]]$`)
 
-func limitFor(obj object.Object, resource inventory.Named) (armname.Rule, bool) {
+func limitFor(p *rule.Pass, resource inventory.Named) (armname.Rule, bool) {
 	limit, found := armname.For(resource.Type)
-	machine, _ := object.MachineOf(obj)
-	pool, _ := obj.(*infrav1.AzureManagedMachinePool)
+	pool, _ := p.Object.(*infrav1.AzureManagedMachinePool)
 	switch {
 	case resource.Type == armid.RoleAssignment:
 		return limit, false // system-assigned-identity checks this name.
 	case resource.Type == armid.AgentPool && ptr.Deref(pool.Spec.OSType, "") == infrav1.WindowsOS:
 		limit.Noun, limit.Most = "Windows agent pool", 6
-	case (resource.Type == armid.VirtualMachine || resource.Type == armid.ScaleSet) && machine.OSDisk.OSType == infrav1.WindowsOS:
+	case (resource.Type == armid.VirtualMachine || resource.Type == armid.ScaleSet) && p.Machine().OSDisk.OSType == infrav1.WindowsOS:
 		limit.Noun = "Windows " + limit.Noun
 		limit.Valid = windowsHost.MatchString
 		limit.Characters = "letters, digits and -, not ending in -"
@@ -100,7 +98,7 @@ func checkCAPZNames(p *rule.Pass) {
 	// CAPZ makes no security group or route table for a network that exists already.
 	mayNotBeMade := object.KindOf(p.Object) == object.AzureClusterKind && networkMayExist(p)
 	for _, resource := range inventory.ByName(p.Node) {
-		limit, known := limitFor(p.Object, resource)
+		limit, known := limitFor(p, resource)
 		name := resource.Name()
 		if !known || limit.Allows(name) {
 			continue
@@ -110,7 +108,7 @@ func checkCAPZNames(p *rule.Pass) {
 		if isNotKnownYet || isBuiltFromRefused {
 			continue
 		}
-		refuse(p.Report(resource.Path, name, ""), limit, name).WarnIf(resource.Use == inventory.WithNetwork && mayNotBeMade)
+		refuse(p.At(p.Value().At(resource.Path), ""), limit, name).WarnIf(resource.Use == inventory.WithNetwork && mayNotBeMade)
 		if name != "" && len(sources) < maxSources {
 			sources = append(sources, name)
 		}
@@ -129,12 +127,9 @@ func mayComeLater(subject *graph.Node, resource inventory.Named) bool {
 
 func checkASCIIGroups(p *rule.Pass, azure *infrav1.AzureCluster) {
 	network := &azure.Spec.NetworkSpec
-	path := fieldpath.New("spec", "networkSpec")
-	check := func(path *fieldpath.Path, name string) {
-		if strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII }) {
-			p.Report(path, name, "CAPZ refuses the group %.100q here", name).Fix("set this to a group with an ASCII name")
+	for _, name := range []*string{&network.Vnet.ResourceGroup, &network.PrivateDNSZoneResourceGroup} {
+		if strings.ContainsFunc(*name, func(r rune) bool { return r > unicode.MaxASCII }) {
+			p.At(p.Field(name), "CAPZ refuses the group %.100q here", *name).Fix("set this to a group with an ASCII name")
 		}
 	}
-	check(path.Child("vnet", "resourceGroup"), network.Vnet.ResourceGroup)
-	check(path.Child("privateDNSZoneResourceGroup"), network.PrivateDNSZoneResourceGroup)
 }

@@ -6,7 +6,6 @@ import (
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/expand/defaults"
 )
 
@@ -14,7 +13,7 @@ import (
 type doubts struct {
 	aboutAll bool
 	// defaulted holds the ranges that CAPZ may have filled in for such a network.
-	defaulted fieldpath.Tree[struct{}]
+	defaulted []*string
 }
 
 func doubtsOf(p *rule.Pass, cluster *infrav1.AzureCluster) *doubts {
@@ -30,23 +29,23 @@ func doubtsOf(p *rule.Pass, cluster *infrav1.AzureCluster) *doubts {
 		return d
 	}
 
-	note := func(parent *fieldpath.Path, written []string, byDefault string) {
+	note := func(written []string, byDefault string) {
 		if slices.Equal(written, []string{byDefault}) {
-			d.defaulted.Add(parent.Child("cidrBlocks"), struct{}{})
+			d.defaulted = append(d.defaulted, &written[0])
 		}
 	}
 	ranges := defaults.RangesOf(network)
-	note(networkPath.Child("vnet"), network.Vnet.CIDRBlocks, ranges.Network)
+	note(network.Vnet.CIDRBlocks, ranges.Network)
 	for i, subnet := range network.Subnets {
-		note(subnetsPath.Index(i), subnet.CIDRBlocks, ranges.Subnets[i])
+		note(subnet.CIDRBlocks, ranges.Subnets[i])
 	}
 	if bastion := cluster.Spec.BastionSpec.AzureBastion; bastion != nil {
-		note(bastionPath.Child("subnet"), bastion.Subnet.CIDRBlocks, ranges.Bastion)
+		note(bastion.Subnet.CIDRBlocks, ranges.Bastion)
 	}
 	return d
 }
 
 // about reports whether a finding that rests on some ranges is in doubt.
-func (d *doubts) about(ranges ...*fieldpath.Path) bool {
-	return d.aboutAll || slices.ContainsFunc(ranges, d.defaulted.Covers)
+func (d *doubts) about(one, other *string) bool {
+	return d.aboutAll || slices.Contains(d.defaulted, one) || slices.Contains(d.defaulted, other)
 }

@@ -5,14 +5,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph/object"
-)
-
-var (
-	networkPath = fieldpath.New("spec", "networkSpec")
-	subnetsPath = networkPath.Child("subnets")
-	bastionPath = fieldpath.New("spec", "bastionSpec", "azureBastion")
 )
 
 const existingNetwork = " It is a warning if an `id` or a resource group of its own hints at a network that exists " +

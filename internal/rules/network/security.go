@@ -8,7 +8,6 @@ import (
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/expand/defaults"
 )
 
@@ -23,16 +22,13 @@ var addedRules = []addedRule{
 	{name: "allow_apiserver", port: "6443", priority: 2201},
 }
 
-func (n sharedNetwork) rulePath(subnet, index int) *fieldpath.Path {
-	return n.subnetPath(subnet).Child("securityGroup", "securityRules").Index(index)
-}
-
 func checkSecurityRules(p *rule.Pass, n sharedNetwork) {
-	for i, subnet := range n.Subnets {
-		for j, r := range subnet.SecurityGroup.SecurityRules {
-			p.Between(n.rulePath(i, j).Child("priority"), int(r.Priority), 100, 4096, "")
+	for _, subnet := range n.Subnets {
+		for i := range subnet.SecurityGroup.SecurityRules {
+			r := &subnet.SecurityGroup.SecurityRules[i]
+			rule.FieldBetween(p, &r.Priority, 100, 4096, "")
 			if r.Source != nil && r.Sources != nil {
-				p.Report(n.rulePath(i, j).Child("sources"), r.Name, "source and sources exclude each other").Fix("keep one")
+				p.At(p.Field(&r.Sources), "source and sources exclude each other").Fix("keep one").Keyed(r.Name)
 			}
 		}
 	}
@@ -47,8 +43,8 @@ func checkPriorities(p *rule.Pass, cluster *infrav1.AzureCluster) {
 	type holder struct {
 		name   string
 		subnet int
-		// path is nil for a rule that CAPZ adds.
-		path *fieldpath.Path
+		// priority is nil for a rule that CAPZ adds.
+		priority *int32
 	}
 	network := &cluster.Spec.NetworkSpec
 	taken := map[slot]holder{}
@@ -69,19 +65,19 @@ func checkPriorities(p *rule.Pass, cluster *infrav1.AzureCluster) {
 
 	ignored := doubtsOf(p, cluster).aboutAll
 	for i, subnet := range network.Subnets {
-		for j, r := range subnet.SecurityGroup.SecurityRules {
-			path := networkOf(cluster).rulePath(i, j).Child("priority")
+		for j := range subnet.SecurityGroup.SecurityRules {
+			r := &subnet.SecurityGroup.SecurityRules[j]
 			key := slot{group: strings.ToLower(subnet.SecurityGroup.Name), direction: r.Direction, priority: r.Priority}
 			if other, found := taken[key]; found && other.name != r.Name && r.Priority != 0 {
 				// Refusing CAPZ's own rules would block its controller's write.
 				isAdded := slices.ContainsFunc(addedRules, func(a addedRule) bool { return a.name == r.Name })
-				finding := p.Report(path, key, "the %s rules %.100q and %.100q both have priority %d", r.Direction, other.name, r.Name, r.Priority).
-					Fix("give each its own").WarnIf(ignored || isAdded || other.subnet != i)
-				if other.path != nil {
-					finding.See(p.Graph.ValueOf(cluster).At(other.path), "the other rule")
+				finding := p.At(p.Field(&r.Priority), "the %s rules %.100q and %.100q both have priority %d", r.Direction, other.name, r.Name, r.Priority).
+					Fix("give each its own").WarnIf(ignored || isAdded || other.subnet != i).Keyed(key)
+				if other.priority != nil {
+					finding.See(p.Field(other.priority), "the other rule")
 				}
 			}
-			taken[key] = holder{name: r.Name, subnet: i, path: path}
+			taken[key] = holder{name: r.Name, subnet: i, priority: &r.Priority}
 		}
 	}
 }
@@ -95,6 +91,6 @@ func controlPlaneSubnet(network *infrav1.NetworkSpec) *infrav1.SubnetSpec {
 
 func checkBastion(p *rule.Pass, cluster *infrav1.AzureCluster) {
 	if bastion := cluster.Spec.BastionSpec.AzureBastion; bastion != nil && bastion.EnableTunneling && bastion.Sku != infrav1.StandardBastionHostSku {
-		p.Report(bastionPath.Child("sku"), bastion.Sku, "a %s bastion cannot tunnel", bastion.Sku).Fix("set sku to Standard, or turn enableTunneling off")
+		p.At(p.Field(&bastion.Sku), "a %s bastion cannot tunnel", bastion.Sku).Fix("set sku to Standard, or turn enableTunneling off")
 	}
 }

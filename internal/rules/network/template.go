@@ -6,26 +6,21 @@ import (
 	"k8s.io/utils/ptr"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/expand/defaults"
 	"github.com/capz-armguard/armguard/internal/graph"
 )
 
-var templateNetworkPath = fieldpath.New("spec", "template", "spec", "networkSpec")
-
 // sharedNetwork is an AzureCluster's network, or as much of one as its template has.
 type sharedNetwork struct {
 	*infrav1.NetworkSpec
-	path       *fieldpath.Path
 	isTemplate bool
 }
 
 func networkOf(cluster *infrav1.AzureCluster) sharedNetwork {
-	return sharedNetwork{NetworkSpec: &cluster.Spec.NetworkSpec, path: networkPath}
+	return sharedNetwork{NetworkSpec: &cluster.Spec.NetworkSpec}
 }
-
-func (n sharedNetwork) subnetPath(i int) *fieldpath.Path { return n.path.Child("subnets").Index(i) }
 
 // onShared makes a Check of one that CAPZ applies to templates too.
 func onShared(check func(*rule.Pass, sharedNetwork)) func(*rule.Pass) {
@@ -34,7 +29,12 @@ func onShared(check func(*rule.Pass, sharedNetwork)) func(*rule.Pass) {
 		case *infrav1.AzureCluster:
 			check(p, networkOf(obj))
 		case *infrav1.AzureClusterTemplate:
-			check(p, sharedNetwork{NetworkSpec: fromTemplate(&obj.Spec.Template.Spec.NetworkSpec), path: templateNetworkPath, isTemplate: true})
+			check(p, memo.Get(&p.Memo, "network", func() sharedNetwork {
+				written := &obj.Spec.Template.Spec.NetworkSpec
+				network := fromTemplate(written)
+				p.View(network, written)
+				return sharedNetwork{NetworkSpec: network, isTemplate: true}
+			}))
 		}
 	}
 }
@@ -70,15 +70,17 @@ func checkTemplate(p *rule.Pass, n sharedNetwork) {
 	}
 	for _, role := range []infrav1.SubnetRole{infrav1.SubnetControlPlane, infrav1.SubnetNode} {
 		if defaults.FirstSubnet(n.NetworkSpec, role) == nil {
-			p.Report(n.path.Child("subnets"), role, "the template has no subnet with the role %s", role).Fix("add one with a name; a patch can still replace the list")
+			p.At(p.Field(&n.Subnets), "the template has no subnet with the role %s", role).Fix("add one with a name; a patch can still replace the list").
+				Keyed(role)
 		}
 	}
 	for i, subnet := range n.Subnets {
 		if subnet.Name == "" || !plainName.MatchString(subnet.Name) {
-			p.Report(n.subnetPath(i).Child("name"), subnet.Name, "%.100q cannot name a subnet, even in a template", subnet.Name).Fix("use letters, digits and _.-")
+			p.At(p.Field(&n.Subnets[i].Name), "%.100q cannot name a subnet, even in a template", subnet.Name).Fix("use letters, digits and _.-")
 		}
 	}
 	if group := n.PrivateDNSZoneResourceGroup; !groupName.MatchString(group) {
-		p.Report(n.path.Child("privateDNSZoneResourceGroup"), group, "%.100q cannot name the zone's group, even in a template", group).Fix("use ASCII letters, digits and _.-()")
+		p.At(p.Field(&n.PrivateDNSZoneResourceGroup), "%.100q cannot name the zone's group, even in a template", group).
+			Fix("use ASCII letters, digits and _.-()")
 	}
 }

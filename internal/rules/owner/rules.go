@@ -7,7 +7,6 @@ import (
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
@@ -56,8 +55,9 @@ func Rules() []rule.Rule {
 	}
 }
 
-func report(p *rule.Pass, format string, args ...any) *rule.Finding {
-	finding := p.Report(fieldpath.Annotation(p.Owner().Annotation), p.Owner().Value, format, args...)
+// atOwner reports the annotation that declares the owner.
+func atOwner(p *rule.Pass, format string, args ...any) *rule.Finding {
+	finding := p.At(p.Value().Annotation(p.Owner().Annotation), format, args...).Keyed(p.Owner().Value)
 	if group := p.Owner().Object; group != nil {
 		finding.See(p.Graph.ValueOf(group).At(group.Path), "the owner")
 	}
@@ -68,7 +68,7 @@ func checkDeclaration(p *rule.Pass) {
 	if p.Owner().State != graph.OwnerInvalid {
 		return
 	}
-	finding := report(p, "%v", p.Owner().Err)
+	finding := atOwner(p, "%v", p.Owner().Err)
 	switch {
 	case errors.Is(p.Owner().Err, graph.ErrTwoOwners):
 		finding.Fix("keep either owner-name or owner-arm-id")
@@ -82,14 +82,14 @@ func checkDeclaration(p *rule.Pass) {
 func checkSubscription(p *rule.Pass) {
 	var mismatch *graph.SubscriptionMismatchError
 	if errors.As(p.CheckOwner(), &mismatch) {
-		report(p, "%v", mismatch).Fix("name an owner in the cluster's subscription, or correct the cluster's subscriptionID").WarnIf(comesTooLate(p))
+		atOwner(p, "%v", mismatch).Fix("name an owner in the cluster's subscription, or correct the cluster's subscriptionID").WarnIf(comesTooLate(p))
 	}
 }
 
 func checkGroup(p *rule.Pass) {
 	var mismatch *graph.GroupMismatchError
 	if errors.As(p.CheckOwner(), &mismatch) {
-		finding := report(p, "%v", mismatch).Fix("name that group as the owner, or give the cluster the owner's group").WarnIf(comesTooLate(p))
+		finding := atOwner(p, "%v", mismatch).Fix("name that group as the owner, or give the cluster the owner's group").WarnIf(comesTooLate(p))
 		finding.Key += " " + mismatch.ObjectGroup
 	}
 }
@@ -111,30 +111,30 @@ func checkUnchanged(p *rule.Pass) {
 	case was.Annotation == is.Annotation && was.Value == is.Value:
 	case was.Group != "" && armid.SameName(was.Group, is.Group) && !armid.Conflict(was.Subscription, is.Subscription):
 	case is.State == graph.OwnerNotExpected:
-		p.Report(fieldpath.Annotation(was.Annotation), "", "the owner %q cannot be removed", was.Value).Fix("put the annotation back")
+		p.At(p.Value().Annotation(was.Annotation), "the owner %q cannot be removed", was.Value).Fix("put the annotation back").Keyed("")
 	default:
-		report(p, "the owner cannot change from %q", was.Value).Fix("restore it, or create a new object under the new owner").
+		atOwner(p, "the owner cannot change from %q", was.Value).Fix("restore it, or create a new object under the new owner").
 			WarnIf(is.State == graph.OwnerMissing && was.Annotation != is.Annotation) // It may turn out to be the same group.
 	}
 }
 
 func checkPresent(p *rule.Pass) {
 	if p.Owner().State == graph.OwnerMissing {
-		report(p, "no ASO ResourceGroup %q is known in this namespace", p.Owner().Value).
+		atOwner(p, "no ASO ResourceGroup %q is known in this namespace", p.Owner().Value).
 			Fix("apply it first, or set the cluster's subscription and resource group yourself")
 	}
 }
 
 func checkHonoured(p *rule.Pass) {
 	for _, name := range []string{v1alpha1.OwnerARMIDAnnotation, v1alpha1.OwnerNameAnnotation} {
-		value, declared := p.Object.GetAnnotations()[name]
+		_, declared := p.Object.GetAnnotations()[name]
 		switch {
 		case !declared:
 		case !graph.TakesOwner(p.Object):
-			p.Report(fieldpath.Annotation(name), value, "an owner has no effect on this kind").
+			p.At(p.Value().Annotation(name), "an owner has no effect on this kind").
 				Fix("put it on the AzureCluster, AzureManagedControlPlane or AzureMachinePool")
 		case !p.Graph.Target.Gates.ARMOwner:
-			p.Report(fieldpath.Annotation(name), value, "the owner has no effect while the ARMOwner feature gate is off").
+			p.At(p.Value().Annotation(name), "the owner has no effect while the ARMOwner feature gate is off").
 				Fix("turn the gate on, or remove the annotation")
 		}
 	}

@@ -61,7 +61,7 @@ func (e enforcement) placeOutside(placed *object.ASO, subscription string) (id a
 }
 
 func (e enforcement) credentialViolation(credential graph.Credential, value, format string, args ...any) *rule.Finding {
-	return e.violation(credential.SubscriptionPath, credential.Name+" "+value, format, args...).
+	return e.violation(e.Value().At(credential.SubscriptionPath), credential.Name+" "+value, format, args...).
 		Fix("use a subscription of the allowed scopes: %s", oneOf(e.policy.Spec.AllowedOwners)).Conceal()
 }
 

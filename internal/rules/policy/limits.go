@@ -12,7 +12,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/arm/region"
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/expand/defaults"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
@@ -29,7 +29,7 @@ func checkRoles(p *rule.Pass) {
 
 func (e enforcement) checkRoles(allowed []string) {
 	// Granting the same role elsewhere, or to someone else, is a new violation.
-	check := func(path *fieldpath.Path, definition string, grantedAs any, r *graph.Resource) {
+	check := func(field func() doc.Value, definition string, grantedAs any, r *graph.Resource) {
 		guid := definition
 		if id, err := armid.Parse(armid.TidySlashes(definition)); err == nil && id.Type.Is(armid.RoleDefinition) {
 			guid = id.Name
@@ -37,21 +37,23 @@ func (e enforcement) checkRoles(allowed []string) {
 		switch {
 		case !armid.IsGUID(guid) && e.Use() != graph.UsedAsWritten:
 		case !armid.IsGUID(guid):
-			finding := e.violation(path, fmt.Sprint(definition, grantedAs), "cannot tell which role this is")
+			finding := e.violation(field(), fmt.Sprint(definition, grantedAs), "cannot tell which role this is")
 			e.gains.mark(finding.Fix("give the ARM ID of one of: %s", oneOf(allowed)), r)
 		case !slices.ContainsFunc(allowed, func(other string) bool { return strings.EqualFold(other, guid) }):
-			finding := e.violation(path, fmt.Sprint(guid, grantedAs), "does not allow the role %s", guid)
+			finding := e.violation(field(), fmt.Sprint(guid, grantedAs), "does not allow the role %s", guid)
 			finding.Need = rule.Need{List: rule.Roles, Entry: strings.ToLower(guid)}
 			e.gains.mark(finding.Fix("use one of: %s", oneOf(allowed)), r)
 		}
 	}
-	if m, _ := object.MachineOf(e.Object); m.Identity == infrav1.VMIdentitySystemAssigned {
-		check(m.RolePath().Child("definitionID"), cmp.Or(m.Role().DefinitionID, defaults.ContributorRole), m.Role().Scope, nil)
+	if m := e.Machine(); m != nil && m.Identity == infrav1.VMIdentitySystemAssigned {
+		field := func() doc.Value { return e.Role("definitionID") }
+		check(field, cmp.Or(m.Role().DefinitionID, defaults.ContributorRole), m.Role().Scope, nil)
 	}
 	for _, r := range e.Resources() {
 		if r.Table != nil && r.Table.Type.Is(armid.RoleAssignment) {
 			reference, _ := r.Spec[inventory.RoleDefinitionField].(map[string]any)
-			check(r.Path.Child("spec", inventory.RoleDefinitionField), object.ReadReference(reference).ARMID,
+			field := func() doc.Value { return r.InHome().Get("spec", inventory.RoleDefinitionField) }
+			check(field, object.ReadReference(reference).ARMID,
 				[]any{reference, r.Owner, r.Spec["principalId"], r.Spec["principalIdFromConfig"]}, r)
 		}
 	}
@@ -64,46 +66,45 @@ func checkLocations(p *rule.Pass) {
 	if !slices.ContainsFunc(all, enforcement.limitsLocations) {
 		return
 	}
-	checkIn := func(r *graph.Resource, path *fieldpath.Path, name string) {
+	checkIn := func(r *graph.Resource, field func() doc.Value, name string) {
 		canonical := region.Canonical(name)
 		if name == "" || canonical == "global" {
 			return
 		}
 		for _, e := range all {
 			if e.limitsLocations() && !slices.Contains(e.policy.Regions, canonical) {
-				finding := e.violation(path, canonical, "does not allow the region %.100q", name)
+				finding := e.violation(field(), canonical, "does not allow the region %.100q", name)
 				finding.Need = rule.Need{List: rule.Locations, Entry: canonical}
 				e.gains.mark(finding.Fix("use one of: %s", oneOf(e.policy.Spec.AllowedLocations)), r)
 			}
 		}
 	}
-	check := func(path *fieldpath.Path, name string) { checkIn(nil, path, name) }
-	endpoints := func(subnet *fieldpath.Path, list infrav1.PrivateEndpoints) {
-		for i, endpoint := range list {
-			check(subnet.Child("privateEndpoints").Index(i).Child("location"), endpoint.Location)
+	check := func(name *string) { checkIn(nil, func() doc.Value { return p.Field(name) }, *name) }
+	endpoints := func(list infrav1.PrivateEndpoints) {
+		for i := range list {
+			check(&list[i].Location)
 		}
 	}
-	location := specPath.Child("location")
 	switch obj := p.Object.(type) {
 	case *infrav1.AzureCluster:
-		check(location, obj.Spec.Location)
-		for i, subnet := range obj.Spec.NetworkSpec.Subnets {
-			endpoints(specPath.Child("networkSpec", "subnets").Index(i), subnet.PrivateEndpoints)
+		check(&obj.Spec.Location)
+		for _, subnet := range obj.Spec.NetworkSpec.Subnets {
+			endpoints(subnet.PrivateEndpoints)
 		}
 	case *infrav1.AzureManagedControlPlane:
-		check(location, obj.Spec.Location)
-		endpoints(specPath.Child("virtualNetwork", "subnet"), obj.Spec.VirtualNetwork.Subnet.PrivateEndpoints)
+		check(&obj.Spec.Location)
+		endpoints(obj.Spec.VirtualNetwork.Subnet.PrivateEndpoints)
 	case *infrav1exp.AzureMachinePool:
-		check(location, obj.Spec.Location)
+		check(&obj.Spec.Location)
 	}
 	if patched := inventory.PatchesOf(p.Object); patched != nil && patched.Result != nil {
 		name, _ := patched.Result.Spec["location"].(string)
-		check(patched.PathOf(name), name)
+		checkIn(nil, func() doc.Value { return p.Value().At(patched.PathOf(name)) }, name)
 	}
 	for _, r := range p.Resources() {
 		name, _ := r.Spec["location"].(string)
 		if !p.Ended() {
-			checkIn(r, r.Path.Child("spec", "location"), name)
+			checkIn(r, func() doc.Value { return r.InHome().Get("spec", "location") }, name)
 		}
 	}
 }

@@ -10,12 +10,10 @@ import (
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
-
-var specPath = fieldpath.New("spec")
 
 // Rules returns the rules of ARMPolicy.
 func Rules() []rule.Rule {
@@ -79,11 +77,11 @@ func listEnforcements(p *rule.Pass) []enforcement {
 }
 
 // violation only warns on a ClusterClass's template, since the policy is enforced on the objects that are made from it.
-func (e enforcement) violation(path *fieldpath.Path, value, format string, args ...any) *rule.Finding {
-	finding := e.Report(path, e.policy.Name+" "+value, "ARMPolicy %q %s", e.policy.Name, fmt.Sprintf(format, args...)).
+func (e enforcement) violation(at doc.Value, key, format string, args ...any) *rule.Finding {
+	finding := e.At(at, "ARMPolicy %q %s", e.policy.Name, fmt.Sprintf(format, args...)).Keyed(e.policy.Name + " " + key).
 		WarnIf(!e.policy.Enforces() || e.Use() == graph.UsedByClusterClass)
 	finding.Policy = e.policy.Name
-	return finding.See(e.Graph.ValueOf(e.policy).At(specPath), "the policy")
+	return finding.See(e.Graph.ValueOf(e.policy).At(object.SpecPath), "the policy")
 }
 
 // oneOf names the first few allowed values.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/lower/inventory"
 )
 
@@ -96,7 +95,7 @@ func (e enforcement) reportOutside(t *target) {
 	if isNamedByRenderedCluster && !e.policy.Owners.ReachesInto(t.prepared) {
 		path = cluster.SubscriptionPath()
 	}
-	finding := e.violation(path, t.ID.String()+t.grant, "does not allow %s %q", verb, t.ID).
+	finding := e.violation(e.Value().At(path), t.ID.String()+t.grant, "does not allow %s %q", verb, t.ID).
 		Fix("stay inside the allowed scopes: %s", oneOf(slices.Concat(spec.AllowedOwners, further)))
 	finding.Need = e.needOf(t)
 	e.gains.mark(finding, t.ASO)
@@ -104,9 +103,10 @@ func (e enforcement) reportOutside(t *target) {
 	switch {
 	case t.Use != inventory.NodeGroup:
 	case t.ASO == nil:
-		finding.See(e.Value().At(fieldpath.New("metadata", "name")), note)
+		finding.See(e.Value().ObjectName(), note)
 	case t.ASO.Namespace != "": // One without is the result of patches.
-		finding.See(e.Graph.ValueOf(t.ASO.ASO).At(t.ASO.Path.Child("spec", "azureName")), note).See(e.Graph.ValueOf(t.ASO.ASO).At(t.ASO.Path.Child("spec", "location")), note)
+		spec := e.Graph.ValueOf(t.ASO.ASO).At(t.ASO.Path).Get("spec")
+		finding.See(spec.Get("azureName"), note).See(spec.Get("location"), note)
 	}
 }
 

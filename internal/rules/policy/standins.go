@@ -70,7 +70,7 @@ func (e enforcement) checkDependents(standIn *target) {
 			isOutside := t.Err == nil && !below.allows(&t) && !nodeGroup.admits(&t)
 			if isOutside && liesIn(t.ID, standIn.ID) {
 				key := object.KeyOf(dependent.Object)
-				e.violation(standIn.Path, key.String()+t.ID.String(), "does not allow %s to reach %q, as it would through this object", key, t.ID).
+				e.violation(e.Value().At(standIn.Path), key.String()+t.ID.String(), "does not allow %s to reach %q, as it would through this object", key, t.ID).
 					Fix("delete that object first, or give it another owner")
 				break
 			}

@@ -29,13 +29,13 @@ func (e enforcement) reportUndetermined(t *target) {
 	case errors.As(t.Err, &unfilled):
 		remedy = "set it"
 		if t.ByName && e.Cluster().HolderObject() == e.Object && unfilled.Placeholder == "subscription" {
-			path = fieldpath.New("spec", "subscriptionID")
+			path = e.Cluster().SubscriptionPath()
 			remedy = "set subscriptionID to the subscription's GUID"
 		} else if t.ByName && unfilled.Placeholder == "subscription" {
 			remedy = "use a cluster that has a subscriptionID"
 		}
 	}
-	finding := e.violation(path, t.cause()+t.grant, "cannot tell whether this is inside its scopes: %v", t.Err).Fix("%s", remedy)
+	finding := e.violation(e.Value().At(path), t.cause()+t.grant, "cannot tell whether this is inside its scopes: %v", t.Err).Fix("%s", remedy)
 	finding.AssumingIf(noCredential != nil && e.someCredentialFits(t) || e.Cluster().Owner.State == graph.OwnerMissing, rule.NothingArrives)
 	e.gains.mark(finding, t.ASO)
 	e.pointAtCause(finding, t.Err)
@@ -58,7 +58,7 @@ func (e enforcement) checkUnguarded() {
 			if through.Field == inventory.RoleDefinitionField {
 				continue // A role is no scope, and policy-role refuses one that is given by name.
 			}
-			finding := e.violation(through.Path, through.Key.Kind.String()+"/"+through.Key.Name,
+			finding := e.violation(e.Value().At(through.Path), through.Key.Kind.String()+"/"+through.Key.Name,
 				"cannot tell where this leads, since armguard does not guard the kind of the %.100s %.100q", through.Key.Kind, through.Key.Name)
 			e.gains.mark(finding.Fix("name that resource by its armId"), r)
 		}
@@ -80,7 +80,7 @@ func (e enforcement) pointAtCause(finding *rule.Finding, err error) {
 		e.pointAtCredential(finding, noCredential.Found)
 	case !lacksSubscription || holder == nil:
 	case cluster.Owner.Annotation != "":
-		finding.See(e.Graph.ValueOf(holder).At(fieldpath.Annotation(cluster.Owner.Annotation)), "the cluster's owner")
+		finding.See(e.Graph.ValueOf(holder).Annotation(cluster.Owner.Annotation), "the cluster's owner")
 	case holder != e.Object:
 		finding.See(e.Graph.ValueOf(holder).At(cluster.SubscriptionPath()), "the cluster's subscription")
 	}
@@ -91,7 +91,7 @@ func (e enforcement) pointAtCredential(finding *rule.Finding, found *object.Cred
 	const mayBe = "this may be the credential"
 	unnamed := e.Graph.Find("unnamed credential", func(n *graph.Node) bool {
 		secret, isSecret := n.Object.(*object.Credential)
-		return isSecret && secret.HasSubscription && n.Text.Variables.Overlaps(fieldpath.New("metadata"))
+		return isSecret && secret.HasSubscription && n.Value().Get("metadata").HoldsVariable()
 	})
 	switch {
 	case found != nil && found.Holder != nil:

@@ -15,30 +15,29 @@ import (
 
 func checkPolicy(p *rule.Pass, policy *object.Policy) {
 	spec := &policy.Spec
-	selectorPath := specPath.Child("namespaceSelector")
 	for _, err := range metav1validation.ValidateLabelSelector(&spec.NamespaceSelector, metav1validation.LabelSelectorValidationOptions{}, nil) {
-		p.Report(selectorPath, err.ErrorBody(), "the selector is not valid: %.300s", err.ErrorBody()).Fix("correct it")
+		p.At(p.Field(&spec.NamespaceSelector), "the selector is not valid: %.300s", err.ErrorBody()).Fix("correct it").Keyed(err.ErrorBody())
 	}
-	scopes := func(name string, texts []string) {
+	scopes := func(texts []string) {
 		for i, text := range texts {
 			if _, err := idpattern.Parse(text); err != nil {
-				p.Report(specPath.Child(name).Index(i), text, "%.300q is not a scope: %v", text, err).
+				p.At(p.Field(&texts[i]), "%.300q is not a scope: %v", text, err).
 					Fix("write it like /subscriptions/{subscription}/resourceGroups/team-*")
 			}
 		}
 	}
-	scopes("allowedOwners", spec.AllowedOwners)
-	scopes("allowedReferences", spec.AllowedReferences)
-	scopes("allowedRoleScopes", spec.AllowedRoleScopes)
+	scopes(spec.AllowedOwners)
+	scopes(spec.AllowedReferences)
+	scopes(spec.AllowedRoleScopes)
 	for i, role := range spec.AllowedRoleDefinitions {
 		if !armid.IsGUID(role) {
-			p.Report(specPath.Child("allowedRoleDefinitions").Index(i), role, "%.100q is not a role's GUID", role).
+			p.At(p.Field(&spec.AllowedRoleDefinitions[i]), "%.100q is not a role's GUID", role).
 				Fix("use the name that `az role definition list` prints")
 		}
 	}
 	for i, name := range spec.AllowedLocations {
 		if canonical := region.Canonical(name); !slices.Contains(region.Names, canonical) {
-			p.Report(specPath.Child("allowedLocations").Index(i), name, "armguard knows no region %.100q", name).
+			p.At(p.Field(&spec.AllowedLocations[i]), "armguard knows no region %.100q", name).
 				Fix("%s", suggest.DidYouMean(canonical, region.Names, "check it with `az account list-locations`")).Warn()
 		}
 	}

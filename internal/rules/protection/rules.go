@@ -3,13 +3,13 @@ package protection
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/base/suggest"
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/plan"
@@ -35,8 +35,6 @@ func LabelRule() rule.Rule {
 	}
 }
 
-var labelsPath = fieldpath.New("metadata", "labels")
-
 func checkLabel(p *rule.Pass) {
 	checkLabelsOf(p, p.Object, nil)
 	if bundle, isBundle := p.Object.(*object.Bundle); isBundle {
@@ -47,24 +45,25 @@ func checkLabel(p *rule.Pass) {
 }
 
 func checkLabelsOf(p *rule.Pass, obj object.Object, root *fieldpath.Path) {
-	labels := obj.GetLabels()
-	if len(labels) == 0 {
-		return
+	var own []string
+	for name := range obj.GetLabels() {
+		if strings.HasPrefix(name, v1alpha1.Group+"/") {
+			own = append(own, name)
+		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(labels)) {
-		path := root.Then(labelsPath.Key(name).Steps()...)
-		value := labels[name]
-		switch {
-		case !strings.HasPrefix(name, v1alpha1.Group+"/"):
+	slices.Sort(own)
+	for _, name := range own {
+		label := func() doc.Value { return p.Value().At(root).ObjectLabels().Key(name) }
+		switch value := obj.GetLabels()[name]; {
 		case name != v1alpha1.ProtectLabel:
 			if advice := suggest.DidYouMean(name, []string{v1alpha1.ProtectLabel}, ""); advice != "" {
-				p.Report(path, name, "armguard does not read this label").Fix("%s", advice)
+				p.At(label(), "armguard does not read this label").Fix("%s", advice).Keyed(name)
 			}
 		case value != "true" && value != "false":
-			p.Report(path, value, "%.100q protects nothing", value).Fix(`write "true", with the quotes`)
+			p.At(label(), "%.100q protects nothing", value).Fix(`write "true", with the quotes`).Keyed(value)
 		case value == "true" && !object.CanBeProtected(obj):
-			p.Report(path, value, "a %s has no Azure resources of its own, so this protects nothing", object.KindOf(obj).Kind).
-				Fix("put the label on the Cluster, the pool or the ASO object")
+			p.At(label(), "a %s has no Azure resources of its own, so this protects nothing", object.KindOf(obj).Kind).
+				Fix("put the label on the Cluster, the pool or the ASO object").Keyed(value)
 		}
 	}
 }
@@ -96,7 +95,7 @@ func Findings(changes []*plan.Change) []Violation {
 			what += fmt.Sprintf(" and %d more", more)
 		}
 		key := object.KeyOf(protector)
-		finding := protected.Finding(first.Object.Graph.ValueOf(protector).At(labelsPath.Key(v1alpha1.ProtectLabel)), "%s is protected, and this would delete %s (%s)", key, what, first.Reason)
+		finding := protected.Finding(first.Object.Graph.ValueOf(protector).ObjectLabels().Key(v1alpha1.ProtectLabel), "%s is protected, and this would delete %s (%s)", key, what, first.Reason)
 		violations[i] = Violation{Finding: finding.Keyed(key).Fix("if that is meant, first remove the label %s from it", v1alpha1.ProtectLabel), Object: protector}
 	}
 	return violations

@@ -122,11 +122,11 @@ func checkServerCapacity(p *rule.Pass, r *graph.Resource, spec *server) {
 		p.At(spec.HighAvailability, "the Burstable tier has no high availability").Fix("use another tier, or Disabled").Warn()
 	}
 	if !isMySQL(r) {
-		between(p, spec.BackupDays, 7, 35, "days")
+		p.Between(spec.BackupDays, 7, 35, "days")
 		return
 	}
-	between(p, spec.BackupDays, 1, 35, "days")
-	between(p, spec.StorageGB, 20, 32768, "GB")
+	p.Between(spec.BackupDays, 1, 35, "days")
+	p.Between(spec.StorageGB, 20, 32768, "GB")
 	if isHighlyAvailable && spec.AutoGrow.Is("Disabled") {
 		p.At(spec.AutoGrow, "high availability needs storage that grows by itself").Fix("set it to Enabled")
 	}

@@ -68,7 +68,7 @@ type natGateway struct {
 }
 
 func checkNATGateway(p *rule.Pass, _ *graph.Resource, spec *natGateway) {
-	between(p, spec.IdleTimeout, 4, 120, "minutes")
+	p.Between(spec.IdleTimeout, 4, 120, "minutes")
 	if len(spec.Zones.Items) > 1 {
 		p.At(spec.Zones, "a NAT gateway is in one zone").Fix("keep one, or none")
 	}

@@ -5,7 +5,6 @@ import (
 	"github.com/capz-armguard/armguard/internal/arm/region"
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/body"
@@ -79,7 +78,7 @@ func checkSameRegion(p *rule.Pass) {
 				continue
 			}
 			if other := regionOf(target); armid.Conflict(region.Canonical(own.Text), region.Canonical(other.Text)) {
-				p.At(r.Value().At(fieldpath.Of(ref.Path.Steps()[len(r.Path.Steps()):]...)), "the %s %q is in %.100q, but this %s is in %.100q", ref.Kind, ref.Name, other.Text, r.Kind, own.Text).
+				p.At(r.ValueAt(ref.Path), "the %s %q is in %.100q, but this %s is in %.100q", ref.Kind, ref.Name, other.Text, r.Kind, own.Text).
 					Keyed(ref.Name).Fix("put both in one region").Given(other, "its region").Given(own, "this region")
 			}
 		}

@@ -3,14 +3,11 @@
 package resources
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/body"
@@ -52,10 +49,4 @@ func ofKind[T any](kind schema.GroupKind, r *graph.Resource) *T {
 		return new(T)
 	}
 	return body.Read[T](r)
-}
-
-func between(p *rule.Pass, n doc.Int, least, most int64, unit string) {
-	if n.IsOutside(least, most) {
-		p.At(n, "%d is out of range", n.Int).Fix("%s", strings.TrimSpace(fmt.Sprintf("use %d to %d %s", least, most, unit)))
-	}
 }

@@ -90,7 +90,7 @@ type accessPolicy struct {
 }
 
 func checkVault(p *rule.Pass, _ *graph.Resource, spec *vault) {
-	between(p, spec.Retention, 7, 90, "days")
+	p.Between(spec.Retention, 7, 90, "days")
 	if spec.PurgeProtection.IsFalse() {
 		p.At(spec.PurgeProtection, "Azure does not take false here").Fix("leave the field out").Warn()
 	}

@@ -120,11 +120,11 @@ func checkRedis(p *rule.Pass, _ *graph.Resource, spec *redis) {
 	case spec.SKU.Is("Premium") && spec.Family.IsOther("P"):
 		p.At(spec.Family, "Premium has the family P").Fix("use that")
 	case spec.SKU.Is("Premium"):
-		between(p, spec.Capacity, 1, 5, "")
+		p.Between(spec.Capacity, 1, 5, "")
 	case spec.SKU.IsSet() && spec.Family.IsOther("C"):
 		p.At(spec.Family, "Basic and Standard have the family C").Fix("use that")
 	case spec.SKU.IsSet():
-		between(p, spec.Capacity, 0, 6, "")
+		p.Between(spec.Capacity, 0, 6, "")
 	}
 	needsPremium(p, spec.SKU, spec.Subnet.IsSet(), spec.Subnet)
 	needsPremium(p, spec.SKU, spec.Shards.Int > 0, spec.Shards)

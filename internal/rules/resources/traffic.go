@@ -51,7 +51,7 @@ type securityRule struct {
 }
 
 func checkSecurityRule(p *rule.Pass, _ *graph.Resource, spec *securityRule) {
-	between(p, spec.Priority, 100, 4096, "")
+	p.Between(spec.Priority, 100, 4096, "")
 	if length := utf8.RuneCountInString(spec.Description.Text); length > 140 {
 		p.At(spec.Description, "the description has %d characters", length).Fix("use at most 140")
 	}

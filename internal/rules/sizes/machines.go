@@ -3,7 +3,7 @@ package sizes
 import (
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
@@ -16,17 +16,28 @@ import (
 
 // machine is what the rules read of any kind of pool or machine.
 type machine struct {
-	size doc.Text
-	// premiumDisks are the fields that ask for premium storage, and ephemeral the one for an OS disk on the host.
-	premiumDisks []doc.Value
-	ephemeral    doc.Value
-	osDiskGB     doc.Int
-	image        image
+	size     string
+	osDiskGB int64
+	image    image
+
+	sizeField, osDiskField field
+	// premiumDisk is the first field that asks for premium storage, and ephemeral the one for an OS disk on the host.
+	premiumDisk, ephemeral field
+}
+
+// field is the address of a value of a body, or of a field of CAPZ's types. It is nil if there is none.
+type field any
+
+func valueOf(p *rule.Pass, f field) doc.Valued {
+	if value, isOfBody := f.(doc.Valued); isOfBody {
+		return value
+	}
+	return p.Field(f)
 }
 
 // image is what can be told about an image from its name.
 type image struct {
-	doc.Value
+	field        field
 	architecture architecture
 	// leastGB is 0 if it is not known.
 	leastGB int64
@@ -45,8 +56,8 @@ const linuxImageGB, windowsImageGB = 30, 127
 
 func machinesOf(p *rule.Pass) []machine {
 	var machines []machine
-	if written, isMachine := object.MachineOf(p.Object); isMachine {
-		machines = append(machines, fromCAPZ(p.Node, written))
+	if written := p.Machine(); written != nil {
+		machines = append(machines, fromCAPZ(p.Graph, written))
 	}
 	if aks.MayConcern(p.Node) {
 		for _, pool := range p.AKS().Pools {
@@ -57,23 +68,24 @@ func machinesOf(p *rule.Pass) []machine {
 		switch object.KindOf(r) {
 		case object.VirtualMachineKind:
 			spec := body.Read[virtualMachine](r)
-			machines = append(machines, fromStorage(spec.Size, &spec.Storage))
+			machines = append(machines, fromStorage(&spec.Size, &spec.Storage))
 		case object.ScaleSetKind:
 			spec := body.Read[scaleSet](r)
-			machines = append(machines, fromStorage(spec.Size, &spec.Storage))
+			machines = append(machines, fromStorage(&spec.Size, &spec.Storage))
 		}
 	}
 	return machines
 }
 
 func fromAgentPool(pool *aks.Pool) machine {
-	m := machine{size: pool.Size, osDiskGB: pool.OSDiskGB, image: image{leastGB: linuxImageGB}}
+	m := machine{size: pool.Size.Text, sizeField: &pool.Size, osDiskGB: pool.OSDiskGB.Int, osDiskField: &pool.OSDiskGB}
+	m.image.leastGB = linuxImageGB
 	// AKS picks an image for the size, but has none of Windows for Arm.
 	if pool.IsWindows() {
-		m.image = image{Value: pool.OSType.Value, architecture: x64, leastGB: linuxImageGB}
+		m.image = image{field: &pool.OSType, architecture: x64, leastGB: linuxImageGB}
 	}
 	if pool.OSDiskType.Is("Ephemeral") {
-		m.ephemeral = pool.OSDiskType.Value
+		m.ephemeral = &pool.OSDiskType
 	}
 	return m
 }
@@ -88,14 +100,13 @@ type scaleSet struct {
 	Storage Storage  `doc:"virtualMachineProfile.storageProfile"`
 }
 
-// Storage has the fields that ASO's storage profile and CAPZ's machines share.
+// Storage is ASO's storage profile.
 type Storage struct {
-	OSDiskGB  doc.Int        `doc:"osDisk.diskSizeGB"`
-	Ephemeral doc.Value      `doc:"osDisk.diffDiskSettings"`
-	OSDisk    disk           `doc:"osDisk"`
-	DataDisks doc.List[disk] `doc:"dataDisks"`
-	// Image is ASO's.
-	Image marketplaceImage `doc:"imageReference"`
+	OSDiskGB  doc.Int          `doc:"osDisk.diskSizeGB"`
+	Ephemeral doc.Value        `doc:"osDisk.diffDiskSettings"`
+	OSDisk    disk             `doc:"osDisk"`
+	DataDisks doc.List[disk]   `doc:"dataDisks"`
+	Image     marketplaceImage `doc:"imageReference"`
 }
 
 type disk struct {
@@ -108,12 +119,12 @@ type marketplaceImage struct {
 	SKU   doc.Text `doc:"sku"`
 }
 
-func (i marketplaceImage) describe() image {
-	if !i.Offer.IsSet() || !i.SKU.IsSet() {
+func describe(f field, offer, sku string) image {
+	if offer == "" || sku == "" {
 		return image{}
 	}
-	name := strings.ToLower(i.Offer.Text + " " + i.SKU.Text)
-	described := image{Value: i.Value, architecture: x64}
+	name := strings.ToLower(offer + " " + sku)
+	described := image{field: f, architecture: x64}
 	if strings.Contains(name, "arm64") || strings.Contains(name, "aarch64") {
 		described.architecture = arm
 	}
@@ -125,37 +136,50 @@ func (i marketplaceImage) describe() image {
 	return described
 }
 
-func fromStorage(size doc.Text, s *Storage) machine {
-	m := machine{size: size, osDiskGB: s.OSDiskGB, ephemeral: s.Ephemeral, image: s.Image.describe()}
-	for _, d := range append([]disk{s.OSDisk}, s.DataDisks.Items...) {
-		if strings.HasPrefix(d.Type.Text, "Premium") || strings.HasPrefix(d.Type.Text, "Ultra") {
-			m.premiumDisks = append(m.premiumDisks, d.Type.Value)
-		}
+func (m *machine) addDisk(typeField field, storageType string) {
+	if m.premiumDisk == nil && (strings.HasPrefix(storageType, "Premium") || strings.HasPrefix(storageType, "Ultra")) {
+		m.premiumDisk = typeField
+	}
+}
+
+func fromStorage(size *doc.Text, s *Storage) machine {
+	m := machine{size: size.Text, sizeField: size, osDiskGB: s.OSDiskGB.Int, osDiskField: &s.OSDiskGB}
+	m.image = describe(&s.Image, s.Image.Offer.Text, s.Image.SKU.Text)
+	if s.Ephemeral.IsSet() {
+		m.ephemeral = &s.Ephemeral
+	}
+	m.addDisk(&s.OSDisk.Type, s.OSDisk.Type.Text)
+	for i, d := range s.DataDisks.Items {
+		m.addDisk(&s.DataDisks.Items[i].Type, d.Type.Text)
 	}
 	return m
 }
 
-// capzMachine is the part of CAPZ's machines that the rules read.
-type capzMachine struct {
-	Storage
-	Size        doc.Text         `doc:"vmSize"`
-	Image       doc.Value        `doc:"image"`
-	Marketplace marketplaceImage `doc:"image.marketplace"`
-}
-
-func fromCAPZ(n *graph.Node, written object.Machine) machine {
-	part := struct {
-		VMSize    string             `json:"vmSize"`
-		Image     *infrav1.Image     `json:"image,omitempty"`
-		OSDisk    infrav1.OSDisk     `json:"osDisk"`
-		DataDisks []infrav1.DataDisk `json:"dataDisks,omitempty"`
-	}{VMSize: written.VMSize, Image: written.Image, OSDisk: written.OSDisk, DataDisks: written.DataDisks}
-	content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(&part) // It was decoded from such content.
-	spec := doc.Decode[capzMachine](doc.New(n.Graph, doc.Place{Object: n.Object, Path: written.Path}, content))
-	m := fromStorage(spec.Size, &spec.Storage)
-	m.image = spec.Marketplace.describe()
-	if spec.Image.IsAbsent() {
-		m.image = image{Value: spec.Image, architecture: x64, leastGB: linuxImageGB}
+func fromCAPZ(g *graph.Graph, written *object.Machine) machine {
+	known := func(text string) string {
+		if g.IsVariable(text) {
+			return ""
+		}
+		return text
+	}
+	osDisk := &written.OSDisk
+	m := machine{size: known(written.VMSize), sizeField: &written.VMSize, osDiskGB: int64(ptr.Deref(osDisk.DiskSizeGB, 0)), osDiskField: &osDisk.DiskSizeGB}
+	if osDisk.DiffDiskSettings != nil {
+		m.ephemeral = &osDisk.DiffDiskSettings
+	}
+	addDisk := func(managed *infrav1.ManagedDiskParameters) {
+		if managed != nil {
+			m.addDisk(&managed.StorageAccountType, known(managed.StorageAccountType))
+		}
+	}
+	addDisk(osDisk.ManagedDisk)
+	for _, d := range written.DataDisks {
+		addDisk(d.ManagedDisk)
+	}
+	if written.Image == nil {
+		m.image = image{field: &written.Image, architecture: x64, leastGB: linuxImageGB}
+	} else if marketplace := written.Image.Marketplace; marketplace != nil {
+		m.image = describe(marketplace, known(marketplace.Offer), known(marketplace.SKU))
 	}
 	return m
 }

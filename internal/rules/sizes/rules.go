@@ -12,7 +12,6 @@ import (
 	"github.com/capz-armguard/armguard/internal/arm/vmsize"
 	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
@@ -65,45 +64,49 @@ func onMachine(check func(*rule.Pass, machine)) func(*rule.Pass) {
 }
 
 func checkName(p *rule.Pass, m machine) {
-	_, isSize := vmsize.Parse(m.size.Text)
-	if isSize || !m.size.IsSet() || p.Use() == graph.UsedByClusterClass {
+	_, isSize := vmsize.Parse(m.size)
+	if isSize || m.size == "" || p.Use() == graph.UsedByClusterClass {
 		return
 	}
 	remedy := "write it like Standard_D4s_v5"
-	if _, isSize := vmsize.Parse("Standard_" + m.size.Text); isSize {
-		remedy = fmt.Sprintf("did you mean %q?", "Standard_"+m.size.Text)
+	if _, isSize := vmsize.Parse("Standard_" + m.size); isSize {
+		remedy = fmt.Sprintf("did you mean %q?", "Standard_"+m.size)
 	}
-	p.At(m.size, "%.100q is not the name of a machine size", m.size.Text).Fix("%s", remedy)
+	p.At(valueOf(p, m.sizeField), "%.100q is not the name of a machine size", m.size).Fix("%s", remedy)
 }
 
 func checkDisks(p *rule.Pass, m machine) {
-	size, isSize := vmsize.Parse(m.size.Text)
+	size, isSize := vmsize.Parse(m.size)
 	if !isSize {
 		return
 	}
-	if len(m.premiumDisks) > 0 && !size.TakesPremiumDisks() {
-		p.At(m.premiumDisks[0], "the size %.100s takes no premium disks", m.size.Text).Fix("use a size with an s, or StandardSSD_LRS").Given(m.size, "the size")
+	if m.premiumDisk != nil && !size.TakesPremiumDisks() {
+		p.At(valueOf(p, m.premiumDisk), "the size %.100s takes no premium disks", m.size).Fix("use a size with an s, or StandardSSD_LRS").
+			Given(valueOf(p, m.sizeField), "the size")
 	}
-	if m.ephemeral.IsSet() && size.LacksLocalDisk() {
-		p.At(m.ephemeral, "the size %.100s has no local disk for an ephemeral OS disk", m.size.Text).Fix("use a size with a d, or a managed disk").Given(m.size, "the size")
+	if m.ephemeral != nil && size.LacksLocalDisk() {
+		p.At(valueOf(p, m.ephemeral), "the size %.100s has no local disk for an ephemeral OS disk", m.size).Fix("use a size with a d, or a managed disk").
+			Given(valueOf(p, m.sizeField), "the size")
 	}
 }
 
 func checkArchitecture(p *rule.Pass, m machine) {
-	size, isSize := vmsize.Parse(m.size.Text)
+	size, isSize := vmsize.Parse(m.size)
 	switch {
 	case !isSize || p.Use() == graph.UsedByClusterClass:
 	case size.IsArm() && m.image.architecture == x64:
-		p.At(m.size, "the size %.100s is Arm, but the image is x64", m.size.Text).Fix("use an Arm image, or a size without a p").Given(m.image, "the image")
+		p.At(valueOf(p, m.sizeField), "the size %.100s is Arm, but the image is x64", m.size).Fix("use an Arm image, or a size without a p").
+			Given(valueOf(p, m.image.field), "the image")
 	case !size.IsArm() && m.image.architecture == arm:
-		p.At(m.size, "the size %.100s is x64, but the image is Arm", m.size.Text).Fix("use an x64 image, or a size with a p").Given(m.image, "the image")
+		p.At(valueOf(p, m.sizeField), "the size %.100s is x64, but the image is Arm", m.size).Fix("use an x64 image, or a size with a p").
+			Given(valueOf(p, m.image.field), "the image")
 	}
 }
 
 func checkOSDisk(p *rule.Pass, m machine) {
 	// 0 asks for the default.
-	if gb := m.osDiskGB.Int; gb > 0 && gb < m.image.leastGB {
-		p.At(m.osDiskGB, "%d GB cannot hold the image", gb).Fix("use at least %d", m.image.leastGB)
+	if gb := m.osDiskGB; gb > 0 && gb < m.image.leastGB {
+		p.At(valueOf(p, m.osDiskField), "%d GB cannot hold the image", gb).Fix("use at least %d", m.image.leastGB)
 	}
 }
 
@@ -117,6 +120,7 @@ func checkZonesKept(p *rule.Pass, pool *object.MachineGroup) {
 	}
 	kept := sets.New(pool.Zones...)
 	if i := slices.IndexFunc(old.Zones, func(zone string) bool { return !kept.Has(zone) }); i >= 0 {
-		p.Report(fieldpath.New("spec", "failureDomains"), old.Zones[i], "a scale set cannot give up the zone %.100q", old.Zones[i]).Fix("keep it, or create a new pool")
+		p.At(p.Value().At(object.ZonesPath), "a scale set cannot give up the zone %.100q", old.Zones[i]).Fix("keep it, or create a new pool").
+			Keyed(old.Zones[i])
 	}
 }

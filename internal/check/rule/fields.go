@@ -1,0 +1,93 @@
+package rule
+
+import (
+	"slices"
+
+	"github.com/capz-armguard/armguard/internal/doc"
+	"github.com/capz-armguard/armguard/internal/graph/object"
+)
+
+// This file finds the values behind the fields of CAPZ's Go types. That takes a walk over the whole object, so a rule
+// asks only once it has a finding.
+
+type fields struct {
+	views doc.Views
+	// objects are those that the views hold, and copies what they have yet to be given.
+	objects []object.Object
+	copies  []copied
+
+	machine       *object.Machine
+	isMachineRead bool
+}
+
+type copied struct{ pointer, original any }
+
+// Machine returns the fields that CAPZ's machines and pools share, or nil for any other kind. Field finds them.
+func (p *Pass) Machine() *object.Machine {
+	if !p.fields.isMachineRead && slices.Contains(object.MachineKinds, object.KindOf(p.Object)) {
+		if m, isDecoded := object.MachineOf(p.Object); isDecoded {
+			p.fields.machine = &m
+		}
+	}
+	p.fields.isMachineRead = true
+	return p.fields.machine
+}
+
+// View lets Field find the fields of a struct that stands for a field of the object, as a copy does. Both are addresses.
+func (p *Pass) View(pointer, original any) {
+	p.fields.copies = append(p.fields.copies, copied{pointer: pointer, original: original})
+}
+
+// Field returns the value of a field of the object's Go type, given its address.
+func (p *Pass) Field(pointer any) doc.Value {
+	f := &p.fields
+	p.index(p.Object)
+	for _, c := range f.copies {
+		f.views.Add(c.pointer, f.views.Field(c.original))
+	}
+	f.copies = nil
+	return f.views.Field(pointer)
+}
+
+// FieldOf is Field for any object.
+func (p *Pass) FieldOf(obj object.Object, pointer any) doc.Value {
+	// Revisions and copies of one object may share their lists, and then the object that is checked counts.
+	p.index(p.Object)
+	p.index(obj)
+	return p.Field(pointer)
+}
+
+func (p *Pass) index(obj object.Object) {
+	f := &p.fields
+	if slices.Contains(f.objects, obj) || !object.HasCAPZType(object.KindOf(obj)) && object.MetaOf(obj) != nil {
+		return
+	}
+	f.objects = append(f.objects, obj)
+	whole := p.Graph.ValueOf(obj)
+	f.views.Add(obj, whole)
+	if obj == p.Object && p.Machine() != nil {
+		p.Machine().AddTo(&f.views, whole)
+	}
+}
+
+// RoleName returns the field that holds the Machine's RoleName, or would.
+func (p *Pass) RoleName() doc.Value {
+	m := p.Machine()
+	if m.Role().Name == "" && m.RoleAssignmentName != "" {
+		return p.Field(&m.RoleAssignmentName)
+	}
+	return p.Role("name")
+}
+
+// Role returns a field of the Machine's role, which may be left out as a whole.
+func (p *Pass) Role(name string) doc.Value {
+	return p.Field(&p.Machine().SystemAssignedIdentityRole).Get(name)
+}
+
+// FieldBetween is Pass.Between for the address of a field, which is nil if that is left out.
+func FieldBetween[T int | int32](p *Pass, field *T, least, most T, unit string) {
+	if field != nil && (*field < least || *field > most) {
+		value := p.Field(field)
+		p.At(value, "%s is %d, which is out of range", value.Place().Path.Last().Name, *field).Fix("use %s", span(int64(least), int64(most), unit))
+	}
+}
