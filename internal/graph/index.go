@@ -133,11 +133,11 @@ func (*Index) Definition(_ context.Context, kind schema.GroupKind) (*crdschema.D
 // Guards implements Source. In files, objects of every kind are checked.
 func (*Index) Guards(schema.GroupKind) bool { return true }
 
-// FirstKin returns an ASO object, embedded or not, that has a key among its object.KinLinks, or nil.
-func (i *Index) FirstKin(key object.Key) *object.ASO {
+// FirstSibling returns an ASO object, embedded or not, that has a key among its object.SiblingLinks, or nil.
+func (i *Index) FirstSibling(key object.Key) *object.ASO {
 	for _, kind := range object.BundleKinds {
 		if bundles := i.linked(kind, key); len(bundles) > 0 {
-			return bundles[0].(*object.Bundle).Kin(key)[0]
+			return bundles[0].(*object.Bundle).Siblings(key)[0]
 		}
 	}
 	if alone := i.linked(object.AnyASOKind, key); len(alone) > 0 {

@@ -16,10 +16,10 @@ type view struct {
 	// written is the same view with entries in place of CAPZ's copies. It may be this one.
 	written *view
 
-	resources memo.Table[*object.ASO, *Resource]
-	clusters  memo.Table[*object.Cluster, *Cluster]
-	families  memo.Table[object.Key, *Family]
-	memo      memo.Memo
+	resources     memo.Table[*object.ASO, *Resource]
+	clusters      memo.Table[*object.Cluster, *Cluster]
+	bySiblingLink memo.Table[object.Key, *Siblings]
+	memo          memo.Memo
 }
 
 func newView(g *Graph, own object.Object, isArriving bool) *view {

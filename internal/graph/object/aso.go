@@ -78,9 +78,9 @@ type Bundle struct {
 	// ResourcesPath is the path of the list.
 	ResourcesPath *fieldpath.Path
 
-	byKey     map[Key]*ASO
-	byKinLink map[Key][]*ASO
-	main      *ASO
+	byKey         map[Key]*ASO
+	bySiblingLink map[Key][]*ASO
+	main          *ASO
 }
 
 // ASOIn returns the ASO objects that obj embeds, or obj itself if it is one.
@@ -258,7 +258,7 @@ func reduceBundle(meta Meta, content map[string]any) Object {
 	if i := slices.IndexFunc(bundle.Resources, func(a *ASO) bool { return KindOf(a) == bundle.MainKind() }); i >= 0 {
 		bundle.main = bundle.Resources[i]
 	}
-	bundle.byKinLink = ByKinLink(bundle.Resources)
+	bundle.bySiblingLink = BySiblingLink(bundle.Resources)
 	return bundle
 }
 

@@ -81,14 +81,14 @@ func Links(obj Object) []Key {
 		for _, resource := range obj.Resources {
 			keys = append(keys, KeyOf(resource), resource.PlacedBy())
 		}
-		return slices.AppendSeq(keys, maps.Keys(obj.byKinLink))
+		return slices.AppendSeq(keys, maps.Keys(obj.bySiblingLink))
 	case *Policy:
 		return []Key{obj.link()}
 	case *ClusterClass:
 		return obj.templateKeys()
 	case *ASO:
 		keys := append(obj.PossibleOwners(), obj.PlacedBy())
-		keys = append(keys, KinLinks(obj)...)
+		keys = append(keys, SiblingLinks(obj)...)
 		for _, ref := range obj.References() {
 			keys = append(keys, Key{Kind: ref.GroupKind(), Namespace: obj.Namespace, Name: ref.Name})
 		}

@@ -53,8 +53,8 @@ func (l Live) Get(ctx context.Context, key object.Key) (object.Object, error) {
 // the object of the target's own name, which is the usual one and may be too new for the cache.
 func (l Live) Linked(ctx context.Context, kind schema.GroupKind, target object.Key) ([]object.Object, error) {
 	cached, err := l.store.Linked(ctx, kind, target)
-	if err != nil || object.IsKinLink(target) {
-		// A family may have thousands of members, and a conflict with one of them denies nothing.
+	if err != nil || object.IsSiblingLink(target) {
+		// An object may have thousands of siblings, and a conflict with one of them denies nothing.
 		return cached, err
 	}
 	namesake := object.Key{Kind: watchedAs(kind), Namespace: target.Namespace, Name: target.Name}

@@ -129,7 +129,7 @@ func (s *Store) Linked(ctx context.Context, kind schema.GroupKind, target object
 // mayLink returns the watches in which a search by links must look.
 func (s *Store) mayLink(kind schema.GroupKind, target object.Key) []*watch {
 	if kind == object.AnyASOKind {
-		if !object.IsKinLink(target) {
+		if !object.IsSiblingLink(target) {
 			return s.watchesOf(asokinds.MayHave)
 		}
 		kind = target.Kind

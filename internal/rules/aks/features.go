@@ -90,7 +90,7 @@ func checkNodeGroup(p *rule.Pass, c *cluster) {
 
 // declaredGroup returns the first ResourceGroup of the namespace with a name in Azure, or nil.
 func declaredGroup(p *rule.Pass, azureName string) *graph.Resource {
-	declared := p.Graph.Index.FirstKin(object.GroupNameKey(p.Object.GetNamespace(), azureName))
+	declared := p.Graph.Index.FirstSibling(object.GroupNameKey(p.Object.GetNamespace(), azureName))
 	if declared == nil {
 		return nil
 	}

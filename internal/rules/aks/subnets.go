@@ -110,7 +110,7 @@ func checkClearOfSubnets(p *rule.Pass, c *cluster, text doc.Text, use string, su
 	for _, subnet := range subnets {
 		candidates := subnet.Ranges
 		if use == "service" && subnet.Resource != nil {
-			for _, sibling := range network.SubnetsOf(subnet.Resource.Siblings()).Overlapping(prefix) {
+			for _, sibling := range network.Overlapping(subnet.Resource, prefix) {
 				candidates = append(slices.Clip(candidates), sibling.Text)
 			}
 		}

@@ -41,7 +41,7 @@ func comparableID(r *graph.Resource) (string, bool) {
 	id, err := inventory.DeclaredID(r, placeholder)
 	if err != nil {
 		// Objects that name the same missing owner are alike too.
-		return object.FamilyKey(r.ASO).Name + "/" + strings.ToLower(r.AzureName()), false
+		return object.SameOwnerKey(r.ASO).Name + "/" + strings.ToLower(r.AzureName()), false
 	}
 	chain, _ := r.Chain()
 	return strings.ToLower(strings.Replace(id.String(), placeholder, chain[len(chain)-1].CredentialName(), 1)), true

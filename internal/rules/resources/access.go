@@ -69,8 +69,8 @@ func checkFederatedCredential(p *rule.Pass, r *graph.Resource, spec *federatedCr
 			Fix("remove one").Given(duplicate.Subject, "the other credential").Assuming(rule.OtherStays)
 	}
 	const most = 20
-	if r.Siblings() != nil && len(r.Siblings().Members) > most && r.Name >= r.Siblings().Members[most].Name {
-		first := body.Read[federatedCredential](r.Siblings().Members[0])
+	if all := r.SameOwner().Members; len(all) > most && r.Name >= all[most].Name {
+		first := body.Read[federatedCredential](all[0])
 		p.At(spec.Subject, "the identity has more than %d credentials", most).
 			Fix("use another identity").Keyed("count").Given(first.Subject, "its first credential").Assuming(rule.OtherStays)
 	}

@@ -13,15 +13,17 @@ import (
 )
 
 // duplicateOf returns the spec of an earlier object with the same kind, owner and key, or nil. An empty key matches nothing.
+// Objects with one key must have one object.ClaimKey.
 func duplicateOf[T any](p *rule.Pass, r *graph.Resource, keyOf func(*T) string) *T {
 	key := keyOf(body.Read[T](r))
-	if r.Siblings() == nil || key == "" {
+	if key == "" {
 		return nil
 	}
+	siblings := r.SameClaim()
 	// Two members for each key are enough, since at most one of them is r.
-	firstTwo := memo.Get(&r.Siblings().Memo, "duplicates", func() map[string][]*graph.Resource {
+	firstTwo := memo.Get(&siblings.Memo, "duplicates", func() map[string][]*graph.Resource {
 		byKey := map[string][]*graph.Resource{}
-		for _, member := range r.Siblings().Members {
+		for _, member := range siblings.Members {
 			if key := keyOf(body.Read[T](member)); len(byKey[key]) < 2 {
 				byKey[key] = append(byKey[key], member)
 			}

@@ -105,7 +105,7 @@ func checkSubnetOverlap(p *rule.Pass, r *graph.Resource, subnet *network.Subnet)
 		if !valid {
 			continue
 		}
-		for _, other := range network.SubnetsOf(r.Siblings()).Overlapping(prefix) {
+		for _, other := range network.Overlapping(r, prefix) {
 			if isOverlapReportedOn(p, r, prefix, other) && !isSameResource(r, other.Of) {
 				p.At(text, "%s overlaps %s of the subnet %q", text.Text, other.Text.Text, other.Of.Name).
 					Fix("give each its own addresses").Given(other.Text, "the other subnet").Assuming(rule.OtherStays)

@@ -12,9 +12,9 @@ import (
 	"github.com/capz-armguard/armguard/internal/target/asokinds"
 )
 
-// FamilyKey lets ASO objects of one kind find the others with the same owner. It names no object, and is empty without
+// SameOwnerKey lets ASO objects of one kind find the others with the same owner. It names no object, and is empty without
 // an owner.
-func FamilyKey(a *ASO) Key {
+func SameOwnerKey(a *ASO) Key {
 	owner := ReadReference(a.OwnerFields())
 	if owner.Name == "" && owner.ARMID == "" {
 		return Key{}
@@ -22,7 +22,7 @@ func FamilyKey(a *ASO) Key {
 	return Key{Kind: KindOf(a), Namespace: a.Namespace, Name: "owner/" + owner.Kind + "/" + owner.Name + strings.ToLower(owner.ARMID)}
 }
 
-// ChildrenKey is the FamilyKey of the objects of a kind that name owner as theirs.
+// ChildrenKey is the SameOwnerKey of the objects of a kind that name owner as theirs.
 func ChildrenKey(kind schema.GroupKind, owner *ASO) Key {
 	return Key{Kind: kind, Namespace: owner.Namespace, Name: "owner//" + owner.Name}
 }
@@ -42,27 +42,28 @@ func NameKey(a *ASO) Key {
 	return Key{Kind: KindOf(a), Namespace: a.Namespace, Name: "name/" + strings.ToLower(name)}
 }
 
-// KinLinks are an object's FamilyKey and NameKey, if it has them.
-func KinLinks(a *ASO) []Key {
-	return slices.DeleteFunc([]Key{FamilyKey(a), NameKey(a)}, func(key Key) bool { return key.Name == "" })
+// SiblingLinks are the keys by which an object is found for a comparison: those of its owner, its claims and its name.
+func SiblingLinks(a *ASO) []Key {
+	keys := slices.Compact(slices.Concat([]Key{NameKey(a), SameOwnerKey(a)}, claimKeys(a)))
+	return slices.DeleteFunc(keys, func(key Key) bool { return key.Name == "" })
 }
 
-// ByKinLink indexes objects by their KinLinks.
-func ByKinLink(objects []*ASO) map[Key][]*ASO {
+// BySiblingLink indexes objects by their SiblingLinks.
+func BySiblingLink(objects []*ASO) map[Key][]*ASO {
 	index := map[Key][]*ASO{}
 	for _, obj := range objects {
-		for _, key := range KinLinks(obj) {
+		for _, key := range SiblingLinks(obj) {
 			index[key] = append(index[key], obj)
 		}
 	}
 	return index
 }
 
-// Kin returns the embedded objects that have a key among their KinLinks.
-func (b *Bundle) Kin(key Key) []*ASO { return b.byKinLink[key] }
+// Siblings returns the embedded objects that have a key among their SiblingLinks.
+func (b *Bundle) Siblings(key Key) []*ASO { return b.bySiblingLink[key] }
 
-// IsKinLink reports whether a key is a FamilyKey or a NameKey.
-func IsKinLink(key Key) bool {
+// IsSiblingLink reports whether a key is one of some SiblingLinks.
+func IsSiblingLink(key Key) bool {
 	return asokinds.MayHave(key.Kind) && strings.Contains(key.Name, "/")
 }
 

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"net/netip"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -9,22 +10,29 @@ import (
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
-// Family is the ASO objects of one kind that name the same owner, such as the subnets of a network.
-type Family struct {
+// Siblings are ASO objects of one kind that name the same owner, such as the subnets of a network.
+type Siblings struct {
 	// Members are in the order of object.Compare. They leave out what ASO only reads, or is deleting.
 	Members []*Resource
 	// Memo keeps what rules work out from all members.
 	Memo memo.Memo
 }
 
-// Siblings returns the objects of the same kind and owner, this one included. It is nil without an owner.
-func (r *Resource) Siblings() *Family {
-	return query(r, "siblings", func() *Family { return r.view.family(object.FamilyKey(r.ASO)) })
+// SameOwner returns the objects of the same kind and owner, this one included. They may be thousands, so prefer
+// SameClaim and InBlock. Without an owner there are none.
+func (r *Resource) SameOwner() *Siblings { return r.view.siblings(object.SameOwnerKey(r.ASO)) }
+
+// SameClaim returns those of SameOwner that may claim the same as this one, such as a priority.
+func (r *Resource) SameClaim() *Siblings { return r.view.siblings(object.ClaimKey(r.ASO)) }
+
+// InBlock returns those of a subnet's SameOwner that have a range in a block of object.BlockOf.
+func (r *Resource) InBlock(block netip.Prefix) *Siblings {
+	return r.view.siblings(object.BlockKey(r.ASO, block))
 }
 
 // Children returns the first objects of a kind that name this one as their owner.
 func (r *Resource) Children(kind schema.GroupKind, most int) (children []*Resource) {
-	members := r.view.family(object.ChildrenKey(kind, r.ASO)).Members
+	members := r.view.siblings(object.ChildrenKey(kind, r.ASO)).Members
 	for _, member := range members[:min(len(members), most)] {
 		children = append(children, r.view.resourceOf(member.ASO))
 	}
@@ -36,43 +44,39 @@ const maxCollisions = 8
 
 // NameCollisions are other objects that may be the same resource in Azure.
 func (r *Resource) NameCollisions() (others []*Resource) {
-	if r.view == nil {
-		return nil
-	}
-	if alike := r.view.family(object.NameKey(r.ASO)); alike != nil {
-		for _, other := range alike.Members[:min(len(alike.Members), maxCollisions)] {
-			if other.Name != r.Name {
-				others = append(others, r.view.written.resourceOf(other.ASO))
-			}
+	alike := r.view.siblings(object.NameKey(r.ASO)).Members
+	for _, other := range alike[:min(len(alike), maxCollisions)] {
+		if other.Name != r.Name {
+			others = append(others, r.view.written.resourceOf(other.ASO))
 		}
 	}
 	return others
 }
 
-// family returns the members that have a key among their object.KinLinks, or nil for an empty key.
-func (v *view) family(key object.Key) *Family {
-	if key.Name == "" {
-		return nil
+// siblings returns the objects that have a key among their object.SiblingLinks. The view may be nil.
+func (v *view) siblings(key object.Key) *Siblings {
+	if v == nil || key.Name == "" {
+		return &Siblings{}
 	}
 	v = v.shared()
-	return v.families.Get(key, func() *Family {
-		family := &Family{}
+	return v.bySiblingLink.Get(key, func() *Siblings {
+		found := &Siblings{}
 		for _, obj := range v.linkedASO(key) {
 			if obj.OwnPolicy() != object.SkipPolicy && obj.Home().GetDeletionTimestamp() == nil {
-				family.Members = append(family.Members, v.resourceOf(obj))
+				found.Members = append(found.Members, v.resourceOf(obj))
 			}
 		}
-		return family
+		return found
 	})
 }
 
 // linkedASO prefers the view's own objects to their stored revisions, and an entry to the copy that CAPZ makes of it.
 func (v *view) linkedASO(key object.Key) []*object.ASO {
-	own := memo.Get(&v.memo, "own objects", func() map[object.Key][]*object.ASO { return object.ByKinLink(object.ASOIn(v.own)) })
+	own := memo.Get(&v.memo, "own objects", func() map[object.Key][]*object.ASO { return object.BySiblingLink(object.ASOIn(v.own)) })
 	found := slices.Clone(own[key])
 	for bundle := range Linked[*object.Bundle](v.graph, key, object.BundleKinds...) {
 		if v.own == nil || object.KeyOf(bundle) != object.KeyOf(v.own) {
-			found = append(found, bundle.Kin(key)...)
+			found = append(found, bundle.Siblings(key)...)
 		}
 	}
 	found = slices.AppendSeq(found, Linked[*object.ASO](v.graph, key, object.AnyASOKind))
