@@ -43,6 +43,12 @@ type Write struct {
 // Cluster's variables to CheckVariables. An error means that there is no answer.
 func Refusals(ctx context.Context, write Write) (refusals []Refusal, err error) {
 	defer Recover(&err)
+	// An update that changes nothing passes if a creation would, and the webhooks answer that far sooner.
+	if write.Old == write.New && write.OldClass == write.Class {
+		if refusals, err := Refusals(ctx, Write{New: write.New, Class: write.Class}); len(refusals) == 0 && err == nil {
+			return nil, nil
+		}
+	}
 	current, err := convert(write.New)
 	if err != nil {
 		return nil, err
