@@ -163,6 +163,7 @@ func measureAdmission(ctx context.Context, results *table, small, large *managem
 		large.profile(ctx, *restricted.ours, profiles, "policies"),
 		large.profile(ctx, *early.ours, profiles, "early"),
 		small.profile(ctx, *topology.ours, profiles, "topology"),
+		large.profileHeap(ctx, profiles),
 	)
 }
 

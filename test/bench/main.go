@@ -17,7 +17,7 @@ import (
 func main() {
 	only := flag.String("only", "", `measure only "files", "manager" or "protection"`)
 	fleet := flag.String("fleet", "", "a folder of manifests to measure beside the peer, in place of the generated fleet")
-	profiles := flag.String("profiles", "", "a folder to write CPU profiles of admission to")
+	profiles := flag.String("profiles", "", "a folder to write the manager's CPU and heap profiles to")
 	input := flag.String("write-input", "", "a new folder to write the generated manifests to, for profiling; nothing is measured")
 	flag.Parse()
 	if *input != "" {

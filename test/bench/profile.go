@@ -25,3 +25,11 @@ func (m *management) profile(ctx context.Context, r review, dir, name string) er
 	}
 	return os.WriteFile(filepath.Join(dir, name+".pprof"), profile, 0o600)
 }
+
+func (m *management) profileHeap(ctx context.Context, dir string) error {
+	profile, err := m.guard.HeapProfile(ctx)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, "heap.pprof"), profile, 0o600)
+}

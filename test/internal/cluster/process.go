@@ -177,6 +177,12 @@ func (p *Process) CPUProfile(ctx context.Context, length time.Duration) ([]byte,
 	return []byte(profile), err
 }
 
+// HeapProfile says what a manager of armguard holds in memory.
+func (p *Process) HeapProfile(ctx context.Context) ([]byte, error) {
+	profile, err := fetch(ctx, p.profilerPort, "/debug/pprof/heap?gc=1")
+	return []byte(profile), err
+}
+
 func fetch(ctx context.Context, port int, path string) (string, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address(port)+path, nil)
 	if err != nil {
