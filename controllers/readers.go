@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"hash/maphash"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -18,17 +19,28 @@ type readers struct {
 
 	// The lists are not sets, which would take four times the memory: nearly every key has one reader.
 	lock     sync.Mutex
-	keys     map[types.NamespacedName][]object.Key
-	clusters map[object.Key][]types.NamespacedName
+	keys     map[types.NamespacedName][]keyHash
+	clusters map[keyHash][]types.NamespacedName
 }
 
+// keyHash stands for a key in an eighth of its memory. Two keys with one hash would only cost a needless reconcile.
+type keyHash uint64
+
+var seed = maphash.MakeSeed()
+
+func hashOf(key object.Key) keyHash { return keyHash(maphash.Comparable(seed, key)) }
+
 // set replaces the keys that a cluster's report depends on, and reports whether any is new.
-func (r *readers) set(cluster types.NamespacedName, keys sets.Set[object.Key]) bool {
+func (r *readers) set(cluster types.NamespacedName, read sets.Set[object.Key]) bool {
+	keys := make(sets.Set[keyHash], len(read))
+	for key := range read {
+		keys.Insert(hashOf(key))
+	}
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	if r.keys == nil {
-		r.keys = map[types.NamespacedName][]object.Key{}
-		r.clusters = map[object.Key][]types.NamespacedName{}
+		r.keys = map[types.NamespacedName][]keyHash{}
+		r.clusters = map[keyHash][]types.NamespacedName{}
 	}
 	before := sets.New(r.keys[cluster]...)
 	for key := range before.Difference(keys) {
@@ -41,7 +53,7 @@ func (r *readers) set(cluster types.NamespacedName, keys sets.Set[object.Key]) b
 	for key := range added {
 		r.clusters[key] = append(r.clusters[key], cluster)
 	}
-	if keys == nil {
+	if read == nil {
 		delete(r.keys, cluster)
 	} else {
 		r.keys[cluster] = keys.UnsortedList()
@@ -60,7 +72,7 @@ func (r *readers) affectedBy(changed object.Object) []types.NamespacedName {
 	}
 	for _, key := range append([]object.Key{object.KeyOf(changed), object.LabelledCluster(changed)}, object.Links(changed)...) {
 		if key.Name != "" {
-			affected.Insert(r.clusters[key]...)
+			affected.Insert(r.clusters[hashOf(key)]...)
 		}
 	}
 	return affected.UnsortedList()

@@ -23,7 +23,8 @@ func linkKeys(item any) ([]string, error) {
 	obj, _ := item.(object.Object)
 	var keys []string
 	for _, target := range object.Links(obj) {
-		if target.Name != "" {
+		// No bootstrap configuration is watched or admitted, so nothing asks who uses one.
+		if target.Name != "" && target.Kind.Group != object.BootstrapGroup {
 			keys = append(keys, linkKey(target))
 		}
 	}
