@@ -49,7 +49,9 @@ func checkRegion(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
 	clusters := cluster.Placement().Location
 	if own != "" && clusters != "" && region.Canonical(own) != region.Canonical(clusters) {
 		// With no control plane in it, a network that CAPZ does not manage may be anywhere.
-		networkMayBeElsewhere := cluster.SelfManaged != nil && !cluster.SelfManaged.Spec.ControlPlaneEnabled && cluster.NetworkMayExist()
+		azure := cluster.SelfManaged
+		mayLackControlPlane := azure != nil && (!azure.Spec.ControlPlaneEnabled || p.IsVariable(azure, &azure.Spec.ControlPlaneEnabled))
+		networkMayBeElsewhere := mayLackControlPlane && p.NetworkMayExist()
 		p.At(p.Field(&pool.Spec.Location), "the pool is in %.100q, but the network of %s is in %.100q", own, cluster.Holder(), clusters).
 			Fix("use the cluster's region").WarnIf(networkMayBeElsewhere).See(p.Graph.ValueOf(cluster.HolderObject()).At(cluster.LocationPath()), "the cluster's region").
 			Keyed(region.Canonical(own))

@@ -25,10 +25,11 @@ func (t *trial) restsOnVariable(d *Decision) bool {
 		return true
 	case reads == rule.TheText:
 		return false
-	case reads == rule.TheObject && (unfilled.HasSetting() || g.TextOf(t.New.Cluster().HolderObject()).Variables.HasSetting()):
-		return true
 	}
-	return d.at.Why().Cause == doc.Variable || slices.ContainsFunc(d.because, rule.Evidence.HoldsVariable)
+	// A finding on a list may count its items.
+	at := d.at.Place()
+	return d.at.Why().Cause == doc.Variable || g.TextOf(at.Object).Variables.StandsForItemOf(at.Path) ||
+		slices.ContainsFunc(d.because, rule.Evidence.IsVariable)
 }
 
 // notRendered holds for a policy's finding too, since files cannot show what the value will be.

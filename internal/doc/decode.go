@@ -64,7 +64,11 @@ func (l *List[T]) Fill(v Value) {
 	}
 	l.Items = make([]T, len(items))
 	for i := range items {
-		fill(&l.Items[i], v.Index(i))
+		item := v.Index(i)
+		fill(&l.Items[i], item)
+		if item.cause != Variable {
+			l.Certain++
+		}
 	}
 }
 

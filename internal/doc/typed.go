@@ -68,6 +68,8 @@ func (b Bool) IsOff() bool { return b.IsKnown() && !b.IsOn }
 type List[T any] struct {
 	Value
 	Items []T
+	// Certain counts the items other than variables, which may come to nothing.
+	Certain int
 }
 
 // Map is a mapping with free keys.

@@ -35,7 +35,7 @@ func agentPoolOf(spec *infrav1.AzureManagedMachinePoolSpec) agentPool {
 func (p *agentPool) demand(value func(any) doc.Value, count int) demand {
 	return demand{
 		size: p.Size, zones: sortedOnce(p.Zones), count: count, isSpot: p.Priority == "Spot", osDiskGiB: p.OSDiskGiB,
-		value: value, sizeField: &p.Size,
+		value: value, sizeField: &p.Size, spot: &p.Priority,
 		ephemeral:      fieldIf(p.OSDiskType == "Ephemeral", &p.OSDiskType),
 		ultra:          fieldIf(p.UltraDisks, &p.UltraDisks),
 		hostEncryption: fieldIf(p.EncryptionAtHost, &p.EncryptionAtHost),

@@ -28,7 +28,15 @@ type demand struct {
 	// value returns that of a field.
 	value func(field any) doc.Value
 
-	sizeField, premium, ephemeral, ultra, accelerated, hostEncryption any
+	sizeField, spot, premium, ephemeral, ultra, accelerated, hostEncryption any
+}
+
+// spotUnlessSet returns the field in which a variable may make the machines count against another quota.
+func (d demand) spotUnlessSet() []doc.Valued {
+	if d.isSpot {
+		return nil
+	}
+	return []doc.Valued{d.value(d.spot)}
 }
 
 func fieldIf(asked bool, field any) any {
@@ -62,7 +70,7 @@ func demandOf(subject *graph.Node) demand {
 		return demand{}
 	}
 	d := demand{
-		size: m.VMSize, sizeField: &m.VMSize, value: p.Field, madeByCAPZ: true, count: shortfall(subject),
+		size: m.VMSize, sizeField: &m.VMSize, value: p.Field, spot: &m.SpotVMOptions, madeByCAPZ: true, count: shortfall(subject),
 		isSpot: m.SpotVMOptions != nil, osDiskGiB: int(ptr.Deref(m.OSDisk.DiskSizeGB, 0)),
 	}
 	for _, parent := range subject.Parents() {

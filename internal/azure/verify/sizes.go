@@ -77,7 +77,7 @@ func (r *Run) checkQuota(ctx context.Context, question Question, location string
 		r.claimed[key] += d.count * size.VCPUs
 		if free, limited := quotas.Value[strings.ToLower(name)]; limited && r.claimed[key] > free {
 			result.add(&quotaRule, d.value(d.sizeField), key, "with these %d machines, %d more vCPUs are needed of the quota %q in %s, where %d are free", d.count, r.claimed[key], name, location, free).
-				Fix("ask Azure for more quota, or use fewer or smaller machines")
+				Fix("ask Azure for more quota, or use fewer or smaller machines").RestingOn(d.spotUnlessSet()...)
 		}
 	}
 }

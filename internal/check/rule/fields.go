@@ -91,3 +91,43 @@ func FieldBetween[T int | int32](p *Pass, field *T, least, most T, unit string) 
 		p.At(value, "%s is %d, which is out of range", value.Place().Path.Last().Name, *field).Fix("use %s", span(int64(least), int64(most), unit))
 	}
 }
+
+// InEach returns one field of each item of a list in an object.
+func InEach[T any](p *Pass, obj object.Object, list []T, field func(*T) any) []doc.Valued {
+	values := make([]doc.Valued, len(list))
+	for i := range list {
+		values[i] = p.FieldOf(obj, field(&list[i]))
+	}
+	return values
+}
+
+// IsVariable reports whether a field of an object is unknown, so that its Go value means nothing. It is for a condition
+// that only picks a branch or a severity. Where the finding itself depends on the field, use Finding.RestingOn.
+func (p *Pass) IsVariable(obj object.Object, pointer any) bool {
+	return p.Graph.TextOf(obj).Variables != nil && p.FieldOf(obj, pointer).Why().Cause == doc.Variable
+}
+
+// HasItems reports whether a list of the object has an item other than a variable, which may come to nothing.
+func HasItems[T any](p *Pass, list []T) bool {
+	for i := range list {
+		if !p.IsVariable(p.Object, &list[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// NetworkMayExist is that of the cluster, and also true if a variable may hold the ID of its network or of a subnet.
+func (p *Pass) NetworkMayExist() bool {
+	cluster := p.Cluster().SelfManaged
+	if mayExist := p.Cluster().NetworkMayExist(); mayExist || cluster == nil {
+		return mayExist
+	}
+	network := &cluster.Spec.NetworkSpec
+	for i := range network.Subnets {
+		if network.Vnet.ID == "" && p.IsVariable(cluster, &network.Subnets[i].ID) {
+			return true
+		}
+	}
+	return p.IsVariable(cluster, &network.Vnet.ID)
+}

@@ -41,6 +41,16 @@ type Evidence struct {
 	Note string
 	// MayChange marks a value whose edit may be on its way, if it is in another object.
 	MayChange bool
+	// IsOnlyThere is set if the finding rests on the value being there, and on nothing inside it.
+	IsOnlyThere bool
+}
+
+// IsVariable reports whether a variable stands for what the finding takes from the value.
+func (e Evidence) IsVariable() bool {
+	if e.IsOnlyThere {
+		return e.Why().Cause == doc.Variable
+	}
+	return e.HoldsVariable()
 }
 
 // Assumption is something that a finding takes for granted, and that the objects cannot show.
@@ -175,6 +185,11 @@ func (f *Finding) RestingOn(values ...doc.Valued) *Finding {
 // See adds a value that is shown with the finding.
 func (f *Finding) See(value doc.Valued, note string) *Finding {
 	return f.rest(Evidence{Value: value.AsValue(), Note: note})
+}
+
+// PointAt is See for an object or a mapping whose content does not matter.
+func (f *Finding) PointAt(value doc.Valued, note string) *Finding {
+	return f.rest(Evidence{Value: value.AsValue(), Note: note, IsOnlyThere: true})
 }
 
 // Given is See for a value that may be edited together with this one.

@@ -97,11 +97,8 @@ func (r Runs) AtAdmission() bool { return r == Everywhere || r == AlsoWhenDefaul
 type Reads int
 
 const (
-	// TheObject is any field of the object or its cluster. One unknown setting, such as a type or a count, may
-	// decide what the other fields must be.
-	TheObject Reads = iota
-	// TheField is only the field that is reported, its value and its related fields.
-	TheField
+	// TheValues are the value that is reported and the finding's evidence, which must name all else that it rests on.
+	TheValues Reads = iota
 	// TheChange is the difference between two revisions, which is unknown if their variables differ.
 	TheChange
 	// TheText is keys and layout, not values. Such a rule also runs on a document that could not be decoded.

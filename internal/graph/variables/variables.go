@@ -29,9 +29,9 @@ type Use struct {
 // Set is the variables of one object. A nil Set has none.
 type Set struct {
 	// Uses are in the order of their paths.
-	Uses       []Use
-	fields     fieldpath.Tree[struct{}]
-	hasSetting bool
+	Uses []Use
+	// fields are those that the variables leave unknown.
+	fields fieldpath.Tree[struct{}]
 	// readsAllLabels is set for a Namespace, whose labels selectors read.
 	readsAllLabels bool
 }
@@ -44,15 +44,18 @@ func (s *Set) All() []Use {
 	return s.Uses
 }
 
-// Covers reports whether a variable stands in the field, or in place of one that holds it.
+// Covers reports whether a variable stands in the field, or in place of one that holds it, or decides its default.
 func (s *Set) Covers(path *fieldpath.Path) bool { return s != nil && s.fields.Covers(path) }
 
 // Overlaps is Covers that also counts the variables inside the field.
 func (s *Set) Overlaps(path *fieldpath.Path) bool { return s != nil && s.fields.Overlaps(path) }
 
-// HasSetting reports whether a variable stands for something other than free text: a choice, a number, a list or a
-// mapping. Such a value is missing from the decoded object, or means nothing in it.
-func (s *Set) HasSetting() bool { return s != nil && s.hasSetting }
+// StandsForItemOf reports whether a variable is an item of a list. It may be one that is left out in the end.
+func (s *Set) StandsForItemOf(list *fieldpath.Path) bool {
+	return s.Overlaps(list) && slices.ContainsFunc(s.Uses, func(use Use) bool {
+		return use.Path.Last().Kind == fieldpath.ListItem && use.Path.Parent().Equal(list)
+	})
+}
 
 // Equal reports whether both have the same variables in the same fields.
 func (s *Set) Equal(other *Set) bool {
@@ -91,10 +94,7 @@ func Find(content map[string]any, violations []crdschema.Violation) *Set {
 	}
 
 	slices.SortStableFunc(set.Uses, func(a, b Use) int { return fieldpath.Compare(a.Path, b.Path) })
-	for _, v := range violations {
-		isSetting := v.Kind == crdschema.WrongType || v.Kind == crdschema.WrongChoice
-		set.hasSetting = set.hasSetting || isSetting && set.Covers(v.Path)
-	}
+	set.addDefaults(kind, content)
 	return set
 }
 
@@ -143,12 +143,8 @@ func (s *Set) add(found []match, path *fieldpath.Path) {
 		mayBeSecret := m.hasDefault || secretField.MatchString(path.Last().Name) || path.Has("settings", "configurationSettings", "config", "data", "stringData")
 		s.Uses = append(s.Uses, Use{Name: m.name, Shown: m.shown, Path: path, MayBeSecret: mayBeSecret})
 		s.fields.Add(leftUnknown(path), struct{}{})
-		s.hasSetting = s.hasSetting || slices.Contains(openChoices, path.Last().Name)
 	}
 }
-
-// openChoices are settings that CAPZ's CRDs take any text for.
-var openChoices = []string{"type", "osType"}
 
 // leftUnknown returns the field that a variable makes unknown. In place of metadata that is its whole object, since
 // labels, annotations and owners say how an object is to be read.

@@ -2,6 +2,7 @@ package aks
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -13,6 +14,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/expand/defaults"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/graph/variables"
 	"github.com/capz-armguard/armguard/internal/lower/network"
 )
 
@@ -82,6 +84,7 @@ func translate(g *graph.Graph, home object.Object, path *fieldpath.Path, spec an
 	written, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(spec) // It was decoded from such content.
 	document := doc.New(g, doc.Place{Object: home, Path: path}, map[string]any{})
 	document.IsPartial = object.OnlyForClusterClass(object.KindOf(home))
+	unfilled := g.TextOf(home).Variables.All()
 	for _, m := range mappings {
 		from := strings.Split(m.from, ".")
 		value, _, _ := unstructured.NestedFieldNoCopy(written, from...)
@@ -90,9 +93,37 @@ func translate(g *graph.Graph, home object.Object, path *fieldpath.Path, spec an
 		} else if m.convert != nil && value != nil {
 			value = m.convert(value)
 		}
-		document.Set(value, doc.Place{Object: home, Path: path.Child(from[0], from[1:]...)}, strings.Split(m.to, ".")...)
+		source, to := doc.Place{Object: home, Path: path.Child(from[0], from[1:]...)}, strings.Split(m.to, ".")
+		document.Set(orVariable(g, source, value), source, to...)
+		if m.convert == nil {
+			restoreVariables(document, unfilled, source.Path, to)
+		}
 	}
 	return document
+}
+
+// orVariable gives back a variable that decoding has dropped, since its field takes no text.
+func orVariable(g *graph.Graph, source doc.Place, value any) any {
+	if text, _ := value.(string); !g.IsVariable(text) && g.TextOf(source.Object).Variables.Covers(source.Path) {
+		return doc.Variable
+	}
+	return value
+}
+
+// restoreVariables is orVariable for all the fields inside a mapping.
+func restoreVariables(document *doc.Document, unfilled []variables.Use, from *fieldpath.Path, to []string) {
+	for _, use := range unfilled {
+		if !use.Path.Within(from) {
+			continue
+		}
+		names := slices.Clip(to)
+		for _, step := range use.Path.Steps()[len(from.Steps()):] {
+			names = append(names, step.Text())
+		}
+		if _, isKept := document.Get(names...).(string); !isKept {
+			document.SetUnknown(doc.Variable, names...)
+		}
+	}
 }
 
 func fromControlPlane(g *graph.Graph, obj object.Object, around *graph.Cluster) *Cluster {
@@ -140,14 +171,16 @@ func fromManagedPool(g *graph.Graph, obj object.Object, parent *object.MachineGr
 	written, _ := object.AgentPoolOf(obj)
 	document := translate(g, obj, written.Path, written.AzureManagedMachinePoolClassSpec, poolMappings)
 	source := func(name string) doc.Place { return doc.Place{Object: obj, Path: written.Path.Child(name)} }
+	var price any
 	if written.SpotMaxPrice != nil {
-		document.Set(written.SpotMaxPrice.AsApproximateFloat64(), source("spotMaxPrice"), "spotMaxPrice")
+		price = written.SpotMaxPrice.AsApproximateFloat64()
 	}
+	document.Set(orVariable(g, source("spotMaxPrice"), price), source("spotMaxPrice"), "spotMaxPrice")
 	var taints []any
 	for _, taint := range written.Taints {
 		taints = append(taints, fmt.Sprintf("%s=%s:%s", taint.Key, taint.Value, taint.Effect))
 	}
-	document.Set(taints, source("taints"), "nodeTaints")
+	document.Set(orVariable(g, source("taints"), taints), source("taints"), "nodeTaints")
 	// CAPZ always names a subnet, whose ID says no more than Pool.Subnet does.
 	document.Set(doc.NotRead, source("subnetName"), "vnetSubnetReference")
 	setFromParent(document, parent)
@@ -166,6 +199,9 @@ func fromManagedPool(g *graph.Graph, obj object.Object, parent *object.MachineGr
 }
 
 func applyPatches(g *graph.Graph, document *doc.Document, path *fieldpath.Path, patches []string) {
+	if g.TextOf(document.Home).Variables.Covers(path) {
+		document.SetUnknown(doc.Variable)
+	}
 	for i, text := range patches {
 		patch, err := object.ParsePatch(text)
 		spec, isMapping := patch["spec"].(map[string]any)

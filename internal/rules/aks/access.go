@@ -93,14 +93,15 @@ func checkOwnZone(p *rule.Pass, c *cluster) {
 	isPublicCloud := c.Location.IsSet() && !strings.HasPrefix(location, "china") && !strings.HasPrefix(location, "us")
 	switch {
 	case !api.IsPrivate.IsOn && (isManaged(zone) || api.IsPrivate.IsOff()):
-		reportForCAPZ(p, zone, "only a private cluster uses a private zone").Fix("set enablePrivateCluster to true")
+		reportForCAPZ(p, zone, "only a private cluster uses a private zone").Fix("set enablePrivateCluster to true").RestingOn(api.IsPrivate)
 	case name == nil || strings.HasSuffix(zone.Text, "/"):
 		if isManaged(zone) || isPublicCloud {
-			reportWithCAPZ(p, zone, "AKS cannot use a zone of this name").Fix("end the ID in [subzone.]privatelink.{region}.azmk8s.io")
+			reportWithCAPZ(p, zone, "AKS cannot use a zone of this name").Fix("end the ID in [subzone.]privatelink.{region}.azmk8s.io").
+				WarnIf(!isManaged(zone) && api.IsPrivate.HoldsVariable())
 		}
 	case c.Identity.Type.Is("SystemAssigned") && c.ServicePrincipal.IsKnown() && !c.HasServicePrincipal():
 		p.At(zone, "a system-assigned identity cannot be given rights on the zone before the cluster is made").
-			Fix("use a user-assigned identity").Given(c.Identity.Type, "the identity")
+			Fix("use a user-assigned identity").Given(c.Identity.Type, "the identity").RestingOn(api.IsPrivate)
 	case isPublicCloud && !strings.EqualFold(name[3], location):
 		p.At(zone, "the zone is for %s, but the cluster is in %.100s", name[3], location).Fix("use a zone of the cluster's region").Warn()
 	}

@@ -16,7 +16,7 @@ func checkRoom(p *rule.Pass, np *pool, room int64, perNode func(*pool) int64, wh
 		}
 		finding.Assuming(rule.OtherStays)
 		// CAPZ writes the autoscaler's node count back to the MachinePool, and that update must not be refused.
-		return finding.WarnIf(np.Autoscaling.IsOn && p.Old != nil)
+		return finding.WarnIf(!np.Autoscaling.IsOff() && p.Old != nil)
 	}
 	if first != nil {
 		return nil

@@ -23,12 +23,12 @@ import (
 func embeddingRules() []rule.Rule {
 	return []rule.Rule{
 		{
-			ID: "embedded-resource-missing", Severity: rule.Error, RefusedBy: rule.Controller, Reads: rule.TheField, Check: rule.On(checkMainResource),
+			ID: "embedded-resource-missing", Severity: rule.Error, RefusedBy: rule.Controller, Check: rule.On(checkMainResource),
 			Summary: "An AzureASOManagedControlPlane embeds a ManagedCluster, and its pool an agent pool.",
 			Doc:     "CAPZ gives Cluster API's values only to the first, so a second one is a warning.",
 		},
 		{
-			ID: "embedded-entry", Severity: rule.Error, RefusedBy: rule.Controller, Reads: rule.TheField, Check: rule.On(checkEntries),
+			ID: "embedded-entry", Severity: rule.Error, RefusedBy: rule.Controller, Check: rule.On(checkEntries),
 			Summary: "Each entry of `spec.resources` has an `apiVersion` and a `kind`, and is there once.",
 			Doc:     "Of two entries with one kind and name, CAPZ applies each in turn for ever, which is a warning.",
 		},
@@ -88,7 +88,7 @@ func checkMainResource(p *rule.Pass, bundle *object.Bundle) {
 	if kind.Empty() || isTemplate(bundle) {
 		return
 	}
-	if bundle.Main() == nil && !mayHideKind(p, bundle) {
+	if bundle.Main() == nil && !mayHideMain(p, bundle) {
 		p.At(p.Value().At(bundle.ResourcesPath), "the list has no %s", kind.Kind).Fix("add one of the group %s", kind.Group)
 	}
 	for _, obj := range bundle.Resources {
@@ -106,19 +106,20 @@ func checkEntries(p *rule.Pass, bundle *object.Bundle) {
 	for _, obj := range bundle.Resources {
 		if last := bundle.Find(object.KeyOf(obj)); last != obj && obj.Name != "" && !isTemplate(bundle) {
 			p.At(embedded(p, obj).ObjectName(), "a later entry is the same %s", obj.Kind).
-				Fix("rename or remove one").See(p.Graph.ValueOf(bundle).At(last.Path), "that entry").Warn()
+				Fix("rename or remove one").PointAt(p.Graph.ValueOf(bundle).At(last.Path), "that entry").Warn()
 		}
 	}
 }
 
-// mayHideKind reports whether a variable stands for an entry, or for its kind.
-func mayHideKind(p *rule.Pass, bundle *object.Bundle) bool {
+// mayHideMain reports whether a variable stands for an entry, or for its kind, that would come before the Main.
+func mayHideMain(p *rule.Pass, bundle *object.Bundle) bool {
 	return slices.ContainsFunc(p.Text.Variables.All(), func(use variables.Use) bool {
 		entry := use.Path
 		if name := entry.Last().Name; name == "kind" || name == "apiVersion" {
 			entry = entry.Parent()
 		}
-		return entry != nil && entry.Parent().Equal(bundle.ResourcesPath)
+		isEntry := entry != nil && entry.Parent().Equal(bundle.ResourcesPath)
+		return isEntry && (bundle.Main() == nil || entry.Last().Index < bundle.Main().Path.Last().Index)
 	})
 }
 
@@ -135,7 +136,8 @@ func checkNoProfiles(p *rule.Pass, bundle *object.Bundle) {
 // mainOf returns the ManagedCluster or agent pool behind a model, if the object under validation embeds it and CAPZ
 // fills it in. Otherwise it returns nil.
 func mainOf(p *rule.Pass, value doc.Valued) *graph.Resource {
-	if resource := body.ResourceOf(value.AsValue().Document); resource != nil && resource.IsMain() && resource.Home() == p.Object {
+	resource := body.ResourceOf(value.AsValue().Document)
+	if resource != nil && resource.IsMain() && resource.Home() == p.Object && !mayHideMain(p, resource.Holder) {
 		return resource
 	}
 	return nil
@@ -143,10 +145,17 @@ func mainOf(p *rule.Pass, value doc.Valued) *graph.Resource {
 
 // mayBeNew is isNew for a pool's cluster, which may not be known.
 func mayBeNew(p *rule.Pass, np *pool) bool {
-	if np.Cluster.Document == nil {
-		return p.Old == nil && len(p.Clusters()) > 0
+	if np.Cluster.Document != nil {
+		return isNew(p, np.Cluster)
 	}
-	return isNew(p, np.Cluster)
+	// A variable may be all that hides a cluster which exists.
+	if capi := p.Cluster().CAPI; capi != nil && p.Graph.Earlier[capi.ControlPlane] != nil {
+		plane := p.Graph.First(capi.ControlPlane)
+		if p.Text.Variables != nil || plane != nil && plane.Text.Variables != nil {
+			return false
+		}
+	}
+	return p.Old == nil && len(p.Clusters()) > 0
 }
 
 func checkHasAzureName(p *rule.Pass, np *pool) {

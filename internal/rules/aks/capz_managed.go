@@ -76,7 +76,8 @@ func checkExtensions(p *rule.Pass, plane controlPlane) {
 		extension := &plane.Extensions[i]
 		if extension.Version != nil && ptr.Deref(extension.AutoUpgradeMinorVersion, true) {
 			p.At(p.Field(&extension.Version), "an extension that upgrades itself takes no version").
-				Fix("set autoUpgradeMinorVersion to false, or remove the version").Keyed(extension.Name)
+				Fix("set autoUpgradeMinorVersion to false, or remove the version").
+				Keyed(extension.Name).RestingOn(p.Field(&extension.AutoUpgradeMinorVersion))
 		}
 		scope := extension.Scope
 		if scope == nil {
@@ -86,7 +87,7 @@ func checkExtensions(p *rule.Pass, plane controlPlane) {
 			if *value == "" && scope.ScopeType == takenBy {
 				p.At(p.Field(value), "the scope %s needs %s", takenBy, name).Fix("set it").Keyed(extension.Name)
 			} else if *value != "" && scope.ScopeType != takenBy {
-				p.At(p.Field(value), "only the scope %s takes %s", takenBy, name).Fix("remove it").Keyed(extension.Name)
+				p.At(p.Field(value), "only the scope %s takes %s", takenBy, name).Fix("remove it").Keyed(extension.Name).RestingOn(p.Field(&scope.ScopeType))
 			}
 		}
 		namespace("releaseNamespace", &scope.ReleaseNamespace, infrav1.ExtensionScopeCluster)

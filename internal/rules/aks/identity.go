@@ -103,7 +103,7 @@ func checkWorkloadIdentity(p *rule.Pass, c *cluster) {
 	const problem, remedy = "workload identity needs the OIDC issuer", "set oidcIssuerProfile.enabled to true"
 	workload := c.Security.WorkloadIdentity
 	if isManaged(workload) && workload.IsSet() && !c.OIDCIssuer.IsOn {
-		reportWithCAPZ(p, workload, problem).Fix(remedy)
+		reportWithCAPZ(p, workload, problem).Fix(remedy).RestingOn(c.OIDCIssuer)
 	} else if workload.Enabled.IsOn && c.OIDCIssuer.IsOff() {
 		p.At(workload, problem).Fix(remedy).WarnIf(c.OIDCIssuer.IsAbsent())
 	}
@@ -116,7 +116,7 @@ func checkKMS(p *rule.Pass, c *cluster) {
 		return
 	}
 	if isManaged(kms) && !c.Identity.Type.Is("UserAssigned") {
-		reportWithCAPZ(p, kms, "KMS needs a user-assigned identity").Fix("set identity.type to UserAssigned")
+		reportWithCAPZ(p, kms, "KMS needs a user-assigned identity").Fix("set identity.type to UserAssigned").RestingOn(c.Identity.Type)
 	}
 	if kms.Enabled.IsOn && kms.Key.IsAbsent() {
 		p.At(kms.Key, "KMS has no key").Fix("set the key's URL").Yielding()
@@ -125,7 +125,9 @@ func checkKMS(p *rule.Pass, c *cluster) {
 	isPublic := kms.Access.Is("Public") || kms.Access.Raw() == nil
 	hasNeedlessVault := isManaged(kms) && isPublic && kms.Vault.IsSet()
 	if kms.Access.Is("Private") && lacksVault || hasNeedlessVault {
-		reportWithCAPZ(p, kms.Vault, "the vault's ID is given exactly when keyVaultNetworkAccess is Private").Fix("set both, or neither").Keyed(kms.Access.Text)
+		reportWithCAPZ(p, kms.Vault, "the vault's ID is given exactly when keyVaultNetworkAccess is Private").
+			Fix("set both, or neither").Keyed(kms.Access.Text).
+			RestingOn(kms.Access)
 	}
 }
 

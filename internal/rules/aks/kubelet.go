@@ -75,7 +75,8 @@ func checkLinux(p *rule.Pass, np *pool) {
 	oneOf(p, linux.HugePageDefrag, "always", "defer", "defer+madvise", "madvise", "never")
 	failsOnSwap := !failSwapOn.IsFalse() && (failSwapOn.IsKnown() || isManaged(failSwapOn))
 	if linux.SwapMB.IsSet() && failsOnSwap {
-		reportForCAPZ(p, linux.SwapMB, "the kubelet would not start on a node with swap").Fix("set kubeletConfig.failSwapOn to false")
+		reportForCAPZ(p, linux.SwapMB, "the kubelet would not start on a node with swap").Fix("set kubeletConfig.failSwapOn to false").
+			RestingOn(failSwapOn)
 	}
 	if isWritten(linux.LocalPorts) && !isLocalPortRange(linux.LocalPorts.Text) {
 		reportForCAPZ(p, linux.LocalPorts, "%.100q is not a range of ports that AKS takes", linux.LocalPorts.Text).

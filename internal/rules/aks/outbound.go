@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/doc"
 	model "github.com/capz-armguard/armguard/internal/lower/aks"
 )
 
@@ -61,7 +60,7 @@ func checkOwnRoute(p *rule.Pass, c *cluster, subnets []*model.Subnet) {
 	outbound := c.Network.OutboundType
 	// A later pool without a subnet gets that of the first.
 	system := slices.IndexFunc(c.Pools, (*pool).IsSystem)
-	mayHaveSubnet := slices.ContainsFunc(c.Pools, func(np *pool) bool { return np.IsSystem() && !np.SubnetReference.IsAbsent() })
+	mayHaveSubnet := slices.ContainsFunc(c.Pools, func(np *pool) bool { return !np.Mode.IsNot("System") && !np.SubnetReference.IsAbsent() })
 	if system >= 0 && !mayHaveSubnet {
 		p.At(outbound, "%s needs the nodes in one's own subnet", outbound.Text).
 			Fix("set vnetSubnetReference on the pools").Given(c.Pools[system].SubnetReference, "a System pool without one")
@@ -97,8 +96,10 @@ func checkOutboundAddresses(p *rule.Pass, c *cluster) {
 	between(p, lb.Ports, 0, portsOfAnAddress, "ports")
 	between(p, lb.IdleTimeout, 4, 120, "minutes")
 	sources := 0
-	for _, source := range []doc.Value{lb.ManagedIPs, lb.IPs.Value, lb.Prefixes.Value} {
-		if source.IsSet() {
+	// In CAPZ's API the count is all there is to the managed addresses.
+	hasManaged := lb.ManagedIPs.IsSet() && (lb.ManagedCount.IsKnown() || !isManaged(lb.ManagedIPs))
+	for _, isGiven := range []bool{hasManaged, lb.IPs.Certain > 0, lb.Prefixes.Certain > 0} {
+		if isGiven {
 			sources++
 		}
 	}

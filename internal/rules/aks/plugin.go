@@ -58,7 +58,9 @@ func checkPlugin(p *rule.Pass, c *cluster) {
 func checkCilium(p *rule.Pass, c *cluster) {
 	n := &c.Network
 	isCilium := n.Dataplane.Is("cilium")
-	lacksOverlayOrPolicy := isCilium && (!n.PluginMode.Is("overlay") || !n.Policy.Is("cilium"))
+	// CAPZ refuses a template that leaves these to a patch.
+	lacks := func(text doc.Text, word string) bool { return !text.Is(word) && !text.HoldsVariable() }
+	lacksOverlayOrPolicy := isCilium && (lacks(n.PluginMode, "overlay") || lacks(n.Policy, "cilium"))
 	lacksDataplane := n.Dataplane.Is("azure") && n.Policy.Is("cilium")
 	switch {
 	case isManaged(n.Dataplane) && (lacksOverlayOrPolicy || lacksDataplane):

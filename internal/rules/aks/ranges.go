@@ -96,10 +96,11 @@ func checkClusterRanges(p *rule.Pass) {
 // controlPlaneRef.
 func isControlPlaneBeingLinked(p *rule.Pass) bool {
 	capi, isCluster := p.Object.(*object.Cluster)
-	if !isCluster || capi.Class.Name == "" || p.Old == nil {
+	if !isCluster || p.Old == nil {
 		return false
 	}
-	return p.Old.Object.(*object.Cluster).ControlPlane.Name == ""
+	mayHaveClass := capi.Class.Name != "" || p.Text.Variables.Overlaps(object.TopologyPath)
+	return mayHaveClass && p.Old.Object.(*object.Cluster).ControlPlane.Name == ""
 }
 
 func checkOneRange(p *rule.Pass, c *cluster, field *fieldpath.Path, ranges []string, isUncertain bool) {

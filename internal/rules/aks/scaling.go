@@ -123,7 +123,8 @@ func checkUpgradeSettings(p *rule.Pass, np *pool) {
 	case unavailable.Number > 0 && np.IsSystem():
 		p.At(settings.MaxUnavailable, "a System pool cannot have unavailable nodes").Fix("use maxSurge")
 	case noSurge && noneUnavailable:
-		p.At(settings.MaxSurge, "an upgrade could neither add nor take away a node").Fix("raise maxSurge or maxUnavailable").WarnIf(!hasUnavailable)
+		p.At(settings.MaxSurge, "an upgrade could neither add nor take away a node").Fix("raise maxSurge or maxUnavailable").WarnIf(!hasUnavailable).
+			RestingOn(np.Priority)
 	case surge.Number > 0 && unavailable.Number > 0:
 		p.At(settings.MaxUnavailable, "a surge together with unavailable nodes is a preview").Fix("set one of them to 0").Warn()
 	}

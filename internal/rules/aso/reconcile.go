@@ -13,7 +13,7 @@ import (
 )
 
 var reconcilePolicyRule = rule.Rule{
-	ID: "aso-reconcile-policy", Severity: rule.Warning, Reads: rule.TheField, Check: checkReconcilePolicies,
+	ID: "aso-reconcile-policy", Severity: rule.Warning, Check: checkReconcilePolicies,
 	Summary: "`reconcile-policy` is `manage`, `skip` or `detach-on-delete`, and the annotation's name is spelled right.",
 	Doc: "ASO takes any other value for `manage`, and so changes and deletes what was meant to stay. In files, a " +
 		"Namespace's annotation is checked too.",

@@ -61,7 +61,8 @@ func checkReferenceTypes(p *rule.Pass, r *graph.Resource) {
 		if given != "" && !given.Is(wanted) && !isArcMember {
 			// Whether a managed HSM works in place of a vault is not documented.
 			isHSM := wanted == armid.KeyVault && strings.EqualFold(path.Base(string(given)), "managedHSMs")
-			p.At(r.ValueAt(ref.Path).Get(field), "the reference names a %s", given).Fix("name a %s", wanted).WarnIf(isHSM || r.IsReadOnly()).
+			mayBeReadOnly := r.IsReadOnly() || p.Graph.IsVariable(r.ReconcilePolicy())
+			p.At(r.ValueAt(ref.Path).Get(field), "the reference names a %s", given).Fix("name a %s", wanted).WarnIf(isHSM || mayBeReadOnly).
 				Keyed(ref.ResourceReference)
 		}
 	}

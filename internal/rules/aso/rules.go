@@ -2,7 +2,6 @@
 package aso
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
@@ -85,7 +84,6 @@ func Rules() []rule.Rule {
 	for i := range rules {
 		rules[i].ForASO = true
 		rules[i].RefusedBy = rule.Controller
-		rules[i].Reads = cmp.Or(rules[i].Reads, rule.TheField)
 	}
 	return slices.Concat(rules, changeRules(), []rule.Rule{reconcilePolicyRule})
 }

@@ -138,6 +138,9 @@ func checkExclusive(p *rule.Pass, r *graph.Resource) {
 	for _, clash := range crd.Clashes(map[string]any{"spec": r.Spec}) {
 		names := strings.Join(clash.Names, " and ")
 		finding := p.At(r.Value().At(clash.Path).Get(clash.Names[1]), "%s exclude each other", names).Fix("keep one").Conceal().Keyed(names)
+		if first := r.Value().At(clash.Path).Get(clash.Names[0]); !first.IsKnown() {
+			finding.RestingOn(first)
+		}
 		if !clash.IsRefused {
 			finding.Fix("keep one, since ASO sends only one").Warn()
 		}

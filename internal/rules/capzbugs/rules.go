@@ -16,7 +16,7 @@ import (
 // Rules returns the rule on CAPZ's bugs.
 func Rules() []rule.Rule {
 	return []rule.Rule{{
-		ID: "capz-will-refuse", Severity: rule.Warning, RefusedBy: rule.Webhook, Runs: rule.OnFiles, Reads: rule.TheField, Check: check,
+		ID: "capz-will-refuse", Severity: rule.Warning, RefusedBy: rule.Webhook, Runs: rule.OnFiles, Check: check,
 		Summary: "A correct object does not run into a bug in CAPZ v1.26.0's webhooks.",
 		Doc: "CAPZ panics when a pool switches to `SystemAssigned`, and on IPv6 nodes without a control plane. It refuses " +
 			"a Flexible or `SystemAssigned` pool, and a labelled AKS control plane, that come before the objects it looks " +
@@ -144,7 +144,7 @@ func checkOrder(p *rule.Pass, field any, needed ...object.Key) {
 		isInSameFile := other != nil && other.Text.FileName == p.Text.FileName
 		if isInSameFile && other.Position > p.Position {
 			p.At(p.Field(field), "CAPZ refuses this object until %s exists, which comes later in the file", key).
-				Fix("move that one up").See(p.Graph.ValueOf(other.Object), "needed first").Keyed(key)
+				Fix("move that one up").PointAt(p.Graph.ValueOf(other.Object), "needed first").Keyed(key)
 			return
 		}
 	}

@@ -52,7 +52,7 @@ func checkIdentityFields(p *rule.Pass, identity *infrav1.AzureClusterIdentity) {
 	onlyFor := func(owner infrav1.IdentityType, field *string) {
 		if *field != "" && spec.Type != owner {
 			value := p.Field(field)
-			p.At(value, "%s belongs to the type %s", value.Place().Path.Last().Name, owner).Fix("remove it")
+			p.At(value, "%s belongs to the type %s", value.Place().Path.Last().Name, owner).Fix("remove it").RestingOn(p.Field(&spec.Type))
 		}
 	}
 	onlyFor(infrav1.UserAssignedMSI, &spec.ResourceID)

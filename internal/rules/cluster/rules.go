@@ -24,19 +24,19 @@ func Rules() []rule.Rule {
 	clusters := []schema.GroupKind{object.AzureClusterKind, object.AKSControlPlaneKind}
 	return []rule.Rule{
 		{
-			ID: "cluster-name", Severity: rule.Error, RefusedBy: rule.Webhook, Reads: rule.TheField, Kinds: selfManaged, Check: rule.On(checkName),
+			ID: "cluster-name", Severity: rule.Error, RefusedBy: rule.Webhook, Kinds: selfManaged, Check: rule.On(checkName),
 			Summary: "An AzureCluster's name has 2 to 44 lower-case letters, digits and inner hyphens.",
 			Doc:     "CAPZ builds the names of Azure resources from it.",
 		},
 		{
-			ID: "value-missing", Severity: rule.Error, Reads: rule.TheField, RefusedBy: rule.Azure, Check: checkValuesPresent,
+			ID: "value-missing", Severity: rule.Error, RefusedBy: rule.Azure, Check: checkValuesPresent,
 			Kinds:   slices.Concat(clusters, object.MachineKinds, []schema.GroupKind{object.AKSPoolKind}),
 			Summary: "The region and the machine size are given.",
 			Doc: "The CRDs require them, but CAPZ's mutating webhooks write an empty string where they are missing, and " +
 				"that satisfies the CRD. AKS picks a size for a pool that has none, so that is a warning.",
 		},
 		{
-			ID: "region-unknown", Severity: rule.Warning, Reads: rule.TheField, Check: checkRegions,
+			ID: "region-unknown", Severity: rule.Warning, Check: checkRegions,
 			Summary: "The region is one that Azure has.",
 			Doc: "That goes for clusters, pools and ASO objects. armguard knows the public, China and US Government clouds. New " +
 				"regions appear, so this is a warning. A region cannot be corrected after creation.",
@@ -47,7 +47,7 @@ func Rules() []rule.Rule {
 			Doc:     "CAPZ has no credential of its own to fall back on.",
 		},
 		{
-			ID: "identity-namespace", Severity: rule.Error, Reads: rule.TheField, RefusedBy: rule.Controller, Kinds: clusters, Check: checkIdentityAllows,
+			ID: "identity-namespace", Severity: rule.Error, RefusedBy: rule.Controller, Kinds: clusters, Check: checkIdentityAllows,
 			Summary: "The cluster's identity allows the cluster's namespace.",
 			Doc: "Without `allowedNamespaces` an identity allows none, not even its own, and with `{}` all. Otherwise the " +
 				"namespace must be in the list or match a selector that is not empty. CAPZ enforces this only in its " +

@@ -24,13 +24,13 @@ import (
 func referenceRules() []rule.Rule {
 	return []rule.Rule{
 		{
-			ID: "reference-kind", Severity: rule.Error, Runs: rule.OnFiles, Reads: rule.TheField, RefusedBy: rule.Controller, Check: checkKinds,
+			ID: "reference-kind", Severity: rule.Error, Runs: rule.OnFiles, RefusedBy: rule.Controller, Check: checkKinds,
 			Summary: "A reference to one of CAPZ's kinds names one that exists, and that fits its place.",
 			Doc: "Cluster API admits any kind, and then waits for it. CAPZ has no AzureMachinePoolTemplate, so a class's pools " +
 				"can only be AKS pools. For a newer CAPZ, give its CRDs with `--crds`.",
 		},
 		{
-			ID: "reference-dangling", Severity: rule.Warning, Runs: rule.OnFiles, Reads: rule.TheField, Check: checkTargets,
+			ID: "reference-dangling", Severity: rule.Warning, Runs: rule.OnFiles, Check: checkTargets,
 			Summary: "A reference does not miss an object in the input that it seems to mean.",
 			Doc: "This covers infrastructure, control planes, bootstrap configurations, identities, classes and templates. A likely " +
 				"target is one that nothing else uses, of that kind, or with that name in another namespace or of another kind. " +

@@ -12,12 +12,12 @@ import (
 func topologyRules() []rule.Rule {
 	return []rule.Rule{
 		{
-			ID: "topology-variable", Severity: rule.Error, RefusedBy: rule.Webhook, Kinds: onClusters, Reads: rule.TheField, Check: checkVariables,
+			ID: "topology-variable", Severity: rule.Error, RefusedBy: rule.Webhook, Kinds: onClusters, Check: checkVariables,
 			Summary: "A topology sets the variables that its class requires, and no others, each within its schema.",
 			Doc:     "The check is Cluster API's own, with defaults, overrides and CEL rules. A rule on `oldSelf` needs `--old`.",
 		},
 		{
-			ID: "topology-patch", Severity: rule.Error, RefusedBy: rule.Controller, Kinds: onClusters, Reads: rule.TheField, Check: checkPatches,
+			ID: "topology-patch", Severity: rule.Error, RefusedBy: rule.Controller, Kinds: onClusters, Check: checkPatches,
 			Summary: "Every patch and name template of a class works for the Cluster.",
 			Doc: "Cluster API admits the Cluster, and then its controller stops at a variable without a value, a template that " +
 				"fails, or a path that the template does not have. For another provider's template that last one is a warning, " +

@@ -27,13 +27,13 @@ func wiringRules() []rule.Rule {
 				"listens on `bindPort`. Each is 6443 by default. It is a warning because a node may forward the port.",
 		},
 		{
-			ID: "azure-json-secret", Severity: rule.Warning, Runs: rule.OnFiles, Reads: rule.TheField, Check: checkCloudConfig,
+			ID: "azure-json-secret", Severity: rule.Warning, Runs: rule.OnFiles, Check: checkCloudConfig,
 			Summary: "A node's `azure.json` comes from a Secret and a key that CAPZ makes.",
 			Doc: "CAPZ names the Secret after the AzureMachineTemplate or AzureMachinePool, with `-azure-json` at the end. With " +
 				"another name no machine is created. It is a warning because you may supply that Secret yourself.",
 		},
 		{
-			ID: "capz-object-shared", Severity: rule.Warning, Runs: rule.OnFiles, Reads: rule.TheField, Check: rule.On(checkSharedObjects),
+			ID: "capz-object-shared", Severity: rule.Warning, Runs: rule.OnFiles, Check: rule.On(checkSharedObjects),
 			Kinds:   []schema.GroupKind{object.AzureClusterKind},
 			Summary: "Two clusters in one namespace do not give one name to different networks or NAT gateways.",
 			Doc: "CAPZ keeps each as an ASO object of that name, whatever its resource group, so the second cluster takes the " +
@@ -69,7 +69,8 @@ func checkPort(p *rule.Pass, plane *object.MachineGroup) {
 		if bound := cmp.Or(written, defaultPort); bound != balanced {
 			p.At(port, "the API server listens on port %d, but the load balancer and its probe use %d", bound, balanced).
 				Fix("give bindPort and the Cluster's clusterNetwork.apiServerPort the same value").
-				See(p.Graph.ValueOf(cluster).At(object.APIServerPortPath), "the load balancer's port").Keyed(bound)
+				See(p.Graph.ValueOf(cluster).At(object.APIServerPortPath), "the load balancer's port").Keyed(bound).
+				RestingOn(p.FieldOf(azure, &azure.Spec.ControlPlaneEnabled))
 			return
 		}
 	}

@@ -35,7 +35,7 @@ func Rules() []rule.Rule {
 				"For a newer CAPZ or Cluster API than armguard knows, give its CRDs with `--crds`.",
 		},
 		{
-			ID: TypeRule, Severity: rule.Error, RefusedBy: rule.APIServer, Runs: rule.OnFilesAndTopologies, Reads: rule.TheField, Check: checkSchema(crdschema.WrongType),
+			ID: TypeRule, Severity: rule.Error, RefusedBy: rule.APIServer, Runs: rule.OnFilesAndTopologies, Check: checkSchema(crdschema.WrongType),
 			Summary: "Every value has the type that the CRD gives it.",
 			Doc: "Unquoted values mean what they mean to kubectl: `no` is a boolean and `1.30` a number. The rest of the " +
 				"object is checked as if the field were absent.",
@@ -46,7 +46,7 @@ func Rules() []rule.Rule {
 			Doc:     "A field that the CRD or a mutating webhook fills in counts as present. Cluster API's v1beta2 takes no empty mapping.",
 		},
 		{
-			ID: "schema-value", Severity: rule.Error, RefusedBy: rule.APIServer, Runs: rule.OnFilesAndTopologies, Reads: rule.TheField, Check: checkSchema(crdschema.WrongChoice, crdschema.WrongValue),
+			ID: "schema-value", Severity: rule.Error, RefusedBy: rule.APIServer, Runs: rule.OnFilesAndTopologies, Check: checkSchema(crdschema.WrongChoice, crdschema.WrongValue),
 			Summary: "Every value is within the CRD's choices, ranges and patterns.",
 			Doc:     "This includes lists whose entries, or whose entries' names, must be unique, and Cluster API's CEL rules.",
 		},
@@ -61,6 +61,9 @@ func checkSchema(kinds ...crdschema.ViolationKind) func(*rule.Pass) {
 				finding.ConcealIf(v.MayBeSecret)
 				if v.Kind == crdschema.UnknownField {
 					finding.At = finding.At.AsKey()
+				}
+				if v.Kind == crdschema.TooFewFields {
+					finding.RestingOn(finding.At) // Decoding drops a variable that stands for anything but text.
 				}
 				finding.Precedence = rule.Supersedes
 				// CAPZ's Windows flavors leave this empty unless a key is given, and Cluster API has not always refused that.

@@ -12,7 +12,7 @@ import (
 func Rules() []rule.Rule {
 	return []rule.Rule{
 		{
-			ID: "hook-deleted", Severity: rule.Warning, Reads: rule.TheField, Check: checkHook,
+			ID: "hook-deleted", Severity: rule.Warning, Check: checkHook,
 			Summary: "An object with resources in Azure is no hook that Helm or Argo CD deletes at each run.",
 			Doc: "Unless its delete policy says otherwise, a hook is deleted and made anew at each upgrade or sync, and with " +
 				"`hook-succeeded` it is deleted as soon as it has run. Its resources go with it. Argo CD runs Helm's `pre-install` and " +

@@ -21,13 +21,13 @@ func Rules() []rule.Rule {
 			Doc:     "kubectl keeps the last value and says nothing, while kustomize refuses the file.",
 		},
 		{
-			ID: ObjectRule, Severity: rule.Warning, Runs: rule.OnFiles, Reads: rule.TheField, Check: checkObject,
+			ID: ObjectRule, Severity: rule.Warning, Runs: rule.OnFiles, Check: checkObject,
 			Summary: "An object has one definition.",
 			Doc: "Each definition is checked, but none is used to check other objects, since it is not known which will " +
 				"be applied. Identical copies are fine.",
 		},
 		{
-			ID: "duplicate-resource", Severity: rule.Warning, Runs: rule.OnFiles, Reads: rule.TheField, Check: checkResources,
+			ID: "duplicate-resource", Severity: rule.Warning, Runs: rule.OnFiles, Check: checkResources,
 			Summary: "No two clusters, or namespaces of ASO objects, create the same Azure resource.",
 			Doc: "The first to come takes the resource as its own, and deletes it with itself; a resource group goes with all " +
 				"that is in it. It is a warning because a resource that exists beforehand is only used. An owner annotation on " +

@@ -71,7 +71,6 @@ func Rules() []rule.Rule {
 	kinds = slices.Compact(kinds)
 	for i := range rules {
 		rules[i].Kinds = kinds
-		rules[i].Reads = rule.TheField
 	}
 	return rules
 }

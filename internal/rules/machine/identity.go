@@ -19,7 +19,7 @@ func checkUserIdentities(p *rule.Pass, m *object.Machine) {
 	wanted := m.Identity == infrav1.VMIdentityUserAssigned
 	if wanted && !listed {
 		p.At(p.Field(&m.UserAssignedIdentities), "identity is UserAssigned, but none is listed").Fix("list at least one")
-	} else if listed && !wanted {
+	} else if !wanted && rule.HasItems(p, m.UserAssignedIdentities) {
 		p.At(p.Field(&m.Identity), "userAssignedIdentities are listed, but identity is %.100q", m.Identity).
 			Fix("set it to UserAssigned, or remove the list")
 	}
@@ -37,7 +37,7 @@ func checkSystemIdentity(p *rule.Pass, m *object.Machine) {
 			Keyed(name)
 	case m.RoleAssignmentName != "" && m.Role().Name != "":
 		p.At(p.Field(&m.RoleAssignmentName), "the role's name is given twice").
-			Fix("remove roleAssignmentName, which is deprecated")
+			Fix("remove roleAssignmentName, which is deprecated").RestingOn(p.Role("name"))
 	case wanted && name != "" && uuid.Validate(name) != nil:
 		p.At(p.RoleName(), "the role's name %.100q is not a UUID", name).Fix("use one, or leave the name to CAPZ").Keyed(name)
 	case wanted:
@@ -46,7 +46,7 @@ func checkSystemIdentity(p *rule.Pass, m *object.Machine) {
 
 	// CAPZ defaults a pool's scope and definition even from an empty subscription, which arm-id-format then reports.
 	isTemplateWithRole := m.IsTemplate && m.SystemAssignedIdentityRole != nil
-	isMachineWithoutSubscription := !m.IsPool && !m.IsTemplate && p.Cluster().LacksSubscription()
+	isMachineWithoutSubscription := !m.IsPool && !m.IsTemplate && p.Cluster().LacksSubscription() && !hidesSubscription(p)
 	staysEmpty := isTemplateWithRole || isMachineWithoutSubscription
 	if !wanted || !staysEmpty {
 		return
@@ -99,4 +99,10 @@ func checkForeignDefault(p *rule.Pass, m *object.Machine) {
 		p.At(p.Role("scope"), "the scope is subscription %s, but the cluster is in %s, so CAPZ may have taken it from a namesake", scope.Subscription, own).
 			Fix("set the scope yourself, and remove any role that was assigned there").Keyed(written)
 	}
+}
+
+// hidesSubscription reports whether a variable stands for what holds the cluster's subscription.
+func hidesSubscription(p *rule.Pass) bool {
+	cluster := p.Cluster()
+	return p.Graph.ValueOf(cluster.HolderObject()).At(cluster.SubscriptionPath()).HoldsVariable()
 }

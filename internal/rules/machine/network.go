@@ -1,13 +1,16 @@
 package machine
 
 import (
+	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
+
 	"github.com/capz-armguard/armguard/internal/base/suggest"
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 )
 
 func checkInterfaces(p *rule.Pass, m *object.Machine) {
-	if len(m.NetworkInterfaces) == 0 {
+	if !rule.HasItems(p, m.NetworkInterfaces) {
 		return
 	}
 	if m.SubnetName != "" {
@@ -40,10 +43,10 @@ func checkSubnet(p *rule.Pass, m *object.Machine) {
 	check := func(field *string, isFirst bool) {
 		if name := *field; name != "" && !subnets.Has(name) {
 			p.At(p.Field(field), "%s has no subnet %.100q", p.Cluster().Holder(), name).
-				Fix("%s", suggest.DidYouMean(name, candidates, "use one of its subnets, or add this one there"))
+				Fix("%s", suggest.DidYouMean(name, candidates, "use one of its subnets, or add this one there")).RestingOn(subnetNames(p)...)
 		} else if name == "" && isFirst && m.IsPool && len(subnets.ForNodes) > 1 {
 			p.At(p.Field(field), "%s has %d subnets for nodes, and CAPZ will not pick one", p.Cluster().Holder(), len(subnets.ForNodes)).
-				Fix("name one, such as %q", subnets.ForNodes[0])
+				Fix("name one, such as %q", subnets.ForNodes[0]).RestingOn(p.Field(&m.NetworkInterfaces))
 		}
 	}
 	if len(m.NetworkInterfaces) == 0 {
@@ -52,4 +55,16 @@ func checkSubnet(p *rule.Pass, m *object.Machine) {
 	for i := range m.NetworkInterfaces {
 		check(&m.NetworkInterfaces[i].SubnetName, i == 0)
 	}
+}
+
+// subnetNames returns the fields that name the subnets of the cluster.
+func subnetNames(p *rule.Pass) []doc.Valued {
+	if plane := p.Cluster().AKS; plane != nil {
+		return []doc.Valued{p.FieldOf(plane, &plane.Spec.VirtualNetwork.Subnet.Name)}
+	}
+	cluster := p.Cluster().SelfManaged
+	if cluster == nil {
+		return nil
+	}
+	return rule.InEach(p, cluster, cluster.Spec.NetworkSpec.Subnets, func(s *infrav1.SubnetSpec) any { return &s.Name })
 }

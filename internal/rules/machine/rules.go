@@ -20,7 +20,7 @@ func Rules() []rule.Rule {
 				"subscription and a group, or for a community gallery neither. Without `image`, CAPZ picks its own.",
 		},
 		{
-			ID: "ssh-key", Severity: rule.Error, RefusedBy: rule.Webhook, Reads: rule.TheField, Kinds: append([]schema.GroupKind{object.AKSControlPlaneKind}, all...), Check: checkSSHKey,
+			ID: "ssh-key", Severity: rule.Error, RefusedBy: rule.Webhook, Kinds: append([]schema.GroupKind{object.AKSControlPlaneKind}, all...), Check: checkSSHKey,
 			Summary: "`sshPublicKey` is the base64 of an `authorized_keys` line.",
 			Doc:     "The whole line is encoded once more, its key type included. The value is never shown, in case it is a private key.",
 		},

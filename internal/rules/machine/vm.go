@@ -31,9 +31,11 @@ func checkImage(p *rule.Pass, m *object.Machine) {
 	add("sharedGallery", image.SharedGallery != nil)
 
 	if len(sources) == 0 {
-		p.At(p.Field(image), "the image has no source").Fix("give id, marketplace or computeGallery, or remove image to use CAPZ's")
+		p.At(p.Field(image), "the image has no source").Fix("give id, marketplace or computeGallery, or remove image to use CAPZ's").
+			RestingOn(p.Field(image))
 	} else if len(sources) > 1 {
-		p.At(p.Field(image), "the image has several sources: %s", strings.Join(sources, ", ")).Fix("keep one").Keyed(sources)
+		p.At(p.Field(image), "the image has several sources: %s", strings.Join(sources, ", ")).Fix("keep one").Keyed(sources).
+			RestingOn(p.Field(&image.ID))
 	}
 	if image.ID != nil && *image.ID == "" {
 		p.At(p.Field(&image.ID), "the image's ID is empty").Fix("set it, or remove it")
@@ -44,7 +46,8 @@ func checkImage(p *rule.Pass, m *object.Machine) {
 			missing = "subscriptionID"
 		}
 		p.At(p.Field(gallery).Get(missing), "a private gallery needs both subscriptionID and resourceGroup").
-			Fix("set %s, or remove the other for a community gallery", missing)
+			Fix("set %s, or remove the other for a community gallery", missing).
+			RestingOn(p.Field(&gallery.SubscriptionID), p.Field(&gallery.ResourceGroup))
 	}
 }
 
@@ -125,7 +128,7 @@ func checkConfidentialVM(p *rule.Pass, m *object.Machine) {
 }
 
 func checkExtensions(p *rule.Pass, m *object.Machine) {
-	if ptr.Deref(m.DisableExtensionOperations, false) && len(m.VMExtensions) > 0 {
+	if ptr.Deref(m.DisableExtensionOperations, false) && rule.HasItems(p, m.VMExtensions) {
 		p.At(p.Field(&m.VMExtensions), "extensions cannot be installed with disableExtensionOperations").Fix("remove one of the two")
 	}
 }

@@ -108,7 +108,10 @@ func checkCAPZNames(p *rule.Pass) {
 		if isNotKnownYet || isBuiltFromRefused {
 			continue
 		}
-		refuse(p.At(p.Value().At(resource.Path), ""), limit, name).WarnIf(resource.Use == inventory.WithNetwork && mayNotBeMade)
+		finding := refuse(p.At(p.Value().At(resource.Path), ""), limit, name).WarnIf(resource.Use == inventory.WithNetwork && mayNotBeMade)
+		if resource.Type == armid.ScaleSet {
+			finding.RestingOn(p.Field(&p.Machine().OSDisk.OSType)) // CAPZ shortens the name for Windows.
+		}
 		if name != "" && len(sources) < maxSources {
 			sources = append(sources, name)
 		}
@@ -116,7 +119,7 @@ func checkCAPZNames(p *rule.Pass) {
 }
 
 func networkMayExist(p *rule.Pass) bool {
-	return p.Cluster().NetworkMayExist() || p.Old != nil && p.Old.Cluster().NetworkMayExist()
+	return p.NetworkMayExist() || p.Old != nil && p.Old.Cluster().NetworkMayExist()
 }
 
 // mayComeLater tells a name that is not known yet from one that is empty.

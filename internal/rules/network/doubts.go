@@ -18,7 +18,7 @@ type doubts struct {
 
 func doubtsOf(p *rule.Pass, cluster *infrav1.AzureCluster) *doubts {
 	network := &cluster.Spec.NetworkSpec
-	d := &doubts{aboutAll: p.Cluster().NetworkMayExist()}
+	d := &doubts{aboutAll: p.NetworkMayExist()}
 	// Once CAPZ writes the network's ID and tags, the network is known to be its own. That update must not be refused
 	// for what was only a warning before.
 	if p.Old != nil && network.Vnet.ID != "" {

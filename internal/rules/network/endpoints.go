@@ -58,19 +58,19 @@ func checkPrivateEndpoints(p *rule.Pass) {
 	case *infrav1.AzureCluster:
 		for i := range obj.Spec.NetworkSpec.Subnets {
 			subnet := &obj.Spec.NetworkSpec.Subnets[i]
-			checkEndpointsOf(p, subnet.PrivateEndpoints, subnet.CIDRBlocks)
+			checkEndpointsOf(p, subnet.PrivateEndpoints, subnet.CIDRBlocks, &subnet.CIDRBlocks)
 		}
 	case *infrav1.AzureManagedControlPlane:
 		subnet := &obj.Spec.VirtualNetwork.Subnet
-		checkEndpointsOf(p, subnet.PrivateEndpoints, []string{subnet.CIDRBlock})
+		checkEndpointsOf(p, subnet.PrivateEndpoints, []string{subnet.CIDRBlock}, &subnet.CIDRBlock)
 	}
 }
 
-func checkEndpointsOf(p *rule.Pass, endpoints infrav1.PrivateEndpoints, ranges []string) {
+func checkEndpointsOf(p *rule.Pass, endpoints infrav1.PrivateEndpoints, ranges []string, rangesField any) {
 	if len(endpoints) == 0 {
 		return
 	}
-	checkAddress := addressCheck(p, "its subnet", ranges)
+	checkAddress := addressCheck(p, "its subnet", ranges, rangesField)
 	for i := range endpoints {
 		endpoint := &endpoints[i]
 		if len(endpoint.PrivateLinkServiceConnections) == 0 {
@@ -89,14 +89,15 @@ func checkEndpointsOf(p *rule.Pass, endpoints infrav1.PrivateEndpoints, ranges [
 }
 
 // addressCheck returns a check that an address is in a subnet's ranges.
-func addressCheck(p *rule.Pass, subnet string, ranges []string) func(*string) {
+func addressCheck(p *rule.Pass, subnet string, ranges []string, rangesField any) func(*string) {
 	set, known := cidr.SetOf(ranges...)
 	return func(field *string) {
 		text := *field
 		if address, valid := cidr.ParseAddress(text); !valid {
 			p.At(p.Field(field), "%.100q is not an IP address", text).Fix("use one from %s", subnet)
 		} else if known && !set.Holds(address) {
-			p.At(p.Field(field), "%s is outside %s", text, subnet).Fix("set an address in %s", strings.Join(ranges[:min(len(ranges), 5)], " or "))
+			p.At(p.Field(field), "%s is outside %s", text, subnet).Fix("set an address in %s", strings.Join(ranges[:min(len(ranges), 5)], " or ")).
+				RestingOn(p.Field(rangesField))
 		}
 	}
 }
@@ -108,7 +109,7 @@ func checkPrivateDNS(p *rule.Pass, network sharedNetwork) {
 		p.At(p.Field(&network.PrivateDNSZoneResourceGroup), "a group is given for the zone, but no zone").
 			Fix("set privateDNSZoneName, or remove the group").Keyed("")
 	case zone == "":
-	case network.APIServerLB != nil && network.APIServerLB.Type != infrav1.Internal:
+	case network.APIServerLB != nil && network.APIServerLB.Type != infrav1.Internal && !p.IsVariable(p.Object, &network.APIServerLB.Type):
 		p.At(p.Field(&network.PrivateDNSZoneName), "only an internal API server has a private zone").
 			Fix("set apiServerLB.type to Internal, or remove the zone")
 	case len(zone)-strings.Count(zone, ".") > 255 || !zoneName.MatchString(zone) || net.ParseIP(zone) != nil:

@@ -5,6 +5,7 @@ import (
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/expand/defaults"
 )
 
@@ -39,14 +40,14 @@ func checkFrontends(p *rule.Pass, n sharedNetwork) {
 	}
 	checkPrivateIP := func(i int) {
 		subnet := controlPlaneSubnet(n.NetworkSpec)
-		addressCheck(p, "the control plane's subnet", subnet.CIDRBlocks)(&lb.FrontendIPs[i].PrivateIPAddress)
+		addressCheck(p, "the control plane's subnet", subnet.CIDRBlocks, &subnet.CIDRBlocks)(&lb.FrontendIPs[i].PrivateIPAddress)
 	}
 
 	switch lb.Type {
 	case infrav1.Public:
 		if len(public) != 1 {
 			p.At(p.Field(&lb.FrontendIPs), "a public API server has one public IP, not %d", len(public)).Fix("give exactly one frontend a publicIP").
-				Keyed(len(public))
+				Keyed(len(public)).RestingOn(missingPublicIPs(p, lb)...)
 		}
 		if count := ptr.Deref(lb.FrontendIPsCount, 1); count != 1 {
 			p.At(p.Field(&lb.FrontendIPsCount), "a public API server has one frontend, not %d", count).Fix("remove the count")
@@ -60,7 +61,7 @@ func checkFrontends(p *rule.Pass, n sharedNetwork) {
 		}
 		if len(private) != 1 || private[0] != 0 {
 			p.At(p.Field(&lb.FrontendIPs), "an internal API server has one private IP, on its first frontend").Fix("give that one, and no other, a privateIP").
-				Keyed(private)
+				Keyed(private).RestingOn(privateIPs(p, lb)...)
 		} else {
 			checkPrivateIP(0)
 		}
@@ -79,7 +80,8 @@ func checkOutboundLBs(p *rule.Pass, network sharedNetwork) {
 	switch {
 	case lb == nil || network.APIServerLB == nil:
 	case network.APIServerLB.Type == infrav1.Public:
-		p.At(p.Field(lb), "a public API server's load balancer carries the control plane's outbound traffic too").Fix("remove controlPlaneOutboundLB")
+		p.At(p.Field(lb), "a public API server's load balancer carries the control plane's outbound traffic too").Fix("remove controlPlaneOutboundLB").
+			RestingOn(p.Field(&network.APIServerLB.Type))
 	default:
 		checkOutboundLimits(p, lb)
 	}
@@ -92,4 +94,18 @@ func checkOutboundLimits(p *rule.Pass, lb *infrav1.LoadBalancerSpec) {
 
 func checkIdleTimeout(p *rule.Pass, lb *infrav1.LoadBalancerSpec) {
 	rule.FieldBetween(p, lb.IdleTimeoutInMinutes, 4, 30, "minutes")
+}
+
+// missingPublicIPs returns the fields in which a variable may stand for a frontend's public IP.
+func missingPublicIPs(p *rule.Pass, lb *infrav1.LoadBalancerSpec) (values []doc.Valued) {
+	for i := range lb.FrontendIPs {
+		if frontend := &lb.FrontendIPs[i]; frontend.PublicIP == nil {
+			values = append(values, p.Field(&frontend.PublicIP))
+		}
+	}
+	return values
+}
+
+func privateIPs(p *rule.Pass, lb *infrav1.LoadBalancerSpec) []doc.Valued {
+	return rule.InEach(p, p.Object, lb.FrontendIPs, func(frontend *infrav1.FrontendIP) any { return &frontend.PrivateIPAddress })
 }

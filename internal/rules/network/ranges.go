@@ -158,7 +158,7 @@ func checkClusterRanges(p *rule.Pass, cluster *infrav1.AzureCluster) {
 
 func checkRoles(p *rule.Pass, n sharedNetwork) {
 	// Without a control plane, CAPZ leaves its subnets alone.
-	hasControlPlane := n.APIServerLB != nil
+	hasControlPlane := n.APIServerLB != nil && !p.IsVariable(p.Object, &n.APIServerLB)
 	for i := range n.Subnets {
 		subnet := &n.Subnets[i]
 		if subnet.Role != infrav1.SubnetCluster && (subnet.Role != infrav1.SubnetControlPlane || !hasControlPlane) {

@@ -49,7 +49,7 @@ func Rules() []rule.Rule {
 			Doc:     "CAPZ asks for both, even beside a `cluster` subnet, and names neither. A placeholder must be a plain name too.",
 		},
 		{
-			ID: "security-rule", Severity: rule.Error, RefusedBy: rule.Webhook, Reads: rule.TheField, Kinds: withTemplates, Check: onShared(checkSecurityRules),
+			ID: "security-rule", Severity: rule.Error, RefusedBy: rule.Webhook, Kinds: withTemplates, Check: onShared(checkSecurityRules),
 			Summary: "A security rule has a priority from 100 to 4096, and not both `source` and `sources`.",
 			Doc:     "The priority has no default.",
 		},

@@ -8,6 +8,7 @@ import (
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/expand/defaults"
 )
 
@@ -28,7 +29,7 @@ func checkSecurityRules(p *rule.Pass, n sharedNetwork) {
 			r := &subnet.SecurityGroup.SecurityRules[i]
 			rule.FieldBetween(p, &r.Priority, 100, 4096, "")
 			if r.Source != nil && r.Sources != nil {
-				p.At(p.Field(&r.Sources), "source and sources exclude each other").Fix("keep one").Keyed(r.Name)
+				p.At(p.Field(&r.Sources), "source and sources exclude each other").Fix("keep one").Keyed(r.Name).RestingOn(p.Field(&r.Source), p.Field(&r.Sources))
 			}
 		}
 	}
@@ -75,11 +76,20 @@ func checkPriorities(p *rule.Pass, cluster *infrav1.AzureCluster) {
 					Fix("give each its own").WarnIf(ignored || isAdded || other.subnet != i).Keyed(key)
 				if other.priority != nil {
 					finding.See(p.Field(other.priority), "the other rule")
+				} else {
+					finding.RestingOn(groundsOfAddedRules(p, cluster)...)
 				}
 			}
 			taken[key] = holder{name: r.Name, subnet: i, priority: &r.Priority}
 		}
 	}
+}
+
+// groundsOfAddedRules returns the fields that decide whether CAPZ adds its rules.
+func groundsOfAddedRules(p *rule.Pass, cluster *infrav1.AzureCluster) []doc.Valued {
+	rules := controlPlaneSubnet(&cluster.Spec.NetworkSpec).SecurityGroup.SecurityRules
+	ports := rule.InEach(p, cluster, rules, func(r *infrav1.SecurityRule) any { return &r.DestinationPorts })
+	return append(ports, p.Field(&cluster.Spec.ControlPlaneEnabled))
 }
 
 func controlPlaneSubnet(network *infrav1.NetworkSpec) *infrav1.SubnetSpec {

@@ -71,7 +71,7 @@ func checkTemplate(p *rule.Pass, n sharedNetwork) {
 	for _, role := range []infrav1.SubnetRole{infrav1.SubnetControlPlane, infrav1.SubnetNode} {
 		if defaults.FirstSubnet(n.NetworkSpec, role) == nil {
 			p.At(p.Field(&n.Subnets), "the template has no subnet with the role %s", role).Fix("add one with a name; a patch can still replace the list").
-				Keyed(role)
+				Keyed(role).RestingOn(rule.InEach(p, p.Object, n.Subnets, func(s *infrav1.SubnetSpec) any { return &s.Role })...)
 		}
 	}
 	for i, subnet := range n.Subnets {

@@ -16,19 +16,19 @@ func Rules() []rule.Rule {
 	kinds := graph.OwnedKinds
 	return []rule.Rule{
 		{
-			ID: "owner-invalid", Severity: rule.Error, Reads: rule.TheField, RefusedBy: rule.Armguard, Kinds: kinds, Check: checkDeclaration,
+			ID: "owner-invalid", Severity: rule.Error, RefusedBy: rule.Armguard, Kinds: kinds, Check: checkDeclaration,
 			Summary: "An object declares one owner, and it is a resource group.",
 			Doc: "`owner-arm-id` holds the ARM ID of a resource group, and `owner-name` the name of an ASO ResourceGroup " +
 				"in the same namespace. They exclude each other.",
 		},
 		{
-			ID: "owner-subscription", Severity: rule.Error, Reads: rule.TheField, RefusedBy: rule.Armguard, Kinds: kinds, Check: checkSubscription,
+			ID: "owner-subscription", Severity: rule.Error, RefusedBy: rule.Armguard, Kinds: kinds, Check: checkSubscription,
 			Summary: "The owner is in the cluster's subscription.",
 			Doc: "CAPZ makes everything in the cluster's subscription, so an owner in another one would be passed over " +
 				"and a group of the same name created. Nothing is compared while either subscription is not known.",
 		},
 		{
-			ID: "owner-group", Severity: rule.Error, Reads: rule.TheField, RefusedBy: rule.Armguard, Kinds: kinds, Check: checkGroup,
+			ID: "owner-group", Severity: rule.Error, RefusedBy: rule.Armguard, Kinds: kinds, Check: checkGroup,
 			Summary: "The owner is the group that the object will live in.",
 			Doc: "That is `resourceGroup` for an AzureCluster and `resourceGroupName` for an AzureManagedControlPlane. A " +
 				"pool lives in its cluster's group, or on AKS in the node resource group.",
@@ -71,7 +71,7 @@ func checkDeclaration(p *rule.Pass) {
 	finding := atOwner(p, "%v", p.Owner().Err)
 	switch {
 	case errors.Is(p.Owner().Err, graph.ErrTwoOwners):
-		finding.Fix("keep either owner-name or owner-arm-id")
+		finding.Fix("keep either owner-name or owner-arm-id").RestingOn(p.Value().Annotation(v1alpha1.OwnerARMIDAnnotation))
 	case p.Owner().Annotation == v1alpha1.OwnerNameAnnotation:
 		finding.Fix("name an ASO ResourceGroup in this namespace, or put an ARM ID in owner-arm-id")
 	default:
@@ -91,6 +91,11 @@ func checkGroup(p *rule.Pass) {
 	if errors.As(p.CheckOwner(), &mismatch) {
 		finding := atOwner(p, "%v", mismatch).Fix("name that group as the owner, or give the cluster the owner's group").WarnIf(comesTooLate(p))
 		finding.Key += " " + mismatch.ObjectGroup
+		if cluster := p.Cluster().SelfManaged; cluster != nil {
+			finding.RestingOn(p.FieldOf(cluster, &cluster.Spec.ResourceGroup))
+		} else if plane := p.Cluster().AKS; plane != nil {
+			finding.RestingOn(p.FieldOf(plane, &plane.Spec.ResourceGroupName))
+		}
 	}
 }
 

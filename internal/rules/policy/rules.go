@@ -45,7 +45,6 @@ func Rules() []rule.Rule {
 	}
 	for i := range rules {
 		rules[i].RefusedBy = rule.Tenancy
-		rules[i].Reads = rule.TheField
 	}
 	return rules
 }

@@ -16,7 +16,8 @@ import (
 func checkPolicy(p *rule.Pass, policy *object.Policy) {
 	spec := &policy.Spec
 	for _, err := range metav1validation.ValidateLabelSelector(&spec.NamespaceSelector, metav1validation.LabelSelectorValidationOptions{}, nil) {
-		p.At(p.Field(&spec.NamespaceSelector), "the selector is not valid: %.300s", err.ErrorBody()).Fix("correct it").Keyed(err.ErrorBody())
+		p.At(p.Field(&spec.NamespaceSelector), "the selector is not valid: %.300s", err.ErrorBody()).Fix("correct it").Keyed(err.ErrorBody()).
+			RestingOn(p.Field(&spec.NamespaceSelector.MatchExpressions))
 	}
 	scopes := func(texts []string) {
 		for i, text := range texts {

@@ -29,7 +29,7 @@ func Rules() []rule.Rule { return []rule.Rule{protected} }
 // LabelRule returns the rule on the label itself, which can be waived.
 func LabelRule() rule.Rule {
 	return rule.Rule{
-		ID: "protect-label", Severity: rule.Warning, Reads: rule.TheField, Check: checkLabel,
+		ID: "protect-label", Severity: rule.Warning, Check: checkLabel,
 		Summary: "The `protect` label is spelled right, is `\"true\"` or `\"false\"`, and stands on an object that has Azure resources.",
 		Doc:     "Otherwise it would protect nothing without a word.",
 	}

@@ -49,7 +49,7 @@ func checkPublicIP(p *rule.Pass, _ *graph.Resource, spec *publicIP) {
 	case spec.SKU.Is("Standard") && spec.Allocation.IsNot("Static"):
 		p.At(spec.Allocation, "a Standard address is static").Fix("set it to Static").WarnIf(spec.Allocation.IsAbsent())
 	case !spec.SKU.Is("Basic"):
-	case len(spec.Zones.Items) > 1 || spec.Tier.Is("Global"):
+	case spec.Zones.Certain > 1 || spec.Tier.Is("Global"):
 		p.At(spec.SKU, "a Basic address has no zones, and is not global").Fix("use Standard")
 	default:
 		p.At(spec.SKU, "Azure has retired Basic addresses").Fix("use Standard").Warn()

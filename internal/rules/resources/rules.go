@@ -19,7 +19,6 @@ func Rules() []rule.Rule {
 	for i := range rules {
 		rules[i].ForASO = true
 		rules[i].RefusedBy = rule.Azure
-		rules[i].Reads = rule.TheField
 	}
 	return rules
 }

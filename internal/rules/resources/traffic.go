@@ -74,7 +74,7 @@ func checkAddresses(p *rule.Pass, single doc.Text, plural doc.List[doc.Text], gr
 	switch {
 	case single.IsAbsent() && plural.IsAbsent() && groups.IsAbsent():
 		p.At(single, "the rule does not say which addresses it is for").Fix(`set it, to "*" for all`)
-	case single.IsSet() && (plural.IsSet() || groups.IsSet()), plural.IsSet() && groups.IsSet():
+	case single.IsSet() && plural.Certain+groups.Certain > 0, plural.Certain > 0 && groups.Certain > 0:
 		p.At(single, "a prefix, a list of prefixes and application security groups exclude each other").Fix("keep one")
 	case single.IsOther("*") && !isAddressOrRange(single.Text) && !serviceTag.MatchString(single.Text):
 		p.At(single, "%.100q is no address, range or service tag", single.Text).Fix("give one, or list several in the plural field")
@@ -89,7 +89,7 @@ func checkAddresses(p *rule.Pass, single doc.Text, plural doc.List[doc.Text], gr
 func checkPorts(p *rule.Pass, single doc.Text, plural doc.List[doc.Text]) {
 	if single.IsAbsent() && plural.IsAbsent() {
 		p.At(single, "the rule does not say which ports it is for").Fix(`set it, to "*" for all`)
-	} else if single.IsSet() && plural.IsSet() {
+	} else if single.IsSet() && plural.Certain > 0 {
 		p.At(single, "a range of ports and a list of them exclude each other").Fix("keep one")
 	}
 	for _, text := range append([]doc.Text{single}, plural.Items...) {

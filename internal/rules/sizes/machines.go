@@ -41,6 +41,8 @@ type image struct {
 	architecture architecture
 	// leastGB is 0 if it is not known.
 	leastGB int64
+	// isDefault is set for the image that CAPZ picks if none is given.
+	isDefault bool
 }
 
 type architecture int
@@ -177,7 +179,7 @@ func fromCAPZ(g *graph.Graph, written *object.Machine) machine {
 		addDisk(d.ManagedDisk)
 	}
 	if written.Image == nil {
-		m.image = image{field: &written.Image, architecture: x64, leastGB: linuxImageGB}
+		m.image = image{field: &written.Image, architecture: x64, leastGB: linuxImageGB, isDefault: true}
 	} else if marketplace := written.Image.Marketplace; marketplace != nil {
 		m.image = describe(marketplace, known(marketplace.Offer), known(marketplace.SKU))
 	}

@@ -106,7 +106,10 @@ func checkArchitecture(p *rule.Pass, m machine) {
 func checkOSDisk(p *rule.Pass, m machine) {
 	// 0 asks for the default.
 	if gb := m.osDiskGB; gb > 0 && gb < m.image.leastGB {
-		p.At(valueOf(p, m.osDiskField), "%d GB cannot hold the image", gb).Fix("use at least %d", m.image.leastGB)
+		finding := p.At(valueOf(p, m.osDiskField), "%d GB cannot hold the image", gb).Fix("use at least %d", m.image.leastGB)
+		if m.image.isDefault {
+			finding.RestingOn(valueOf(p, m.image.field))
+		}
 	}
 }
 

@@ -1,5 +1,6 @@
 // Package ruletest runs manifests through the whole engine and compares all findings with those expected. It also
-// holds every rule to what all rules promise: a waiver works through every door, and a variable causes no error.
+// holds every rule to what all rules promise: a waiver works through every door, and a variable neither causes
+// an error nor hides a finding about something else.
 package ruletest
 
 import (
@@ -136,12 +137,16 @@ func Run(t *testing.T, rules []rule.Rule, table Table) {
 	if len(rules) > 0 {
 		t.Run("examples", func(t *testing.T) { keepExamples(t, rules, table) })
 	}
+	known := valuesIn(table)
 	for id, cases := range table {
 		for i, c := range cases {
 			t.Run(fmt.Sprintf("%s/%d %s", id, i, c.input.Path), func(t *testing.T) {
 				c.Check(t, id)
-				if len(c.want) == 0 && c.edit == nil && !t.Failed() {
-					c.checkVariables(t)
+				// Tables without rules are mostly about how objects are linked, and what the verdict excuses for that. A
+				// variable in such a link takes away the excuse for a value that is wrong, so their findings are not varied.
+				isOfLinks := len(rules) == 0 && len(c.want) > 0
+				if c.edit == nil && !isOfLinks && !t.Failed() {
+					c.checkVariables(t, known)
 				}
 			})
 		}
