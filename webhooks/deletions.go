@@ -91,13 +91,13 @@ func (g *Guard) protectionOfCRD(ctx context.Context, data []byte) ([]*check.Deci
 }
 
 // droppingKinds are those in which an update can delete a resource of the object itself.
-var droppingKinds = append([]schema.GroupKind{object.AzureClusterKind, object.AKSControlPlaneKind}, object.BundleKinds...)
+var droppingKinds = append([]schema.GroupKind{object.AzureClusterKind, object.AKSControlPlaneKind}, object.ASOManagedKinds...)
 
 // protectionOfUpdate is protection for an update that removes or renames an entry, or a topology's worker.
 func (g *Guard) protectionOfUpdate(ctx context.Context, w write) (findings []*check.Decision, err error) {
 	path := fieldpath.New("spec")
-	if bundle, isBundle := w.object.(*object.Bundle); isBundle {
-		path = bundle.ResourcesPath
+	if managed, isASOManaged := w.object.(*object.ASOManaged); isASOManaged {
+		path = managed.ResourcesPath
 	}
 	switch old, isCluster := w.old.(*object.Cluster); {
 	case isCluster && old.Class.Name != "" && !isLetGo(old):

@@ -36,16 +36,16 @@ func (n *neighbourhood) add(obj object.Object) *plan.Object {
 	return n.addNode(n.graph.Node(obj))
 }
 
-func (n *neighbourhood) addNode(subject *graph.Node) *plan.Object {
-	obj, added := subject.Object, &plan.Object{Node: subject}
+func (n *neighbourhood) addNode(node *graph.Node) *plan.Object {
+	obj, added := node.Object, &plan.Object{Node: node}
 	n.objects = append(n.objects, added)
 	n.byKey[object.KeyOf(obj)] = added
-	for _, key := range slices.Concat(audit.Parts(obj), wholesOf(subject)) {
+	for _, key := range slices.Concat(audit.Parts(obj), wholesOf(node)) {
 		n.addKey(key)
 	}
-	for _, r := range subject.Resources() {
+	for _, r := range node.Resources() {
 		if r.Parent() != nil {
-			n.add(r.Parent().Home())
+			n.add(r.Parent().DefinedIn())
 		}
 	}
 	return added
@@ -66,20 +66,20 @@ func (n *neighbourhood) addWorkersOf(isRemoved func(*plan.Object) bool) {
 	}
 }
 
-// wholesOf returns the keys of the objects whose deletion takes the subject with it.
-func wholesOf(subject *graph.Node) []object.Key {
-	obj := subject.Object
+// wholesOf returns the keys of the objects whose deletion takes the node with it.
+func wholesOf(node *graph.Node) []object.Key {
+	obj := node.Object
 	if object.IsTemplate(object.KindOf(obj)) || object.KindOf(obj) == object.ClusterKind {
 		return nil
 	}
 	var keys []object.Key
-	for _, parent := range subject.Parents() {
+	for _, parent := range node.Parents() {
 		keys = append(keys, object.KeyOf(parent))
 	}
 	if group, isGroup := obj.(*object.MachineGroup); isGroup && group.ClusterName != "" {
 		keys = append(keys, object.Key{Kind: object.ClusterKind, Namespace: group.Namespace, Name: group.ClusterName})
 	}
-	if cluster := subject.Cluster().CAPI; cluster != nil {
+	if cluster := node.Cluster().CAPI; cluster != nil {
 		keys = append(keys, object.KeyOf(cluster))
 	}
 	for _, owner := range obj.GetOwnerReferences() {
@@ -92,13 +92,13 @@ func wholesOf(subject *graph.Node) []object.Key {
 	return keys
 }
 
-// isTornDown reports whether the subject's Cluster, pool, holder or owner is being deleted.
-func (n *neighbourhood) isTornDown(subject *graph.Node) bool {
-	keys := wholesOf(subject)
-	if _, isASO := subject.Object.(*object.ASO); isASO {
+// isTornDown reports whether the node's Cluster, pool, owner or what embeds it is being deleted.
+func (n *neighbourhood) isTornDown(node *graph.Node) bool {
+	keys := wholesOf(node)
+	if _, isASO := node.Object.(*object.ASO); isASO {
 		// A label alone does not make an ASO object part of a Cluster.
-		keys = slices.DeleteFunc(keys, func(key object.Key) bool { return key.Kind == object.ClusterKind && !subject.IsCopy() })
-		chain, _ := subject.Resources()[0].Chain()
+		keys = slices.DeleteFunc(keys, func(key object.Key) bool { return key.Kind == object.ClusterKind && !node.IsCopy() })
+		chain, _ := node.Resources()[0].Chain()
 		for _, owner := range chain[1:] {
 			keys = append(keys, object.KeyOf(owner))
 		}

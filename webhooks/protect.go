@@ -17,8 +17,8 @@ import (
 // can block another.
 type removal struct {
 	namespace string
-	// subject is the object that is deleted or updated, and next what an update makes of it. Both are nil for a CRD.
-	subject, next object.Object
+	// node is the object that is deleted or updated, and next what an update makes of it. Both are nil for a CRD.
+	node, next object.Object
 	// takes is set for the deletion of a Namespace or a CRD, and picks the objects that go with it.
 	takes func(object.Object) bool
 }
@@ -28,7 +28,7 @@ func removalOf(stored, next object.Object) removal {
 	if object.KindOf(stored) == object.NamespaceKind {
 		return removal{namespace: stored.GetName(), takes: func(object.Object) bool { return true }}
 	}
-	return removal{namespace: stored.GetNamespace(), subject: stored, next: next}
+	return removal{namespace: stored.GetNamespace(), node: stored, next: next}
 }
 
 // isLetGo is true of an object whose deletion has begun, or that clusterctl has copied to another cluster.
@@ -43,13 +43,13 @@ const maxConfirmed = 10
 // protection plans a removal, and returns what the plan violates. With an error that may not be all, so the request
 // must not be admitted.
 func (g *Guard) protection(ctx context.Context, r removal) ([]*check.Decision, error) {
-	if r.subject != nil && isLetGo(r.subject) {
+	if r.node != nil && isLetGo(r.node) {
 		return nil, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
 	protected, err := g.Stored.Protected(ctx, r.namespace)
-	if err != nil || len(protected) == 0 && (r.subject == nil || !object.HoldsProtected(r.subject)) {
+	if err != nil || len(protected) == 0 && (r.node == nil || !object.HoldsProtected(r.node)) {
 		return nil, err
 	}
 	taken, err := g.unlabelledOf(ctx, r)
@@ -86,7 +86,7 @@ func (g *Guard) fetchProtectors(ctx context.Context, violations []protection.Vio
 	for _, violation := range violations {
 		labelled := violation.Object
 		if aso, isASO := labelled.(*object.ASO); isASO {
-			labelled = aso.Home()
+			labelled = aso.DefinedIn()
 		}
 		obj, err := g.Live.Get(ctx, object.KeyOf(labelled))
 		if err != nil {
@@ -111,11 +111,11 @@ func findingsOf(violations []protection.Violation) []*check.Decision {
 func (g *Guard) violations(ctx context.Context, source graph.Source, r removal, others []object.Object) ([]protection.Violation, error) {
 	ctx, _ = store.WithBudget(ctx, readBudget)
 	n := &neighbourhood{graph: g.Graph(ctx, source), byKey: map[object.Key]*plan.Object{}}
-	var subject *plan.Object
-	if r.subject != nil {
-		subject = n.addNode(n.graph.Arriving(r.subject))
+	var node *plan.Object
+	if r.node != nil {
+		node = n.addNode(n.graph.Arriving(r.node))
 		// A teardown that has begun is never stopped half-way.
-		if n.isTornDown(subject.Node) {
+		if n.isTornDown(node.Node) {
 			return nil, n.graph.Err()
 		}
 	}
@@ -125,7 +125,7 @@ func (g *Guard) violations(ctx context.Context, source graph.Source, r removal, 
 		}
 		n.add(obj)
 	}
-	isRemoved := func(old *plan.Object) bool { return old == subject || r.takes != nil && r.takes(old.Object) }
+	isRemoved := func(old *plan.Object) bool { return old == node || r.takes != nil && r.takes(old.Object) }
 	n.addWorkersOf(isRemoved)
 
 	var current []*plan.Object

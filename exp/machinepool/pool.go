@@ -52,8 +52,8 @@ func checkRegion(p *rule.Pass, pool *infrav1exp.AzureMachinePool) {
 		azure := cluster.SelfManaged
 		mayLackControlPlane := azure != nil && (!azure.Spec.ControlPlaneEnabled || p.IsVariable(azure, &azure.Spec.ControlPlaneEnabled))
 		networkMayBeElsewhere := mayLackControlPlane && p.NetworkMayExist()
-		p.At(p.Field(&pool.Spec.Location), "the pool is in %.100q, but the network of %s is in %.100q", own, cluster.Holder(), clusters).
-			Fix("use the cluster's region").WarnIf(networkMayBeElsewhere).See(p.Graph.ValueOf(cluster.HolderObject()).At(cluster.LocationPath()), "the cluster's region").
+		p.At(p.Field(&pool.Spec.Location), "the pool is in %.100q, but the network of %s is in %.100q", own, cluster.DefiningKey(), clusters).
+			Fix("use the cluster's region").WarnIf(networkMayBeElsewhere).See(p.Graph.ValueOf(cluster.DefinedIn()).At(cluster.LocationPath()), "the cluster's region").
 			Keyed(region.Canonical(own))
 	}
 }

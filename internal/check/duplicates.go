@@ -9,7 +9,7 @@ import (
 
 // superseders are the findings that may make others in their field needless.
 type superseders struct {
-	// byCRD are those that supersede, and errors what a finding that yields gives way to.
+	// byCRD are those that supersede, and errors what a finding that is Superseded gives way to.
 	byCRD, errors fieldpath.Tree[*Decision]
 }
 
@@ -19,7 +19,7 @@ func supersedersIn(findings []*Decision) *superseders {
 		if d.Precedence == rule.Supersedes {
 			s.byCRD.Add(d.Path, d)
 		}
-		if d.Precedence != rule.Yields && d.Finding.Severity == rule.Error && d.Policy == "" && d.Path != nil {
+		if d.Precedence != rule.Superseded && d.Finding.Severity == rule.Error && d.Policy == "" && d.Path != nil {
 			s.errors.Add(d.Path, d)
 		}
 	}
@@ -36,7 +36,7 @@ func (s *superseders) has(d *Decision, test func(*Decision) bool) bool {
 			return true
 		}
 	}
-	if d.Precedence != rule.Yields || d.Path == nil {
+	if d.Precedence != rule.Superseded || d.Path == nil {
 		return false
 	}
 	for other := range s.errors.Within(d.Path) {
@@ -77,7 +77,7 @@ func isSameMistake(d, other *Decision) bool {
 	if d.Rule.Reads == rule.TheChange {
 		return other.Rule.Reads == rule.TheChange
 	}
-	return d.Precedence == rule.Yields || d.Key == "" || d.Path.Equal(other.Path)
+	return d.Precedence == rule.Superseded || d.Key == "" || d.Path.Equal(other.Path)
 }
 
 // isInBaseline foresees what Conclude will find, with or without blaming the finding on a class.

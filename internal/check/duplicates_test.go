@@ -84,7 +84,7 @@ func TestASettingForOneRuleNeverHidesAnothersError(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(1, 1))
 	uncovered := 0
-	for _, subject := range []struct {
+	for _, node := range []struct {
 		base  Manifest
 		edits []edit
 	}{
@@ -101,13 +101,13 @@ func TestASettingForOneRuleNeverHidesAnothersError(t *testing.T) {
 	} {
 		edited := func(m Manifest, count int) Manifest {
 			for range count {
-				e := subject.edits[random.IntN(len(subject.edits))]
+				e := node.edits[random.IntN(len(node.edits))]
 				m = m.Set(e.kind, e.field, e.values[random.IntN(len(e.values))])
 			}
 			return m
 		}
 		for range 12 {
-			old := edited(subject.base, random.IntN(2))
+			old := edited(node.base, random.IntN(2))
 			uncovered += Clean(edited(old, 1+random.IntN(3))).Since(old).CheckIndependence(t)
 		}
 	}

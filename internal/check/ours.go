@@ -22,7 +22,7 @@ func isOurs(n *graph.Node) bool {
 		return true
 	}
 	text := n.Text
-	if text.Unread != nil && text.Unread.Misfit == nil {
+	if text.Unread != nil && text.Unread.UnknownKind == nil {
 		return true // It is among the input only because it is about Azure.
 	}
 	if object.KindOf(n.Object) == object.NamespaceKind {
@@ -32,7 +32,7 @@ func isOurs(n *graph.Node) bool {
 
 	provider := n.Provider()
 	if text.Unread != nil {
-		provider = text.Unread.Misfit.Provider
+		provider = text.Unread.UnknownKind.Provider
 	}
 	if provider == object.UnknownProvider {
 		provider = text.InferredProvider

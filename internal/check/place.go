@@ -35,7 +35,7 @@ func (d *Decision) belongsTo(pass *rule.Pass) bool {
 	case i >= 0:
 		d.at = d.because[i].Value
 		d.because = slices.Delete(slices.Clone(d.because), i, i+1)
-	case d.At.Document.Home == pass.Object && d.Refuses():
+	case d.At.Document.DefinedIn == pass.Object && d.Refuses():
 		// The value was admitted in its own object, and controllers make this one from such.
 		d.at, d.Severity = d.At.Document.Root(), rule.Warning
 	default:

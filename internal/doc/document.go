@@ -37,9 +37,9 @@ type Reader interface {
 
 // Document is an object, or the body that Azure gets for one.
 type Document struct {
-	// Home is the object that it is written in. Some values may come from others.
-	Home Object
-	// Of is the ASO object that it is about, or nil. That is Home, or is embedded there.
+	// DefinedIn is the object that it is written in. Some values may come from others.
+	DefinedIn Object
+	// Of is the ASO object that it is about, or nil. That is DefinedIn, or is embedded there.
 	Of Object
 	// Reader is nil where every text is what it says.
 	Reader Reader
@@ -55,7 +55,7 @@ type Document struct {
 
 // New returns a document whose values are at the same names below a place.
 func New(reader Reader, at Place, content any) *Document {
-	return &Document{Home: at.Object, Reader: reader, content: content, origin: origin{Place: at}}
+	return &Document{DefinedIn: at.Object, Reader: reader, content: content, origin: origin{Place: at}}
 }
 
 // Root returns the whole content.

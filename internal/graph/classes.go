@@ -40,17 +40,17 @@ const useQuestion = "use"
 func (n *Node) Use() Use {
 	return memo.Get(&n.Memo, useQuestion, func() Use {
 		_, isOfMachines := n.Object.(*infrav1.AzureMachineTemplate)
-		_, isCompanion := n.Object.(*object.Companion)
+		_, isAuxiliary := n.Object.(*object.Auxiliary)
 		switch {
 		case n.Text.Unread != nil:
 			return UsedAsWritten
 		case object.Describe(n.Object).IsOnlyForClass:
 			return UsedByClusterClass
-		case !isOfMachines && !isCompanion, len(n.Parents()) > 0:
+		case !isOfMachines && !isAuxiliary, len(n.Parents()) > 0:
 			return UsedAsWritten
 		case len(n.UsedBy()) > 0, isOfMachines && ownerName(n.Object, object.ClusterClassKind) != "":
 			return UsedByClusterClass
-		case isCompanion, markedClusterName(n.Object) != "":
+		case isAuxiliary, markedClusterName(n.Object) != "":
 			return UsedAsWritten
 		}
 		return UseNotKnown
@@ -69,7 +69,7 @@ func (n *Node) Provider() object.Provider {
 		return g.providerOfCluster(obj)
 	case *object.MachineGroup:
 		return g.providerOfCluster(g.clusterOfMachines(obj))
-	case *object.Companion:
+	case *object.Auxiliary:
 		for _, parent := range n.Parents() {
 			provider = max(provider, object.ProviderOf(parent))
 		}

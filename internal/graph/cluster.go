@@ -21,7 +21,7 @@ type Cluster struct {
 	AKS         *infrav1.AzureManagedControlPlane
 	// ASO is the ManagedCluster of an AzureASOManagedControlPlane, and ASOPlane that control plane.
 	ASO      *Resource
-	ASOPlane *object.Bundle
+	ASOPlane *object.ASOManaged
 	// Owner is that of SelfManaged or AKS.
 	Owner Owner
 
@@ -144,8 +144,8 @@ func (r *Resource) Placement() Placement {
 	return placement
 }
 
-// HolderObject is the object that gives the cluster's placement, or nil.
-func (c *Cluster) HolderObject() object.Object {
+// DefinedIn is the object that gives the cluster's placement, or nil.
+func (c *Cluster) DefinedIn() object.Object {
 	switch {
 	case c.SelfManaged != nil:
 		return c.SelfManaged
@@ -157,7 +157,7 @@ func (c *Cluster) HolderObject() object.Object {
 	return nil
 }
 
-// LocationPath is the field of HolderObject that gives the region.
+// LocationPath is the field of DefinedIn that gives the region.
 func (c *Cluster) LocationPath() *fieldpath.Path {
 	if c.ASO != nil {
 		return c.ASO.Path.Child("spec", "location")
@@ -165,7 +165,7 @@ func (c *Cluster) LocationPath() *fieldpath.Path {
 	return fieldpath.New("spec", "location")
 }
 
-// SubscriptionPath is the field of HolderObject that the subscription follows from.
+// SubscriptionPath is the field of DefinedIn that the subscription follows from.
 func (c *Cluster) SubscriptionPath() *fieldpath.Path {
 	if c.ASO != nil {
 		return c.ASO.OwnerPath()
@@ -173,16 +173,16 @@ func (c *Cluster) SubscriptionPath() *fieldpath.Path {
 	return fieldpath.New("spec", "subscriptionID")
 }
 
-// Holder is the key of HolderObject, or empty.
-func (c *Cluster) Holder() object.Key {
-	if holder := c.HolderObject(); holder != nil {
+// DefiningKey is the key of DefinedIn, or empty.
+func (c *Cluster) DefiningKey() object.Key {
+	if holder := c.DefinedIn(); holder != nil {
 		return object.KeyOf(holder)
 	}
 	return object.Key{}
 }
 
 func (c *Cluster) isIncomplete() bool {
-	return c.CAPI == nil || c.Holder().Name == "" &&
+	return c.CAPI == nil || c.DefiningKey().Name == "" &&
 		(c.CAPI.Infrastructure.Kind == object.AzureClusterKind || c.CAPI.ControlPlane.Kind == object.AKSControlPlaneKind)
 }
 

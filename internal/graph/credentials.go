@@ -16,10 +16,10 @@ func (r *Resource) Credential() *object.Credential {
 	return query(r, "credential", func() *object.Credential {
 		key := object.Key{Kind: object.SecretKind, Namespace: r.Namespace, Name: r.CredentialName()}
 		credential := Get[*object.Credential](r.view.graph, key)
-		if r.Holder == nil {
+		if r.EmbeddedIn == nil {
 			return credential
 		}
-		for _, embedded := range r.Holder.Credentials {
+		for _, embedded := range r.EmbeddedIn.Credentials {
 			comesFirst := embedded.Path.Last().Index < r.Path.Last().Index
 			if embedded.Name == key.Name && (comesFirst || credential != nil) {
 				credential = embedded
@@ -74,9 +74,9 @@ func (n *Node) Credentials() []Credential {
 // placedBy leaves out the node's own entries, and those of others that CAPZ has made objects of.
 func (n *Node) placedBy(credential object.Key) []*object.ASO {
 	found := slices.Collect(Linked[*object.ASO](n.Graph, credential, object.AnyASOKind))
-	for bundle := range Linked[*object.Bundle](n.Graph, credential, object.BundleKinds...) {
-		for _, entry := range bundle.Resources {
-			if object.KeyOf(bundle) != n.Key() && entry.PlacedBy() == credential && Get[*object.ASO](n.Graph, object.KeyOf(entry)) == nil {
+	for managed := range Linked[*object.ASOManaged](n.Graph, credential, object.ASOManagedKinds...) {
+		for _, entry := range managed.Resources {
+			if object.KeyOf(managed) != n.Key() && entry.PlacedBy() == credential && Get[*object.ASO](n.Graph, object.KeyOf(entry)) == nil {
 				found = append(found, entry)
 			}
 		}

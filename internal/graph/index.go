@@ -135,9 +135,9 @@ func (*Index) Guards(schema.GroupKind) bool { return true }
 
 // FirstSibling returns an ASO object, embedded or not, that has a key among its object.SiblingLinks, or nil.
 func (i *Index) FirstSibling(key object.Key) *object.ASO {
-	for _, kind := range object.BundleKinds {
-		if bundles := i.linked(kind, key); len(bundles) > 0 {
-			return bundles[0].(*object.Bundle).Siblings(key)[0]
+	for _, kind := range object.ASOManagedKinds {
+		if embedding := i.linked(kind, key); len(embedding) > 0 {
+			return embedding[0].(*object.ASOManaged).Siblings(key)[0]
 		}
 	}
 	if alone := i.linked(object.AnyASOKind, key); len(alone) > 0 {

@@ -78,7 +78,7 @@ func (g *Graph) NodeOf(obj object.Object) *Node {
 		return nil
 	}
 	if aso, isASO := obj.(*object.ASO); isASO {
-		obj = aso.Home()
+		obj = aso.DefinedIn()
 	}
 	byObject := memo.Get(&g.Memo, "nodes", func() map[object.Object]*Node {
 		byObject := make(map[object.Object]*Node, len(g.Nodes))

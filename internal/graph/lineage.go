@@ -24,10 +24,10 @@ type Lineage struct {
 	Topology []object.Object
 }
 
-// Embedded returns the entry of a Bundle that obj is applied from, or nil.
+// Embedded returns the entry of an ASOManaged that obj is applied from, or nil.
 func (l *Lineage) Embedded(obj object.Object) *object.ASO {
-	if bundle, isBundle := l.Source.(*object.Bundle); isBundle {
-		return bundle.Find(object.KeyOf(obj))
+	if managed, isASOManaged := l.Source.(*object.ASOManaged); isASOManaged {
+		return managed.Find(object.KeyOf(obj))
 	}
 	return nil
 }
@@ -39,7 +39,7 @@ func (l *Lineage) Derives(path *fieldpath.Path) bool {
 	switch l.Source.(type) {
 	case nil, *infrav1.AzureMachineTemplate:
 		return false
-	case *object.Bundle:
+	case *object.ASOManaged:
 		return path.Within(poolProfilesPath)
 	}
 	return true
@@ -99,7 +99,7 @@ func (n *Node) findLineage() *Lineage {
 			lineage.Source = template
 		}
 	case *object.ASO:
-		lineage.Source = g.holderOf(obj)
+		lineage.Source = g.madeFor(obj)
 	}
 	if lineage.Source != nil {
 		made = lineage.Source
@@ -156,15 +156,15 @@ func clonedFrom(obj object.Object) object.Key {
 	return object.Key{Kind: kind, Namespace: obj.GetNamespace(), Name: annotations[clusterv1.TemplateClonedFromNameAnnotation]}
 }
 
-// holderOf finds a Bundle by its entry, since CAPZ takes its owner reference off while the cluster is paused.
-func (g *Graph) holderOf(obj *object.ASO) object.Object {
+// madeFor finds an ASOManaged by its entry, since CAPZ takes its owner reference off while the cluster is paused.
+func (g *Graph) madeFor(obj *object.ASO) object.Object {
 	for _, kind := range []schema.GroupKind{object.AzureClusterKind, object.AKSControlPlaneKind, object.AKSPoolKind} {
 		if name := ownerName(obj, kind); name != "" {
 			return g.Get(object.Key{Kind: kind, Namespace: obj.Namespace, Name: name})
 		}
 	}
-	if bundle := g.embedding(object.KeyOf(obj)); bundle != nil {
-		return bundle
+	if managed := g.embedding(object.KeyOf(obj)); managed != nil {
+		return managed
 	}
 	return nil
 }

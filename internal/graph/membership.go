@@ -90,7 +90,7 @@ func (n *Node) ownCluster() *Cluster {
 		return &Cluster{CAPI: capi, SelfManaged: obj, Owner: n.Owner()}
 	case *infrav1.AzureManagedControlPlane:
 		return &Cluster{CAPI: capi, AKS: obj, Owner: n.Owner()}
-	case *object.Bundle:
+	case *object.ASOManaged:
 		if object.KindOf(obj) == object.ASOControlPlaneKind {
 			return n.view.withPlane(capi, obj)
 		}
@@ -146,9 +146,9 @@ func (v *view) cluster(capi *object.Cluster) *Cluster {
 		case capi.ControlPlane.Kind == object.AKSControlPlaneKind:
 			cluster.AKS = Get[*infrav1.AzureManagedControlPlane](v.graph, capi.ControlPlane)
 		case capi.ControlPlane.Kind == object.ASOControlPlaneKind:
-			return v.withPlane(capi, Get[*object.Bundle](v.graph, capi.ControlPlane))
+			return v.withPlane(capi, Get[*object.ASOManaged](v.graph, capi.ControlPlane))
 		}
-		if holder := cluster.HolderObject(); holder != nil {
+		if holder := cluster.DefinedIn(); holder != nil {
 			cluster.Owner = v.owner(holder)
 		}
 		return cluster
@@ -156,7 +156,7 @@ func (v *view) cluster(capi *object.Cluster) *Cluster {
 }
 
 // withPlane returns the cluster of an AzureASOManagedControlPlane. Either argument may be nil.
-func (v *view) withPlane(capi *object.Cluster, plane *object.Bundle) *Cluster {
+func (v *view) withPlane(capi *object.Cluster, plane *object.ASOManaged) *Cluster {
 	cluster := &Cluster{CAPI: capi, ASOPlane: plane}
 	if main := plane.Main(); main != nil {
 		cluster.ASO = v.written.resourceOf(main)

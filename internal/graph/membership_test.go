@@ -69,9 +69,9 @@ func TestObjectsResolveToTheirCluster(t *testing.T) {
 		"two different definitions":  {SelfManaged().Join(SelfManaged().Only(AzureCluster).Set(AzureCluster, "spec.subscriptionID", Away)), Pool, ""},
 		"two copies of a definition": {SelfManaged().Join(SelfManaged()), Pool, Home},
 	} {
-		subject := resolved(t, c.manifest, c.kind)
-		NewWithT(t).Expect(subject.Cluster().Placement().Subscription).To(Equal(c.want), name)
-		NewWithT(t).Expect(subject.IsIncomplete()).To(Equal(c.want == "" && name != "reference across"), name)
+		node := resolved(t, c.manifest, c.kind)
+		NewWithT(t).Expect(node.Cluster().Placement().Subscription).To(Equal(c.want), name)
+		NewWithT(t).Expect(node.IsIncomplete()).To(Equal(c.want == "" && name != "reference across"), name)
 	}
 }
 

@@ -44,7 +44,7 @@ func (g *Graph) Patched(template object.Object, topology []object.Object) *Node 
 
 func (g *Graph) adopt(n *Node, isArriving bool) *Node {
 	n.Graph, n.Text, n.view = g, cmp.Or(n.Text, noText), g.view
-	if _, embeds := n.Object.(*object.Bundle); embeds || isArriving {
+	if _, embeds := n.Object.(*object.ASOManaged); embeds || isArriving {
 		n.view = newView(g, n.Object, isArriving)
 	}
 	return n
@@ -59,7 +59,7 @@ func (n *Node) IsArriving() bool { return n.view.isArriving }
 // Resources are the ASO objects that the object embeds, or the object itself if it is one.
 func (n *Node) Resources() []*Resource {
 	switch n.Object.(type) {
-	case *object.ASO, *object.Bundle:
+	case *object.ASO, *object.ASOManaged:
 	default:
 		return nil
 	}

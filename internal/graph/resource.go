@@ -208,7 +208,7 @@ func (r *Resource) IsReadOnly() bool { return r.ReconcilePolicy() == object.Skip
 
 // Applied is the object that ASO works on: this one, or the one that CAPZ has made from an embedded one, or nil.
 func (r *Resource) Applied() *object.ASO {
-	if r.Holder == nil {
+	if r.EmbeddedIn == nil {
 		return r.ASO
 	}
 	return query(r, "applied", func() *object.ASO { return Get[*object.ASO](r.view.graph, object.KeyOf(r)) })

@@ -30,7 +30,7 @@ func (r *Resource) BuiltInSchema() *crdschema.Schema {
 	return crdschema.OfASO(object.KindOf(r)).Version(r.Version())
 }
 
-// Violations returns what the API server would refuse, with paths from the root of the object's Home. There are none
+// Violations returns what the API server would refuse, with paths from the root of the object's DefinedIn. There are none
 // without a schema.
 func (r *Resource) Violations() []crdschema.Violation {
 	return memo.Get(&r.Memo, "violations", func() []crdschema.Violation {
@@ -46,7 +46,7 @@ func Violations(obj *object.ASO, crd *crdschema.Schema) []crdschema.Violation {
 	content, isNameDefaulted := withDefaultName(obj, crd)
 	prepared := crd.Prepare(content)
 	found := slices.Concat(prepared.Violations, crd.Check(prepared.Content))
-	if obj.Name == "" && (obj.GenerateName == "" || obj.Holder != nil) {
+	if obj.Name == "" && (obj.GenerateName == "" || obj.EmbeddedIn != nil) {
 		found = append(found, crdschema.NoName())
 	} else if obj.Name != "" && len(validation.IsDNS1123Subdomain(obj.Name)) > 0 {
 		found = append(found, crdschema.Violation{

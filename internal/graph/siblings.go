@@ -62,7 +62,7 @@ func (v *view) siblings(key object.Key) *Siblings {
 	return v.bySiblingLink.Get(key, func() *Siblings {
 		found := &Siblings{}
 		for _, obj := range v.linkedASO(key) {
-			if obj.OwnPolicy() != object.SkipPolicy && obj.Home().GetDeletionTimestamp() == nil {
+			if obj.OwnPolicy() != object.SkipPolicy && obj.DefinedIn().GetDeletionTimestamp() == nil {
 				found.Members = append(found.Members, v.resourceOf(obj))
 			}
 		}
@@ -74,9 +74,9 @@ func (v *view) siblings(key object.Key) *Siblings {
 func (v *view) linkedASO(key object.Key) []*object.ASO {
 	own := memo.Get(&v.memo, "own objects", func() map[object.Key][]*object.ASO { return object.BySiblingLink(object.ASOIn(v.own)) })
 	found := slices.Clone(own[key])
-	for bundle := range Linked[*object.Bundle](v.graph, key, object.BundleKinds...) {
-		if v.own == nil || object.KeyOf(bundle) != object.KeyOf(v.own) {
-			found = append(found, bundle.Siblings(key)...)
+	for managed := range Linked[*object.ASOManaged](v.graph, key, object.ASOManagedKinds...) {
+		if v.own == nil || object.KeyOf(managed) != object.KeyOf(v.own) {
+			found = append(found, managed.Siblings(key)...)
 		}
 	}
 	found = slices.AppendSeq(found, Linked[*object.ASO](v.graph, key, object.AnyASOKind))

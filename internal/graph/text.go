@@ -23,15 +23,15 @@ type Text struct {
 	// Hooks says which tool runs the object if it is a hook.
 	Hooks        hook.Runner
 	RepeatedKeys []*fieldpath.Path
-	// Violations are what the API server would refuse, and Spellings the values that decoding has changed.
-	Violations []crdschema.Violation
-	Spellings  crdschema.Spellings
+	// Violations are what the API server would refuse, and CoercedValues the values that decoding has changed.
+	Violations    []crdschema.Violation
+	CoercedValues crdschema.CoercedValues
 	// Template is a template after pruning and the CRD's defaults. Its Go type would not show an empty list.
 	Template []byte
 	// Variables is nil if there are none.
 	Variables *variables.Set
-	// Doubt says why a field may have another value once it is applied, or returns "". It is nil if none may.
-	Doubt func(*fieldpath.Path) string
+	// WhyUnknown says why a field may have another value once it is applied, or returns "". It is nil if none may.
+	WhyUnknown func(*fieldpath.Path) string
 	// Unread is set if at most the metadata was decoded.
 	Unread *Unread
 }
@@ -41,8 +41,8 @@ var noText = &Text{Hooks: hook.AnyRunner}
 
 // Unread says why a document was not decoded. One of its fields is set.
 type Unread struct {
-	// Misfit is for a kind or version that is close to one that armguard reads.
-	Misfit *Misfit
+	// UnknownKind is for a kind or version that is close to one that armguard reads.
+	UnknownKind *UnknownKind
 	// Source is for what a tool makes objects from.
 	Source *Unrendered
 	// Holds is the first Azure object inside a kind that armguard does not know.
@@ -51,8 +51,8 @@ type Unread struct {
 	AfterEnd bool
 }
 
-// Misfit is a document that is meant as an object of armguard's, but cannot be decoded as one.
-type Misfit struct {
+// UnknownKind is a document that is meant as an object of armguard's, but cannot be decoded as one.
+type UnknownKind struct {
 	Reason Reason
 	// Key is "apiVersion" or "kind". For a MissingKey, WrittenKey is what stands in its place, if anything.
 	Key, WrittenKey string
@@ -70,7 +70,7 @@ const (
 	WrongAPIVersion
 	WrongKind
 	NewerVersion
-	UnknownKind
+	NewerKind
 	// OnlySchemaKnown is for either of those two where the user has given its CRD.
 	OnlySchemaKnown
 )

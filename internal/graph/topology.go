@@ -126,7 +126,7 @@ func (t *Topology) Find(slot Slot) *Node {
 // NodeOf returns the generated node that is or embeds an object, or nil.
 func (t *Topology) NodeOf(obj object.Object) *Node {
 	if aso, isASO := obj.(*object.ASO); isASO {
-		obj = aso.Home()
+		obj = aso.DefinedIn()
 	}
 	key := object.KeyOf(obj)
 	return t.find(func(n *Node) bool { return n.Key() == key })

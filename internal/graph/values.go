@@ -18,19 +18,19 @@ func (g *Graph) ValueOf(obj object.Object) doc.Value {
 // Value is Graph.ValueOf for the node's object.
 func (n *Node) Value() doc.Value { return n.Graph.ValueOf(n.Object) }
 
-// InHome returns the whole ASO object as a part of its home. A finding on it has no Resource.
-func (r *Resource) InHome() doc.Value {
-	return doc.New(r.Graph(), doc.Place{Object: r.Home(), Path: r.Path}, contentOf(r, r.SpecContent())).Root()
+// AsDefined returns the whole ASO object as a part of its DefinedIn. A finding on it has no Resource.
+func (r *Resource) AsDefined() doc.Value {
+	return doc.New(r.Graph(), doc.Place{Object: r.DefinedIn(), Path: r.Path}, contentOf(r, r.SpecContent())).Root()
 }
 
-// ValueAt returns the part of Value that a reader has found at a path of the home.
+// ValueAt returns the part of Value that a reader has found at a path of DefinedIn.
 func (r *Resource) ValueAt(path *fieldpath.Path) doc.Value {
 	return r.Value().At(fieldpath.Of(path.Steps()[len(r.Path.Steps()):]...))
 }
 
-// Value returns the whole ASO object, as it is written in its home.
+// Value returns the whole ASO object, as it is written in its DefinedIn.
 func (r *Resource) Value() doc.Value {
-	whole := r.InHome()
+	whole := r.AsDefined()
 	whole.Document.Of = r
 	return whole
 }
@@ -61,12 +61,12 @@ func (g *Graph) Why(at doc.Place) doc.Reason {
 	if g.TextOf(at.Object).Variables.Covers(at.Path) {
 		return doc.Reason{Cause: doc.Variable}
 	}
-	if g.Find("doubt", func(n *Node) bool { return n.Text.Doubt != nil }) == nil {
+	if g.Find("doubt", func(n *Node) bool { return n.Text.WhyUnknown != nil }) == nil {
 		return doc.Reason{}
 	}
 	origin := g.Origin(at)
 	written := origin[len(origin)-1]
-	if doubt := g.TextOf(written.Object).Doubt; doubt != nil {
+	if doubt := g.TextOf(written.Object).WhyUnknown; doubt != nil {
 		if note := doubt(written.Path); note != "" {
 			return doc.Reason{Cause: doc.NotRendered, Note: note}
 		}

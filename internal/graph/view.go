@@ -39,7 +39,7 @@ func (v *view) shared() *view {
 // ownObject returns nil unless the view's own object is or embeds the one with a key.
 func (v *view) ownObject(key object.Key) *object.ASO {
 	switch own := v.own.(type) {
-	case *object.Bundle:
+	case *object.ASOManaged:
 		return own.Find(key)
 	case *object.ASO:
 		if key == object.KeyOf(own) {
@@ -76,6 +76,6 @@ func (v *view) resourceOf(obj *object.ASO) *Resource {
 }
 
 // embedding returns the object that has an entry with a key, or nil.
-func (g *Graph) embedding(key object.Key) *object.Bundle {
-	return FirstLinked[*object.Bundle](g, key, object.BundleKinds...)
+func (g *Graph) embedding(key object.Key) *object.ASOManaged {
+	return FirstLinked[*object.ASOManaged](g, key, object.ASOManagedKinds...)
 }

@@ -99,7 +99,7 @@ func (c *comparison) access() []Access {
 			note(true, res.grant, change)
 		case change.Action == Delete:
 			note(false, res.grant, change)
-		case change.Action == Detach && res.aso == nil && c.deletedWith(res.holder) != nil:
+		case change.Action == Detach && res.aso == nil && c.deletedWith(res.definedIn) != nil:
 			// CAPZ leaves the assignment behind, but its identity is deleted with the machine.
 			note(false, res.grant, change)
 		case change.Action == Replace && res.grant != nil:
@@ -107,7 +107,7 @@ func (c *comparison) access() []Access {
 		case change.Action == Update && res.grant != nil:
 			exchange(grantAmong(c.old.same(res)), res.grant, change)
 		case change.Action == Roll && res.kind == armid.VirtualMachine:
-			exchange(grantAmong(c.old.resourcesOf(res.holder.Old)), grantAmong(c.current.resourcesOf(res.holder)), change)
+			exchange(grantAmong(c.old.resourcesOf(res.definedIn.Old)), grantAmong(c.current.resourcesOf(res.definedIn)), change)
 		}
 	}
 	return all

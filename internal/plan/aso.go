@@ -13,7 +13,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/lower/change"
 )
 
-// updateASO is for an ASO object, and for the entries of a holder. CAPZ tells entries apart by kind and metadata.name.
+// updateASO is for an ASO object, and for the entries of an ASOManaged. CAPZ tells entries apart by kind and metadata.name.
 func (c *comparison) updateASO(o *Object) {
 	if !c.mayDiffer(o) {
 		return
@@ -61,7 +61,7 @@ func byASOKey(resources []*resource) map[object.Key]*resource {
 }
 
 func entryName(res *resource) string {
-	return res.aso.Kind + " " + res.holder.withoutRandom(res.aso.Name)
+	return res.aso.Kind + " " + res.definedIn.withoutRandom(res.aso.Name)
 }
 
 // editASO adds what differs between two revisions of one resource.
@@ -75,10 +75,10 @@ func (c *comparison) editASO(was, is *resource) {
 	rows := change.Rows(object.KindOf(is.aso))
 	isSkipped := policyOf(is) == object.SkipPolicy
 
-	for _, e := range diff(is.holder.Object, specPath, old.Get(), current.Get()) {
+	for _, e := range diff(is.definedIn.Object, specPath, old.Get(), current.Get()) {
 		action, reason := effectOf(rows, &e)
 		e.Object, e.Path = sourceOf(e, current, is)
-		isFromParent := e.Object != is.holder.Object
+		isFromParent := e.Object != is.definedIn.Object
 		switch {
 		case isSkipped:
 			action = Ignored
@@ -94,7 +94,7 @@ func (c *comparison) editASO(was, is *resource) {
 
 func (c *comparison) editMetadata(was, is, res *resource) {
 	field := func(path *fieldpath.Path, old, current string) Field {
-		return Field{Object: is.holder.Object, Path: is.path.Then(path.Steps()...), Old: old, New: current}
+		return Field{Object: is.definedIn.Object, Path: is.path.Then(path.Steps()...), Old: old, New: current}
 	}
 	oldPolicy, policy := policyOf(was), policyOf(is)
 	policyField := field(fieldpath.Annotation(object.ReconcilePolicyAnnotation), oldPolicy, policy)
@@ -120,7 +120,7 @@ func (c *comparison) editMetadata(was, is, res *resource) {
 func documentOf(res *resource) (document *doc.Document, machines int64) {
 	kind := object.KindOf(res.aso)
 	if !res.aso.IsReadOnly() && (kind == object.ManagedClusterKind || kind == object.AgentPoolKind) {
-		view := aks.Of(res.holder.Node)
+		view := aks.Of(res.definedIn.Node)
 		for _, cluster := range view.Clusters {
 			if isDocumentOf(cluster.Document, res) {
 				for _, pool := range cluster.DistinctPools() {
@@ -182,5 +182,5 @@ func sourceOf(e edit, document *doc.Document, res *resource) (object.Object, *fi
 			return field.Place().Object, field.Place().Path
 		}
 	}
-	return res.holder.Object, res.path.Then(steps...)
+	return res.definedIn.Object, res.path.Then(steps...)
 }

@@ -61,7 +61,7 @@ func (c *comparison) retag(resources []*resource, edits []edit) {
 			continue
 		}
 		for _, res := range resources {
-			isListed := res.kind == armid.ResourceGroup && res == c.current.resourcesOf(res.holder)[0]
+			isListed := res.kind == armid.ResourceGroup && res == c.current.resourcesOf(res.definedIn)[0]
 			if res.kind.In(retagged) && !res.isForeign && !isListed {
 				edited := c.edit(res, Update, inheritsTagsReason, e.Field)
 				edited.Condition = res.ifOwn

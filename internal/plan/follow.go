@@ -30,7 +30,7 @@ func (c *comparison) followContents() {
 	follow := func(res *resource) {
 		cause := containerOf(res, containers)
 		// A copy that nothing applies says nothing more about the same resource.
-		if cause == nil || res.holder.IsUnreached && cause.resource.place() == res.place() {
+		if cause == nil || res.definedIn.IsUnreached && cause.resource.place() == res.place() {
 			return
 		}
 		condition := conditionOf(res, cause)
@@ -86,7 +86,7 @@ func (c *comparison) deleteBeside(kind armid.Type, idOf func(*resource) string, 
 		if change.Action != Delete || idOf(res) == "" {
 			continue
 		}
-		other := &resource{id: res.holder.withoutRandom(idOf(res)), kind: kind, holder: res.holder, aso: res.aso, path: res.path}
+		other := &resource{id: res.definedIn.withoutRandom(idOf(res)), kind: kind, definedIn: res.definedIn, aso: res.aso, path: res.path}
 		deleted := c.add(Delete, other, reason)
 		deleted.Condition = change.Condition
 		deleted.cause = change
@@ -138,17 +138,17 @@ func describe(res *resource) string {
 // dropUpdatesOfDeleted leaves out the updates of what is certain to be deleted.
 func (c *comparison) dropUpdatesOfDeleted(listed map[*resource]*Change) {
 	type held struct {
-		holder *Object
-		id     string
+		definedIn *Object
+		id        string
 	}
 	deleted := map[held]bool{}
 	for res, change := range listed {
-		if change.Action == Delete && change.Condition == "" && res.holder.successor != nil {
-			deleted[held{holder: res.holder.successor, id: res.id}] = true
+		if change.Action == Delete && change.Condition == "" && res.definedIn.successor != nil {
+			deleted[held{definedIn: res.definedIn.successor, id: res.id}] = true
 		}
 	}
 	c.changes = slices.DeleteFunc(c.changes, func(change *Change) bool {
 		isEdit := change.Action == Update || change.Action == Roll || change.Action == Ignored
-		return isEdit && deleted[held{holder: change.Object, id: change.ID}]
+		return isEdit && deleted[held{definedIn: change.Object, id: change.ID}]
 	})
 }

@@ -44,9 +44,9 @@ func (r *revision) listMachines(o *Object, group *object.MachineGroup) []*resour
 	if cluster := r.clusterOf(o); cluster != nil {
 		clusters = cluster.Clusters()
 	}
-	subject := o.Graph.Node(machine).In(nil, clusters...)
-	defaults.Role(subject, o.Policies())
-	resources := listNamed(o, subject)
+	node := o.Graph.Node(machine).In(nil, clusters...)
+	defaults.Role(node, o.Policies())
+	resources := listNamed(o, node)
 	for _, res := range resources {
 		res.id = randomParts.ReplaceAllString(res.id, "*")
 		if res.grant != nil {
@@ -119,7 +119,7 @@ func (c *comparison) inheritTags(o *Object) {
 	if cluster == nil || cluster.Cluster().SelfManaged == nil {
 		return
 	}
-	for _, e := range editsOf(c.current.find(o, cluster.Cluster().Holder())) {
+	for _, e := range editsOf(c.current.find(o, cluster.Cluster().DefiningKey())) {
 		if e.Path.Within(tagsPath) {
 			c.apply(o, change.Outcome{Effect: change.InPlace, Reason: inheritsTagsReason}, e)
 		}
@@ -156,8 +156,8 @@ func holdRollout(rolled *Change, group *object.MachineGroup) {
 // topology makes a new template for each difference.
 func (c *comparison) updateTemplate(o *Object, oldKey, key object.Key) {
 	old, current := o.Old.Graph.Get(oldKey), o.Graph.Get(key)
-	eitherIsSketch := o.GeneratedFrom != nil && (isSketch(c.old.find(o.Old, oldKey)) || isSketch(c.current.find(o, key)))
-	if eitherIsSketch || reflect.DeepEqual(old, current) {
+	eitherIsPlaceholder := o.GeneratedFrom != nil && (isPlaceholder(c.old.find(o.Old, oldKey)) || isPlaceholder(c.current.find(o, key)))
+	if eitherIsPlaceholder || reflect.DeepEqual(old, current) {
 		return
 	}
 	for _, e := range editsBetween(old, current) {
@@ -172,7 +172,7 @@ func (c *comparison) updateTemplate(o *Object, oldKey, key object.Key) {
 	}
 }
 
-func isSketch(o *Object) bool {
+func isPlaceholder(o *Object) bool {
 	return o != nil && o.GeneratedFrom != nil && o.GeneratedFrom.IsPlaceholder
 }
 

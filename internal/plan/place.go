@@ -25,7 +25,7 @@ func (r *resource) place() string {
 		_, place, _ = strings.Cut(rest, "/")
 	}
 	if strings.Contains(place, "{") {
-		return r.holder.Object.GetNamespace() + ":" + place
+		return r.definedIn.Object.GetNamespace() + ":" + place
 	}
 	return place
 }
@@ -47,11 +47,11 @@ func (r *resource) mayShareSubscription(other *resource) bool {
 	if r.subscription() != "" && other.subscription() != "" {
 		return r.subscription() == other.subscription()
 	}
-	return r.holder.Scope == other.holder.Scope || r.holder.Scope == "" || other.holder.Scope == ""
+	return r.definedIn.Scope == other.definedIn.Scope || r.definedIn.Scope == "" || other.definedIn.Scope == ""
 }
 
 // sharesSubscription takes the objects of one namespace to be in one subscription, unless they are known not to be.
 func (r *resource) sharesSubscription(other *resource) bool {
 	areKnown := r.subscription() != "" && other.subscription() != ""
-	return r.mayShareSubscription(other) && (areKnown || r.holder.Object.GetNamespace() == other.holder.Object.GetNamespace())
+	return r.mayShareSubscription(other) && (areKnown || r.definedIn.Object.GetNamespace() == other.definedIn.Object.GetNamespace())
 }

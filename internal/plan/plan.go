@@ -178,7 +178,7 @@ type comparison struct {
 }
 
 func (c *comparison) add(action Action, r *resource, reason string) *Change {
-	change := &Change{Action: action, ID: r.id, Type: r.kind, Object: r.holder, Reason: reason, resource: r}
+	change := &Change{Action: action, ID: r.id, Type: r.kind, Object: r.definedIn, Reason: reason, resource: r}
 	c.changes = append(c.changes, change)
 	return change
 }

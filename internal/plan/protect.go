@@ -8,7 +8,7 @@ import (
 // protect marks the deletions that a label forbids. Scaling down and removing a security rule do not count.
 func (c *comparison) protect() {
 	for _, change := range c.changes {
-		isRuleEdit := change.Type == armid.SecurityRule && change.resource.holder.successor != nil
+		isRuleEdit := change.Type == armid.SecurityRule && change.resource.definedIn.successor != nil
 		deletes := change.Action == Delete || change.Action == Replace
 		if deletes && !change.isScaling && !isRuleEdit {
 			change.ProtectedBy = c.protectorOf(change.resource)
@@ -19,11 +19,11 @@ func (c *comparison) protect() {
 // protectorOf returns the labelled object that a resource belongs to, or nil. An object that stays counts with its new
 // label, since it is written before anything is pruned.
 func (c *comparison) protectorOf(res *resource) object.Object {
-	o := res.holder
-	if res.aso != nil && res.aso.Holder != nil {
+	o := res.definedIn
+	if res.aso != nil && res.aso.EmbeddedIn != nil {
 		entry := res.aso.ASO
 		if o.successor != nil {
-			if next := o.successor.Object.(*object.Bundle).Find(object.KeyOf(entry)); next != nil {
+			if next := o.successor.Object.(*object.ASOManaged).Find(object.KeyOf(entry)); next != nil {
 				entry = next
 			}
 		}

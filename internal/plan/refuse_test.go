@@ -32,7 +32,7 @@ func refusals(t *testing.T, old, current Manifest) []string {
 		named := namedRule.FindAllStringSubmatch(refused.Reason, -1)
 		g.Expect(named).NotTo(BeEmpty(), textOf(t, planned))
 		for _, id := range named {
-			isFound := slices.ContainsFunc(findings, func(f output.Finding) bool { return f.Rule == id[1] && !f.Leniency.IsOld() })
+			isFound := slices.ContainsFunc(findings, func(f output.Finding) bool { return f.Rule == id[1] && !f.Outcome.IsOld() })
 			g.Expect(isFound).To(BeTrue(), textOf(t, planned))
 			ids = append(ids, id[1])
 		}
@@ -100,7 +100,7 @@ func TestWhateverAPlanRefusesIsAFinding(t *testing.T) {
 		ofCluster = append(ofCluster, fixedEdits[field])
 	}
 	random, refused := rand.New(rand.NewPCG(1, 1)), 0
-	for _, subject := range []struct {
+	for _, node := range []struct {
 		base  Manifest
 		edits []fieldEdit
 	}{
@@ -117,12 +117,12 @@ func TestWhateverAPlanRefusesIsAFinding(t *testing.T) {
 	} {
 		edited := func(m Manifest, count int) Manifest {
 			for range count {
-				m = subject.edits[random.IntN(len(subject.edits))].in(m)
+				m = node.edits[random.IntN(len(node.edits))].in(m)
 			}
 			return m
 		}
-		for range 4 * len(subject.edits) {
-			old := edited(subject.base, random.IntN(2))
+		for range 4 * len(node.edits) {
+			old := edited(node.base, random.IntN(2))
 			refused += min(1, len(refusals(t, old, edited(old, 1+random.IntN(3)))))
 		}
 	}

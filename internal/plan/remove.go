@@ -37,7 +37,7 @@ func (c *comparison) remove(res *resource, reason string) *Change {
 // policyAtDeletion is that of the old revision, since the new one goes with the object. A Namespace's policy must hold
 // in both, since its edit may come before the deletion or after it.
 func (c *comparison) policyAtDeletion(res *resource) string {
-	namespace := c.old.find(res.holder, object.Key{Kind: object.NamespaceKind, Name: res.aso.Namespace})
+	namespace := c.old.find(res.definedIn, object.Key{Kind: object.NamespaceKind, Name: res.aso.Namespace})
 	if res.aso.OwnPolicy() == "" && namespace != nil && namespace.successor != nil {
 		next := namespace.successor.Object.GetAnnotations()[object.ReconcilePolicyAnnotation]
 		if policyOrDefault(next) == object.ManagePolicy {
@@ -47,10 +47,10 @@ func (c *comparison) policyAtDeletion(res *resource) string {
 	return policyOf(res)
 }
 
-// removeEntries adds the entries that holders no longer have.
+// removeEntries adds the entries that an ASOManaged no longer has.
 func (c *comparison) removeEntries() {
 	for _, o := range c.current.objects {
-		_, isHolder := o.Object.(*object.Bundle)
+		_, isHolder := o.Object.(*object.ASOManaged)
 		isUpdatedHolder := isHolder && o.Old != nil && o.IsEdited()
 		if !isUpdatedHolder || object.IsExternallyManaged(o.Object) {
 			continue
@@ -152,13 +152,13 @@ func (c *comparison) followOwners() {
 		}
 		res := change.resource
 		listed[res] = change
-		if holder := res.holder; holder.successor == nil && c.deletedWith(holder) == nil {
+		if holder := res.definedIn; holder.successor == nil && c.deletedWith(holder) == nil {
 			continue // It is kept.
 		}
 		if res.aso != nil {
-			gone[scopedKey{scope: res.holder.Scope, Key: object.KeyOf(res.aso)}] = change
+			gone[scopedKey{scope: res.definedIn.Scope, Key: object.KeyOf(res.aso)}] = change
 		} else if key, isMade := asoKeyOf(res); isMade {
-			gone[scopedKey{scope: res.holder.Scope, Key: key}] = change
+			gone[scopedKey{scope: res.definedIn.Scope, Key: key}] = change
 		}
 	}
 	if len(gone) == 0 {
@@ -182,13 +182,13 @@ func (c *comparison) followOwner(res *resource, own *Change, gone map[scopedKey]
 	chain, _ := res.aso.Chain()
 	for _, link := range chain {
 		key := object.Key{Kind: link.Owner.GroupKind(), Namespace: link.Namespace, Name: link.Owner.Name}
-		cause := cmp.Or(gone[scopedKey{scope: res.holder.Scope, Key: key}], gone[scopedKey{Key: key}])
+		cause := cmp.Or(gone[scopedKey{scope: res.definedIn.Scope, Key: key}], gone[scopedKey{Key: key}])
 		if cause == nil {
 			continue
 		}
-		followed := c.remove(res, fmt.Sprintf("its owner %s %s is deleted", key.Kind.Kind, res.holder.withoutRandom(key.Name)))
+		followed := c.remove(res, fmt.Sprintf("its owner %s %s is deleted", key.Kind.Kind, res.definedIn.withoutRandom(key.Name)))
 		followed.cause = cause
-		if removed := c.deletedWith(cause.resource.holder); removed != nil {
+		if removed := c.deletedWith(cause.resource.definedIn); removed != nil {
 			followed.Condition = removed.Fate.Condition
 		}
 		if own != nil {
@@ -202,7 +202,7 @@ func (c *comparison) followOwner(res *resource, own *Change, gone map[scopedKey]
 
 // asoKeyOf returns the key of the ASO object that CAPZ makes for a resource, if others can name that as their owner.
 func asoKeyOf(res *resource) (key object.Key, isMade bool) {
-	key = object.Key{Namespace: res.holder.Object.GetNamespace(), Name: object.KubernetesName(path.Base(res.id))}
+	key = object.Key{Namespace: res.definedIn.Object.GetNamespace(), Name: object.KubernetesName(path.Base(res.id))}
 	switch res.kind {
 	case armid.ResourceGroup:
 		key.Kind = object.ResourceGroupKind
@@ -217,6 +217,6 @@ func asoKeyOf(res *resource) (key object.Key, isMade bool) {
 		return key, false
 	}
 	// An object of that name that someone else has made is not the cluster's to delete.
-	existing, exists := res.holder.Graph.Get(key).(*object.ASO)
+	existing, exists := res.definedIn.Graph.Get(key).(*object.ASO)
 	return key, !exists || existing.IsMadeByCAPZ()
 }

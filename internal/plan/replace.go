@@ -33,11 +33,11 @@ func (c *comparison) findReplacements() {
 		case next == nil:
 		case change.Action == Delete:
 			change.Action = Replace
-			change.addReason(next.holder.String() + " makes it anew")
+			change.addReason(next.definedIn.String() + " makes it anew")
 			change.showRename(next)
 			merged[created[next]] = true
 		case created[next] != nil && next.aso != nil && change.resource.aso != nil:
-			change.addReason(next.holder.String() + " takes it over")
+			change.addReason(next.definedIn.String() + " takes it over")
 			merged[created[next]] = true
 			c.editASO(change.resource, next)
 		}
@@ -63,7 +63,7 @@ func (c *Change) comesBackWithAKSCluster() bool {
 func (c *Change) showRename(next *resource) {
 	was, is := c.resource.aso, next.aso
 	if was != nil && is != nil && was.Name != is.Name {
-		c.Fields = []Field{{Object: next.holder.Object, Path: next.path.Child("metadata", "name"), Old: was.Name, New: is.Name}}
+		c.Fields = []Field{{Object: next.definedIn.Object, Path: next.path.Child("metadata", "name"), Old: was.Name, New: is.Name}}
 	}
 	if was != nil && is != nil && c.cause == nil && object.KeyOf(was) != object.KeyOf(is) {
 		c.Remedy = "give it the annotation `" + object.ReconcilePolicyAnnotation + ": detach-on-delete` and merge that first"
@@ -76,8 +76,8 @@ func (c *comparison) remakerOf(change *Change, lost map[string][]*Change) *resou
 		return nil
 	}
 	for _, next := range c.current.same(change.resource) {
-		isWritten := !next.isForeign && next.holder.isApplied() && (next.aso == nil || policyOf(next) != object.SkipPolicy)
-		if isWritten && next.sharesSubscription(change.resource) && !c.isOrphan(next) && !next.holder.isRefused(next) {
+		isWritten := !next.isForeign && next.definedIn.isApplied() && (next.aso == nil || policyOf(next) != object.SkipPolicy)
+		if isWritten && next.sharesSubscription(change.resource) && !c.isOrphan(next) && !next.definedIn.isRefused(next) {
 			return next
 		}
 	}
@@ -89,7 +89,7 @@ func (o *Object) isApplied() bool { return !o.IsUnreached && o.Ignored == "" }
 
 // isOrphan is true of a resource whose object stays in the files, while its owner, Cluster or Namespace is removed.
 func (c *comparison) isOrphan(res *resource) bool {
-	o := res.holder
+	o := res.definedIn
 	if o.Old == nil {
 		return false
 	}

@@ -16,9 +16,9 @@ import (
 
 // resource is an Azure resource that an object stands for.
 type resource struct {
-	id     string
-	kind   armid.Type
-	holder *Object
+	id        string
+	kind      armid.Type
+	definedIn *Object
 	// path is the field that names it.
 	path *fieldpath.Path
 	aso  *graph.Resource
@@ -46,7 +46,7 @@ func (r *revision) resourcesOf(o *Object) []*resource {
 	o.isListed = true
 	o.resources = r.list(o)
 	for _, res := range o.resources {
-		res.holder = o
+		res.definedIn = o
 		res.id = o.withoutRandom(res.id)
 	}
 	return o.resources
@@ -57,14 +57,14 @@ func (r *revision) list(o *Object) []*resource {
 		return nil
 	}
 	switch obj := o.Object.(type) {
-	case *object.ASO, *object.Bundle:
+	case *object.ASO, *object.ASOManaged:
 		resources := make([]*resource, len(o.Resources()))
 		for i, aso := range o.Resources() {
 			resources[i] = resourceOfASO(aso)
 		}
 		return resources
 	case *object.Cluster:
-		if o.Provider() != object.OtherProvider && o.Cluster().HolderObject() == nil && o.Graph.Get(obj.Infrastructure) == nil {
+		if o.Provider() != object.OtherProvider && o.Cluster().DefinedIn() == nil && o.Graph.Get(obj.Infrastructure) == nil {
 			return []*resource{standIn(armid.ResourceGroup, obj)}
 		}
 		return nil
@@ -81,21 +81,21 @@ func (r *revision) list(o *Object) []*resource {
 // anchorOf returns what stands for an object as a whole: its cluster's group, its main resource, or one without an ID.
 func (r *revision) anchorOf(o *Object) *resource {
 	if o.key().Kind == object.ClusterKind {
-		if part := r.find(o, o.Cluster().Holder()); part != nil {
+		if part := r.find(o, o.Cluster().DefiningKey()); part != nil {
 			anchor := *r.anchorOf(part)
-			anchor.holder = o
+			anchor.definedIn = o
 			return &anchor
 		}
 	}
 	if cluster, isCluster := o.Object.(*infrav1.AzureCluster); isCluster {
 		subscription := cmp.Or(o.Cluster().Placement().Subscription, unknownSubscription)
 		id := armid.Format(subscription, cmp.Or(cluster.Spec.ResourceGroup, unknownGroup), armid.ResourceGroup)
-		return &resource{id: o.withoutRandom(id), kind: armid.ResourceGroup, holder: o}
+		return &resource{id: o.withoutRandom(id), kind: armid.ResourceGroup, definedIn: o}
 	}
 	if resources := r.resourcesOf(o); len(resources) > 0 {
 		return resources[0]
 	}
-	return &resource{holder: o}
+	return &resource{definedIn: o}
 }
 
 func standIn(kind armid.Type, obj object.Object) *resource {
@@ -106,12 +106,12 @@ func standIn(kind armid.Type, obj object.Object) *resource {
 	return &resource{id: armid.Format(unknownSubscription, unknownGroup, kind, name, name), kind: kind, isStandIn: true}
 }
 
-// listNamed lists what CAPZ makes for a subject, which is the object's own or a machine of it.
-func listNamed(o *Object, subject *graph.Node) []*resource {
+// listNamed lists what CAPZ makes for a node, which is the object's own or a machine of it.
+func listNamed(o *Object, node *graph.Node) []*resource {
 	var resources []*resource
-	placement := subject.Cluster().Placement()
+	placement := node.Cluster().Placement()
 	subscription := cmp.Or(placement.Subscription, unknownSubscription)
-	for _, named := range inventory.ByName(subject) {
+	for _, named := range inventory.ByName(node) {
 		res := &resource{id: idOfNamed(subscription, named), kind: named.Type, path: named.Path}
 		isRepeat := slices.ContainsFunc(resources, func(other *resource) bool { return strings.EqualFold(other.id, res.id) })
 		if named.Relation != inventory.Creates || named.Use == inventory.NodeGroup || isRepeat {
@@ -126,7 +126,7 @@ func listNamed(o *Object, subject *graph.Node) []*resource {
 			resources[0], resources[last] = resources[last], resources[0]
 		}
 	}
-	machine, isMachine := object.MachineOf(subject.Object)
+	machine, isMachine := object.MachineOf(node.Object)
 	hasRole := isMachine && machine.Identity == infrav1.VMIdentitySystemAssigned
 	if hasRole && len(resources) > 0 {
 		resources = append(resources, roleOfMachine(o, &machine, subscription, resources[0].id))
@@ -182,10 +182,10 @@ func resourceOfASO(aso *graph.Resource) *resource {
 	return res
 }
 
-// policyOf is ASO's reconcile policy for an object of the holder's revision.
+// policyOf is ASO's reconcile policy for an object of the resource's revision.
 func policyOf(res *resource) string {
 	policy := res.aso.OwnPolicy()
-	namespace := res.holder.Graph.Get(object.Key{Kind: object.NamespaceKind, Name: res.aso.Namespace})
+	namespace := res.definedIn.Graph.Get(object.Key{Kind: object.NamespaceKind, Name: res.aso.Namespace})
 	if policy == "" && namespace != nil {
 		policy = namespace.GetAnnotations()[object.ReconcilePolicyAnnotation]
 	}

@@ -50,7 +50,7 @@ func holdWhilePaused(changes []*Change) {
 
 func (c *comparison) update(o *Object) {
 	switch obj := o.Object.(type) {
-	case *object.ASO, *object.Bundle:
+	case *object.ASO, *object.ASOManaged:
 		c.updateASO(o)
 	case *object.Cluster:
 		c.updateCluster(o)
@@ -78,7 +78,7 @@ func (c *comparison) create(res *resource) *Change {
 	case res.isForeign:
 		return c.add(Ignored, res, "it is not CAPZ's to create")
 	}
-	created := c.add(Create, res, res.holder.String()+" is new")
+	created := c.add(Create, res, res.definedIn.String()+" is new")
 	created.Machines = res.machines
 	if res.isStandIn {
 		created.addReason(standInReason)
@@ -142,7 +142,7 @@ func (c *comparison) editFixed(res *resource, field Field) *Change {
 func (c *comparison) edit(res *resource, action Action, reason string, field Field) *Change {
 	var edited *Change
 	for _, earlier := range slices.Backward(c.changes) {
-		if earlier.Object != res.holder {
+		if earlier.Object != res.definedIn {
 			break
 		}
 		if earlier.ID == res.id && earlier.Action == action {

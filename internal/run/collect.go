@@ -23,16 +23,16 @@ type collection struct {
 func (c *collection) add(scope scope, verdicts []check.Verdict) {
 	for _, verdict := range verdicts {
 		n := writtenNode(verdict.Node)
-		subject := scope.Entries[n.Position]
+		checked := scope.Entries[n.Position]
 		if verdict.Unchecked {
-			c.unchecked.Insert(subject)
+			c.unchecked.Insert(checked)
 		}
 		for _, f := range verdict.Decisions {
-			home := n.Graph.NodeOf(f.Object)
-			entry := scope.Entries[home.Position]
-			detail := Finding{Decision: f, Positions: positionsOf(f, home, scope)}
-			if subject.Root != nil {
-				detail.Roots = []string{subject.Root.Name}
+			definedIn := n.Graph.NodeOf(f.Object)
+			entry := scope.Entries[definedIn.Position]
+			detail := Finding{Decision: f, Positions: positionsOf(f, definedIn, scope)}
+			if checked.Root != nil {
+				detail.Roots = []string{checked.Root.Name}
 			}
 			c.byEntry[entry] = append(c.byEntry[entry], f)
 			c.details[f] = detail
@@ -41,10 +41,10 @@ func (c *collection) add(scope scope, verdicts []check.Verdict) {
 }
 
 // positionsOf returns the related fields that are in the input, each where it is written.
-func positionsOf(f *check.Decision, home *graph.Node, scope scope) []Position {
+func positionsOf(f *check.Decision, definedIn *graph.Node, scope scope) []Position {
 	var positions []Position
 	for _, related := range f.Related {
-		n := home.Graph.NodeOf(related.Object)
+		n := definedIn.Graph.NodeOf(related.Object)
 		if n == nil {
 			continue
 		}
@@ -52,11 +52,11 @@ func positionsOf(f *check.Decision, home *graph.Node, scope scope) []Position {
 			source := n.GeneratedFrom.OriginOf(related.Path)
 			n = n.Graph.NodeOf(source.Object)
 			related.Path = source.Path
-			if n == home && source.Path.Equal(f.Path) {
+			if n == definedIn && source.Path.Equal(f.Path) {
 				continue
 			}
 		}
-		related.Object = n.Object // An embedded object's paths start at its holder.
+		related.Object = n.Object // An embedded object's paths start at what embeds it.
 		positions = append(positions, Position{Related: related, entry: scope.Entries[n.Position]})
 	}
 	return positions
@@ -87,7 +87,7 @@ func mergeRepeats(findings []Finding) []Finding {
 		rule, kind, field, value, file string
 		line, column                   int
 		severity                       rule.Severity
-		leniency                       check.Outcome
+		outcome                        check.Outcome
 		// nth tells apart the objects that one root makes from the same line.
 		nth int
 	}
@@ -104,7 +104,7 @@ func mergeRepeats(findings []Finding) []Finding {
 		}
 		key := sameness{
 			rule: f.Rule.ID, kind: f.Object.GetObjectKind().GroupVersionKind().Kind, field: f.Path.Unindexed(), value: f.Key,
-			file: f.Spot.File, line: f.Spot.Line, column: f.Spot.Column, severity: f.Severity, leniency: f.Outcome,
+			file: f.Spot.File, line: f.Spot.Line, column: f.Spot.Column, severity: f.Severity, outcome: f.Outcome,
 		}
 		counted := inRoot{sameness: key, root: f.Roots[0]}
 		counts[counted]++

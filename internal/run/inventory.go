@@ -70,7 +70,7 @@ func resourcesOf(n *graph.Node, entry *load.Entry) []Resource {
 	var resources []Resource
 	for _, resource := range inventory.Of(n) {
 		// Defaulting hides a name that is written, but empty.
-		if resource.Type == armid.AgentPool && n.Text.Spellings.At(poolNamePath) == "" {
+		if resource.Type == armid.AgentPool && n.Text.CoercedValues.At(poolNamePath) == "" {
 			resource.ID = armid.ID{}
 			resource.Err = inventory.ErrEmptyName
 		}

@@ -127,11 +127,11 @@ func unprotected(old, current object.Object) []object.Object {
 	if object.IsProtected(old) && !object.IsProtected(current) {
 		lost = append(lost, current)
 	}
-	was, wasBundle := old.(*object.Bundle)
-	bundle, isBundle := current.(*object.Bundle)
-	if wasBundle && isBundle {
+	was, wasASOManaged := old.(*object.ASOManaged)
+	managed, isASOManaged := current.(*object.ASOManaged)
+	if wasASOManaged && isASOManaged {
 		for _, entry := range was.Resources {
-			if next := bundle.Find(object.KeyOf(entry)); next != nil && object.IsProtected(entry) && !object.IsProtected(next) {
+			if next := managed.Find(object.KeyOf(entry)); next != nil && object.IsProtected(entry) && !object.IsProtected(next) {
 				lost = append(lost, next)
 			}
 		}

@@ -68,6 +68,6 @@ func TestEveryStageStopsWhenItsContextEnds(t *testing.T) {
 	}
 	g.Expect(rules.Check(ended, set, run.Options{})).Error().To(MatchError(context.Canceled))
 	g.Expect(rules.Resources(ended, set, run.Options{})).Error().To(MatchError(context.Canceled))
-	subject := rules.Graph(ended, graph.NewIndex(nil)).Node(set.Entries[0].Object)
-	g.Expect(rules.CheckWrite(ended, check.Request{New: subject})).Error().To(MatchError(context.Canceled))
+	node := rules.Graph(ended, graph.NewIndex(nil)).Node(set.Entries[0].Object)
+	g.Expect(rules.CheckWrite(ended, check.Request{New: node})).Error().To(MatchError(context.Canceled))
 }

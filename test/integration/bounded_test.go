@@ -59,7 +59,7 @@ func (n *tenant) readsDuring(guard *cluster.Guard, work func()) int {
 	return total() - before
 }
 
-func holderOf(count int, entry string) Manifest {
+func madeFor(count int, entry string) Manifest {
 	var entries strings.Builder
 	for i := range count {
 		entries.WriteString(strings.ReplaceAll(entry, "#", strconv.Itoa(i)) + ",")
@@ -73,12 +73,12 @@ func TestALargeRequestIsAnsweredWithFewReads(t *testing.T) {
 	n := newTenant(t, guard)
 	fewReads := And(BeNumerically(">", 50), BeNumerically("<", 250))
 	n.Expect(n.readsDuring(guard, func() {
-		n.Expect(n.create(holderOf(2000, fmt.Sprintf(subnet, "")), dryRun)).To(Succeed())
+		n.Expect(n.create(madeFor(2000, fmt.Sprintf(subnet, "")), dryRun)).To(Succeed())
 	})).To(fewReads)
 	n.Expect(n.warnings).To(And(ContainElement(ContainSubstring("[aso-owner-missing]")), Not(ContainElement(ContainSubstring("left out")))))
 
 	n.Expect(n.readsDuring(guard, func() {
-		n.Expect(n.create(holderOf(2000, fmt.Sprintf(subnet, object.CredentialFromAnnotation+": secret#")), dryRun)).To(Succeed())
+		n.Expect(n.create(madeFor(2000, fmt.Sprintf(subnet, object.CredentialFromAnnotation+": secret#")), dryRun)).To(Succeed())
 	})).To(fewReads)
 	n.Expect(n.warnings).To(ContainElement(ContainSubstring("only the first 64 Secrets")))
 }

@@ -72,11 +72,11 @@ func TestWhatCAPZGivesUpOn(t *testing.T) {
 			m := c.edit(n.manifest("../../templates/cluster-template-aks.yaml"))
 			n.apply(m.Without(ASOControlPlane, ASOPool))
 			// The rules on two objects speak once the second arrives.
-			bundles := m.Only(ASOControlPlane, ASOPool)
+			embedding := m.Only(ASOControlPlane, ASOPool)
 			n.Eventually(func() (string, error) {
-				return n.Kubectl(n.ctx, bundles.YAML(), "--namespace", n.name, "create", "--dry-run=server", "--filename", "-")
+				return n.Kubectl(n.ctx, embedding.YAML(), "--namespace", n.name, "create", "--dry-run=server", "--filename", "-")
 			}).Should(ContainSubstring("[" + c.rule + "]"))
-			n.apply(bundles)
+			n.apply(embedding)
 			if c.name == "pause" {
 				n.await("managedclusters", "{.items[*].metadata.name}", Not(BeEmpty()))
 				n.patch("cluster/"+n.name, `{"spec": {"paused": true}}`)

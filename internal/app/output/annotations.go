@@ -34,7 +34,7 @@ func (r *Report) annotations() []annotation {
 		})
 	}
 	for _, f := range r.Findings {
-		if !f.Leniency.IsOld() {
+		if !f.Outcome.IsOld() {
 			all = append(all, annotation{
 				severity: f.Severity,
 				file:     f.File,

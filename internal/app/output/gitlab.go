@@ -41,7 +41,7 @@ func (r *Report) WriteGitLab(w io.Writer) error {
 		issue := gitLabIssue{Description: f.Subject() + ": " + f.Message, CheckName: f.Rule, Fingerprint: f.Fingerprint, Severity: "minor"}
 		if f.Severity == rule.Error {
 			issue.Severity = "critical"
-		} else if f.Leniency.IsExcused() {
+		} else if f.Outcome.IsExcused() {
 			issue.Severity = "info"
 		}
 		add(issue, f.File, f.Line)

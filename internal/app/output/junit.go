@@ -54,7 +54,7 @@ func (r *Report) WriteJUnit(w io.Writer, isStrict bool) error {
 			Message: printable.Text(f.Message),
 			Text:    printable.Text(fmt.Sprintf("%s: %s: %s", f.position(), f.Severity, f.inOneLine())),
 		}
-		if f.Severity == rule.Error || isStrict && !f.Leniency.IsExcused() {
+		if f.Severity == rule.Error || isStrict && !f.Outcome.IsExcused() {
 			c.Failure = outcome
 			suite.Failures++
 		} else {

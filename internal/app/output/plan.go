@@ -168,9 +168,9 @@ func newChange(change *plan.Change) Change {
 	}
 	for i, field := range change.Fields {
 		listed.Fields[i] = Field{Field: field.Path.String(), Old: field.Old, New: field.New, Unknown: field.IsUnknown}
-		home := objectIn(change.Object, field.Object)
-		if home.Kind != listed.Object.Kind || home.Name != listed.Object.Name {
-			listed.Fields[i].Object = &home
+		definedIn := objectIn(change.Object, field.Object)
+		if definedIn.Kind != listed.Object.Kind || definedIn.Name != listed.Object.Name {
+			listed.Fields[i].Object = &definedIn
 		}
 	}
 	return listed

@@ -99,8 +99,8 @@ type Finding struct {
 	Rendered *Rendered `json:"rendered,omitempty"`
 	// Roots names the kustomizations, charts and deployers whose objects have the finding.
 	Roots []string `json:"roots,omitempty"`
-	// Leniency is set if the finding is excused or downgraded.
-	Leniency check.Outcome `json:"outcome,omitempty"`
+	// Outcome is set if the finding is excused or downgraded.
+	Outcome check.Outcome `json:"outcome,omitempty"`
 
 	problem, note string
 	spot          manifest.Spot
@@ -138,7 +138,7 @@ func newFinding(f run.Finding) Finding {
 		Fingerprint: f.Fingerprint,
 		Related:     []Related{},
 		Roots:       f.Roots,
-		Leniency:    f.Outcome,
+		Outcome:     f.Outcome,
 		problem:     f.Problem,
 		note:        f.Note,
 		spot:        f.Spot,

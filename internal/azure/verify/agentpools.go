@@ -43,7 +43,7 @@ func (p *agentPool) demand(value func(any) doc.Value, count int) demand {
 }
 
 // checkASOPools checks the VM sizes of an ASO agent pool or cluster. Only a MachinePool says how many machines are to come.
-func (r *Run) checkASOPools(ctx context.Context, subject *graph.Node, resource *graph.Resource, result *Result) {
+func (r *Run) checkASOPools(ctx context.Context, node *graph.Node, resource *graph.Resource, result *Result) {
 	isCopy := resource.Path == nil && len(resource.OwnerReferences) > 0
 	if isCopy || resource.Table == nil {
 		return // What CAPZ makes from another object is checked there.
@@ -56,15 +56,15 @@ func (r *Run) checkASOPools(ctx context.Context, subject *graph.Node, resource *
 		if runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &pool) != nil {
 			result.sizeNotChecked(views.Field(&pool.Size), &armclient.Problem{Reason: idNotKnown, Text: "a field of the pool has the wrong type"})
 		} else if pool.Size != "" {
-			question := Question{Node: subject, ASO: resource, Subscription: resource.Subscription()}
+			question := Question{Node: node, ASO: resource, Subscription: resource.Subscription()}
 			r.checkDemand(ctx, question, r.regionOfCluster(ctx, question), pool.demand(views.Field, count), result)
 		}
 	}
 	switch {
 	case resource.Table.Type.Is(armid.AgentPool):
-		check(resource.InHome().Get("spec"), shortfall(subject))
+		check(resource.AsDefined().Get("spec"), shortfall(node))
 	case resource.Table.Type.Is(armid.AKSCluster):
-		list, profiles := doc.As[[]any](resource.InHome().Get("spec", "agentPoolProfiles"))
+		list, profiles := doc.As[[]any](resource.AsDefined().Get("spec", "agentPoolProfiles"))
 		for i := range profiles {
 			check(list.Index(i), 0)
 		}

@@ -38,7 +38,7 @@ func (k *Keyring) For(ctx context.Context, q Question) (armclient.Credential, er
 		return k.fromASO(ctx, q.ASO.CredentialName())
 	}
 	identity, cloud := k.identityRef()
-	for _, obj := range []object.Object{q.Object, k.Cluster.HolderObject(), k.Cluster.CAPI} {
+	for _, obj := range []object.Object{q.Object, k.Cluster.DefinedIn(), k.Cluster.CAPI} {
 		if obj == nil || obj.GetAnnotations()[object.CredentialFromAnnotation] == "" {
 			continue
 		}

@@ -30,9 +30,9 @@ func credentialFor(t *testing.T, m Manifest, subscription string) (armclient.Cre
 		g.Expect(err).NotTo(HaveOccurred())
 		objects, byKind[source.GetKind()] = append(objects, obj), obj
 	}
-	subject := graph.New(t.Context(), graph.NewIndex(objects), target.Default()).Node(byKind[Cluster])
-	keyring := &verify.Keyring{Graph: subject.Graph, Secrets: secrets, Cluster: subject.Cluster()}
-	return keyring.For(t.Context(), verify.Question{Node: subject, Subscription: subscription})
+	node := graph.New(t.Context(), graph.NewIndex(objects), target.Default()).Node(byKind[Cluster])
+	keyring := &verify.Keyring{Graph: node.Graph, Secrets: secrets, Cluster: node.Cluster()}
+	return keyring.For(t.Context(), verify.Question{Node: node, Subscription: subscription})
 }
 
 func TestWhichCredentialAsks(t *testing.T) {

@@ -48,32 +48,32 @@ func fieldIf(asked bool, field any) any {
 
 func sortedOnce(zones []string) []string { return slices.Compact(slices.Sorted(slices.Values(zones))) }
 
-func shortfall(subject *graph.Node) int {
+func shortfall(node *graph.Node) int {
 	count := 0
-	for _, parent := range subject.Parents() {
+	for _, parent := range node.Parents() {
 		count += parent.Shortfall
 	}
 	return count
 }
 
 // demandOf has no size for an object that makes no new machine.
-func demandOf(subject *graph.Node) demand {
-	p := &rule.Pass{Node: subject}
-	if written, isAKS := subject.Object.(*infrav1.AzureManagedMachinePool); isAKS {
+func demandOf(node *graph.Node) demand {
+	p := &rule.Pass{Node: node}
+	if written, isAKS := node.Object.(*infrav1.AzureManagedMachinePool); isAKS {
 		pool := agentPoolOf(&written.Spec)
 		p.View(&pool.Size, &written.Spec.SKU)
 		p.View(&pool, &written.Spec)
-		return pool.demand(p.Field, shortfall(subject))
+		return pool.demand(p.Field, shortfall(node))
 	}
 	m := p.Machine()
 	if m == nil || ptr.Deref(m.ProviderID, "") != "" {
 		return demand{}
 	}
 	d := demand{
-		size: m.VMSize, sizeField: &m.VMSize, value: p.Field, spot: &m.SpotVMOptions, madeByCAPZ: true, count: shortfall(subject),
+		size: m.VMSize, sizeField: &m.VMSize, value: p.Field, spot: &m.SpotVMOptions, madeByCAPZ: true, count: shortfall(node),
 		isSpot: m.SpotVMOptions != nil, osDiskGiB: int(ptr.Deref(m.OSDisk.DiskSizeGB, 0)),
 	}
-	for _, parent := range subject.Parents() {
+	for _, parent := range node.Parents() {
 		d.zones = append(d.zones, parent.Zones...)
 	}
 	if zone := ptr.Deref(m.FailureDomain, ""); zone != "" {

@@ -18,26 +18,26 @@ type Preflight struct {
 	LoginProblem *armclient.Problem
 }
 
-// Findings returns each subject's findings, for the engine to decide on. It fails only if ctx ends.
-func (p *Preflight) Findings(ctx context.Context, subjects []*graph.Node) ([][]*rule.Finding, error) {
-	isCreated := CreatedBy(subjects)
+// Findings returns each node's findings, for the engine to decide on. It fails only if ctx ends.
+func (p *Preflight) Findings(ctx context.Context, nodes []*graph.Node) ([][]*rule.Finding, error) {
+	isCreated := CreatedBy(nodes)
 	run := p.Checker.Start(func(_ context.Context, q Question) (armclient.Credential, error) {
 		return armclient.Credential{Method: armclient.UserLogin, Cloud: cloudOf(q.Cluster())}, nil
 	})
 	run.Skip = func(_ *graph.Node, r inventory.Resource) bool { return isCreated(r.ID) }
 
-	findings := make([][]*rule.Finding, len(subjects))
-	p.Progress.Begin("Asking Azure", len(subjects))
-	for i, subject := range subjects {
+	findings := make([][]*rule.Finding, len(nodes))
+	p.Progress.Begin("Asking Azure", len(nodes))
+	for i, node := range nodes {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		result := run.Check(ctx, subject)
+		result := run.Check(ctx, node)
 		for _, d := range result.Dependencies {
-			p.explain(&result, subject, d)
+			p.explain(&result, node, d)
 		}
 		if problem := result.SizeProblem; problem != nil {
-			result.add(&unknownRule, subject.Value().At(result.SizePath), subject.Cluster().Placement().Location, "the size and its quota were not checked: %v", problem).
+			result.add(&unknownRule, node.Value().At(result.SizePath), node.Cluster().Placement().Location, "the size and its quota were not checked: %v", problem).
 				Fix("%s", p.remedy(problem))
 		}
 		findings[i] = result.Findings
@@ -46,19 +46,19 @@ func (p *Preflight) Findings(ctx context.Context, subjects []*graph.Node) ([][]*
 	return findings, ctx.Err()
 }
 
-func (p *Preflight) explain(result *Result, subject *graph.Node, d Dependency) {
+func (p *Preflight) explain(result *Result, node *graph.Node, d Dependency) {
 	switch {
 	case d.Problem == nil:
 	case d.Problem.Reason == armclient.NotFound:
-		finding := result.add(&notFoundRule, subject.Value().At(d.Path), d.ID, "%q does not exist: %v", d.ID, d.Problem).
+		finding := result.add(&notFoundRule, node.Value().At(d.Path), d.ID, "%q does not exist: %v", d.ID, d.Problem).
 			Fix("create it first, or correct the ID")
-		if cluster := subject.Cluster().SelfManaged; cluster != nil && d.Use == inventory.WithNetwork {
-			finding.See((&rule.Pass{Node: subject}).FieldOf(cluster, &cluster.Spec.NetworkSpec.Subnets), "the subnets that the cluster creates")
+		if cluster := node.Cluster().SelfManaged; cluster != nil && d.Use == inventory.WithNetwork {
+			finding.See((&rule.Pass{Node: node}).FieldOf(cluster, &cluster.Spec.NetworkSpec.Subnets), "the subnets that the cluster creates")
 		}
 	case d.Err != nil:
-		result.add(&unknownRule, subject.Value().At(d.Path), d.Written, "this was not looked up: %v", d.Problem).Fix("%s", p.remedy(d.Problem))
+		result.add(&unknownRule, node.Value().At(d.Path), d.Written, "this was not looked up: %v", d.Problem).Fix("%s", p.remedy(d.Problem))
 	default:
-		result.add(&unknownRule, subject.Value().At(d.Path), d.ID, "whether %q exists is not known: %v", d.ID, d.Problem).Fix("%s", p.remedy(d.Problem))
+		result.add(&unknownRule, node.Value().At(d.Path), d.ID, "whether %q exists is not known: %v", d.ID, d.Problem).Fix("%s", p.remedy(d.Problem))
 	}
 }
 

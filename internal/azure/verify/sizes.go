@@ -18,13 +18,13 @@ import (
 // The least that CAPZ asks of a size.
 const leastVCPUs, leastMemoryGB = 2, 2
 
-func (r *Run) checkMachines(ctx context.Context, subject *graph.Node, result *Result) {
-	if d := demandOf(subject); d.size != "" {
-		place := subject.Cluster().Placement()
-		r.checkDemand(ctx, Question{Node: subject, Subscription: place.Subscription}, place.Location, d, result)
+func (r *Run) checkMachines(ctx context.Context, node *graph.Node, result *Result) {
+	if d := demandOf(node); d.size != "" {
+		place := node.Cluster().Placement()
+		r.checkDemand(ctx, Question{Node: node, Subscription: place.Subscription}, place.Location, d, result)
 	}
-	for _, resource := range subject.Resources() {
-		r.checkASOPools(ctx, subject, resource, result)
+	for _, resource := range node.Resources() {
+		r.checkASOPools(ctx, node, resource, result)
 	}
 }
 

@@ -79,11 +79,11 @@ type Run struct {
 	Expires time.Time
 }
 
-// CreatedBy returns a test of whether any of the subjects creates a resource.
-func CreatedBy(subjects []*graph.Node) func(armid.ID) bool {
+// CreatedBy returns a test of whether any of the nodes creates a resource.
+func CreatedBy(nodes []*graph.Node) func(armid.ID) bool {
 	created := map[string]bool{}
-	for _, subject := range subjects {
-		for _, id := range inventory.CreatedIDs(subject) {
+	for _, node := range nodes {
+		for _, id := range inventory.CreatedIDs(node) {
 			created[id] = true
 		}
 	}
@@ -96,22 +96,22 @@ func (c *Checker) Start(credentials Credentials) *Run {
 }
 
 // Check looks up one object's dependencies and VM size.
-func (r *Run) Check(ctx context.Context, subject *graph.Node) Result {
+func (r *Run) Check(ctx context.Context, node *graph.Node) Result {
 	var result Result
-	if subject.Use() == graph.UsedByClusterClass || object.KindOf(subject.Object) == object.AzureMachinePoolMachineKind {
+	if node.Use() == graph.UsedByClusterClass || object.KindOf(node.Object) == object.AzureMachinePoolMachineKind {
 		return result
 	}
-	for _, resource := range inventory.Of(subject) {
+	for _, resource := range inventory.Of(node) {
 		var notAssigned *inventory.NotAssignedError
 		switch {
 		case resource.Relation == inventory.Creates, resource.Use == inventory.Holder, errors.As(resource.Err, &notAssigned):
 		case resource.Err != nil:
 			result.Dependencies = append(result.Dependencies, Dependency{Resource: resource, Problem: withoutID(resource.Err)})
-		case r.Skip == nil || !r.Skip(subject, resource):
-			r.checkResource(ctx, subject, resource, &result)
+		case r.Skip == nil || !r.Skip(node, resource):
+			r.checkResource(ctx, node, resource, &result)
 		}
 	}
-	r.checkMachines(ctx, subject, &result)
+	r.checkMachines(ctx, node, &result)
 	return result
 }
 
@@ -123,14 +123,14 @@ func withoutID(err error) *armclient.Problem {
 	return &armclient.Problem{Reason: idNotKnown, Text: err.Error()}
 }
 
-func (r *Run) checkResource(ctx context.Context, subject *graph.Node, resource inventory.Resource, result *Result) {
-	answer := r.lookUp(ctx, Question{Node: subject, ASO: resource.ASO, Subscription: resource.ID.Subscription}, resource.ID)
+func (r *Run) checkResource(ctx context.Context, node *graph.Node, resource inventory.Resource, result *Result) {
+	answer := r.lookUp(ctx, Question{Node: node, ASO: resource.ASO, Subscription: resource.ID.Subscription}, resource.ID)
 	result.Dependencies = append(result.Dependencies, Dependency{Resource: resource, Problem: answer.Problem})
 
 	found := region.Canonical(answer.Value.Location)
-	wanted := region.Canonical(subject.Cluster().Placement().Location)
-	if mustShareRegion(subject, resource) && armid.Conflict(found, wanted) {
-		result.add(&regionRule, subject.Value().At(resource.Path), resource.ID.String()+" "+wanted, "%q is in %.64q, but the cluster is in %.64q", resource.ID, found, wanted).
+	wanted := region.Canonical(node.Cluster().Placement().Location)
+	if mustShareRegion(node, resource) && armid.Conflict(found, wanted) {
+		result.add(&regionRule, node.Value().At(resource.Path), resource.ID.String()+" "+wanted, "%q is in %.64q, but the cluster is in %.64q", resource.ID, found, wanted).
 			Fix("use one in the cluster's region")
 	}
 }
@@ -138,8 +138,8 @@ func (r *Run) checkResource(ctx context.Context, subject *graph.Node, resource i
 var regional = []armid.Type{armid.DiskEncryptionSet, armid.Image, armid.CapacityReservationGroup, armid.PublicIP, armid.PublicIPPrefix, armid.VirtualNetwork}
 
 // mustShareRegion leaves out the fields that take a resource of any type or from any region.
-func mustShareRegion(subject *graph.Node, r inventory.Resource) bool {
-	isOfCluster := (r.ASO == nil || r.ASO.IsMain()) && object.KindOf(subject.Object) != object.ReportKind
+func mustShareRegion(node *graph.Node, r inventory.Resource) bool {
+	isOfCluster := (r.ASO == nil || r.ASO.IsMain()) && object.KindOf(node.Object) != object.ReportKind
 	takesAnyRegion := r.Use == inventory.RoleScope || r.Path.Has("peerings", "privateLinkServiceID")
 	return r.ID.Type.In(regional) && isOfCluster && !takesAnyRegion
 }

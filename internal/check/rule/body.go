@@ -22,7 +22,7 @@ func (p *Pass) IsAlone() bool { return p.Graph.IsLive && !p.Auditing }
 
 // IsCheckedByAPIServer is true for an ASO object that stands alone in a cluster.
 func (p *Pass) IsCheckedByAPIServer(r *graph.Resource) bool {
-	return r.Holder == nil && p.Graph.IsAdmitted
+	return r.EmbeddedIn == nil && p.Graph.IsAdmitted
 }
 
 // Sent returns the ASO objects whose specs are to be checked here.
@@ -39,5 +39,5 @@ func (p *Pass) Follows(r, other *graph.Resource) bool {
 	if r.Name == other.Name {
 		return false
 	}
-	return other.Name < r.Name || p.IsAlone() && other.Home() != p.Object
+	return other.Name < r.Name || p.IsAlone() && other.DefinedIn() != p.Object
 }

@@ -47,11 +47,11 @@ type keyedDocument struct {
 	*doc.Document
 }
 
-func documentsOf(subject *graph.Node) []keyedDocument {
-	view := aks.Of(subject)
+func documentsOf(node *graph.Node) []keyedDocument {
+	view := aks.Of(node)
 	var documents []keyedDocument
 	add := func(kind schema.GroupKind, d *doc.Document, profile string) {
-		name := d.Home.GetName()
+		name := d.DefinedIn.GetName()
 		if body.ResourceOf(d) != nil {
 			name = body.ResourceOf(d).Name
 		}
@@ -67,8 +67,8 @@ func documentsOf(subject *graph.Node) []keyedDocument {
 			add(object.AgentPoolKind, pool.Document, pool.Name.Text)
 		}
 	}
-	for _, r := range subject.Resources() {
-		if kind := object.KindOf(r); !subject.IsCopy() && kind != object.ManagedClusterKind && kind != object.AgentPoolKind {
+	for _, r := range node.Resources() {
+		if kind := object.KindOf(r); !node.IsCopy() && kind != object.ManagedClusterKind && kind != object.AgentPoolKind {
 			add(kind, body.Of(r), "")
 		}
 	}
@@ -89,7 +89,7 @@ const (
 
 func (p *Pass) creationOf(old *doc.Document) creation {
 	if body.ResourceOf(old) == nil {
-		return p.creationOfManaged(old.Home)
+		return p.creationOfManaged(old.DefinedIn)
 	}
 	applied := body.ResourceOf(old).Applied()
 	switch {
@@ -105,9 +105,9 @@ func (p *Pass) creationOf(old *doc.Document) creation {
 	return notCreated
 }
 
-func (p *Pass) creationOfManaged(home object.Object) creation {
-	plane, isPlane := home.(*infrav1.AzureManagedControlPlane)
-	pool, isPool := home.(*infrav1.AzureManagedMachinePool)
+func (p *Pass) creationOfManaged(definedIn object.Object) creation {
+	plane, isPlane := definedIn.(*infrav1.AzureManagedControlPlane)
+	pool, isPool := definedIn.(*infrav1.AzureManagedMachinePool)
 	switch {
 	case !p.Graph.IsLive:
 		return presumed

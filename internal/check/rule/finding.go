@@ -77,8 +77,8 @@ const (
 	Ordinary Precedence = iota
 	// Supersedes is for a field that its CRD refuses, so that nothing more needs saying about it.
 	Supersedes
-	// Yields is for a finding that is left out where another rule has an error in the same field.
-	Yields
+	// Superseded is for a finding that is left out where another rule has an error in the same field.
+	Superseded
 )
 
 // Need is an entry that a policy lacks.
@@ -168,9 +168,9 @@ func (f *Finding) AssumingIf(isOpen bool, assumption Assumption) *Finding {
 	return f
 }
 
-// Yielding lets another rule's error in the same field speak for the finding.
-func (f *Finding) Yielding() *Finding {
-	f.Precedence = Yields
+// SupersededByErrors lets another rule's error in the same field speak for the finding.
+func (f *Finding) SupersededByErrors() *Finding {
+	f.Precedence = Superseded
 	return f
 }
 

@@ -33,9 +33,9 @@ type Source struct {
 // Decoded is an object with the defaults that depend on no other object.
 type Decoded struct {
 	Object object.Object
-	// Violations and Spellings are set only for a Source from a file.
-	Violations []crdschema.Violation
-	Spellings  crdschema.Spellings
+	// Violations and CoercedValues are set only for a Source from a file.
+	Violations    []crdschema.Violation
+	CoercedValues crdschema.CoercedValues
 	// HugeQuantities have been left out of any other Source. In a file they are among the Violations.
 	HugeQuantities []*fieldpath.Path
 	// Template is a template from a file, after pruning and the CRD's defaults. Its Go type would not show an empty list.
@@ -108,7 +108,7 @@ func decodeWritten(crd *crdschema.Schema, content map[string]any, namespace stri
 		return Decoded{}, err
 	}
 	decoded := withDefaults(obj)
-	decoded.Spellings = prepared.Spellings
+	decoded.CoercedValues = prepared.CoercedValues
 	if object.IsTemplate(object.KindOf(obj)) {
 		decoded.Template = object.AsJSON(prepared.Content)
 	}

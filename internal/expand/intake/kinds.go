@@ -29,25 +29,25 @@ var knownKinds = sync.OnceValue(func() []schema.GroupVersionKind {
 	return kinds
 })
 
-// FindMisfit returns nil for a document that Decode takes, and for one that is none of armguard's business.
-func FindMisfit(content map[string]any) *graph.Misfit {
+// FindUnknownKind returns nil for a document that Decode takes, and for one that is none of armguard's business.
+func FindUnknownKind(content map[string]any) *graph.UnknownKind {
 	source := unstructured.Unstructured{Object: content}
 	written := source.GroupVersionKind()
 	if slices.Contains(knownKinds(), written) || written.Kind != "" && asokinds.IsASO(written) {
 		return nil
 	}
-	misfit := missingKey(content)
-	if misfit == nil {
-		misfit = nearMiss(source.GetAPIVersion(), source.GetKind())
+	unknown := missingKey(content)
+	if unknown == nil {
+		unknown = nearMiss(source.GetAPIVersion(), source.GetKind())
 	}
-	if misfit != nil {
-		misfit.Provider = providerOf(content, misfit.Meant)
+	if unknown != nil {
+		unknown.Provider = providerOf(content, unknown.Meant)
 	}
-	return misfit
+	return unknown
 }
 
 // missingKey finds an object that kubectl refuses for lack of its kind or apiVersion. Its keys are case-sensitive.
-func missingKey(content map[string]any) *graph.Misfit {
+func missingKey(content map[string]any) *graph.UnknownKind {
 	versionKey, apiVersion := looseField(content, "apiVersion")
 	kindKey, kind := looseField(content, "kind")
 	meant := schema.FromAPIVersionAndKind(apiVersion, kind)
@@ -62,9 +62,9 @@ func missingKey(content map[string]any) *graph.Misfit {
 	case !isOurs:
 		return nil
 	case kindKey != "kind":
-		return &graph.Misfit{Reason: graph.MissingKey, Key: "kind", WrittenKey: kindKey, Meant: meant}
+		return &graph.UnknownKind{Reason: graph.MissingKey, Key: "kind", WrittenKey: kindKey, Meant: meant}
 	case versionKey != "apiVersion":
-		return &graph.Misfit{Reason: graph.MissingKey, Key: "apiVersion", WrittenKey: versionKey, Meant: meant}
+		return &graph.UnknownKind{Reason: graph.MissingKey, Key: "apiVersion", WrittenKey: versionKey, Meant: meant}
 	}
 	return nil
 }
@@ -95,7 +95,7 @@ func edits(written, known string) int {
 
 var kubernetesVersion = regexp.MustCompile(`^v\d((alpha|beta)\d)?$`)
 
-func nearMiss(apiVersion, kind string) *graph.Misfit {
+func nearMiss(apiVersion, kind string) *graph.UnknownKind {
 	written := schema.FromAPIVersionAndKind(apiVersion, kind)
 	group, _, _ := strings.Cut(apiVersion, "/")
 	for _, known := range knownKinds() {
@@ -104,9 +104,9 @@ func nearMiss(apiVersion, kind string) *graph.Misfit {
 		}
 		isNewer := kubernetesVersion.MatchString(written.Version) && version.CompareKubeAwareVersionStrings(written.Version, known.Version) > 0
 		if written.Group == known.Group && isNewer {
-			return &graph.Misfit{Reason: graph.NewerVersion, Key: "apiVersion", Meant: known}
+			return &graph.UnknownKind{Reason: graph.NewerVersion, Key: "apiVersion", Meant: known}
 		}
-		return &graph.Misfit{Reason: graph.WrongAPIVersion, Key: "apiVersion", Meant: known}
+		return &graph.UnknownKind{Reason: graph.WrongAPIVersion, Key: "apiVersion", Meant: known}
 	}
 	if strings.Contains(group, ".az") {
 		return nearASOGroup(group, kind)
@@ -122,16 +122,16 @@ func mayMean(group string, known schema.GroupVersionKind) bool {
 	return edits(group, known.Group) <= maxEdits
 }
 
-func nearASOGroup(group, kind string) *graph.Misfit {
+func nearASOGroup(group, kind string) *graph.UnknownKind {
 	for _, known := range asokinds.Known().Kinds {
 		if kind == known.Name && edits(group, known.Group) <= maxEdits {
-			return &graph.Misfit{Reason: graph.WrongAPIVersion, Key: "apiVersion", Meant: known.GroupKind().WithVersion("")}
+			return &graph.UnknownKind{Reason: graph.WrongAPIVersion, Key: "apiVersion", Meant: known.GroupKind().WithVersion("")}
 		}
 	}
 	return nil
 }
 
-func nearKind(written schema.GroupVersionKind) *graph.Misfit {
+func nearKind(written schema.GroupVersionKind) *graph.UnknownKind {
 	var nearest schema.GroupVersionKind
 	fewest := maxEdits + 1
 	for _, known := range knownKinds() {
@@ -146,9 +146,9 @@ func nearKind(written schema.GroupVersionKind) *graph.Misfit {
 	mayBeOthers := written.Group == object.CAPZGroup && fewest > 1 && !strings.HasPrefix(written.Kind, "Az")
 	switch {
 	case fewest <= maxEdits && !mayBeOthers:
-		return &graph.Misfit{Reason: graph.WrongKind, Key: "kind", Meant: nearest}
+		return &graph.UnknownKind{Reason: graph.WrongKind, Key: "kind", Meant: nearest}
 	case object.IsAzureInfrastructure(written.GroupKind()):
-		return &graph.Misfit{Reason: graph.UnknownKind, Key: "kind", Meant: written}
+		return &graph.UnknownKind{Reason: graph.NewerKind, Key: "kind", Meant: written}
 	}
 	return nil
 }

@@ -11,20 +11,20 @@ import (
 	"github.com/capz-armguard/armguard/internal/target/crdschema"
 )
 
-// FindMisfitUnder is FindMisfit where the user's own CRDs say which versions of CAPZ's kinds are served.
-func FindMisfitUnder(content map[string]any, own crdschema.Definitions) *graph.Misfit {
+// FindUnknownKindUnder is FindUnknownKind where the user's own CRDs say which versions of CAPZ's kinds are served.
+func FindUnknownKindUnder(content map[string]any, own crdschema.Definitions) *graph.UnknownKind {
 	written := (&unstructured.Unstructured{Object: content}).GroupVersionKind()
 	definition := own[written.GroupKind()]
 	if definition == nil || asokinds.MayHave(written.GroupKind()) {
-		return FindMisfit(content)
+		return FindUnknownKind(content)
 	}
 	provider := providerOf(content, written)
 	switch versions := definition.Versions(); {
 	case !definition.Has(written.Version) && len(versions) > 0:
 		newest := slices.MaxFunc(versions, version.CompareKubeAwareVersionStrings)
-		return &graph.Misfit{Reason: graph.WrongAPIVersion, Key: "apiVersion", Meant: written.GroupKind().WithVersion(newest), Provider: provider}
+		return &graph.UnknownKind{Reason: graph.WrongAPIVersion, Key: "apiVersion", Meant: written.GroupKind().WithVersion(newest), Provider: provider}
 	case crdschema.For(written) == nil && crdschema.ForCAPI(written) == nil:
-		return &graph.Misfit{Reason: graph.OnlySchemaKnown, Key: "apiVersion", Meant: written, Provider: provider}
+		return &graph.UnknownKind{Reason: graph.OnlySchemaKnown, Key: "apiVersion", Meant: written, Provider: provider}
 	}
 	return nil
 }

@@ -229,7 +229,7 @@ func (j *job) decode(part *part, content *unstructured.Unstructured) {
 		Group:            ofCluster.Group,
 		NamespaceAssumed: ofCluster.NamespaceAssumed,
 		InferredProvider: object.Azure,
-		Spellings:        decoded.Spellings,
+		CoercedValues:    decoded.CoercedValues,
 	}
 	// A cluster may run a newer release than armguard knows.
 	if !g.IsAdmitted || source.Definitions[kind] != nil {

@@ -80,8 +80,8 @@ var (
 )
 
 func newHook(annotation string, events, policies []string) Hook {
-	has := func(spellings []string) bool {
-		return slices.ContainsFunc(policies, func(policy string) bool { return slices.Contains(spellings, policy) })
+	has := func(coerced []string) bool {
+		return slices.ContainsFunc(policies, func(policy string) bool { return slices.Contains(coerced, policy) })
 	}
 	return Hook{Annotation: annotation, Events: events, IsDeletedBefore: len(policies) == 0 || has(beforeCreation), IsDeletedAfter: has(onSuccess)}
 }

@@ -39,17 +39,17 @@ const DeleteForMoveAnnotation = "clusterctl.cluster.x-k8s.io/delete-for-move"
 // AnyASOKind stands for all of ASO's kinds in a search by links.
 var AnyASOKind = schema.GroupKind{Group: "*.azure.com", Kind: "*"}
 
-// BundleKinds are the kinds, templates apart, that are read as a Bundle.
-var BundleKinds = []schema.GroupKind{ASOClusterKind, ASOControlPlaneKind, ASOPoolKind}
+// ASOManagedKinds are the kinds, templates apart, that are read as an ASOManaged.
+var ASOManagedKinds = []schema.GroupKind{ASOClusterKind, ASOControlPlaneKind, ASOPoolKind}
 
 // ASO is an object of any ASO kind.
 type ASO struct {
 	Meta
-	// Path is the object's place in a Bundle, and nil if it stands alone.
+	// Path is the object's place in an ASOManaged, and nil if it stands alone.
 	Path *fieldpath.Path
-	// Holder is that Bundle, or nil.
-	Holder *Bundle
-	Spec   map[string]any
+	// EmbeddedIn is that ASOManaged, or nil.
+	EmbeddedIn *ASOManaged
+	Spec       map[string]any
 	// HasUnreadSpec is set if the spec is there, but is no mapping.
 	HasUnreadSpec bool
 	// Written is the whole object. It is kept only where no API server has checked it against its CRD.
@@ -60,8 +60,8 @@ type ASO struct {
 	StatusID string
 }
 
-// Bundle is one of CAPZ's AzureASOManaged kinds, which embed whole objects.
-type Bundle struct {
+// ASOManaged is one of CAPZ's AzureASOManaged kinds, which embed whole objects.
+type ASOManaged struct {
 	Meta
 	// Resources leaves out embedded objects that are not ASO's.
 	Resources []*ASO
@@ -88,22 +88,22 @@ func ASOIn(obj Object) []*ASO {
 	switch obj := obj.(type) {
 	case *ASO:
 		return []*ASO{obj}
-	case *Bundle:
+	case *ASOManaged:
 		return obj.Resources
 	}
 	return nil
 }
 
-// Find returns the embedded object with the key. It is nil if there is none, and for a nil Bundle.
-func (b *Bundle) Find(key Key) *ASO {
+// Find returns the embedded object with the key. It is nil if there is none, and for a nil ASOManaged.
+func (b *ASOManaged) Find(key Key) *ASO {
 	if b == nil {
 		return nil
 	}
 	return b.byKey[key]
 }
 
-// MainKind is the kind that CAPZ needs in a control plane or a pool. It is empty for any other Bundle.
-func (b *Bundle) MainKind() schema.GroupKind {
+// MainKind is the kind that CAPZ needs in a control plane or a pool. It is empty for any other ASOManaged.
+func (b *ASOManaged) MainKind() schema.GroupKind {
 	switch KindOf(b) {
 	case ASOControlPlaneKind, ASOControlPlaneTemplateKind:
 		return ManagedClusterKind
@@ -114,21 +114,21 @@ func (b *Bundle) MainKind() schema.GroupKind {
 }
 
 // Main returns the first object of the MainKind, to which CAPZ adds Cluster API's values. It is nil if there is none,
-// and for a nil Bundle.
-func (b *Bundle) Main() *ASO {
+// and for a nil ASOManaged.
+func (b *ASOManaged) Main() *ASO {
 	if b == nil {
 		return nil
 	}
 	return b.main
 }
 
-// IsMain reports whether the object is its holder's Main.
-func (a *ASO) IsMain() bool { return a.Holder.Main() == a }
+// IsMain reports whether the object is the Main of what embeds it.
+func (a *ASO) IsMain() bool { return a.EmbeddedIn.Main() == a }
 
-// Home is the Kubernetes object that the ASO object is written in: its holder, or itself.
-func (a *ASO) Home() Object {
-	if a.Holder != nil {
-		return a.Holder
+// DefinedIn is the Kubernetes object that the ASO object is written in: the one that embeds it, or itself.
+func (a *ASO) DefinedIn() Object {
+	if a.EmbeddedIn != nil {
+		return a.EmbeddedIn
 	}
 	return a
 }
@@ -220,14 +220,14 @@ func isFailure(condition map[string]any) bool {
 	return at[string](condition, "type") == "Ready" && (severity == "Error" || severity == "Warning")
 }
 
-func reduceBundle(meta Meta, content map[string]any) Object {
+func reduceASOManaged(meta Meta, content map[string]any) Object {
 	spec, path := at[map[string]any](content, "spec"), specPath
 	if OnlyForClusterClass(KindOf(&meta)) {
 		spec = at[map[string]any](spec, "template", "spec")
 		path = templateSpecPath
 		meta.JSON = AsJSON(content)
 	}
-	bundle := &Bundle{
+	managed := &ASOManaged{
 		Meta:          meta,
 		ProviderIDs:   listAt[string](spec, "providerIDList"),
 		Version:       spec["version"],
@@ -237,33 +237,33 @@ func reduceBundle(meta Meta, content map[string]any) Object {
 	for i, embedded := range listAt[map[string]any](spec, "resources") {
 		resource := reduceASO(reduceMeta(embedded), embedded)
 		resource.Namespace = meta.Namespace // CAPZ replaces whatever is written.
-		resource.Path = bundle.ResourcesPath.Index(i)
-		resource.Holder = bundle
+		resource.Path = managed.ResourcesPath.Index(i)
+		resource.EmbeddedIn = managed
 		resource.Written = embedded
 		switch missing := missingType(embedded); {
 		case missing != "":
-			bundle.Untyped = append(bundle.Untyped, resource.Path.Child(missing))
+			managed.Untyped = append(managed.Untyped, resource.Path.Child(missing))
 		case asokinds.IsASO(resource.GroupVersionKind()):
-			bundle.Resources = append(bundle.Resources, resource)
-			bundle.byKey[KeyOf(resource)] = resource
+			managed.Resources = append(managed.Resources, resource)
+			managed.byKey[KeyOf(resource)] = resource
 		case KindOf(resource) == SecretKind:
 			if credential := reduceSecretAt(resource.Path, resource.Meta, embedded); credential.HasSubscription {
-				credential.Holder = bundle
-				bundle.Credentials = append(bundle.Credentials, credential)
+				credential.EmbeddedIn = managed
+				managed.Credentials = append(managed.Credentials, credential)
 			}
 		case embedded != nil && resource.APIVersion != "v1":
-			bundle.Others = append(bundle.Others, resource.Path)
+			managed.Others = append(managed.Others, resource.Path)
 		}
 	}
-	if i := slices.IndexFunc(bundle.Resources, func(a *ASO) bool { return KindOf(a) == bundle.MainKind() }); i >= 0 {
-		bundle.main = bundle.Resources[i]
+	if i := slices.IndexFunc(managed.Resources, func(a *ASO) bool { return KindOf(a) == managed.MainKind() }); i >= 0 {
+		managed.main = managed.Resources[i]
 	}
-	bundle.bySiblingLink = BySiblingLink(bundle.Resources)
-	return bundle
+	managed.bySiblingLink = BySiblingLink(managed.Resources)
+	return managed
 }
 
 // VersionPath is that of Version.
-func (b *Bundle) VersionPath() *fieldpath.Path { return b.ResourcesPath.Parent().Child("version") }
+func (b *ASOManaged) VersionPath() *fieldpath.Path { return b.ResourcesPath.Parent().Child("version") }
 
 // missingType returns the field without which CAPZ cannot read an entry, or "".
 func missingType(entry map[string]any) string {

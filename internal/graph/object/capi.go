@@ -47,9 +47,9 @@ type MachineGroup struct {
 	Zones     []string
 }
 
-// Companion is any other object of Cluster API or of a bootstrap or control plane provider: a template, a bootstrap
+// Auxiliary is any other object of Cluster API or of a bootstrap or control plane provider: a template, a bootstrap
 // configuration or a health check.
-type Companion struct {
+type Auxiliary struct {
 	Meta
 	ClusterName string
 }
@@ -170,8 +170,8 @@ func reduceControlPlane(meta Meta, content map[string]any) Object {
 	return plane
 }
 
-func reduceCompanion(meta Meta, content map[string]any) Object {
-	return &Companion{Meta: meta, ClusterName: read[string](content, ClusterNamePath)}
+func reduceAuxiliary(meta Meta, content map[string]any) Object {
+	return &Auxiliary{Meta: meta, ClusterName: read[string](content, ClusterNamePath)}
 }
 
 // reference reads a reference of either API version. It is the zero Key if there is none, or if it leaves the

@@ -19,10 +19,10 @@ type Credential struct {
 	SubscriptionID string
 	// HasSubscription is set if the key is there, whatever it holds.
 	HasSubscription bool
-	// Holder is the Bundle that embeds the Secret, and Path its place there. Both are nil if it stands alone.
-	Holder *Bundle
-	Path   *fieldpath.Path
-	// SubscriptionPath is the field that has the subscription, from the root of the Bundle or the Secret.
+	// EmbeddedIn is the ASOManaged that embeds the Secret, and Path its place there. Both are nil if it stands alone.
+	EmbeddedIn *ASOManaged
+	Path       *fieldpath.Path
+	// SubscriptionPath is the field that has the subscription, from the root of the ASOManaged or the Secret.
 	SubscriptionPath *fieldpath.Path
 }
 
@@ -33,7 +33,7 @@ func CredentialsIn(obj Object) []*Credential {
 		if obj.HasSubscription {
 			return []*Credential{obj}
 		}
-	case *Bundle:
+	case *ASOManaged:
 		return obj.Credentials
 	}
 	return nil

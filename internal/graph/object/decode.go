@@ -29,7 +29,7 @@ func reducerOf(kind schema.GroupVersionKind) reducer {
 	case kind.Group == ControlPlaneGroup && !IsTemplate(kind.GroupKind()):
 		return reduceControlPlane
 	case kind.Group == ControlPlaneGroup, kind.Group == BootstrapGroup:
-		return reduceCompanion
+		return reduceAuxiliary
 	}
 	return describe(kind.GroupKind()).reduce
 }

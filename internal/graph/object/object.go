@@ -76,7 +76,7 @@ func Links(obj Object) []Key {
 	case *MachineGroup:
 		cluster := Key{Kind: ClusterKind, Namespace: obj.Namespace, Name: obj.ClusterName}
 		return []Key{obj.Infrastructure, obj.Bootstrap, cluster, PoolEnding(obj.ClusterName, obj.Infrastructure)}
-	case *Bundle:
+	case *ASOManaged:
 		var keys []Key
 		for _, resource := range obj.Resources {
 			keys = append(keys, KeyOf(resource), resource.PlacedBy())

@@ -54,7 +54,7 @@ func ProviderOf(obj Object) Provider {
 		if !obj.HasSubscription {
 			return OtherProvider
 		}
-	case *Meta, *Companion:
+	case *Meta, *Auxiliary:
 		return UnknownProvider
 	}
 	return Azure

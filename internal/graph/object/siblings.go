@@ -60,7 +60,7 @@ func BySiblingLink(objects []*ASO) map[Key][]*ASO {
 }
 
 // Siblings returns the embedded objects that have a key among their SiblingLinks.
-func (b *Bundle) Siblings(key Key) []*ASO { return b.bySiblingLink[key] }
+func (b *ASOManaged) Siblings(key Key) []*ASO { return b.bySiblingLink[key] }
 
 // IsSiblingLink reports whether a key is one of some SiblingLinks.
 func IsSiblingLink(key Key) bool {

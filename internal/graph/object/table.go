@@ -55,7 +55,7 @@ func table() []Description {
 		{Kind: ClusterClassKind, reduce: reduceClusterClass, HasWebhook: true},
 		{Kind: MachineDeploymentKind, reduce: reduceWorkers, HasWebhook: true, IsProtectable: true},
 		{Kind: MachinePoolKind, reduce: reduceWorkers, HasWebhook: true, IsProtectable: true},
-		{Kind: MachineHealthCheckKind, reduce: reduceCompanion, HasWebhook: true},
+		{Kind: MachineHealthCheckKind, reduce: reduceAuxiliary, HasWebhook: true},
 		{Kind: KubeadmControlPlaneKind, HasWebhook: true, IsProtectable: true},
 		{Kind: KubeadmControlPlaneTemplateKind, HasWebhook: true},
 		{Kind: KubeadmConfigKind, HasWebhook: true},
@@ -76,12 +76,12 @@ func table() []Description {
 		{Kind: AKSPoolKind, newTyped: typed[infrav1.AzureManagedMachinePool], Membership: ThroughParents, Parents: ofPools, IsValidated: true, IsProtectable: true},
 		{Kind: AKSPoolTemplateKind, newTyped: typed[infrav1.AzureManagedMachinePoolTemplate], IsValidated: true, IsOnlyForClass: true},
 
-		{Kind: ASOClusterKind, reduce: reduceBundle, Membership: Describes, IsValidated: true, IsProtectable: true},
-		{Kind: ASOClusterTemplateKind, reduce: reduceBundle, IsValidated: true, IsOnlyForClass: true},
-		{Kind: ASOControlPlaneKind, reduce: reduceBundle, Membership: Describes, IsValidated: true, IsProtectable: true},
-		{Kind: ASOControlPlaneTemplateKind, reduce: reduceBundle, IsValidated: true, IsOnlyForClass: true},
-		{Kind: ASOPoolKind, reduce: reduceBundle, Membership: ThroughParents, Parents: ofPools, IsValidated: true, IsProtectable: true},
-		{Kind: ASOPoolTemplateKind, reduce: reduceBundle, IsValidated: true, IsOnlyForClass: true},
+		{Kind: ASOClusterKind, reduce: reduceASOManaged, Membership: Describes, IsValidated: true, IsProtectable: true},
+		{Kind: ASOClusterTemplateKind, reduce: reduceASOManaged, IsValidated: true, IsOnlyForClass: true},
+		{Kind: ASOControlPlaneKind, reduce: reduceASOManaged, Membership: Describes, IsValidated: true, IsProtectable: true},
+		{Kind: ASOControlPlaneTemplateKind, reduce: reduceASOManaged, IsValidated: true, IsOnlyForClass: true},
+		{Kind: ASOPoolKind, reduce: reduceASOManaged, Membership: ThroughParents, Parents: ofPools, IsValidated: true, IsProtectable: true},
+		{Kind: ASOPoolTemplateKind, reduce: reduceASOManaged, IsValidated: true, IsOnlyForClass: true},
 
 		{Kind: NamespaceKind, reduce: func(meta Meta, _ map[string]any) Object { return &meta }, IsClusterScoped: true},
 		{Kind: SecretKind, reduce: reduceSecret},
@@ -108,13 +108,13 @@ func init() {
 var (
 	undescribed = &Description{}
 	// A bootstrap configuration of any provider is found from the workers that use it.
-	ofCompanion = &Description{Parents: ofWorkers}
+	ofAuxiliary = &Description{Parents: ofWorkers}
 )
 
 // Describe returns the row of an object's kind, or an empty one.
 func Describe(obj Object) *Description {
-	if _, isCompanion := obj.(*Companion); isCompanion {
-		return ofCompanion
+	if _, isAuxiliary := obj.(*Auxiliary); isAuxiliary {
+		return ofAuxiliary
 	}
 	return describe(KindOf(obj))
 }

@@ -29,10 +29,10 @@ func SchemasOf(resources []*graph.Resource) Schemas {
 func (s Schemas) Field(obj object.Object, path *fieldpath.Path) Field {
 	var start *fieldpath.Path
 	own, newest := s.of(obj.GetObjectKind().GroupVersionKind())
-	if bundle, isBundle := obj.(*object.Bundle); isBundle && path.Within(bundle.ResourcesPath) && !path.Equal(bundle.ResourcesPath) {
-		start = fieldpath.Of(path.Steps()[:len(bundle.ResourcesPath.Steps())+1]...)
+	if managed, isASOManaged := obj.(*object.ASOManaged); isASOManaged && path.Within(managed.ResourcesPath) && !path.Equal(managed.ResourcesPath) {
+		start = fieldpath.Of(path.Steps()[:len(managed.ResourcesPath.Steps())+1]...)
 		own, newest = crdschema.AnyKind(), nil
-		if entry := entryAt(bundle, start); entry != nil {
+		if entry := entryAt(managed, start); entry != nil {
 			own, newest = s.of(entry.GroupVersionKind())
 		}
 	}
@@ -68,12 +68,12 @@ func (s Schemas) of(kind schema.GroupVersionKind) (own, newest *crdschema.Schema
 const newestOfCAPI = "v1beta2"
 
 // entryAt returns nil for an entry that is not ASO's, or that is gone.
-func entryAt(bundle *object.Bundle, path *fieldpath.Path) *object.ASO {
-	i, isFound := slices.BinarySearchFunc(bundle.Resources, path, func(entry *object.ASO, path *fieldpath.Path) int {
+func entryAt(managed *object.ASOManaged, path *fieldpath.Path) *object.ASO {
+	i, isFound := slices.BinarySearchFunc(managed.Resources, path, func(entry *object.ASO, path *fieldpath.Path) int {
 		return fieldpath.Compare(entry.Path, path)
 	})
 	if !isFound {
 		return nil
 	}
-	return bundle.Resources[i]
+	return managed.Resources[i]
 }

@@ -195,7 +195,7 @@ func (s *snapshot) addListed(ctx context.Context, source *unstructured.Unstructu
 func (s *snapshot) wantCredentials(obj object.Object) {
 	for _, resource := range object.ASOIn(obj) {
 		s.wanted.Insert(object.Key{Kind: object.SecretKind, Namespace: resource.Namespace, Name: resource.CredentialName()})
-		if resource.Holder != nil {
+		if resource.EmbeddedIn != nil {
 			s.withSchema.Insert(object.KindOf(resource))
 		}
 	}

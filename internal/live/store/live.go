@@ -78,10 +78,10 @@ func (l Live) Linked(ctx context.Context, kind schema.GroupKind, target object.K
 	return confirmed, nil
 }
 
-// links spares a Bundle the listing of all its entries, once for each of them.
+// links spares an ASOManaged the listing of all its entries, once for each of them.
 func links(obj object.Object, target object.Key) bool {
-	if bundle, isBundle := obj.(*object.Bundle); isBundle && target.Kind != object.SecretKind {
-		return bundle.Find(target) != nil
+	if managed, isASOManaged := obj.(*object.ASOManaged); isASOManaged && target.Kind != object.SecretKind {
+		return managed.Find(target) != nil
 	}
 	return slices.Contains(object.Links(obj), target)
 }

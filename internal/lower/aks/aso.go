@@ -15,7 +15,7 @@ func fromManagedCluster(r *graph.Resource, capi *object.Cluster) *Cluster {
 	document := body.Of(r)
 	if r.IsMain() {
 		setRanges(document, capi)
-		setVersion(document, r.Holder)
+		setVersion(document, r.EmbeddedIn)
 	}
 	// An Automatic cluster has defaults of its own for most settings.
 	if sku := document.At("sku.name"); !sku.IsKnown() || sku.Raw() == "Automatic" {
@@ -28,7 +28,7 @@ func fromManagedCluster(r *graph.Resource, capi *object.Cluster) *Cluster {
 }
 
 // setVersion copies the control plane's version into its ManagedCluster, as CAPZ does.
-func setVersion(document *doc.Document, plane *object.Bundle) {
+func setVersion(document *doc.Document, plane *object.ASOManaged) {
 	version := plane.Version
 	if version == nil || version == "" || document.Get("kubernetesVersion") != nil {
 		return

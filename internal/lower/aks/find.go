@@ -59,7 +59,7 @@ func asoCluster(r *graph.Resource, capi *object.Cluster) *Cluster {
 	for _, pool := range r.Children(object.AgentPoolKind, maxPools) {
 		var parent *object.MachineGroup
 		if pool.IsMain() {
-			parent = graph.FirstLinked[*object.MachineGroup](r.Graph(), object.KeyOf(pool.Holder), object.MachinePoolKind)
+			parent = graph.FirstLinked[*object.MachineGroup](r.Graph(), object.KeyOf(pool.EmbeddedIn), object.MachinePoolKind)
 		}
 		cluster.Pools = append(cluster.Pools, fromAgentPool(pool, parent, cluster))
 	}
@@ -78,7 +78,7 @@ func asoPool(r *graph.Resource, parent *object.MachineGroup) *Pool {
 		cluster = *memo.Get(&owner.Memo, modelQuestion, func() *Cluster {
 			var capi *object.Cluster
 			if owner.IsMain() {
-				capi = r.Graph().ClusterPointingAt(owner.Holder)
+				capi = r.Graph().ClusterPointingAt(owner.EmbeddedIn)
 			}
 			return asoCluster(owner, capi)
 		})

@@ -80,11 +80,11 @@ var poolMappings = []fieldMapping{
 }
 
 // translate makes a document of a spec, which is a pointer to one of CAPZ's structs.
-func translate(g *graph.Graph, home object.Object, path *fieldpath.Path, spec any, mappings []fieldMapping) *doc.Document {
+func translate(g *graph.Graph, definedIn object.Object, path *fieldpath.Path, spec any, mappings []fieldMapping) *doc.Document {
 	written, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(spec) // It was decoded from such content.
-	document := doc.New(g, doc.Place{Object: home, Path: path}, map[string]any{})
-	document.IsPartial = object.OnlyForClusterClass(object.KindOf(home))
-	unfilled := g.TextOf(home).Variables.All()
+	document := doc.New(g, doc.Place{Object: definedIn, Path: path}, map[string]any{})
+	document.IsPartial = object.OnlyForClusterClass(object.KindOf(definedIn))
+	unfilled := g.TextOf(definedIn).Variables.All()
 	for _, m := range mappings {
 		from := strings.Split(m.from, ".")
 		value, _, _ := unstructured.NestedFieldNoCopy(written, from...)
@@ -93,7 +93,7 @@ func translate(g *graph.Graph, home object.Object, path *fieldpath.Path, spec an
 		} else if m.convert != nil && value != nil {
 			value = m.convert(value)
 		}
-		source, to := doc.Place{Object: home, Path: path.Child(from[0], from[1:]...)}, strings.Split(m.to, ".")
+		source, to := doc.Place{Object: definedIn, Path: path.Child(from[0], from[1:]...)}, strings.Split(m.to, ".")
 		document.Set(orVariable(g, source, value), source, to...)
 		if m.convert == nil {
 			restoreVariables(document, unfilled, source.Path, to)
@@ -199,14 +199,14 @@ func fromManagedPool(g *graph.Graph, obj object.Object, parent *object.MachineGr
 }
 
 func applyPatches(g *graph.Graph, document *doc.Document, path *fieldpath.Path, patches []string) {
-	if g.TextOf(document.Home).Variables.Covers(path) {
+	if g.TextOf(document.DefinedIn).Variables.Covers(path) {
 		document.SetUnknown(doc.Variable)
 	}
 	for i, text := range patches {
 		patch, err := object.ParsePatch(text)
 		spec, isMapping := patch["spec"].(map[string]any)
 		if isMapping {
-			document.Patch(spec, doc.Place{Object: document.Home, Path: path.Index(i)})
+			document.Patch(spec, doc.Place{Object: document.DefinedIn, Path: path.Index(i)})
 			continue
 		}
 		isUnreadable := err != nil || patch["spec"] != nil

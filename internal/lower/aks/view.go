@@ -43,7 +43,7 @@ func Of(n *graph.Node) View {
 	case *object.MachineGroup:
 		if pool, isManaged := n.Graph.Get(obj.Infrastructure).(*infrav1.AzureManagedMachinePool); isManaged {
 			view.Pools = append(view.Pools, managedPool(n, pool, obj))
-		} else if main := graph.Get[*object.Bundle](n.Graph, obj.Infrastructure).Main(); main != nil {
+		} else if main := graph.Get[*object.ASOManaged](n.Graph, obj.Infrastructure).Main(); main != nil {
 			view.Pools = append(view.Pools, asoPool(n.ResourceOf(main).AsWritten(), obj))
 		}
 	}
@@ -70,7 +70,7 @@ func (v *View) addCluster(cluster *Cluster) {
 // MayConcern is a quick test of whether a node has any part in an AKS cluster.
 func MayConcern(n *graph.Node) bool {
 	switch obj := n.Object.(type) {
-	case *object.Bundle, *infrav1.AzureManagedControlPlane, *infrav1.AzureManagedControlPlaneTemplate,
+	case *object.ASOManaged, *infrav1.AzureManagedControlPlane, *infrav1.AzureManagedControlPlaneTemplate,
 		*infrav1.AzureManagedMachinePool, *infrav1.AzureManagedMachinePoolTemplate:
 		return true
 	case *object.Cluster:
@@ -114,7 +114,7 @@ func (p *Pool) key() object.Key {
 	if resource := body.ResourceOf(p.Document); resource != nil {
 		return object.KeyOf(resource)
 	}
-	return object.KeyOf(p.Document.Home)
+	return object.KeyOf(p.Document.DefinedIn)
 }
 
 // DistinctPools leaves out each entry of agentPoolProfiles that also has an agent pool object, so that no pool counts twice.

@@ -24,11 +24,11 @@ func Of(r *graph.Resource) *doc.Document {
 
 // AsWritten is Of for a resource that may be read-only.
 func AsWritten(r *graph.Resource) *doc.Document {
-	home := r.Home()
-	d := doc.New(r.Graph(), doc.Place{Object: home, Path: r.Path.Child("spec")}, r.SpecContent())
-	d.Of, d.IsBody, d.IsPartial = r, true, r.Holder != nil && object.Describe(home).IsOnlyForClass
+	definedIn := r.DefinedIn()
+	d := doc.New(r.Graph(), doc.Place{Object: definedIn, Path: r.Path.Child("spec")}, r.SpecContent())
+	d.Of, d.IsBody, d.IsPartial = r, true, r.EmbeddedIn != nil && object.Describe(definedIn).IsOnlyForClass
 	if name, _ := r.ExplicitName(); name == "" && r.Table != nil && !r.Table.GeneratedName && r.Table.FixedName == "" && !d.IsPartial {
-		d.Set(r.Name, doc.Place{Object: home, Path: r.Path.Child("metadata", "name")}, "azureName")
+		d.Set(r.Name, doc.Place{Object: definedIn, Path: r.Path.Child("metadata", "name")}, "azureName")
 	}
 	if r.Graph().IsVariable(r.OwnPolicy()) {
 		d.SetUnknown(doc.Variable)

@@ -24,7 +24,7 @@ func (l *list) instances() {
 		}
 	case *infrav1.AzureManagedMachinePool:
 		providerIDs = obj.Spec.ProviderIDList
-	case *object.Bundle:
+	case *object.ASOManaged:
 		providerIDs = obj.ProviderIDs
 		if object.KindOf(obj) != object.ASOPoolKind {
 			return

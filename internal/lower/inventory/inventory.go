@@ -74,25 +74,25 @@ const (
 )
 
 // Of lists the resources of an object, each once for each relation.
-func Of(subject *graph.Node) []Resource {
-	return (&list{Node: subject, ids: idfields.Values(subject.Object)}).all()
+func Of(node *graph.Node) []Resource {
+	return (&list{Node: node, ids: idfields.Values(node.Object)}).all()
 }
 
 // CreatedIDs returns the IDs, in lower case, that Of lists as created. Some may come twice.
-func CreatedIDs(subject *graph.Node) []string {
-	l := list{Node: subject, onlyCreated: true}
+func CreatedIDs(node *graph.Node) []string {
+	l := list{Node: node, onlyCreated: true}
 	l.all()
 	return l.created
 }
 
 // AsDeclared is Of for a policy. It takes no ID on trust from any object, and lists each that one claims beside
 // the one that follows from its spec. ids are the object's idfields.Values.
-func AsDeclared(subject *graph.Node, ids []idfields.Value) []Resource {
-	if cluster := subject.Cluster(); cluster.Owner.State != graph.OwnerNotExpected {
+func AsDeclared(node *graph.Node, ids []idfields.Value) []Resource {
+	if cluster := node.Cluster(); cluster.Owner.State != graph.OwnerNotExpected {
 		// The cluster's groups count as they stand, even if its owner is missing.
-		subject = subject.In(subject.Parents(), &graph.Cluster{CAPI: cluster.CAPI, SelfManaged: cluster.SelfManaged, AKS: cluster.AKS})
+		node = node.In(node.Parents(), &graph.Cluster{CAPI: cluster.CAPI, SelfManaged: cluster.SelfManaged, AKS: cluster.AKS})
 	}
-	return (&list{Node: subject, ids: ids, asDeclared: true}).all()
+	return (&list{Node: node, ids: ids, asDeclared: true}).all()
 }
 
 type list struct {

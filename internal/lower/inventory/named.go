@@ -45,9 +45,9 @@ var (
 )
 
 // ByName lists the resources whose names an object gives or implies. A name comes before those derived from it.
-func ByName(subject *graph.Node) []Named {
-	l := lister{Node: subject, place: subject.Cluster().Placement()}
-	switch obj := subject.Object.(type) {
+func ByName(node *graph.Node) []Named {
+	l := lister{Node: node, place: node.Cluster().Placement()}
+	switch obj := node.Object.(type) {
 	case *infrav1.AzureCluster:
 		l.named = make([]Named, 0, 16) // About what a default cluster has.
 		l.azureCluster(obj)
@@ -61,7 +61,7 @@ func ByName(subject *graph.Node) []Named {
 		l.scaleSet(obj)
 	}
 	// A template that is not known to serve one cluster has no one network.
-	if m, isMachine := object.MachineOf(subject.Object); isMachine && (!m.IsTemplate || len(subject.Clusters()) == 1) {
+	if m, isMachine := object.MachineOf(node.Object); isMachine && (!m.IsTemplate || len(node.Clusters()) == 1) {
 		l.machineSubnets(&m)
 	}
 	return l.named

@@ -28,18 +28,18 @@ func hashesOf(n *graph.Node) (hashes []uint64) {
 	return hashes
 }
 
-func clusterOf(subject *graph.Node) object.Object {
-	cluster := subject.Cluster()
+func clusterOf(node *graph.Node) object.Object {
+	cluster := node.Cluster()
 	if cluster.CAPI != nil {
 		return cluster.CAPI
 	}
-	if _, isASO := subject.Object.(*object.ASO); isASO && !subject.IsCopy() {
+	if _, isASO := node.Object.(*object.ASO); isASO && !node.IsCopy() {
 		namespace := &object.Meta{}
 		namespace.Kind = object.NamespaceKind.Kind
-		namespace.Name = subject.Object.GetNamespace()
+		namespace.Name = node.Object.GetNamespace()
 		return namespace
 	}
-	return cluster.HolderObject()
+	return cluster.DefinedIn()
 }
 
 // Shared is the resources that an object creates, and an object of another cluster before it.
@@ -51,9 +51,9 @@ type Shared struct {
 	first   uint64
 }
 
-// FirstOf returns the first of the resources, as the subject or the Creator lists it.
-func (s *Shared) FirstOf(subject *graph.Node) Resource {
-	resources := Of(subject)
+// FirstOf returns the first of the resources, as the node or the Creator lists it.
+func (s *Shared) FirstOf(node *graph.Node) Resource {
+	resources := Of(node)
 	return resources[slices.IndexFunc(resources, func(r Resource) bool {
 		return r.Relation == Creates && maphash.String(seed, strings.ToLower(r.ID.String())) == s.first
 	})]

@@ -113,7 +113,7 @@ func checkDNSPrefix(p *rule.Pass, c *cluster) {
 	prefix := c.DNSPrefix
 	switch {
 	case isManaged(prefix):
-		isNamed := c.Document.Home.GetName() != ""
+		isNamed := c.Document.DefinedIn.GetName() != ""
 		isCheckedByCAPZ := isManagedNonTemplate(prefix) && isNamed && prefix.IsKnown()
 		isValid := len(prefix.Text) >= 2 && dnsPrefix.MatchString(prefix.Text)
 		if isCheckedByCAPZ && !isValid {
@@ -130,6 +130,6 @@ func checkDNSPrefix(p *rule.Pass, c *cluster) {
 func checkHTTPProxy(p *rule.Pass, c *cluster) {
 	if proxy := c.HTTPProxy; proxy.IsSet() && !strings.HasPrefix(strings.ToLower(proxy.Text), "http://") {
 		finding := p.At(proxy, "the proxy's URL does not start with http://").Fix("use that scheme here").Conceal() // It may hold a password.
-		finding.Yielding()
+		finding.SupersededByErrors()
 	}
 }

@@ -81,53 +81,55 @@ func embeddingRules() []rule.Rule {
 	}
 }
 
-func isTemplate(bundle *object.Bundle) bool { return object.OnlyForClusterClass(object.KindOf(bundle)) }
+func isTemplate(managed *object.ASOManaged) bool {
+	return object.OnlyForClusterClass(object.KindOf(managed))
+}
 
-func checkMainResource(p *rule.Pass, bundle *object.Bundle) {
-	kind := bundle.MainKind()
-	if kind.Empty() || isTemplate(bundle) {
+func checkMainResource(p *rule.Pass, managed *object.ASOManaged) {
+	kind := managed.MainKind()
+	if kind.Empty() || isTemplate(managed) {
 		return
 	}
-	if bundle.Main() == nil && !mayHideMain(p, bundle) {
-		p.At(p.Value().At(bundle.ResourcesPath), "the list has no %s", kind.Kind).Fix("add one of the group %s", kind.Group)
+	if managed.Main() == nil && !mayHideMain(p, managed) {
+		p.At(p.Value().At(managed.ResourcesPath), "the list has no %s", kind.Kind).Fix("add one of the group %s", kind.Group)
 	}
-	for _, obj := range bundle.Resources {
+	for _, obj := range managed.Resources {
 		if object.KindOf(obj) == kind && !obj.IsMain() {
-			p.At(embedded(p, obj), "CAPZ takes only the first %s for this %s", kind.Kind, bundle.Kind).Fix("move this one to an object of its own").Warn().
+			p.At(embedded(p, obj), "CAPZ takes only the first %s for this %s", kind.Kind, managed.Kind).Fix("move this one to an object of its own").Warn().
 				Keyed(obj.Name)
 		}
 	}
 }
 
-func checkEntries(p *rule.Pass, bundle *object.Bundle) {
-	for _, path := range bundle.Untyped {
+func checkEntries(p *rule.Pass, managed *object.ASOManaged) {
+	for _, path := range managed.Untyped {
 		p.At(p.Value().At(path), "the entry has no %s", path.Last().Name).Fix("set it")
 	}
-	for _, obj := range bundle.Resources {
-		if last := bundle.Find(object.KeyOf(obj)); last != obj && obj.Name != "" && !isTemplate(bundle) {
+	for _, obj := range managed.Resources {
+		if last := managed.Find(object.KeyOf(obj)); last != obj && obj.Name != "" && !isTemplate(managed) {
 			p.At(embedded(p, obj).ObjectName(), "a later entry is the same %s", obj.Kind).
-				Fix("rename or remove one").PointAt(p.Graph.ValueOf(bundle).At(last.Path), "that entry").Warn()
+				Fix("rename or remove one").PointAt(p.Graph.ValueOf(managed).At(last.Path), "that entry").Warn()
 		}
 	}
 }
 
 // mayHideMain reports whether a variable stands for an entry, or for its kind, that would come before the Main.
-func mayHideMain(p *rule.Pass, bundle *object.Bundle) bool {
+func mayHideMain(p *rule.Pass, managed *object.ASOManaged) bool {
 	return slices.ContainsFunc(p.Text.Variables.All(), func(use variables.Use) bool {
 		entry := use.Path
 		if name := entry.Last().Name; name == "kind" || name == "apiVersion" {
 			entry = entry.Parent()
 		}
-		isEntry := entry != nil && entry.Parent().Equal(bundle.ResourcesPath)
-		return isEntry && (bundle.Main() == nil || entry.Last().Index < bundle.Main().Path.Last().Index)
+		isEntry := entry != nil && entry.Parent().Equal(managed.ResourcesPath)
+		return isEntry && (managed.Main() == nil || entry.Last().Index < managed.Main().Path.Last().Index)
 	})
 }
 
 // embedded returns an object as it is written in the list, even one that ASO only reads: CAPZ compares those too.
-func embedded(p *rule.Pass, obj *object.ASO) doc.Value { return p.ResourceOf(obj).InHome() }
+func embedded(p *rule.Pass, obj *object.ASO) doc.Value { return p.ResourceOf(obj).AsDefined() }
 
-func checkNoProfiles(p *rule.Pass, bundle *object.Bundle) {
-	if main := bundle.Main(); main != nil && object.KindOf(main) == object.ManagedClusterKind && main.Spec["agentPoolProfiles"] != nil {
+func checkNoProfiles(p *rule.Pass, managed *object.ASOManaged) {
+	if main := managed.Main(); main != nil && object.KindOf(main) == object.ManagedClusterKind && main.Spec["agentPoolProfiles"] != nil {
 		p.At(embedded(p, main).Get("spec", "agentPoolProfiles"), "CAPZ fills this list itself, and gives up if it is written").
 			Fix("remove it, and write each pool as an AzureASOManagedMachinePool").Keyed("")
 	}
@@ -137,7 +139,7 @@ func checkNoProfiles(p *rule.Pass, bundle *object.Bundle) {
 // fills it in. Otherwise it returns nil.
 func mainOf(p *rule.Pass, value doc.Valued) *graph.Resource {
 	resource := body.ResourceOf(value.AsValue().Document)
-	if resource != nil && resource.IsMain() && resource.Home() == p.Object && !mayHideMain(p, resource.Holder) {
+	if resource != nil && resource.IsMain() && resource.DefinedIn() == p.Object && !mayHideMain(p, resource.EmbeddedIn) {
 		return resource
 	}
 	return nil
@@ -164,13 +166,13 @@ func checkHasAzureName(p *rule.Pass, np *pool) {
 		return
 	}
 	if name := main.Spec["azureName"]; name == nil || name == "" {
-		p.At(main.InHome().Get("spec", "azureName"), "CAPZ cannot create a cluster while a pool has no azureName").
+		p.At(main.AsDefined().Get("spec", "azureName"), "CAPZ cannot create a cluster while a pool has no azureName").
 			Fix("set it to the pool's name in Azure").WarnIf(!mayBeNew(p, np))
 	}
 }
 
-func checkRegisteredVersion(p *rule.Pass, bundle *object.Bundle) {
-	main := bundle.Main()
+func checkRegisteredVersion(p *rule.Pass, managed *object.ASOManaged) {
+	main := managed.Main()
 	if main == nil || main.GroupVersionKind().Version != "v1api20240402preview" {
 		return
 	}
@@ -188,7 +190,7 @@ func checkAgrees[T string | int64](p *rule.Pass, main *graph.Resource, names []s
 	if !hasType || value == wanted || fmt.Sprint(wanted) == "" {
 		return nil
 	}
-	return p.At(main.InHome().Get("spec", names...), "CAPZ must set this to %.100q, and gives up on %.100q", fmt.Sprint(wanted), fmt.Sprint(value)).
+	return p.At(main.AsDefined().Get("spec", names...), "CAPZ must set this to %.100q, and gives up on %.100q", fmt.Sprint(wanted), fmt.Sprint(value)).
 		Fix("remove it; CAPZ takes it from %s of %s", source.Path, object.KeyOf(source.Object)).
 		Given(p.Graph.ValueOf(source.Object).At(source.Path), "CAPZ takes this").Keyed(fmt.Sprint(value, wanted))
 }
@@ -196,8 +198,8 @@ func checkAgrees[T string | int64](p *rule.Pass, main *graph.Resource, names []s
 func checkVersionsAgree(p *rule.Pass) {
 	for _, c := range p.AKS().Clusters {
 		if main := mainOf(p, c); main != nil {
-			version, _ := main.Holder.Version.(string)
-			checkAgrees(p, main, []string{"kubernetesVersion"}, strings.TrimPrefix(version, "v"), doc.Place{Object: main.Holder, Path: main.Holder.VersionPath()})
+			version, _ := main.EmbeddedIn.Version.(string)
+			checkAgrees(p, main, []string{"kubernetesVersion"}, strings.TrimPrefix(version, "v"), doc.Place{Object: main.EmbeddedIn, Path: main.EmbeddedIn.VersionPath()})
 		}
 	}
 	for _, np := range p.AKS().Pools {
@@ -264,8 +266,8 @@ func checkKubeconfig(p *rule.Pass, c *cluster) {
 	}
 }
 
-func checkCanPause(p *rule.Pass, bundle *object.Bundle) {
-	for _, obj := range bundle.Resources {
+func checkCanPause(p *rule.Pass, managed *object.ASOManaged) {
+	for _, obj := range managed.Resources {
 		if policy := obj.Annotations[object.ReconcilePolicyAnnotation]; policy == object.DetachPolicy || policy == object.ManagePolicy {
 			p.At(embedded(p, obj).Annotation(object.ReconcilePolicyAnnotation), "CAPZ cannot pause a cluster with the policy %s, so it cannot be moved", policy).
 				Fix("remove the annotation before you pause or move the cluster").Keyed(obj.Name)

@@ -85,7 +85,7 @@ func checkNodeGroup(p *rule.Pass, c *cluster) {
 	}
 	mayBeElsewhere := declared.CredentialName() != credential && (subscription == "" || declared.Subscription() == "")
 	p.At(group, "the ResourceGroup %q creates this group too", declared.Name).
-		Fix(remedy).See(p.Graph.ValueOf(declared.Home()).At(declared.Path), "that group").WarnIf(mayBeElsewhere)
+		Fix(remedy).See(p.Graph.ValueOf(declared.DefinedIn()).At(declared.Path), "that group").WarnIf(mayBeElsewhere)
 }
 
 // declaredGroup returns the first ResourceGroup of the namespace with a name in Azure, or nil.
@@ -105,7 +105,7 @@ func checkUpgradeChannel(p *rule.Pass, c *cluster) {
 
 func checkDefender(p *rule.Pass, c *cluster) {
 	if c.Security.Defender.IsOn && c.Security.DefenderWorkspace.IsAbsent() {
-		p.At(c.Security.DefenderWorkspace, "Defender has no workspace").Fix("name one").Yielding()
+		p.At(c.Security.DefenderWorkspace, "Defender has no workspace").Fix("name one").SupersededByErrors()
 	}
 }
 

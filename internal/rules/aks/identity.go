@@ -119,7 +119,7 @@ func checkKMS(p *rule.Pass, c *cluster) {
 		reportWithCAPZ(p, kms, "KMS needs a user-assigned identity").Fix("set identity.type to UserAssigned").RestingOn(c.Identity.Type)
 	}
 	if kms.Enabled.IsOn && kms.Key.IsAbsent() {
-		p.At(kms.Key, "KMS has no key").Fix("set the key's URL").Yielding()
+		p.At(kms.Key, "KMS has no key").Fix("set the key's URL").SupersededByErrors()
 	}
 	lacksVault := kms.Vault.IsAbsent() || isManaged(kms) && kms.Vault.Raw() == nil
 	isPublic := kms.Access.Is("Public") || kms.Access.Raw() == nil

@@ -106,7 +106,7 @@ func parseTaint(text string) (corev1.Taint, bool) {
 func checkTaints(p *rule.Pass, np *pool) {
 	for _, text := range np.Taints.Items {
 		if _, valid := parseTaint(text.Text); text.IsSet() && !valid {
-			p.At(text, "%.100q is not a taint", text.Text).Fix("write it like sku=gpu:NoSchedule, or end it in :PreferNoSchedule or :NoExecute").Yielding()
+			p.At(text, "%.100q is not a taint", text.Text).Fix("write it like sku=gpu:NoSchedule, or end it in :PreferNoSchedule or :NoExecute").SupersededByErrors()
 		}
 	}
 }

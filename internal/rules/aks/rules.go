@@ -60,7 +60,7 @@ func isNew(p *rule.Pass, c *cluster) bool {
 	}
 	if !p.Graph.IsAdmitted {
 		isEarlierRevision := p.Old == p.Node
-		return !isEarlierRevision && p.Graph.Earlier[object.KeyOf(c.Document.Home)] == nil
+		return !isEarlierRevision && p.Graph.Earlier[object.KeyOf(c.Document.DefinedIn)] == nil
 	}
 	if resource := body.ResourceOf(c.Document); resource != nil && resource.Applied() != nil {
 		return resource.Applied().StatusID == ""

@@ -32,7 +32,7 @@ func checkFixedFields(p *rule.Pass) {
 				continue
 			}
 			finding := p.AtChange(pair, edit.Is, "Azure does not let this change after creation").WarnIf(edit.IsDoubtful || edit.Before() == nil)
-			finding.Yielding()
+			finding.SupersededByErrors()
 			switch was := edit.Was.Identity(); {
 			case edit.IsLeftOut(edit.Was):
 				finding.Fix("leave it out, or create another resource")
@@ -52,7 +52,7 @@ func checkOneWayChanges(p *rule.Pass) {
 				continue
 			}
 			if reason := edit.Refuses(edit); reason != "" {
-				p.AtChange(pair, edit.Is, "%s", reason).Fix("restore it, or create another resource").WarnIf(edit.IsDoubtful).Yielding()
+				p.AtChange(pair, edit.Is, "%s", reason).Fix("restore it, or create another resource").WarnIf(edit.IsDoubtful).SupersededByErrors()
 			}
 		}
 	}

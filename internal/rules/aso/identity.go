@@ -16,7 +16,7 @@ import (
 func identityRules() []rule.Rule {
 	return []rule.Rule{
 		{
-			ID: "aso-duplicate", Severity: rule.Error, Check: each(checkNamesakes),
+			ID: "aso-duplicate", Severity: rule.Error, Check: each(checkNameCollisions),
 			Summary: "No two objects of a namespace stand for one resource in Azure, or for one global name.",
 			Doc: "Two objects for one resource undo each other's changes, and deleting either deletes it, which is a warning. The " +
 				"names of storage accounts, vaults, registries, database servers, caches and Service Bus namespaces are unique in all of Azure.",
@@ -47,7 +47,7 @@ func comparableID(r *graph.Resource) (string, bool) {
 	return strings.ToLower(strings.Replace(id.String(), placeholder, chain[len(chain)-1].CredentialName(), 1)), true
 }
 
-func checkNamesakes(p *rule.Pass, r *graph.Resource) {
+func checkNameCollisions(p *rule.Pass, r *graph.Resource) {
 	others := r.NameCollisions()
 	if len(others) == 0 || p.IsCopy() || p.Use() == graph.UsedByClusterClass {
 		return

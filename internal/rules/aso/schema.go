@@ -74,7 +74,7 @@ func reportSchema(kinds ...crdschema.ViolationKind) func(*rule.Pass, *graph.Reso
 			// The rules on owners and references say more about their fields.
 			finding.Precedence = rule.Supersedes
 			if isInReference(r, v.Path) {
-				finding.Yielding()
+				finding.SupersededByErrors()
 			}
 			if v.Kind == crdschema.UnknownField || v.Kind == crdschema.WrongChoice {
 				suggestVersion(finding, r, v)

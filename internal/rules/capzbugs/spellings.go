@@ -33,11 +33,11 @@ var respelledFields = map[schema.GroupKind]respelled{
 // checkSpellings needs the values as written, since CAPZ's types keep neither an empty key nor a price's spelling.
 func checkSpellings(p *rule.Pass) {
 	fields := respelledFields[object.KindOf(p.Object)]
-	if p.Text.Spellings.At(fields.key) == "" {
+	if p.Text.CoercedValues.At(fields.key) == "" {
 		p.At(p.Value().At(fields.key), "CAPZ generates a new key for each apply, and will refuse the second one as a change").
 			Fix("give a key, or remove the field")
 	}
-	switch price := p.Text.Spellings.At(fields.price).(type) {
+	switch price := p.Text.CoercedValues.At(fields.price).(type) {
 	case float64:
 		p.At(p.Value().At(fields.price), "the CRD takes no bare fraction, so this fails on the second apply at the latest").
 			Fix("write %q", asStored(strconv.FormatFloat(price, 'f', -1, 64))).Keyed(price)

@@ -117,7 +117,7 @@ func checkRegions(p *rule.Pass) {
 		name, _ := r.Spec["location"].(string)
 		// A template's value is for a patch to set, and CAPZ's copy is checked where it comes from.
 		if region.Canonical(name) != "global" && p.Use() != graph.UsedByClusterClass && !r.IsMadeByCAPZ() && isUnknownRegion(name) {
-			reportRegion(p, r.InHome().Get("spec", "location"), name)
+			reportRegion(p, r.AsDefined().Get("spec", "location"), name)
 		}
 	}
 }

@@ -22,7 +22,7 @@ func checkCoverage(p *rule.Pass) {
 		checkTopology(p, obj)
 	case *object.ClusterClass:
 		checkUnusedClass(p, obj)
-	case *object.Bundle:
+	case *object.ASOManaged:
 		for _, path := range obj.Others {
 			p.At(p.Value().At(path).Get("apiVersion"), "an embedded object that is not ASO's was not checked").
 				Fix("check that its apiVersion is right").OncePer("embedded objects of other groups").Keyed("")
@@ -42,12 +42,12 @@ func checkUnread(p *rule.Pass, unread *graph.Unread) {
 	case unread.AfterEnd:
 		p.At(p.Value(), "kubectl ignores what follows this end of a document, so its Azure objects were not checked").
 			Fix(`start each document with "---" on a line of its own, and end lines with LF or CRLF`)
-	case unread.Misfit == nil:
-	case unread.Misfit.Reason == graph.OnlySchemaKnown:
-		p.At(p.Value().Get(unread.Misfit.Key), "armguard does not know %.100s %.100s, so it was checked only against its CRD", kind.Kind, kind.Version).
+	case unread.UnknownKind == nil:
+	case unread.UnknownKind.Reason == graph.OnlySchemaKnown:
+		p.At(p.Value().Get(unread.UnknownKind.Key), "armguard does not know %.100s %.100s, so it was checked only against its CRD", kind.Kind, kind.Version).
 			Fix("upgrade armguard").OncePer(kind.String()).Keyed("")
-	case unread.Misfit.Reason == graph.NewerVersion || unread.Misfit.Reason == graph.UnknownKind:
-		p.At(p.Value().Get(unread.Misfit.Key), "armguard does not know %.100s %.100s, so it was not checked", kind.Kind, kind.Version).
+	case unread.UnknownKind.Reason == graph.NewerVersion || unread.UnknownKind.Reason == graph.NewerKind:
+		p.At(p.Value().Get(unread.UnknownKind.Key), "armguard does not know %.100s %.100s, so it was not checked", kind.Kind, kind.Version).
 			Fix("check the spelling, or upgrade armguard").OncePer(kind.String()).Keyed("")
 	}
 }
@@ -97,12 +97,12 @@ func checkASO(p *rule.Pass, r *graph.Resource) {
 	isChecked := r.Definition().Has(r.Version()) || p.IsCheckedByAPIServer(r)
 	switch {
 	case r.Table == nil && !r.Definition().Has(r.Version()):
-		p.At(r.InHome().Get("kind"), "ASO %s has no kind %.100q in %.100s, so it was not checked", p.Graph.Target.ASOVersion(), kind.Kind, kind.Group).
+		p.At(r.AsDefined().Get("kind"), "ASO %s has no kind %.100q in %.100s, so it was not checked", p.Graph.Target.ASOVersion(), kind.Kind, kind.Group).
 			Fix("%s", suggest.DidYouMean(kind.Kind, p.Graph.Target.ASOKindsOf(kind.Group), "give its CRD with --crds, or upgrade armguard")).
 			OncePer(kind.String()).Keyed("")
 	case isChecked || r.Definition().Origin == crdschema.Actual:
 	case asoversion.MayBeUnknown(r.Version(), r.Definition().Versions()):
-		p.At(r.InHome().Get("apiVersion"), "armguard has no schema of %s %.100s, so its fields were not checked", kind.Kind, r.Version()).
+		p.At(r.AsDefined().Get("apiVersion"), "armguard has no schema of %s %.100s, so its fields were not checked", kind.Kind, r.Version()).
 			Fix("give its CRD with --crds, or use %s", asoversion.Newest(r.Definition().Versions())).OncePer(r.GroupVersionKind().String()).Keyed("")
 	}
 }

@@ -74,22 +74,22 @@ func checkSchema(kinds ...crdschema.ViolationKind) func(*rule.Pass) {
 }
 
 func checkKind(p *rule.Pass) {
-	if p.Text.Unread == nil || p.Text.Unread.Misfit == nil {
+	if p.Text.Unread == nil || p.Text.Unread.UnknownKind == nil {
 		return
 	}
-	misfit := p.Text.Unread.Misfit
+	unknown := p.Text.Unread.UnknownKind
 	written, _ := p.Object.(*object.Meta)
-	field, meant := p.Value().Get(misfit.Key), misfit.Meant
+	field, meant := p.Value().Get(unknown.Key), unknown.Meant
 	switch {
-	case misfit.Reason == graph.MissingKey && misfit.WrittenKey == "":
-		p.At(field, "the object has no %s", misfit.Key).Fix("set it").Keyed("")
-	case misfit.Reason == graph.MissingKey:
-		p.At(p.Value().Get(misfit.WrittenKey), "the object has no %s, only the key %+q", misfit.Key, misfit.WrittenKey).
-			Fix("write the key as %s", misfit.Key).Conceal().Keyed("")
-	case misfit.Reason == graph.WrongAPIVersion:
+	case unknown.Reason == graph.MissingKey && unknown.WrittenKey == "":
+		p.At(field, "the object has no %s", unknown.Key).Fix("set it").Keyed("")
+	case unknown.Reason == graph.MissingKey:
+		p.At(p.Value().Get(unknown.WrittenKey), "the object has no %s, only the key %+q", unknown.Key, unknown.WrittenKey).
+			Fix("write the key as %s", unknown.Key).Conceal().Keyed("")
+	case unknown.Reason == graph.WrongAPIVersion:
 		p.At(field, "%s is not served as %.100q", meant.Kind, written.APIVersion).
 			Fix("use %s/%s", meant.Group, cmp.Or(meant.Version, "VERSION")).Keyed(written.APIVersion)
-	case misfit.Reason == graph.WrongKind:
+	case unknown.Reason == graph.WrongKind:
 		p.At(field, "%s has no kind %q", meant.Group, written.Kind).Fix("did you mean %q?", meant.Kind).Keyed(written.Kind)
 	}
 }

@@ -178,8 +178,8 @@ func checkSubscription(p *rule.Pass, v idfields.Value) {
 			continue
 		}
 		finding := p.At(valueOf(p, v), "the resource is in subscription %s, but %s is in subscription %s",
-			v.ID.Subscription, cluster.Holder(), subscription).
-			See(p.Graph.ValueOf(cluster.HolderObject()).At(cluster.SubscriptionPath()), "the cluster's subscription")
+			v.ID.Subscription, cluster.DefiningKey(), subscription).
+			See(p.Graph.ValueOf(cluster.DefinedIn()).At(cluster.SubscriptionPath()), "the cluster's subscription")
 		switch {
 		case v.Subscription == idfields.UndocumentedSubscription:
 			finding.Fix("Azure does not document that this works, so prefer one in the cluster's subscription").Warn()

@@ -75,7 +75,7 @@ func checkSubnets(p *rule.Pass, old, cluster *infrav1.AzureCluster) {
 		if !slices.Equal(was.CIDRBlocks, is.CIDRBlocks) {
 			finding := p.At(p.Field(&is.CIDRBlocks), "CAPZ or Azure will probably refuse new ranges for a subnet that is in use").
 				Fix("restore them, or add another subnet").Warn().Keyed(is.CIDRBlocks)
-			finding.Yielding().AssumingIf(isPresumed, rule.WasCreated)
+			finding.SupersededByErrors().AssumingIf(isPresumed, rule.WasCreated)
 		}
 		ports := map[string]string{}
 		for _, r := range was.SecurityGroup.SecurityRules {

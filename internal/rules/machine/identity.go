@@ -104,5 +104,5 @@ func checkForeignDefault(p *rule.Pass, m *object.Machine) {
 // hidesSubscription reports whether a variable stands for what holds the cluster's subscription.
 func hidesSubscription(p *rule.Pass) bool {
 	cluster := p.Cluster()
-	return p.Graph.ValueOf(cluster.HolderObject()).At(cluster.SubscriptionPath()).HoldsVariable()
+	return p.Graph.ValueOf(cluster.DefinedIn()).At(cluster.SubscriptionPath()).HoldsVariable()
 }

@@ -42,10 +42,10 @@ func checkSubnet(p *rule.Pass, m *object.Machine) {
 	}
 	check := func(field *string, isFirst bool) {
 		if name := *field; name != "" && !subnets.Has(name) {
-			p.At(p.Field(field), "%s has no subnet %.100q", p.Cluster().Holder(), name).
+			p.At(p.Field(field), "%s has no subnet %.100q", p.Cluster().DefiningKey(), name).
 				Fix("%s", suggest.DidYouMean(name, candidates, "use one of its subnets, or add this one there")).RestingOn(subnetNames(p)...)
 		} else if name == "" && isFirst && m.IsPool && len(subnets.ForNodes) > 1 {
-			p.At(p.Field(field), "%s has %d subnets for nodes, and CAPZ will not pick one", p.Cluster().Holder(), len(subnets.ForNodes)).
+			p.At(p.Field(field), "%s has %d subnets for nodes, and CAPZ will not pick one", p.Cluster().DefiningKey(), len(subnets.ForNodes)).
 				Fix("name one, such as %q", subnets.ForNodes[0]).RestingOn(p.Field(&m.NetworkInterfaces))
 		}
 	}

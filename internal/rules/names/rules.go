@@ -123,9 +123,9 @@ func networkMayExist(p *rule.Pass) bool {
 }
 
 // mayComeLater tells a name that is not known yet from one that is empty.
-func mayComeLater(subject *graph.Node, resource inventory.Named) bool {
-	return subject.Object.GetName() == "" || resource.Type == armid.PrivateDNSZone ||
-		resource.Type == armid.ResourceGroup && subject.Owner().State != graph.OwnerNotExpected
+func mayComeLater(node *graph.Node, resource inventory.Named) bool {
+	return node.Object.GetName() == "" || resource.Type == armid.PrivateDNSZone ||
+		resource.Type == armid.ResourceGroup && node.Owner().State != graph.OwnerNotExpected
 }
 
 func checkASCIIGroups(p *rule.Pass, azure *infrav1.AzureCluster) {

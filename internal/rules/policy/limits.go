@@ -52,7 +52,7 @@ func (e enforcement) checkRoles(allowed []string) {
 	for _, r := range e.Resources() {
 		if r.Table != nil && r.Table.Type.Is(armid.RoleAssignment) {
 			reference, _ := r.Spec[inventory.RoleDefinitionField].(map[string]any)
-			field := func() doc.Value { return r.InHome().Get("spec", inventory.RoleDefinitionField) }
+			field := func() doc.Value { return r.AsDefined().Get("spec", inventory.RoleDefinitionField) }
 			check(field, object.ReadReference(reference).ARMID,
 				[]any{reference, r.Owner, r.Spec["principalId"], r.Spec["principalIdFromConfig"]}, r)
 		}
@@ -104,7 +104,7 @@ func checkLocations(p *rule.Pass) {
 	for _, r := range p.Resources() {
 		name, _ := r.Spec["location"].(string)
 		if !p.Ended() {
-			checkIn(r, func() doc.Value { return r.InHome().Get("spec", "location") }, name)
+			checkIn(r, func() doc.Value { return r.AsDefined().Get("spec", "location") }, name)
 		}
 	}
 }

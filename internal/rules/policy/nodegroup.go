@@ -23,7 +23,7 @@ func (g nodeGroup) admits(t *target) bool {
 	return g.scope.CoversPrepared(t.prepared) && (g.isOnlyOurs || t.Use == inventory.NodeGroup)
 }
 
-// nodeGroup is that of the subject's cluster.
+// nodeGroup is that of the node's cluster.
 func (e enforcement) nodeGroup() nodeGroup {
 	plane := e.Cluster().AKS
 	if plane == nil {

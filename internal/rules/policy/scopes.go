@@ -91,7 +91,7 @@ func (e enforcement) reportOutside(t *target) {
 	path := t.Path
 	// In a topology the subscription and the group may come from different variables, so point at the one that is wrong.
 	cluster := e.Cluster()
-	isNamedByRenderedCluster := e.GeneratedFrom != nil && t.ByName && t.ASO == nil && cluster.HolderObject() == e.Object
+	isNamedByRenderedCluster := e.GeneratedFrom != nil && t.ByName && t.ASO == nil && cluster.DefinedIn() == e.Object
 	if isNamedByRenderedCluster && !e.policy.Owners.ReachesInto(t.prepared) {
 		path = cluster.SubscriptionPath()
 	}

@@ -34,18 +34,18 @@ func (e enforcement) isStandIn(t *target) bool {
 }
 
 // followsCluster reports whether r is for one of its cluster's resources, so that CAPZ keeps its spec up to date.
-func followsCluster(subject *graph.Node, r *graph.Resource) bool {
+func followsCluster(node *graph.Node, r *graph.Resource) bool {
 	id, err := inventory.DeclaredID(r, "")
-	return err == nil && r.Path == nil && len(counterparts(subject, id)) > 0
+	return err == nil && r.Path == nil && len(counterparts(node, id)) > 0
 }
 
-// counterparts returns the resources of the subject's cluster for which CAPZ makes an ASO object with the ID.
-func counterparts(subject *graph.Node, id armid.ID) []target {
-	holder := subject.Cluster().HolderObject()
+// counterparts returns the resources of the node's cluster for which CAPZ makes an ASO object with the ID.
+func counterparts(node *graph.Node, id armid.ID) []target {
+	holder := node.Cluster().DefinedIn()
 	if holder == nil {
 		return nil
 	}
-	all := targetsOf(subject.Graph.Node(holder).In(nil, subject.Cluster()), idfields.Values(holder))
+	all := targetsOf(node.Graph.Node(holder).In(nil, node.Cluster()), idfields.Values(holder))
 	return slices.DeleteFunc(all, func(t target) bool {
 		switch {
 		case t.Err != nil || !t.ByName:

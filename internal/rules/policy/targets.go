@@ -48,9 +48,9 @@ func (t *target) cause() string {
 }
 
 // targetsOf picks from the inventory what is not checked through another resource or object.
-func targetsOf(subject *graph.Node, ids []idfields.Value) []target {
-	resources := inventory.AsDeclared(subject, ids)
-	machine, _ := object.MachineOf(subject.Object)
+func targetsOf(node *graph.Node, ids []idfields.Value) []target {
+	resources := inventory.AsDeclared(node, ids)
+	machine, _ := object.MachineOf(node.Object)
 	var list []target
 	holders := map[string]inventory.Resource{}
 	selfKnown := map[*graph.Resource]bool{}
@@ -62,7 +62,7 @@ func targetsOf(subject *graph.Node, ids []idfields.Value) []target {
 			continue
 		case r.Use == inventory.WithNetwork && r.Err == nil:
 			continue // The cluster's network is checked, and these follow it.
-		case r.Use == inventory.Instance, r.Use == inventory.RoleAssignment, followsFromOthers(subject, r):
+		case r.Use == inventory.Instance, r.Use == inventory.RoleAssignment, followsFromOthers(node, r):
 			continue
 		case r.Use == inventory.RoleScope:
 			t.access, t.grant = grant, machine.Role().DefinitionID
@@ -70,24 +70,24 @@ func targetsOf(subject *graph.Node, ids []idfields.Value) []target {
 			if !classifyASO(&t, selfKnown) {
 				continue
 			}
-		case object.KindOf(subject.Object) == object.AzureMachinePoolMachineKind:
+		case object.KindOf(node.Object) == object.AzureMachinePoolMachineKind:
 			// CAPZ deletes the machine that this names. One in the cluster's own group is checked through the cluster.
 			// That does not hold for a ManagedCluster, which may be a read-only view of another team's cluster.
-			place := subject.Cluster().Placement()
-			if r.Err == nil && subject.Cluster().ASO == nil && inGroup(r.ID, place.Subscription, place.NodeGroup) {
+			place := node.Cluster().Placement()
+			if r.Err == nil && node.Cluster().ASO == nil && inGroup(r.ID, place.Subscription, place.NodeGroup) {
 				continue
 			}
 		case r.Relation == inventory.References, r.Use == inventory.Shareable:
 			t.access = pointAt
 		}
 		// Outside the cluster's own group, the finding belongs on the field that names the other group.
-		isInOtherGroup := r.ByName && r.Err == nil && r.ID.Group != subject.Cluster().Placement().Group
+		isInOtherGroup := r.ByName && r.Err == nil && r.ID.Group != node.Cluster().Placement().Group
 		if holder, isHeld := holders[r.ID.Group]; isHeld && isInOtherGroup {
 			t.Path = holder.Path
 		}
 		list = append(list, t)
 	}
-	return append(list, openRole(subject, &machine)...)
+	return append(list, openRole(node, &machine)...)
 }
 
 func inGroup(id armid.ID, subscription, name string) bool {
@@ -96,16 +96,16 @@ func inGroup(id armid.ID, subscription, name string) bool {
 }
 
 // followsFromOthers reports whether an ID is unknown only because it depends on something that gets its own check.
-func followsFromOthers(subject *graph.Node, r inventory.Resource) bool {
+func followsFromOthers(node *graph.Node, r inventory.Resource) bool {
 	var absent *inventory.AbsentError
 	var notAssigned *inventory.NotAssignedError
 	var unfilled *armid.UnfilledError
 	var unknownType *inventory.UnknownTypeError
-	_, isTemplate := subject.Object.(*infrav1.AzureMachineTemplate)
+	_, isTemplate := node.Object.(*infrav1.AzureMachineTemplate)
 	switch {
 	case r.Err == nil:
 		return false
-	case isTemplate, subject.Use() == graph.UsedByClusterClass, errors.As(r.Err, &absent), errors.As(r.Err, &notAssigned):
+	case isTemplate, node.Use() == graph.UsedByClusterClass, errors.As(r.Err, &absent), errors.As(r.Err, &notAssigned):
 		return true
 	case errors.As(r.Err, &unknownType):
 		return r.ASO.OwnerState() != graph.OwnerNotExpected
@@ -147,12 +147,12 @@ func classifyASO(t *target, selfKnown map[*graph.Resource]bool) bool {
 }
 
 // openRole is the scope that CAPZ will give a role in a file. At admission it has been filled in.
-func openRole(subject *graph.Node, m *object.Machine) []target {
+func openRole(node *graph.Node, m *object.Machine) []target {
 	if m.Identity != infrav1.VMIdentitySystemAssigned || m.IsTemplate || m.Role().Scope != "" {
 		return nil
 	}
 	t := target{Resource: inventory.Resource{Path: m.RolePath().Child("scope")}, access: grant, grant: m.Role().DefinitionID}
-	t.ID, t.Err = armid.Parse("/subscriptions/" + subject.Cluster().Placement().Subscription)
+	t.ID, t.Err = armid.Parse("/subscriptions/" + node.Cluster().Placement().Subscription)
 	if t.Err != nil {
 		t.Err = errOpenRole
 	}

@@ -28,7 +28,7 @@ func (e enforcement) reportUndetermined(t *target) {
 		remedy = "set the scope"
 	case errors.As(t.Err, &unfilled):
 		remedy = "set it"
-		if t.ByName && e.Cluster().HolderObject() == e.Object && unfilled.Placeholder == "subscription" {
+		if t.ByName && e.Cluster().DefinedIn() == e.Object && unfilled.Placeholder == "subscription" {
 			path = e.Cluster().SubscriptionPath()
 			remedy = "set subscriptionID to the subscription's GUID"
 		} else if t.ByName && unfilled.Placeholder == "subscription" {
@@ -71,7 +71,7 @@ func (e enforcement) pointAtCause(finding *rule.Finding, err error) {
 	var noCredential *inventory.NoCredentialError
 	var invalidOwner *inventory.InvalidOwnerError
 	cluster := e.Cluster()
-	holder := cluster.HolderObject()
+	holder := cluster.DefinedIn()
 	lacksSubscription := errors.Is(err, errOpenRole) || errors.As(err, &unfilled) && unfilled.Placeholder == "subscription"
 	switch {
 	case errors.As(err, &invalidOwner):
@@ -94,8 +94,8 @@ func (e enforcement) pointAtCredential(finding *rule.Finding, found *object.Cred
 		return isSecret && secret.HasSubscription && n.Value().Get("metadata").HoldsVariable()
 	})
 	switch {
-	case found != nil && found.Holder != nil:
-		finding.See(e.Graph.ValueOf(found.Holder).At(found.Path), "the credential")
+	case found != nil && found.EmbeddedIn != nil:
+		finding.See(e.Graph.ValueOf(found.EmbeddedIn).At(found.Path), "the credential")
 	case found != nil:
 		finding.See(e.Graph.ValueOf(found), "the credential")
 	case unnamed != nil:
@@ -107,15 +107,15 @@ func (e enforcement) pointAtCredential(finding *rule.Finding, found *object.Cred
 	}
 }
 
-// unfilledEntry returns an entry of the subject's spec.resources that has a variable and is not known to be ASO's, or nil.
+// unfilledEntry returns an entry of the node's spec.resources that has a variable and is not known to be ASO's, or nil.
 func (e enforcement) unfilledEntry() *fieldpath.Path {
-	bundle, isBundle := e.Object.(*object.Bundle)
-	if !isBundle {
+	managed, isASOManaged := e.Object.(*object.ASOManaged)
+	if !isASOManaged {
 		return nil
 	}
 	for _, use := range e.Text.Variables.All() {
-		isInASO := slices.ContainsFunc(bundle.Resources, func(entry *object.ASO) bool { return use.Path.Within(entry.Path) })
-		if use.Path.Within(bundle.ResourcesPath) && !isInASO {
+		isInASO := slices.ContainsFunc(managed.Resources, func(entry *object.ASO) bool { return use.Path.Within(entry.Path) })
+		if use.Path.Within(managed.ResourcesPath) && !isInASO {
 			return use.Path
 		}
 	}

@@ -37,8 +37,8 @@ func LabelRule() rule.Rule {
 
 func checkLabel(p *rule.Pass) {
 	checkLabelsOf(p, p.Object, nil)
-	if bundle, isBundle := p.Object.(*object.Bundle); isBundle {
-		for _, entry := range bundle.Resources {
+	if managed, isASOManaged := p.Object.(*object.ASOManaged); isASOManaged {
+		for _, entry := range managed.Resources {
 			checkLabelsOf(p, entry, entry.Path)
 		}
 	}

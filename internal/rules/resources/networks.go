@@ -121,7 +121,7 @@ func isOverlapReportedOn(p *rule.Pass, r *graph.Resource, prefix netip.Prefix, o
 	if prefix.Bits() > other.Prefix.Bits() {
 		return true
 	}
-	isOtherStored := p.IsAlone() && other.Of.Home() != p.Object
+	isOtherStored := p.IsAlone() && other.Of.DefinedIn() != p.Object
 	return p.Follows(r, other.Of) && (prefix.Bits() == other.Prefix.Bits() || isOtherStored)
 }
 

@@ -144,7 +144,7 @@ func (q *Inquiry) Assess(ctx context.Context, objects []object.Object, patience 
 	}
 	for _, n := range generated {
 		nodes, objects = append(nodes, n), append(slices.Clip(objects), n.Object)
-		if own.Cluster().HolderObject() == nil && n.Cluster().HolderObject() != nil {
+		if own.Cluster().DefinedIn() == nil && n.Cluster().DefinedIn() != nil {
 			own = n // Its identity is the one that the cluster will have.
 		}
 	}
@@ -161,9 +161,9 @@ func (q *Inquiry) Assess(ctx context.Context, objects []object.Object, patience 
 	result := &Assessment{}
 	listed := sets.New[string]()
 	isCreated := verify.CreatedBy(nodes)
-	asked.Skip = func(subject *graph.Node, r inventory.Resource) bool {
+	asked.Skip = func(node *graph.Node, r inventory.Resource) bool {
 		// What the cluster makes itself is no dependency, unless someone has declared that it must exist.
-		isDeclared := r.ASO == nil && r.Relation == inventory.OwnedBy || object.KindOf(subject.Object) == object.ReportKind
+		isDeclared := r.ASO == nil && r.Relation == inventory.OwnedBy || object.KindOf(node.Object) == object.ReportKind
 		return !isDeclared && isCreated(r.ID)
 	}
 	var verdicts []check.Verdict
@@ -205,8 +205,8 @@ func (q *Inquiry) narrowed(n *graph.Node) *graph.Node {
 
 func embeddedCredential(objects []object.Object) string {
 	for _, obj := range objects {
-		if bundle, isBundle := obj.(*object.Bundle); isBundle && len(bundle.Resources) > 0 {
-			return bundle.Resources[0].CredentialName()
+		if managed, isASOManaged := obj.(*object.ASOManaged); isASOManaged && len(managed.Resources) > 0 {
+			return managed.Resources[0].CredentialName()
 		}
 	}
 	return ""

@@ -30,7 +30,7 @@ type Entry struct {
 }
 
 // IsObject is false for an entry that stands for a source or another kind, and is there only for its finding.
-func (e *Entry) IsObject() bool { return e.Text.Unread == nil || e.Text.Unread.Misfit != nil }
+func (e *Entry) IsObject() bool { return e.Text.Unread == nil || e.Text.Unread.UnknownKind != nil }
 
 // Set is all the input of one run, in the order it was given.
 type Set struct {
@@ -169,13 +169,13 @@ func Rendered(ctx context.Context, input render.Result, options Options) (*Set, 
 	for i := range r.parts {
 		set.add(&r.parts[i].Set)
 	}
-	setSurroundings(r.parts)
+	inferProviders(r.parts)
 	set.add(&r.Set)
 	return set, nil
 }
 
-// setSurroundings tells each entry which provider its file is about, or else the whole input.
-func setSurroundings(parts []*part) {
+// inferProviders tells each entry which provider its file is about, or else the whole input.
+func inferProviders(parts []*part) {
 	overall := object.UnknownProvider
 	ofFile := map[*file]object.Provider{}
 	for i := range parts {

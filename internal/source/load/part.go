@@ -92,19 +92,19 @@ func (p *part) readChunk() {
 		if kind.Group == object.CAPZGroup {
 			p.provider = max(p.provider, object.ProviderOfKind(kind.Kind))
 		}
-		misfit := intake.FindMisfitUnder(document.Content, p.options.Definitions)
-		if misfit == nil && !object.Reads(kind) {
+		unknown := intake.FindUnknownKindUnder(document.Content, p.options.Definitions)
+		if unknown == nil && !object.Reads(kind) {
 			p.skip(document, mentionsAzure())
 			continue
 		}
 
-		entry, err := p.decode(document, misfit)
+		entry, err := p.decode(document, unknown)
 		if err != nil {
 			p.refuse(document, nil, err.Error())
 			continue
 		}
 		// Where there is no schema to refuse one, it would still hang CAPZ.
-		if misfit != nil && misfit.Reason == graph.NewerVersion {
+		if unknown != nil && unknown.Reason == graph.NewerVersion {
 			if huge := intake.HugeQuantities(kind.GroupKind(), document.Content); len(huge) > 0 {
 				p.refuse(document, huge[0], huge[0].String()+": "+intake.HugeQuantityProblem)
 			}
@@ -112,7 +112,7 @@ func (p *part) readChunk() {
 		if mayHaveVariables {
 			entry.Text.Variables = variables.Find(document.Content, entry.Text.Violations)
 		}
-		p.file.addDoubts(entry)
+		p.file.addUnknowns(entry)
 		p.Entries = append(p.Entries, entry)
 	}
 }
@@ -135,15 +135,15 @@ func (p *part) givenNamespace() string {
 
 func (p *part) namespace() string { return cmp.Or(p.givenNamespace(), metav1.NamespaceDefault) }
 
-func (p *part) decode(document manifest.Document, misfit *graph.Misfit) (*Entry, error) {
+func (p *part) decode(document manifest.Document, unknown *graph.UnknownKind) (*Entry, error) {
 	entry := &Entry{Origin: document.Origin, Text: graph.Text{FileName: p.file.Name, RepeatedKeys: document.RepeatedKeys}}
-	if misfit != nil {
+	if unknown != nil {
 		meta := object.DecodeMeta(document.Content, p.namespace())
-		if misfit.Reason == graph.MissingKey {
-			meta.SetGroupVersionKind(misfit.Meant)
+		if unknown.Reason == graph.MissingKey {
+			meta.SetGroupVersionKind(unknown.Meant)
 		}
 		entry.Object = meta
-		entry.Text.Unread = &graph.Unread{Misfit: misfit}
+		entry.Text.Unread = &graph.Unread{UnknownKind: unknown}
 		entry.Text.Violations = intake.ViolationsUnder(document.Content, p.options.Definitions)
 		return entry, nil
 	}
@@ -159,7 +159,7 @@ func (p *part) decode(document manifest.Document, misfit *graph.Misfit) (*Entry,
 	}
 	source := unstructured.Unstructured{Object: document.Content}
 	entry.Text.NamespaceAssumed = p.givenNamespace() == "" && source.GetNamespace() == ""
-	entry.Text.Spellings, entry.Text.Template = decoded.Spellings, decoded.Template
+	entry.Text.CoercedValues, entry.Text.Template = decoded.CoercedValues, decoded.Template
 	return entry, nil
 }
 

@@ -117,10 +117,10 @@ func (e *Entry) setRoot(root *render.Root) {
 	if hook.IsAnnotated(e.Object.GetAnnotations()) {
 		e.Text.Hooks = root.HookRunner()
 	}
-	if ofRoot, own := root.Doubt(e.Rendered), e.Text.Doubt; ofRoot != nil && e.IsObject() {
-		e.Text.Doubt = ofRoot
+	if ofRoot, own := root.WhyUnknown(e.Rendered), e.Text.WhyUnknown; ofRoot != nil && e.IsObject() {
+		e.Text.WhyUnknown = ofRoot
 		if own != nil {
-			e.Text.Doubt = func(path *fieldpath.Path) string { return cmp.Or(ofRoot(path), own(path)) }
+			e.Text.WhyUnknown = func(path *fieldpath.Path) string { return cmp.Or(ofRoot(path), own(path)) }
 		}
 	}
 	if e.Rendered != nil {

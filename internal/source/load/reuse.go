@@ -55,7 +55,7 @@ func (d *Decoded) keep(parts []*part) {
 func (p *part) takeOver() {
 	other := p.same.Entries[0]
 	entry := &Entry{Object: other.Object, Undefaulted: other.Undefaulted, Text: other.Text, Origin: p.chunk.Origin()}
-	entry.Text.FileName, entry.Text.Doubt = p.file.Name, nil
-	p.file.addDoubts(entry)
+	entry.Text.FileName, entry.Text.WhyUnknown = p.file.Name, nil
+	p.file.addUnknowns(entry)
 	p.Entries, p.provider = []*Entry{entry}, p.same.provider
 }

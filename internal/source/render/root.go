@@ -87,9 +87,9 @@ func (r *Root) Objects() []*Object {
 	return slices.DeleteFunc(slices.Clone(r.objects), func(o *Object) bool { return o.origin.Chunk != nil })
 }
 
-// Doubt returns the function that says why a field may have another value once it is applied, or nil if none may. obj
+// WhyUnknown returns the function that says why a field may have another value once it is applied, or nil if none may. obj
 // is nil for an object in Files.
-func (r *Root) Doubt(obj *Object) func(*fieldpath.Path) string {
+func (r *Root) WhyUnknown(obj *Object) func(*fieldpath.Path) string {
 	switch {
 	case r.doubt != "":
 		return func(*fieldpath.Path) string { return r.doubt }

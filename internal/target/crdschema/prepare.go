@@ -14,9 +14,9 @@ import (
 // Prepared is an object as the API server has it before its mutating webhooks.
 type Prepared struct {
 	// Content shares with the original whatever has not changed.
-	Content    map[string]any
-	Violations []Violation
-	Spellings  Spellings
+	Content       map[string]any
+	Violations    []Violation
+	CoercedValues CoercedValues
 }
 
 // Prepare leaves out nulls, unknown fields and values of the wrong type, and applies the CRD's defaults. What is
@@ -28,7 +28,7 @@ func (s *Schema) Prepare(content map[string]any) Prepared {
 	status := fieldpath.New("status")
 	violations := slices.DeleteFunc(w.violations, func(v Violation) bool { return v.Path.Within(status) })
 	slices.SortFunc(violations, func(a, b Violation) int { return fieldpath.Compare(a.Path, b.Path) })
-	return Prepared{Content: prepared, Violations: violations, Spellings: w.spellings}
+	return Prepared{Content: prepared, Violations: violations, CoercedValues: w.coerced}
 }
 
 // prepare returns nil for a value that cannot stay.
@@ -53,7 +53,7 @@ func (s *Schema) prepare(value any, w *walk) (prepared any, changed bool) {
 		return s.prepareItems(value, w)
 	}
 	if value == "" || s.isQuantity() {
-		w.spellings = append(w.spellings, Spelling{Path: w.path(), Value: value})
+		w.coerced = append(w.coerced, Spelling{Path: w.path(), Value: value})
 	}
 	return value, false
 }

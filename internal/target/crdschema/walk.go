@@ -38,11 +38,11 @@ type Spelling struct {
 	Value any
 }
 
-// Spellings are those of one object.
-type Spellings []Spelling
+// CoercedValues are those of one object.
+type CoercedValues []Spelling
 
 // At returns the value at a path, or nil if there is none that needed keeping.
-func (s Spellings) At(path *fieldpath.Path) any {
+func (s CoercedValues) At(path *fieldpath.Path) any {
 	for _, spelling := range s {
 		if spelling.Path.Equal(path) {
 			return spelling.Value
@@ -55,7 +55,7 @@ func (s Spellings) At(path *fieldpath.Path) any {
 type walk struct {
 	trail      []fieldpath.Step
 	violations []Violation
-	spellings  Spellings
+	coerced    CoercedValues
 	// ruleBudget is what CEL rules may still cost.
 	ruleBudget int64
 }

@@ -71,7 +71,7 @@ func admitted(t *testing.T, m fixture.Manifest) fixture.Manifest {
 	var kept fixture.Manifest
 	for _, source := range m.Objects {
 		obj := source.DeepCopy()
-		if !object.Reads(obj.GroupVersionKind()) || intake.FindMisfit(obj.Object) != nil {
+		if !object.Reads(obj.GroupVersionKind()) || intake.FindUnknownKind(obj.Object) != nil {
 			continue
 		}
 		if crd := crdschema.For(obj.GroupVersionKind()); crd != nil {

@@ -21,7 +21,7 @@ var (
 	fieldsFlag = flag.Int("variables.fields", 4, "how many fields get a variable in a case with findings; 0 is all")
 )
 
-var spellings = []string{"${VALUE}", "$VALUE", `${VALUE:=""}`}
+var coerced = []string{"${VALUE}", "$VALUE", `${VALUE:=""}`}
 
 // checkVariables puts a variable in place of each value in turn, lists and mappings too. It goes by what other values in
 // that place do to the findings, and not by the evidence that rules declare. That takes several runs for each field, so
@@ -59,7 +59,7 @@ func (c Case) checkVariables(t *testing.T, known knownValues) {
 	written := run(strings.Join(texts, "")).Findings
 
 	for i, f := range fields {
-		report := run(f.with(texts, spellings[(i+1)%len(spellings)]))
+		report := run(f.with(texts, coerced[(i+1)%len(coerced)]))
 		isWarned := slices.ContainsFunc(report.Findings, func(f output.Finding) bool { return f.Rule == "unfilled-variable" })
 		if isWarned && report.Summary.Unchecked == 0 {
 			t.Errorf("a variable in %s is not counted as unchecked", f)

@@ -56,7 +56,7 @@ func (r chartRecipe) hasKnownInput(root *Root, release helm.Release) bool {
 		return false
 	}
 	for _, obj := range root.above() {
-		if obj.root.Doubt(obj) != nil {
+		if obj.root.WhyUnknown(obj) != nil {
 			return false
 		}
 	}

@@ -16,8 +16,8 @@ import (
 
 // This file finds the fields that a document lacks, and that the object may still have once it is applied.
 
-// addDoubts lets an entry say why an error in one of its fields is only a warning.
-func (f *file) addDoubts(entry *Entry) {
+// addUnknowns lets an entry say why an error in one of its fields is only a warning.
+func (f *file) addUnknowns(entry *Entry) {
 	hasVariableKey := entry.Text.Variables != nil && slices.ContainsFunc(entry.Text.Variables.Uses, func(use variables.Use) bool {
 		return variableKey.MatchString(use.Path.Last().Name)
 	})
@@ -31,7 +31,7 @@ func (f *file) addDoubts(entry *Entry) {
 			return isFragment(entry) && (f.patchTargets.SharesFolder(f.Path) || len(f.patchTargets.Named(written())) > 0 || written()["$patch"] != nil)
 		})
 	}
-	entry.Text.Doubt = func(path *fieldpath.Path) string {
+	entry.Text.WhyUnknown = func(path *fieldpath.Path) string {
 		isAbsent := path.ValueIn(written()) == nil
 		switch {
 		case !isAbsent && !isDirective(path):
