@@ -1,7 +1,6 @@
 package controllers
 
 import (
-	"hash/maphash"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -19,28 +18,21 @@ type readers struct {
 
 	// The lists are not sets, which would take four times the memory: nearly every key has one reader.
 	lock     sync.Mutex
-	keys     map[types.NamespacedName][]keyHash
-	clusters map[keyHash][]types.NamespacedName
+	keys     map[types.NamespacedName][]object.KeyHash
+	clusters map[object.KeyHash][]types.NamespacedName
 }
-
-// keyHash stands for a key in an eighth of its memory. Two keys with one hash would only cost a needless reconcile.
-type keyHash uint64
-
-var seed = maphash.MakeSeed()
-
-func hashOf(key object.Key) keyHash { return keyHash(maphash.Comparable(seed, key)) }
 
 // set replaces the keys that a cluster's report depends on, and reports whether any is new.
 func (r *readers) set(cluster types.NamespacedName, read sets.Set[object.Key]) bool {
-	keys := make(sets.Set[keyHash], len(read))
+	keys := make(sets.Set[object.KeyHash], len(read))
 	for key := range read {
-		keys.Insert(hashOf(key))
+		keys.Insert(key.Hash())
 	}
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	if r.keys == nil {
-		r.keys = map[types.NamespacedName][]keyHash{}
-		r.clusters = map[keyHash][]types.NamespacedName{}
+		r.keys = map[types.NamespacedName][]object.KeyHash{}
+		r.clusters = map[object.KeyHash][]types.NamespacedName{}
 	}
 	before := sets.New(r.keys[cluster]...)
 	for key := range before.Difference(keys) {
@@ -72,7 +64,7 @@ func (r *readers) affectedBy(changed object.Object) []types.NamespacedName {
 	}
 	for _, key := range append([]object.Key{object.KeyOf(changed), object.LabelledCluster(changed)}, object.Links(changed)...) {
 		if key.Name != "" {
-			affected.Insert(r.clusters[hashOf(key)]...)
+			affected.Insert(r.clusters[key.Hash()]...)
 		}
 	}
 	return affected.UnsortedList()

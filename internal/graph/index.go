@@ -22,7 +22,7 @@ type Index struct {
 	objects map[object.Key]object.Object
 	// links holds, for each kind, its objects by what they link to. Those are found on first use, which for some
 	// kinds is rare.
-	links map[schema.GroupKind]func() map[object.Key][]object.Object
+	links map[schema.GroupKind]func() map[object.KeyHash][]object.Object
 	// asoKinds returns the kinds of the ASO objects, embedded ones included, by namespace and name.
 	asoKinds func() map[types.NamespacedName][]schema.GroupKind
 }
@@ -31,7 +31,7 @@ type Index struct {
 func NewIndex(objects []object.Object) *Index {
 	index := &Index{
 		objects:  make(map[object.Key]object.Object, len(objects)),
-		links:    map[schema.GroupKind]func() map[object.Key][]object.Object{},
+		links:    map[schema.GroupKind]func() map[object.KeyHash][]object.Object{},
 		asoKinds: sync.OnceValue(func() map[types.NamespacedName][]schema.GroupKind { return asoKindsIn(objects) }),
 	}
 	byKind := map[schema.GroupKind][]object.Object{}
@@ -55,14 +55,14 @@ func NewIndex(objects []object.Object) *Index {
 		byKind[kind] = append(byKind[kind], obj)
 	}
 	for kind, ofKind := range byKind {
-		index.links[kind] = sync.OnceValue(func() map[object.Key][]object.Object { return index.byLink(ofKind) })
+		index.links[kind] = sync.OnceValue(func() map[object.KeyHash][]object.Object { return index.byLink(ofKind) })
 	}
 	return index
 }
 
-func (i *Index) byLink(objects []object.Object) map[object.Key][]object.Object {
+func (i *Index) byLink(objects []object.Object) map[object.KeyHash][]object.Object {
 	slices.SortStableFunc(objects, object.Compare)
-	links := map[object.Key][]object.Object{}
+	links := map[object.KeyHash][]object.Object{}
 	for _, obj := range objects {
 		// Every definition of a policy counts, since none could loosen the others.
 		if key := object.KeyOf(obj); key.Kind != object.PolicyKind && i.Ambiguous(key) {
@@ -70,7 +70,8 @@ func (i *Index) byLink(objects []object.Object) map[object.Key][]object.Object {
 		}
 		for _, target := range object.Links(obj) {
 			if target.Name != "" {
-				links[target] = append(links[target], obj)
+				hash := target.Hash()
+				links[hash] = append(links[hash], obj)
 			}
 		}
 	}
@@ -114,7 +115,7 @@ func (i *Index) Linked(_ context.Context, kind schema.GroupKind, target object.K
 
 func (i *Index) linked(kind schema.GroupKind, target object.Key) []object.Object {
 	if links := i.links[kind]; links != nil {
-		return links()[target]
+		return links()[target.Hash()]
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/capz-armguard/armguard/internal/base/memo"
@@ -16,7 +17,7 @@ import (
 
 // Definition is the kind's CRD. It is nil if none is known, or if the API server has checked the object already.
 func (r *Resource) Definition() *crdschema.Definition {
-	if r.Written == nil || r.view == nil {
+	if r.Envelope == nil || r.view == nil {
 		return nil
 	}
 	return r.view.graph.Definition(object.KindOf(r))
@@ -40,7 +41,7 @@ func (r *Resource) Violations() []crdschema.Violation {
 
 // Violations checks an object as it is written, after the default of ASO's webhook for azureName. crd may be nil.
 func Violations(obj *object.ASO, crd *crdschema.Schema) []crdschema.Violation {
-	if crd == nil || obj.Written == nil {
+	if crd == nil || obj.Envelope == nil {
 		return nil
 	}
 	content, isNameDefaulted := withDefaultName(obj, crd)
@@ -76,13 +77,13 @@ var (
 )
 
 func withDefaultName(obj *object.ASO, crd *crdschema.Schema) (content map[string]any, isDefaulted bool) {
+	_ = json.Unmarshal(obj.Envelope, &content) // It was encoded from such a map.
 	if obj.HasUnreadSpec {
-		return obj.Written, false
+		return content, false
 	}
 	// The webhook writes a spec even where there was none.
 	spec := make(map[string]any, len(obj.Spec)+1)
 	maps.Copy(spec, obj.Spec)
-	content = maps.Clone(obj.Written)
 	content["spec"] = spec
 
 	hasField := crd.Properties["spec"] != nil && crd.Properties["spec"].Properties["azureName"] != nil

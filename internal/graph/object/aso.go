@@ -2,9 +2,11 @@ package object
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/doc"
@@ -52,8 +54,9 @@ type ASO struct {
 	Spec       map[string]any
 	// HasUnreadSpec is set if the spec is there, but is no mapping.
 	HasUnreadSpec bool
-	// Written is the whole object. It is kept only where no API server has checked it against its CRD.
-	Written map[string]any
+	// Envelope is all of the object but its Spec, as JSON, which takes a fifth of the memory of maps. It is kept only where
+	// no API server has checked the object against its CRD.
+	Envelope []byte
 	// IsFailing is set if ASO reports that its last attempt failed, so the spec may not be what Azure has.
 	IsFailing bool
 	// StatusID is the ARM ID that Azure has reported for the resource, if any.
@@ -131,6 +134,15 @@ func (a *ASO) DefinedIn() Object {
 		return a.EmbeddedIn
 	}
 	return a
+}
+
+// KeepEnvelope takes the content that the object was decoded from.
+func (a *ASO) KeepEnvelope(content map[string]any) {
+	if !a.HasUnreadSpec {
+		content = maps.Clone(content)
+		delete(content, "spec")
+	}
+	a.Envelope, _ = json.Marshal(content) // It was decoded from JSON.
 }
 
 // SpecContent returns the spec for a document, in which one that is no mapping is unknown.
@@ -239,11 +251,11 @@ func reduceASOManaged(meta Meta, content map[string]any) Object {
 		resource.Namespace = meta.Namespace // CAPZ replaces whatever is written.
 		resource.Path = managed.ResourcesPath.Index(i)
 		resource.EmbeddedIn = managed
-		resource.Written = embedded
 		switch missing := missingType(embedded); {
 		case missing != "":
 			managed.Untyped = append(managed.Untyped, resource.Path.Child(missing))
 		case asokinds.IsASO(resource.GroupVersionKind()):
+			resource.KeepEnvelope(embedded)
 			managed.Resources = append(managed.Resources, resource)
 			managed.byKey[KeyOf(resource)] = resource
 		case KindOf(resource) == SecretKind:

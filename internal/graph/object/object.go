@@ -3,6 +3,7 @@
 package object
 
 import (
+	"hash/maphash"
 	"maps"
 	"slices"
 	"strings"
@@ -96,6 +97,15 @@ func Links(obj Object) []Key {
 	}
 	return madeByCAPZ(obj)
 }
+
+// KeyHash stands for a key in a large index, in an eighth of its memory. Among a million keys, the chance that any two have
+// one hash is below one in thirty million, and no input can raise it.
+type KeyHash uint64
+
+var seed = maphash.MakeSeed()
+
+// Hash differs from one process to the next.
+func (k Key) Hash() KeyHash { return KeyHash(maphash.Comparable(seed, k)) }
 
 // Compare orders the objects of one namespace by name, and then by kind.
 func Compare(a, b Object) int {
