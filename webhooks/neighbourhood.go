@@ -29,11 +29,10 @@ func (n *neighbourhood) addKey(key object.Key) {
 
 // add also adds the objects that one is made of, those that it is part of, and its owners. It keeps an object of the
 // same key that is there already.
-func (n *neighbourhood) add(obj object.Object) *plan.Object {
-	if known := n.byKey[object.KeyOf(obj)]; known != nil {
-		return known
+func (n *neighbourhood) add(obj object.Object) {
+	if n.byKey[object.KeyOf(obj)] == nil {
+		n.addNode(n.graph.Node(obj))
 	}
-	return n.addNode(n.graph.Node(obj))
 }
 
 func (n *neighbourhood) addNode(node *graph.Node) *plan.Object {

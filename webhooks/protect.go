@@ -17,8 +17,8 @@ import (
 // can block another.
 type removal struct {
 	namespace string
-	// node is the object that is deleted or updated, and next what an update makes of it. Both are nil for a CRD.
-	node, next object.Object
+	// stored is the object that is deleted or updated, and next what an update makes of it. Both are nil for a CRD.
+	stored, next object.Object
 	// takes is set for the deletion of a Namespace or a CRD, and picks the objects that go with it.
 	takes func(object.Object) bool
 }
@@ -28,7 +28,7 @@ func removalOf(stored, next object.Object) removal {
 	if object.KindOf(stored) == object.NamespaceKind {
 		return removal{namespace: stored.GetName(), takes: func(object.Object) bool { return true }}
 	}
-	return removal{namespace: stored.GetNamespace(), node: stored, next: next}
+	return removal{namespace: stored.GetNamespace(), stored: stored, next: next}
 }
 
 // isLetGo is true of an object whose deletion has begun, or that clusterctl has copied to another cluster.
@@ -43,13 +43,13 @@ const maxConfirmed = 10
 // protection plans a removal, and returns what the plan violates. With an error that may not be all, so the request
 // must not be admitted.
 func (g *Guard) protection(ctx context.Context, r removal) ([]*check.Decision, error) {
-	if r.node != nil && isLetGo(r.node) {
+	if r.stored != nil && isLetGo(r.stored) {
 		return nil, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
 	protected, err := g.Stored.Protected(ctx, r.namespace)
-	if err != nil || len(protected) == 0 && (r.node == nil || !object.HoldsProtected(r.node)) {
+	if err != nil || len(protected) == 0 && (r.stored == nil || !object.HoldsProtected(r.stored)) {
 		return nil, err
 	}
 	taken, err := g.unlabelledOf(ctx, r)
@@ -111,11 +111,11 @@ func findingsOf(violations []protection.Violation) []*check.Decision {
 func (g *Guard) violations(ctx context.Context, source graph.Source, r removal, others []object.Object) ([]protection.Violation, error) {
 	ctx, _ = store.WithBudget(ctx, readBudget)
 	n := &neighbourhood{graph: g.Graph(ctx, source), byKey: map[object.Key]*plan.Object{}}
-	var node *plan.Object
-	if r.node != nil {
-		node = n.addNode(n.graph.Arriving(r.node))
+	var removed *plan.Object
+	if r.stored != nil {
+		removed = n.addNode(n.graph.Arriving(r.stored))
 		// A teardown that has begun is never stopped half-way.
-		if n.isTornDown(node.Node) {
+		if n.isTornDown(removed.Node) {
 			return nil, n.graph.Err()
 		}
 	}
@@ -125,7 +125,7 @@ func (g *Guard) violations(ctx context.Context, source graph.Source, r removal, 
 		}
 		n.add(obj)
 	}
-	isRemoved := func(old *plan.Object) bool { return old == node || r.takes != nil && r.takes(old.Object) }
+	isRemoved := func(old *plan.Object) bool { return old == removed || r.takes != nil && r.takes(old.Object) }
 	n.addWorkersOf(isRemoved)
 
 	var current []*plan.Object

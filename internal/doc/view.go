@@ -70,7 +70,8 @@ func (s *Views) index(field reflect.Value, d *Document, path *fieldpath.Path) {
 			s.index(field.Index(i), d, path.Index(i))
 		}
 	case reflect.Struct:
-		for member, value := range field.Fields() {
+		for i := range field.NumField() {
+			member, value := field.Type().Field(i), field.Field(i)
 			switch name, _, _ := strings.Cut(member.Tag.Get("json"), ","); {
 			case !member.IsExported() || name == "-":
 			case name != "":

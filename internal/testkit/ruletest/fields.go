@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
 
-	"math/rand/v2"
-
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capz-armguard/armguard/internal/app/output"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
@@ -56,13 +56,8 @@ func fieldsOf(m fixture.Manifest, known knownValues) (fields []field) {
 			for _, name := range slices.Sorted(maps.Keys(value)) {
 				visit(fieldpath.New(name).Last(), value[name])
 			}
-			if known == nil || f.schema == nil || !f.path.Has("spec") || f.path.Has("metadata") {
-				return
-			}
-			for _, name := range slices.Sorted(maps.Keys(f.schema.Properties)) {
-				if _, isWritten := value[name]; !isWritten {
-					visit(fieldpath.New(name).Last(), nil)
-				}
+			for _, name := range f.leftOutOf(value) {
+				visit(fieldpath.New(name).Last(), nil)
 			}
 		case []any:
 			for i, item := range value {
@@ -74,6 +69,14 @@ func fieldsOf(m fixture.Manifest, known knownValues) (fields []field) {
 		walk(field{object: obj, position: i, value: obj.Object})
 	}
 	return fields
+}
+
+// leftOutOf returns the names that the schema of a mapping in a spec has, and the mapping lacks.
+func (f field) leftOutOf(written map[string]any) []string {
+	if f.schema == nil || !f.path.Has("spec") || f.path.Has("metadata") {
+		return nil
+	}
+	return sets.List(sets.KeySet(f.schema.Properties).Difference(sets.KeySet(written)))
 }
 
 // textsOf prints each object once, since that takes longer than to check it.

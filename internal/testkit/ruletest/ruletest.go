@@ -124,7 +124,7 @@ func Run(t *testing.T, rules []rule.Rule, table Table) {
 		if !fires || !passes {
 			t.Errorf("rule %s needs a case with a finding and a near miss without one", r.ID)
 		}
-		if !(r.RefusedBy == rule.Tenancy) {
+		if r.RefusedBy != rule.Tenancy {
 			t.Run(r.ID+"/waived", func(t *testing.T) { checkWaiver(t, r, table[r.ID]) })
 		} else {
 			t.Run(r.ID+"/denied", func(t *testing.T) {
