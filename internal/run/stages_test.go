@@ -2,6 +2,7 @@ package run_test
 
 import (
 	"context"
+	"slices"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -12,6 +13,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/expand/intake"
 	"github.com/capz-armguard/armguard/internal/graph"
+	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/run"
 	"github.com/capz-armguard/armguard/internal/source/load"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
@@ -70,4 +72,30 @@ func TestEveryStageStopsWhenItsContextEnds(t *testing.T) {
 	g.Expect(rules.Resources(ended, set, run.Options{})).Error().To(MatchError(context.Canceled))
 	node := rules.Graph(ended, graph.NewIndex(nil)).Node(set.Entries[0].Object)
 	g.Expect(rules.CheckWrite(ended, check.Request{New: node})).Error().To(MatchError(context.Canceled))
+}
+
+func TestALargeInputIsCheckedAcrossItsBatches(t *testing.T) {
+	const kind = "VirtualNetworksSubnet"
+	g := NewWithT(t)
+	inFirst := Manifest{}.AddASO("network/"+kind, "late", "{owner: {name: hub}, addressPrefix: 10.0.0.128/25}")
+	inLast := Manifest{}.AddASO("network/"+kind, "early", "{owner: {name: hub}, addressPrefix: 10.9.195.0/25}")
+	set := ruletest.Load(t, inLast.YAML()+ProtectedSubnets(2500).YAML()+inFirst.YAML(), load.Options{})
+	result, err := ruletest.Driver(t, feature.Defaults()).Check(t.Context(), set, run.Options{})
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(result.Findings).To(HaveExactElements(
+		HaveField("Problem", `10.9.195.0/25 overlaps 10.9.195.0/24 of the subnet "s2499"`),
+		HaveField("Problem", `10.0.0.128/25 overlaps 10.0.0.0/24 of the subnet "s0"`),
+	))
+}
+
+func TestAGeneratedValueLeadsBackToTheDefaultOfItsVariable(t *testing.T) {
+	g := NewWithT(t)
+	listing, err := ruletest.Driver(t, feature.Defaults()).Resources(t.Context(), ruletest.Load(t, Fleet().YAML(), load.Options{}), run.Options{})
+	g.Expect(err).NotTo(HaveOccurred())
+	i := slices.IndexFunc(listing.Nodes, func(n *graph.Node) bool { return n.Key().Kind == object.AzureClusterKind })
+	var origin []string
+	for _, place := range listing.Nodes[i].Value().Get("spec", "location").Origin() {
+		origin = append(origin, object.KindOf(place.Object).Kind+" "+place.Path.Unindexed())
+	}
+	g.Expect(origin).To(Equal([]string{"AzureCluster spec.location", "ClusterClass spec.variables[].schema.openAPIV3Schema.default"}))
 }
