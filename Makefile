@@ -34,8 +34,12 @@ build: ## Build bin/armguard.
 	go build -o bin/armguard .
 
 .PHONY: test
-test: $(TOOLS)/kustomize ## Run every test that needs no API server.
-	$(GO_TEST) -timeout 20m $$(go list ./... | grep -v /test/integration)
+test: ## Run the unit tests, and hold the binary to the last release. It needs no API server.
+	$(GO_TEST) -timeout 20m $$(go list ./... | grep -Ev '/test/(deployers|integration|limits|rendering)$$')
+
+.PHONY: test-files
+test-files: $(TOOLS)/kustomize ## Try huge and hostile input, and compare with kustomize and with the deployers' recorded outcomes.
+	$(GO_TEST) -timeout 20m ./test/deployers ./test/limits ./test/rendering
 
 .PHONY: test-integration
 test-integration: test-tools ## Run the webhooks and controllers on a real API server, beside Cluster API and CAPZ.
@@ -93,7 +97,7 @@ test-faults: test-tools ## Stop, kill and restart things around two replicas und
 	$(GO_TEST) -timeout 20m -tags faults ./test/faults
 
 .PHONY: test-race
-test-race: test-tools ## Run test, test-integration and test-faults with the race detector, in the manager too. It needs a C compiler.
+test-race: test-tools ## Run test, test-files, test-integration and test-faults with the race detector, in the manager too. It needs a C compiler.
 	CGO_ENABLED=1 $(GO_TEST) -race -timeout 40m ./...
 	CGO_ENABLED=1 $(GO_TEST) -race -timeout 20m -tags faults ./test/faults
 

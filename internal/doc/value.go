@@ -88,9 +88,11 @@ func (v Value) Raw() any { return v.raw }
 // Identity tells a value from others in the same field. A mapping has none, so that a change elsewhere in it does not
 // make an old finding new.
 func (v Value) Identity() string {
-	switch v.raw.(type) {
-	case string, bool, int64, float64:
-		return fmt.Sprint(v.raw)
+	switch raw := v.raw.(type) {
+	case string:
+		return raw
+	case bool, int64, float64:
+		return fmt.Sprint(raw)
 	}
 	return ""
 }

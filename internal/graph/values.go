@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 	"github.com/capz-armguard/armguard/internal/graph/object"
@@ -16,10 +17,14 @@ func (g *Graph) ValueOf(obj object.Object) doc.Value {
 }
 
 // Value is Graph.ValueOf for the node's object.
-func (n *Node) Value() doc.Value { return n.Graph.ValueOf(n.Object) }
+func (n *Node) Value() doc.Value {
+	return memo.Get(&n.Memo, "value", func() doc.Value { return n.Graph.ValueOf(n.Object) })
+}
 
 // AsDefined returns the whole ASO object as a part of its DefinedIn. A finding on it has no Resource.
-func (r *Resource) AsDefined() doc.Value {
+func (r *Resource) AsDefined() doc.Value { return memo.Get(&r.Memo, "value as defined", r.newValue) }
+
+func (r *Resource) newValue() doc.Value {
 	return doc.New(r.Graph(), doc.Place{Object: r.DefinedIn(), Path: r.Path}, contentOf(r, r.SpecContent())).Root()
 }
 
@@ -30,9 +35,11 @@ func (r *Resource) ValueAt(path *fieldpath.Path) doc.Value {
 
 // Value returns the whole ASO object, as it is written in its DefinedIn.
 func (r *Resource) Value() doc.Value {
-	whole := r.AsDefined()
-	whole.Document.Of = r
-	return whole
+	return memo.Get(&r.Memo, "value", func() doc.Value {
+		whole := r.newValue()
+		whole.Document.Of = r
+		return whole
+	})
 }
 
 func contentOf(obj object.Object, spec any) map[string]any {

@@ -92,6 +92,7 @@ func inputsOf(many int) map[string]growing {
 		"missing owners":     {embedded(many, func(i int) int { return i + 1 }).YAML(), "0 errors and 20000 warnings"},
 		"unknown fields":     {SelfManaged().Set(Pool, "spec.strategy", "{"+repeat(many, "key#: 1,")+"}").YAML(), "20000 errors and 0 warnings in 8 objects; 0 skipped; too many to list, 19000 left out"},
 		"waivers":            {SelfManaged().SetText(Pool, Waive, repeat(many, "rule-#=why;")).YAML(), "0 errors and 20000 warnings"},
+		"annotations":        {SelfManaged().Set(Pool, "metadata.annotations", "{"+repeat(many, "armguard.cluster.x-k8s.io/a#: x,")+"}").YAML(), "0 errors and 20000 warnings"},
 		"one line":           {`{"kind": "List", "items": [` + repeat(many/2, identity) + `{}]}`, "30000 errors"},
 	}
 }

@@ -135,7 +135,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		"a large document":    {"a: [" + strings.Repeat("1,", manifest.MaxDocumentSize) + "]", "<stdin>:1: the document is larger than 16 MiB"},
 		"a long flow list":    {"a: [" + strings.Repeat("1,", manifest.MaxDocumentSize/2-4) + "]", "<stdin>:1: the document has more than 500000 values"},
 		"many small aliases":  {strings.Repeat("---\n"+modest, 10<<20/len(modest)), "aliases expand to more than"},
-		"many dense objects":  {strings.Repeat("---\n"+dense, 30), "the input needs more than 1024 MiB of memory"},
+		"many dense objects":  {strings.Repeat("---\n"+strings.Replace(dense, "status:\n", "", 1), 30), "the input needs more than 1024 MiB of memory"},
 		"deep lists":          {"a: " + strings.Repeat("[", 5000) + strings.Repeat("]", 5000), "nested more than 200 deep"},
 		"endless nesting":     {strings.Repeat(`{"a":`, 1<<18), "exceeded max depth"},
 		"many small bombs":    {strings.Repeat("---\n"+bomb, 1000), "aliases expand to more than"},

@@ -31,12 +31,17 @@ func Rules(others []string) []rule.Rule {
 }
 
 func checkWaivers(p *rule.Pass, waivable []string) {
-	for _, w := range waiver.Of(p.Object) {
+	waivers := waiver.Of(p.Object)
+	if len(waivers) == 0 {
+		return
+	}
+	written := p.Value().Annotation(v1alpha1.WaiveAnnotation)
+	for _, w := range waivers {
 		if !slices.Contains(waivable, w.Rule) {
-			p.At(p.Value().Annotation(v1alpha1.WaiveAnnotation), "%.100q is not a rule that can be waived", w.Rule).
+			p.At(written, "%.100q is not a rule that can be waived", w.Rule).
 				Fix("%s", suggest.DidYouMean(w.Rule, waivable, "`armguard rules` lists the IDs")).Keyed(w.Rule)
 		} else if w.Reason == "" {
-			p.At(p.Value().Annotation(v1alpha1.WaiveAnnotation), "the waiver of %s gives no reason, so it does not count", w.Rule).
+			p.At(written, "the waiver of %s gives no reason, so it does not count", w.Rule).
 				Fix("write %s=REASON", w.Rule).Keyed(w.Rule)
 		}
 	}

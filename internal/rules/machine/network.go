@@ -3,6 +3,7 @@ package machine
 import (
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/base/suggest"
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/doc"
@@ -43,7 +44,7 @@ func checkSubnet(p *rule.Pass, m *object.Machine) {
 	check := func(field *string, isFirst bool) {
 		if name := *field; name != "" && !subnets.Has(name) {
 			p.At(p.Field(field), "%s has no subnet %.100q", p.Cluster().DefiningKey(), name).
-				Fix("%s", suggest.DidYouMean(name, candidates, "use one of its subnets, or add this one there")).RestingOn(subnetNames(p)...)
+				Fix("%s", suggest.DidYouMean(name, candidates, "use one of its subnets, or add this one there")).RestingOn(unknownSubnetName(p))
 		} else if name == "" && isFirst && m.IsPool && len(subnets.ForNodes) > 1 {
 			p.At(p.Field(field), "%s has %d subnets for nodes, and CAPZ will not pick one", p.Cluster().DefiningKey(), len(subnets.ForNodes)).
 				Fix("name one, such as %q", subnets.ForNodes[0]).RestingOn(p.Field(&m.NetworkInterfaces))
@@ -55,6 +56,22 @@ func checkSubnet(p *rule.Pass, m *object.Machine) {
 	for i := range m.NetworkInterfaces {
 		check(&m.NetworkInterfaces[i].SubnetName, i == 0)
 	}
+}
+
+// unknownSubnetName returns one of subnetNames that is not known, or the zero value. A cluster may have thousands.
+func unknownSubnetName(p *rule.Pass) doc.Value {
+	return memo.Get(&p.Cluster().Memo, "unknown subnet name", func() (unknown doc.Value) {
+		for _, name := range subnetNames(p) {
+			value := name.AsValue()
+			if value.HoldsVariable() {
+				return value
+			}
+			if unknown.Document == nil && value.Why().Note != "" {
+				unknown = value
+			}
+		}
+		return unknown
+	})
 }
 
 // subnetNames returns the fields that name the subnets of the cluster.
