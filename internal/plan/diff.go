@@ -50,10 +50,11 @@ func editsBetween(old, current object.Object) []edit {
 	if old == nil || current == nil {
 		return nil
 	}
-	return diff(current, specPath, specOf(old), specOf(current))
+	return diff(current, specPath, SpecOf(old), SpecOf(current))
 }
 
-func specOf(obj object.Object) any {
+// SpecOf returns the spec by which two revisions of an object are compared.
+func SpecOf(obj object.Object) any {
 	if object.MetaOf(obj) != nil {
 		return capi.InNewest(obj)["spec"]
 	}

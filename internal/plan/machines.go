@@ -77,7 +77,7 @@ func replicasOf(o *Object) int64 {
 	if !isControlPlane(group) {
 		return ptr.Deref(group.Replicas, 0)
 	}
-	spec, _ := specOf(group).(map[string]any)
+	spec, _ := SpecOf(group).(map[string]any)
 	if spec["replicas"] == nil {
 		return 1
 	}
@@ -138,7 +138,7 @@ func (c *comparison) updateUnknownPool(o *Object, pool *object.MachineGroup) {
 
 // holdRollout is for a deployment that does not replace its machines by itself.
 func holdRollout(rolled *Change, group *object.MachineGroup) {
-	spec := specOf(group)
+	spec := SpecOf(group)
 	switch {
 	case fieldpath.New("paused").ValueIn(spec) == true:
 		rolled.Action = Ignored

@@ -7,8 +7,6 @@ import (
 	"reflect"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/runtime"
-
 	"github.com/capz-armguard/armguard/internal/base/wildcard"
 	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/expand/capi"
@@ -154,16 +152,8 @@ func (m *member) topology() inputs.Set {
 	}
 	for _, key := range append(object.Links(class), cluster.Class) {
 		if obj := m.Graph.Get(key); obj != nil {
-			set[key.String()] = inputs.Input{Object: obj, Content: map[string]any{"spec": specOf(obj)}}
+			set[key.String()] = inputs.Input{Object: obj, Content: map[string]any{"spec": plan.SpecOf(obj)}}
 		}
 	}
 	return set
-}
-
-func specOf(obj object.Object) any {
-	if object.MetaOf(obj) != nil {
-		return capi.InNewest(obj)["spec"]
-	}
-	content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(obj) // It was decoded from such content.
-	return content["spec"]
 }
