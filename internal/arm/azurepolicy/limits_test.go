@@ -79,7 +79,8 @@ func TestWorkWithoutEndIsGivenUp(t *testing.T) {
 			}
 			evaluator, request := evaluatorOf(t, rules...), shopWith("tier: gold, many: ["+list(1000, member)+"], wide: {"+tags+"}")
 			var got string
-			g.Expect(allocated(func() { got = outcome(evaluator.Put(request)) })).To(BeNumerically("<", 256<<20))
+			// This leaves room for the race detector, under which the compiler saves fewer allocations.
+			g.Expect(allocated(func() { got = outcome(evaluator.Put(request)) })).To(BeNumerically("<", 512<<20))
 			g.Expect(got).To(Equal("too long"))
 		})
 	}
