@@ -235,6 +235,7 @@ linters:
           - $gostd
           - github.com/capz-armguard/armguard/internal/arm/azurepolicy/expression
           - github.com/capz-armguard/armguard/internal/base/memo
+          - github.com/capz-armguard/armguard/internal/base/printable
           - github.com/capz-armguard/armguard/internal/base/wildcard
         no-command-line:
           files: ["${config-path}/internal/{run,source,app/workspace}/**", "!$test"]

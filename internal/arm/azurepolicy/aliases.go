@@ -59,19 +59,22 @@ type aliasMetadata struct {
 }
 
 func (d *document) addAliases(l *Library, _ Header) error {
-	if l.listed == nil {
-		l.listed = map[string]*listedType{}
-	}
 	for _, listed := range d.ResourceTypes {
-		if listed == nil {
-			continue
-		}
-		// An answer without the aliases must not hide one with them.
-		if name := strings.ToLower(d.Namespace + "/" + listed.Name); l.listed[name] == nil || len(listed.Aliases) > 0 {
-			l.listed[name] = listed
+		if listed != nil {
+			l.addType(strings.ToLower(d.Namespace+"/"+listed.Name), listed)
 		}
 	}
 	return nil
+}
+
+func (l *Library) addType(name string, listed *listedType) {
+	if l.listed == nil {
+		l.listed = map[string]*listedType{}
+	}
+	// An answer without the aliases must not hide one with them.
+	if l.listed[name] == nil || len(listed.Aliases) > 0 {
+		l.listed[name] = listed
+	}
 }
 
 // alias takes a nil type. One that stands for a part of a value is listed, and still not known.

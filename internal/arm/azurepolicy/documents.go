@@ -17,13 +17,21 @@ type Header struct {
 	Source      Source
 }
 
-// Source is where a document was read.
+// Source is where a document was read. One that Azure has answered with has its ID for a File, and no Line.
 type Source struct {
 	File string
 	Line int
 }
 
-func (s Source) String() string { return fmt.Sprintf("%s:%d", s.File, s.Line) }
+// IsAnswer reports whether the document comes from Library.AddAnswer.
+func (s Source) IsAnswer() bool { return s.Line == 0 }
+
+func (s Source) String() string {
+	if s.IsAnswer() {
+		return s.File
+	}
+	return fmt.Sprintf("%s:%d", s.File, s.Line)
+}
 
 // Definition is one rule, or for an initiative some Members.
 type Definition struct {

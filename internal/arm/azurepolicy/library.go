@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/capz-armguard/armguard/internal/base/printable"
 )
 
 // Library is the documents that have been read. Its zero value is empty. It must not change once an Evaluator has it.
@@ -49,6 +51,20 @@ func (l *Library) addAssignment(a *Assignment) {
 	}
 }
 
+// Include adds the documents of another library, and shares them with it.
+func (l *Library) Include(other *Library) {
+	for _, d := range other.Definitions {
+		l.addDefinition(d)
+	}
+	for _, a := range other.Assignments {
+		l.addAssignment(a)
+	}
+	l.Exemptions = append(l.Exemptions, other.Exemptions...)
+	for name, listed := range other.listed {
+		l.addType(name, listed)
+	}
+}
+
 func isInitiativeID(id string) bool {
 	return strings.EqualFold(path.Base(path.Dir(id)), "policySetDefinitions")
 }
@@ -71,7 +87,7 @@ func (l *Library) find(id, versions string) (found *Definition, doubt *Unknown) 
 		return nil, &Unknown{Cause: NoDefinition, What: id}
 	}
 	slices.SortStableFunc(candidates, func(a, b *Definition) int { return compareVersions(b.Version, a.Version) })
-	i := slices.IndexFunc(candidates, func(d *Definition) bool { return isInRange(d.Version, versions) })
+	i := slices.IndexFunc(candidates, func(d *Definition) bool { return IsInRange(d.Version, versions) })
 	if i < 0 {
 		found = candidates[0]
 		return found, &Unknown{Cause: OtherVersion, What: fmt.Sprintf("version %s of %s, since %s has %s", versions, found.Name, found.Source, found.Version)}
@@ -106,19 +122,12 @@ func CommandFor(id string) string {
 	if isInitiativeID(id) {
 		command = "az policy set-definition show --name "
 	}
-	command += shellWord(path.Base(id))
+	command += printable.ShellWord(path.Base(id))
 	switch scope := scopeOf(id); {
 	case isManagementGroup(segmentsOf(scope)):
-		return command + " --management-group " + shellWord(path.Base(scope))
+		return command + " --management-group " + printable.ShellWord(path.Base(scope))
 	case scope != "":
-		return command + " --subscription " + shellWord(path.Base(scope))
+		return command + " --subscription " + printable.ShellWord(path.Base(scope))
 	}
 	return command
-}
-
-func shellWord(text string) string {
-	if strings.Trim(strings.ToLower(text), "abcdefghijklmnopqrstuvwxyz0123456789_.-") == "" {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

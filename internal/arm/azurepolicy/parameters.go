@@ -46,9 +46,15 @@ func named(all map[string]Parameter, name string) Parameter {
 	return Parameter{}
 }
 
+// Withheld stands for a value that is left out of a document.
+const Withheld = "(hidden)"
+
 // literal returns a value of a document, with an unknown for each string that may not mean itself.
 func literal(value any, in Header) any {
 	return mapStrings(value, func(text string) any {
+		if text == Withheld {
+			return &Unknown{Cause: InAzure, What: fmt.Sprintf("a value in %s that the snapshot leaves out, since it may be secret", in.Source)}
+		}
 		if in.ID == "" && isVariable(text) {
 			return &Unknown{Cause: InAzure, What: fmt.Sprintf("the value of %.100q in %s", text, in.Source)}
 		}

@@ -45,6 +45,11 @@ func (l *Library) Add(file string, text []byte) (Contents, error) {
 	}
 }
 
+// AddAnswer is Add for one document on one line, which Azure has answered with.
+func (l *Library) AddAnswer(id string, text []byte) error {
+	return (&reader{library: l, file: id, text: text}).document(text, 0, 0)
+}
+
 // mostLevels allows for an array of pages.
 const mostLevels = 3
 

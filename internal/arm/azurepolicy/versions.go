@@ -22,8 +22,8 @@ func partsOf(version string) []string {
 	return strings.Split(number, ".")
 }
 
-// isInRange takes a range like "1.*.*". It is true where either is empty.
-func isInRange(version, versions string) bool {
+// IsInRange takes a range like "1.*.*". It is true where either is empty.
+func IsInRange(version, versions string) bool {
 	return version == "" || versions == "" ||
 		slices.EqualFunc(partsOf(version), partsOf(versions), func(part, wanted string) bool { return wanted == "*" || part == wanted })
 }
