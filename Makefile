@@ -156,7 +156,7 @@ newest: ## Take in newer releases than CAPZ's, and generate. ASO=v2.24.0 or CAPI
 
 .PHONY: examples
 examples: ## Take the rule reference's examples from the rules' tests again, and generate.
-	ARMGUARD_UPDATE_EXAMPLES=1 $(GO_TEST) ./exp/machinepool ./internal/azure/verify ./internal/rules/... -run /examples
+	ARMGUARD_UPDATE_EXAMPLES=1 $(GO_TEST) ./exp/machinepool ./internal/rules/... -run /examples
 	$(MAKE) generate
 
 .PHONY: verify-generated

@@ -17,6 +17,9 @@
 //   - fixed-in-azure: An update changes no field that Azure holds fixed.
 //   - one-way-change: An update does not undo what goes only one way in Azure.
 //
+// From internal/rules/azurepolicy:
+//   - azure-policy: No assignment of Azure Policy denies a request.
+//
 // From internal/rules/cel:
 //   - custom-rule: Each request meets every ARMRule of its namespace that covers its type.
 //
@@ -79,11 +82,29 @@
 // From internal/rules/protection:
 //   - protect-label: The `protect` label is spelled right, is `"true"` or `"false"`, and stands on an object that has Azure resources.
 //
+// From internal/rules/rights:
+//   - azure-federation: A managed identity that signs in by workload identity trusts the service accounts of CAPZ and ASO.
+//   - azure-rights: A controller's credential may write each resource, and use each that it refers to.
+//
 // From internal/rules/sizes:
 //   - os-disk-too-small: The OS disk can hold its image.
 //   - size-architecture: An Arm size has an Arm image, and no other size has.
 //   - size-disks: The size takes the machine's disks.
 //   - size-name: A machine size has the form of one, such as `Standard_D4s_v5`.
+//
+// From internal/rules/subscription:
+//   - azure-aks-version: AKS offers the version of a cluster or a pool in its region, and the upgrade to it.
+//   - azure-database: The region offers the subscription a PostgreSQL or MySQL server's tier, size, version, zone and high availability.
+//   - azure-feature: The subscription has registered each feature that a field needs.
+//   - azure-image: A machine's image is there in its region, and fits its size and its OS disk.
+//   - azure-image-terms: A machine names the plan of its image, and the subscription has accepted its terms.
+//   - azure-provider: A resource's provider is registered in the subscription, or the controller may register it.
+//   - azure-quota: The machines and the network resources that are still to be made fit the free quota.
+//   - azure-region: A resource that must share the cluster's region does.
+//   - azure-subscription: The subscription exists, and is not disabled.
+//   - azure-type-region: A resource's provider offers its type in the region.
+//   - azure-vm-capability: A VM size supports the disks and networking that are asked of it.
+//   - azure-vm-size: A VM size is offered to the subscription in the region and zones.
 //
 // # AzureMachinePool
 //
@@ -105,6 +126,9 @@
 //   - aso-reconcile-policy: `reconcile-policy` is `manage`, `skip` or `detach-on-delete`, and the annotation's name is spelled right.
 //   - fixed-in-azure: An update changes no field that Azure holds fixed.
 //   - one-way-change: An update does not undo what goes only one way in Azure.
+//
+// From internal/rules/azurepolicy:
+//   - azure-policy: No assignment of Azure Policy denies a request.
 //
 // From internal/rules/cel:
 //   - custom-rule: Each request meets every ARMRule of its namespace that covers its type.
@@ -161,9 +185,27 @@
 // From internal/rules/protection:
 //   - protect-label: The `protect` label is spelled right, is `"true"` or `"false"`, and stands on an object that has Azure resources.
 //
+// From internal/rules/rights:
+//   - azure-federation: A managed identity that signs in by workload identity trusts the service accounts of CAPZ and ASO.
+//   - azure-rights: A controller's credential may write each resource, and use each that it refers to.
+//
 // From internal/rules/sizes:
 //   - os-disk-too-small: The OS disk can hold its image.
 //   - size-architecture: An Arm size has an Arm image, and no other size has.
 //   - size-disks: The size takes the machine's disks.
 //   - size-name: A machine size has the form of one, such as `Standard_D4s_v5`.
+//
+// From internal/rules/subscription:
+//   - azure-aks-version: AKS offers the version of a cluster or a pool in its region, and the upgrade to it.
+//   - azure-database: The region offers the subscription a PostgreSQL or MySQL server's tier, size, version, zone and high availability.
+//   - azure-feature: The subscription has registered each feature that a field needs.
+//   - azure-image: A machine's image is there in its region, and fits its size and its OS disk.
+//   - azure-image-terms: A machine names the plan of its image, and the subscription has accepted its terms.
+//   - azure-provider: A resource's provider is registered in the subscription, or the controller may register it.
+//   - azure-quota: The machines and the network resources that are still to be made fit the free quota.
+//   - azure-region: A resource that must share the cluster's region does.
+//   - azure-subscription: The subscription exists, and is not disabled.
+//   - azure-type-region: A resource's provider offers its type in the region.
+//   - azure-vm-capability: A VM size supports the disks and networking that are asked of it.
+//   - azure-vm-size: A VM size is offered to the subscription in the region and zones.
 package webhooks

@@ -46,6 +46,9 @@ func (g *Guard) evaluate(ctx context.Context, source graph.Source, deadline time
 	defer cancel()
 	lookups, budget := store.WithBudget(lookups, readBudget)
 	objects := g.Graph(lookups, source)
+	if !w.isOfController {
+		objects.SetFacts(g.Target.Facts)
+	}
 	// No policy applies to Cluster API's own kinds. What a topology becomes is checked again when it is made.
 	takesPolicies := object.KindOf(w.object).Group != object.CAPIGroup
 	policies, policiesErr := objects.Policies(w.object.GetNamespace())

@@ -3,10 +3,12 @@ package webhooks
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
@@ -23,6 +25,9 @@ type write struct {
 	// isRepair is set for an update of an object that cannot be decoded. Only a policy refuses that.
 	isRepair bool
 	isDryRun bool
+	// isOfController is set where a controller carries out what was admitted, perhaps before Azure's answers had come. A tenant
+	// who poses as one gains nothing, since Azure refuses the request all the same.
+	isOfController bool
 	// hugeQuantities are those that the write introduces. They have been left out of the object.
 	hugeQuantities []*fieldpath.Path
 }
@@ -33,6 +38,7 @@ var errStoredToo = errors.New("nor can the stored object be decoded")
 func (g *Guard) decodeWrite(request admission.Request) (write, error) {
 	current, err := g.decode(request, request.Object.Raw)
 	w := write{object: current.Object, isDryRun: ptr.Deref(request.DryRun, false), hugeQuantities: current.HugeQuantities}
+	w.isOfController = err == nil && object.IsGenerated(w.object) || isController(request.UserInfo.Username)
 	if request.Operation != admissionv1.Update {
 		return w, err
 	}
@@ -46,6 +52,14 @@ func (g *Guard) decodeWrite(request admission.Request) (write, error) {
 		w.hugeQuantities = nil
 	}
 	return w, err
+}
+
+// controllerAccounts are the service accounts that Cluster API, CAPZ and ASO are installed with.
+var controllerAccounts = []string{"capi-manager", "capi-kubeadm-control-plane-manager", "capz-manager", "azureserviceoperator-default"}
+
+func isController(user string) bool {
+	_, account, err := serviceaccount.SplitUsername(user)
+	return err == nil && slices.Contains(controllerAccounts, account)
 }
 
 func kindOf(request admission.Request) schema.GroupKind {

@@ -78,7 +78,7 @@ func reasonToHoldCreation(ctx context.Context, inquiry *audit.Inquiry, cluster *
 	if report != nil {
 		objects = append(objects, report)
 	}
-	assessment, err := inquiry.Assess(ctx, objects, lookupTimeout)
+	assessment, err := inquiry.Dependencies(ctx, objects, lookupTimeout)
 	if err != nil {
 		return "", err
 	}

@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"time"
 
 	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/check/rule"
@@ -41,6 +42,13 @@ func (*trial) notRendered(d *Decision) string {
 		}
 	}
 	return note
+}
+
+func outdated(_ *trial, d *Decision) string {
+	if d.Outdated.IsZero() {
+		return ""
+	}
+	return "Azure said so on " + d.Outdated.UTC().Format(time.DateOnly) + ", which is too long ago for an error"
 }
 
 // isOfPlaceholder is true of a value that never gets past the patches, and of one whose result is checked.

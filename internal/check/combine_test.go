@@ -9,9 +9,6 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/base/feature"
-	"github.com/capz-armguard/armguard/internal/check"
-	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/graph"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 	. "github.com/capz-armguard/armguard/internal/testkit/ruletest"
 )
@@ -65,14 +62,4 @@ func TestACauseIsReportedOnceAndEveryObjectIsCounted(t *testing.T) {
 		And(HaveField("Message", ContainSubstring("here and in 7 more")), HaveField("Related", HaveLen(5))),
 		And(HaveField("Message", ContainSubstring("waived")), HaveField("Object.Name", "keys-8")),
 	))
-}
-
-func TestFindingsFromAzureAreDecidedOnButNotChanged(t *testing.T) {
-	g, rules := NewWithT(t), Driver(t, feature.Defaults())
-	pool := Decode(t, SelfManaged().Only(Pool).Set(Pool, Waive, "azure-not-found=comes later"))[0]
-	n := rules.Graph(t.Context(), graph.NewIndex(nil)).Node(pool)
-	found := (&rule.Rule{ID: "azure-not-found", Severity: rule.Error}).Finding(n.Value(), "it does not exist")
-	request := check.Request{New: n, FromAzure: []*rule.Finding{found}}
-	g.Expect(rules.Engine.Check(t.Context(), request)).To(HaveField("Decisions", ConsistOf(HaveField("Outcome", check.Waived))))
-	g.Expect(found.Severity).To(Equal(rule.Error))
 }

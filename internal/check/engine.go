@@ -97,8 +97,8 @@ type Request struct {
 	Applied *graph.Node
 	// Policies, if set, hold in place of those of the object's namespace.
 	Policies []object.Policy
-	// FromAzure are the findings of look-ups, which no rule can make, since rules do no I/O.
-	FromAzure []*rule.Finding
+	// Peers are the nodes of a running cluster that are checked together, if there are several. In files those are the graph's.
+	Peers []*graph.Node
 	// WarnOnly downgrades every error but a policy's.
 	WarnOnly bool
 	// DryRun is set if the write will not be stored.
@@ -131,9 +131,15 @@ func (e *Engine) Check(ctx context.Context, request Request) (Verdict, error) {
 func (e *Engine) find(ctx context.Context, request Request) []*Decision {
 	n := request.New
 	pass := &rule.Pass{Node: n, Old: request.Old, Policies: request.Policies, Auditing: request.Operation == Audit, Context: ctx}
+	if pass.Peers = n.Graph.Nodes; n.Graph.IsLive {
+		pass.Peers = request.Peers
+	}
+	if len(pass.Peers) == 0 {
+		pass.Peers = []*graph.Node{n}
+	}
 	hasASO, hasAKS := len(n.Resources()) > 0, aks.MayConcern(n)
 	run := func(r *rule.Rule) []*rule.Finding {
-		if r.ForASO && !hasASO || r.ForAKS && !hasAKS || !applies(r, request.Operation, n) || pass.Ended() {
+		if r.ForASO && !hasASO || r.ForAKS && !hasAKS || r.OnFacts && n.Graph.Facts == nil || !applies(r, request.Operation, n) || pass.Ended() {
 			return nil
 		}
 		return runGuarded(pass, r)
@@ -163,7 +169,7 @@ func (e *Engine) find(ctx context.Context, request Request) []*Decision {
 		}
 	}
 	var decisions []*Decision
-	for _, f := range append(findings, request.FromAzure...) {
+	for _, f := range findings {
 		d := Uphold(f)
 		if level, isSet := e.settings.Levels[f.Rule.ID]; d.belongsTo(pass) {
 			if isSet && f.RefusedBy != rule.Tenancy {

@@ -24,6 +24,7 @@ const (
 	Template  Outcome = "template"
 	WarnMode  Outcome = "warn_mode"
 	Audited   Outcome = "audit"
+	Outdated  Outcome = "outdated"
 )
 
 // IsOld reports whether the finding was there before the change that is being checked.
@@ -114,6 +115,10 @@ func Rows() []Row {
 		{
 			Outcome: Variable, Excuses: policies, reason: noting("this rests on a variable that is not filled in", (*trial).restsOnVariable),
 			When: "A violation rests on a variable that is not filled in",
+		},
+		{
+			Outcome: Outdated, Excuses: allButPolicies, reason: outdated,
+			When: "It rests on [facts about Azure](subscription.md#how-old-facts-may-be) that are more than thirty days old",
 		},
 		{
 			Outcome: Uncreated, Excuses: allButPolicies, reason: (*trial).uncreated,

@@ -21,6 +21,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/target"
 	"github.com/capz-armguard/armguard/internal/target/crdschema"
+	"github.com/capz-armguard/armguard/internal/target/facts"
 )
 
 // Graph is the objects of a Source as one run or request sees them. It is safe for concurrent use.
@@ -32,6 +33,8 @@ type Graph struct {
 	IsLive bool
 	// IsAdmitted is set if an API server has taken the objects. They fit their CRDs, and no text in them is a variable.
 	IsAdmitted bool
+	// Facts is nil if nothing is known of Azure.
+	Facts facts.Source
 
 	ctx      context.Context
 	source   Source
@@ -50,7 +53,7 @@ type answers struct {
 }
 
 // New returns the graph of a running cluster. It looks each object up once, until ctx ends. An update's old and new
-// object thus have the same surroundings, and a change elsewhere cannot make an old error look new.
+// object thus have the same surroundings, and a change elsewhere cannot make an old error look new. It has no Facts until SetFacts.
 func New(ctx context.Context, source Source, to *target.Target) *Graph {
 	g := &Graph{Target: to, IsLive: true, IsAdmitted: true, ctx: ctx, failures: &failures{}}
 	g.Index = NewIndex(nil)

@@ -32,7 +32,7 @@ type Input struct {
 
 // OfFiles returns the graph of some manifests. isAdmitted says that they hold what a cluster has stored.
 func OfFiles(input Input, to *target.Target, isAdmitted bool) *Graph {
-	g := &Graph{Target: to, Input: input, IsAdmitted: isAdmitted, ctx: context.Background(), failures: &failures{}}
+	g := &Graph{Target: to, Input: input, IsAdmitted: isAdmitted, Facts: to.Facts, ctx: context.Background(), failures: &failures{}}
 	g.Reindex()
 	return g
 }

@@ -14,7 +14,7 @@ import (
 // This file is about the changes that Azure Policy refuses.
 
 func refusing(all []denials.Denial) []denials.Denial {
-	return slices.DeleteFunc(all, func(d denials.Denial) bool { return !d.Refuses() })
+	return slices.DeleteFunc(all, func(d denials.Denial) bool { return !d.IsCertain() })
 }
 
 // denialsOfPut are those of the request that carries the resource.
@@ -28,11 +28,8 @@ func (r *resource) denialsOfPut() []denials.Denial {
 
 // noteMissing says once that some assignments could not be evaluated.
 func (c *comparison) noteMissing(found []denials.Denial) {
-	if len(c.notes) > 0 {
-		return
-	}
-	if problem, remedy := denials.Missing(found); problem != "" {
-		c.notes = append(c.notes, redact.Message("Azure Policy may refuse more: "+problem+"; "+remedy))
+	if problem, remedy := denials.Missing(found); problem != "" && !c.lacksDefinitions {
+		c.notes, c.lacksDefinitions = append(c.notes, redact.Message("Azure Policy may refuse more: "+problem+"; "+remedy)), true
 	}
 }
 
@@ -121,9 +118,9 @@ func (c *comparison) denyDeletion(change *Change, ofContents []denials.Denial) {
 	c.noteMissing(found)
 	for _, d := range found {
 		switch {
-		case d.Refuses():
+		case d.IsCertain():
 			change.refuseDeletion(fmt.Sprintf("%s denies the deletion of %s%s [%s]", d.Assignment(), d.Resource(), d.Explanation(), denials.RuleID))
-		case d.Unknown != nil && !d.LacksDefinition() && d.Rule.IsEnforced():
+		case d.Refuses(), d.Unknown != nil && !d.LacksDefinition() && d.Rule.IsEnforced():
 			change.addReason(fmt.Sprintf("%s may deny the deletion of %s", d.Assignment(), d.Resource()))
 		}
 	}

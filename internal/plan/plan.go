@@ -162,10 +162,13 @@ func Compare(ctx context.Context, old, current []*Object) (*Plan, error) {
 		return nil, err
 	}
 	c.findTakeovers()
+	c.findExisting()
+	c.deleteStrangers()
 	c.findUsers()
 	c.assess()
 	c.addAlternatives()
 	c.denyDeletions()
+	c.applyLocks()
 	c.finish()
 	return &Plan{Changes: c.changes, Access: c.access(), Notes: c.notes}, ctx.Err()
 }
@@ -246,6 +249,8 @@ type comparison struct {
 	changes      []*Change
 	edited       map[editKey]*Change
 	notes        []string
+	// lacksDefinitions is set once a note says so.
+	lacksDefinitions bool
 }
 
 func (c *comparison) add(action Action, r *resource, reason string) *Change {

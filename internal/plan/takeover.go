@@ -37,15 +37,19 @@ func (c *comparison) findTakeovers() {
 			merged[created] = true
 			taken := c.editOf(is.at(was.id), Update)
 			taken.Reason = fmt.Sprintf("this is a takeover: %s manages it already, and from now on each overwrites the other, and deletes it with itself", was.definedIn)
-			taken.addRisks([]change.Risk{change.Access})
-			taken.Remedy = "give it another name in Azure"
-			if is.ASO != nil {
-				taken.Remedy += ", or the annotation `" + object.ReconcilePolicyAnnotation + ": skip` to only read it"
-			}
+			taken.markTakeover()
 			c.overwrite(was, is)
 		}
 	}
 	c.changes = slices.DeleteFunc(c.changes, func(each *Change) bool { return merged[each] })
+}
+
+func (c *Change) markTakeover() {
+	c.addRisks([]change.Risk{change.Access})
+	c.Remedy = "give it another name in Azure"
+	if c.resource.ASO != nil {
+		c.Remedy += ", or the annotation `" + object.ReconcilePolicyAnnotation + ": skip` to only read it"
+	}
 }
 
 // holderOf returns the resource of the old revision that stays in Azure and may be the same, or nil.

@@ -52,10 +52,12 @@ func (c *comparison) create(res *resource, reason string) *Change {
 		created.addReason(standInReason)
 	}
 	if ifOwn != "" {
-		created.Condition = "unless it exists"
+		created.Condition = unlessItExists
 	}
 	return created
 }
+
+const unlessItExists = "unless it exists"
 
 const standInReason = "its class or its infrastructure is not among the input, so its resources cannot be listed"
 

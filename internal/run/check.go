@@ -8,7 +8,6 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/base/progress"
 	"github.com/capz-armguard/armguard/internal/check"
-	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/source/load"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
 )
@@ -92,13 +91,6 @@ const minBatch, maxBatches = 1000, 10
 
 // evaluate returns a verdict on each of the scope's own nodes.
 func (d *Driver) evaluate(ctx context.Context, s scope, before earlier, options Options) ([]check.Verdict, error) {
-	fromAzure := make([][]*rule.Finding, len(s.graph.Nodes))
-	if options.LookUp != nil {
-		var err error
-		if fromAzure, err = options.LookUp(ctx, s.graph.Nodes); err != nil {
-			return nil, err
-		}
-	}
 	own := s.own()
 	verdicts := make([]check.Verdict, len(own))
 	d.Progress.Begin("Validating objects", len(own))
@@ -111,7 +103,7 @@ func (d *Driver) evaluate(ctx context.Context, s scope, before earlier, options 
 		err := progress.InParallel(ctx, len(batch), func(i int) (err error) {
 			defer d.Progress.Step()
 			defer batch[i].Memo.Clear()
-			request := check.Request{New: batch[i], Old: before.revisionOf(batch[i]), Policies: options.Policies, FromAzure: fromAzure[batch[i].Position]}
+			request := check.Request{New: batch[i], Old: before.revisionOf(batch[i]), Policies: options.Policies}
 			if options.Stored {
 				request.Operation = check.Audit
 			}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/base/progress"
 	"github.com/capz-armguard/armguard/internal/check"
-	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/source/load"
@@ -32,8 +31,6 @@ type Options struct {
 	Unrelated []string
 	// Stored says that the objects come from a cluster, which has admitted them.
 	Stored bool
-	// LookUp, if set, returns what Azure has to say about each node.
-	LookUp func(context.Context, []*graph.Node) ([][]*rule.Finding, error)
 
 	// names are those that a cluster has given the objects of each topology.
 	names map[object.Key]graph.Names

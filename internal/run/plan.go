@@ -122,7 +122,7 @@ func (d *Driver) Plan(ctx context.Context, set *load.Set, options Options) (*Pla
 	if err != nil {
 		return nil, err
 	}
-	if d.Target.AzurePolicy != nil {
+	if d.Target.AzurePolicy != nil || d.Target.Facts != nil {
 		for _, m := range slices.Concat(old, current) {
 			m.HeedsAzurePolicy = d.Engine.Enforces(denials.RuleID, m.Node)
 		}

@@ -3,15 +3,18 @@ package target
 
 import (
 	"cmp"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capz-armguard/armguard/internal/arm/azurepolicy"
 	"github.com/capz-armguard/armguard/internal/base/feature"
+	"github.com/capz-armguard/armguard/internal/target/aliases"
 	"github.com/capz-armguard/armguard/internal/target/asobodies"
 	"github.com/capz-armguard/armguard/internal/target/asokinds"
 	"github.com/capz-armguard/armguard/internal/target/crdpattern"
 	"github.com/capz-armguard/armguard/internal/target/crdschema"
+	"github.com/capz-armguard/armguard/internal/target/facts"
 	"github.com/capz-armguard/armguard/internal/target/release"
 )
 
@@ -29,14 +32,25 @@ type Target struct {
 	Definitions crdschema.Definitions
 	// CAPZCRDs are the kinds of ASO that CAPZ installs, and AdditionalCRDs those that the user has said are installed too.
 	CAPZCRDs, AdditionalCRDs crdpattern.Pattern
-	// AzurePolicy has the assignments of the subscriptions that its controllers write to. It is nil if none is known.
+	// AzurePolicy has the assignments that the user has given for all subscriptions. It is nil if there are none.
 	AzurePolicy *azurepolicy.Evaluator
+	// Facts are what Azure says about the subscriptions, and Validator is Azure's own judgement of requests. Either may be nil.
+	Facts     facts.Source
+	Validator facts.Validator
+	// Principals are the object IDs that the user has given, by a client ID in lower case or by a Secret's NAMESPACE/NAME.
+	Principals map[string]string
+
+	policyLibrary *azurepolicy.Library
+	policyOptions azurepolicy.Options
+	resourceTypes func() azurepolicy.Types
 }
 
 // New returns a cluster whose releases are not stated.
 func New(gates feature.Gates) *Target {
 	aso := asokinds.Embedded()
-	return &Target{Gates: gates, ASO: aso, BuiltIn: crdschema.Embedded(), Bodies: asobodies.Embedded(), CAPZCRDs: crdpattern.Parse(aso.InstalledByCAPZ)}
+	t := &Target{Gates: gates, ASO: aso, BuiltIn: crdschema.Embedded(), Bodies: asobodies.Embedded(), CAPZCRDs: crdpattern.Parse(aso.InstalledByCAPZ)}
+	t.resourceTypes = sync.OnceValue(func() azurepolicy.Types { return resourceTypes{table: aliases.New(t.ASO, t.Bodies)} })
+	return t
 }
 
 // SetReleases states which releases the cluster runs.

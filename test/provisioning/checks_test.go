@@ -118,10 +118,10 @@ type lifeCycle struct {
 
 const protectable = "clusters,machinepools,azureclusters,azuremachinepools,azuremanagedcontrolplanes,azureasomanagedcontrolplanes"
 
-// drive takes a manifest from its creation to its deletion.
+// drive takes a manifest from its creation to its deletion, under the role that armguard prints for it.
 func (n *team) drive(m Manifest, life lifeCycle) {
 	n.t.Helper()
-	before := azure.IDs(n.subscription)
+	before, role := azure.IDs(n.subscription), n.limitTo(m)
 	n.apply(m)
 	life.provisioned()
 	n.expectListedResources()
@@ -156,4 +156,5 @@ func (n *team) drive(m Manifest, life lifeCycle) {
 	n.Expect(azure.IDs(n.subscription)).To(ContainElements(before))
 	n.expectOnlyAllowedWrites()
 	n.expectNoRefusal()
+	n.expectNoSurplus(role)
 }

@@ -30,7 +30,7 @@ var subjects = []struct {
 	{title: "Cluster API and ClusterClasses", packages: []string{"clusterapi"}},
 	{title: "What CAPZ refuses or mishandles", packages: []string{"immutable", "capzbugs"}},
 	{title: "Policy and protection", packages: []string{"policy", "cel", "azurepolicy", "protection"}},
-	{title: "Look-ups in Azure", packages: []string{"verify"}},
+	{title: "Look-ups in Azure", packages: []string{"subscription", "rights"}},
 	{title: "Helm and Argo CD", packages: []string{"deployers"}},
 	{title: "Schemas and input", packages: []string{"crd", "duplicates", "deletions", "coverage", "annotations"}},
 }

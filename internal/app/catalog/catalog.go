@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/capz-armguard/armguard/exp/machinepool"
-	"github.com/capz-armguard/armguard/internal/azure/verify"
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/rules/aks"
 	"github.com/capz-armguard/armguard/internal/rules/annotations"
@@ -30,7 +29,9 @@ import (
 	"github.com/capz-armguard/armguard/internal/rules/policy"
 	"github.com/capz-armguard/armguard/internal/rules/protection"
 	"github.com/capz-armguard/armguard/internal/rules/resources"
+	"github.com/capz-armguard/armguard/internal/rules/rights"
 	"github.com/capz-armguard/armguard/internal/rules/sizes"
+	"github.com/capz-armguard/armguard/internal/rules/subscription"
 )
 
 // Set is the rules of one package.
@@ -63,7 +64,8 @@ func Sets() []Set {
 		{Package: "internal/rules/immutable", Rules: immutable.Rules()},
 		{Package: "internal/rules/azurepolicy", Rules: azurepolicy.Rules()},
 		{Package: "internal/rules/protection", Rules: []rule.Rule{protection.LabelRule()}},
-		{Package: "internal/azure/verify", Rules: verify.Rules()},
+		{Package: "internal/rules/subscription", Rules: subscription.Rules()},
+		{Package: "internal/rules/rights", Rules: rights.Rules()},
 	}
 	return append(waivable,
 		Set{Package: "internal/rules/annotations", Rules: annotations.Rules(IDs(rulesOf(waivable)))},
@@ -92,6 +94,11 @@ func rulesOf(sets []Set) []rule.Rule {
 func Gaps() []rule.Rule {
 	passedOver := []string{crd.UnknownKindRule, crd.UnknownFieldRule, crd.TypeRule, duplicates.ObjectRule}
 	return slices.DeleteFunc(Rules(), func(r rule.Rule) bool { return !r.OfCoverage && !slices.Contains(passedOver, r.ID) })
+}
+
+// Asking returns the rules that ask about Azure.
+func Asking() []rule.Rule {
+	return append(slices.DeleteFunc(Rules(), func(r rule.Rule) bool { return !r.OnFacts }), azurepolicy.Rules()...)
 }
 
 // IDs returns the IDs of rules.

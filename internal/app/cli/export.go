@@ -24,13 +24,13 @@ var releasedImage = "armguard:dev"
 func exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export",
-		Short: "Write the requests that Azure will get, or the manifests and schemas that are built into armguard",
+		Short: "Write the requests that Azure will get, the roles that they need, or the manifests and schemas that are built into armguard",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return errors.New("export needs a subcommand: arm, template or schemas")
+			return errors.New("export needs a subcommand: arm, role, template or schemas")
 		},
 	}
-	cmd.AddCommand(armCommand(), templateCommand(), schemasCommand())
+	cmd.AddCommand(armCommand(), roleCommand(), templateCommand(), schemasCommand())
 	return cmd
 }
 

@@ -61,7 +61,7 @@ func addInput(cmd *cobra.Command) *input {
 }
 
 func addAzure(cmd *cobra.Command) {
-	cmd.Flags().StringArray("azure", nil, "`FILE|DIR` with the assignments, definitions and exemptions of your Azure Policy; may be repeated")
+	cmd.Flags().StringArray("azure", nil, "`FILE|DIR` with snapshots, or with the documents of your Azure Policy; may be repeated")
 }
 
 func addConfig(cmd *cobra.Command) {

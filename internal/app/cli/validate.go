@@ -24,7 +24,7 @@ Exit status: 0 no errors, 1 errors found, 2 bad usage or unreadable input.`,
   armguard validate --base origin/main --strict --output github .`,
 	}
 	v := addValidator(cmd)
-	cmd.RunE = func(cmd *cobra.Command, paths []string) error { return v.run(cmd, paths, run.Options{}) }
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error { return v.run(cmd, paths) }
 	return cmd
 }
 
@@ -54,7 +54,7 @@ func addValidator(cmd *cobra.Command) *validator {
 	return v
 }
 
-func (v *validator) run(cmd *cobra.Command, paths []string, options run.Options) error {
+func (v *validator) run(cmd *cobra.Command, paths []string) error {
 	known, err := v.readBaseline()
 	if err != nil {
 		return err
@@ -66,7 +66,7 @@ func (v *validator) run(cmd *cobra.Command, paths []string, options run.Options)
 	if err != nil {
 		return err
 	}
-	options.Old, options.Stored = old, v.in.FromCluster
+	options := run.Options{Old: old, Stored: v.in.FromCluster}
 	for _, miss := range v.in.Target.AdditionalCRDs.MissesIn(v.in.Target.ASO, v.in.Target.Releases.ASO()) {
 		complain(cmd, "warning: --crd-pattern: "+miss.Describe(knownCRDs(v.in.Target)))
 	}

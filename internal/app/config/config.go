@@ -48,6 +48,8 @@ type Config struct {
 	FetchHosts []string
 	// Subscriptions are those of the credentials that are not in the repository.
 	Subscriptions graph.Subscriptions
+	// Principals are object IDs, as a target has them.
+	Principals map[string]string
 	// Releases are those that the management cluster runs.
 	Releases release.Set
 	// Warnings are about what is set and has no effect, or not its full one.
@@ -159,7 +161,7 @@ func (r *reader) at(node *yaml.Node, format string, args ...any) error {
 	return &manifest.Error{File: r.name, Line: node.Line, Cause: fmt.Sprintf(format, args...)}
 }
 
-var keys = []string{"azure", "baseline", "clusters", "crdPattern", "exclude", "fetchHosts", "policy", "releases", "rules", "sources", "subscriptions", "unrelated", "variables"}
+var keys = []string{"azure", "baseline", "clusters", "crdPattern", "exclude", "fetchHosts", "policy", "principals", "releases", "rules", "sources", "subscriptions", "unrelated", "variables"}
 
 func (r *reader) setting(key, value *yaml.Node) {
 	c := r.config
@@ -179,6 +181,9 @@ func (r *reader) setting(key, value *yaml.Node) {
 		r.eachItem(value, r.host)
 	case "policy":
 		r.eachItem(value, func(item *yaml.Node) { c.Policy = append(c.Policy, r.path(item)) })
+	case "principals":
+		c.Principals = map[string]string{}
+		r.eachEntry(value, r.principal)
 	case "releases":
 		r.eachEntry(value, r.release)
 	case "rules":

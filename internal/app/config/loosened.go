@@ -37,12 +37,17 @@ func (c *Config) LoosenedSince(old *Config) []string {
 	report("clusters sets, changes or drops %s", c.clustersChangedSince(old))
 	report("subscriptions sets, changes or drops %s", c.subscriptionsChangedSince(old))
 	// Any value may be the one that passes, and without a value a field is not checked.
-	report("variables sets, changes or drops %s", slices.DeleteFunc(sets.List(sets.KeySet(c.Variables).Union(sets.KeySet(old.Variables))), func(name string) bool {
-		was, wasSet := old.Variables[name]
-		value, isSet := c.Variables[name]
-		return wasSet == isSet && was == value
-	}))
+	report("variables sets, changes or drops %s", changedKeys(c.Variables, old.Variables))
+	report("principals sets, changes or drops %s", changedKeys(c.Principals, old.Principals))
 	return messages
+}
+
+func changedKeys(current, old map[string]string) []string {
+	return slices.DeleteFunc(sets.List(sets.KeySet(current).Union(sets.KeySet(old))), func(name string) bool {
+		was, wasSet := old[name]
+		value, isSet := current[name]
+		return wasSet == isSet && was == value
+	})
 }
 
 func without(items, others []string) []string {

@@ -15,13 +15,10 @@ import (
 
 // subscription reads one entry, whose key is a namespace for its own credential, or NAMESPACE/SECRET for another.
 func (r *reader) subscription(key, value *yaml.Node) {
-	namespace, secret, isNamed := strings.Cut(key.Value, "/")
-	if !isNamed {
-		secret = object.NamespaceCredential
-	}
-	credential, id := types.NamespacedName{Namespace: namespace, Name: secret}, r.text(value)
+	credential, isValid := credentialNamed(key.Value)
+	id := r.text(value)
 	switch {
-	case len(validation.IsDNS1123Label(namespace))+len(validation.IsDNS1123Subdomain(secret)) > 0:
+	case !isValid:
 		r.fail(key, "%.100q is no namespace, and no NAMESPACE/SECRET", key.Value)
 	case !armid.IsGUID(id):
 		// It is not quoted, since it may be another part of the credential.
@@ -30,6 +27,32 @@ func (r *reader) subscription(key, value *yaml.Node) {
 		r.fail(key, "the credential %s has a subscription already", credential)
 	}
 	r.config.Subscriptions[credential] = id
+}
+
+func credentialNamed(text string) (_ types.NamespacedName, isValid bool) {
+	namespace, secret, isNamed := strings.Cut(text, "/")
+	if !isNamed {
+		secret = object.NamespaceCredential
+	}
+	return types.NamespacedName{Namespace: namespace, Name: secret}, len(validation.IsDNS1123Label(namespace))+len(validation.IsDNS1123Subdomain(secret)) == 0
+}
+
+// principal reads an entry whose key is a client ID, or names a credential as that of a subscription does.
+func (r *reader) principal(key, value *yaml.Node) {
+	credential, isValid := credentialNamed(key.Value)
+	name, id := credential.String(), r.text(value)
+	if armid.IsGUID(key.Value) {
+		name, isValid = strings.ToLower(key.Value), true
+	}
+	switch {
+	case !isValid:
+		r.fail(key, "%.100q is no client ID, no namespace, and no NAMESPACE/SECRET", key.Value)
+	case !armid.IsGUID(id):
+		r.fail(value, "the principal of %s must be its object ID, which is a GUID", key.Value)
+	case r.config.Principals[name] != "":
+		r.fail(key, "the credential %s has a principal already", name)
+	}
+	r.config.Principals[name] = id
 }
 
 // subscriptionsChangedSince lists any difference. One subscription may be the one that a policy allows, and without

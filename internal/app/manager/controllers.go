@@ -1,6 +1,7 @@
 package manager
 
 import (
+	"context"
 	"errors"
 
 	"k8s.io/utils/clock"
@@ -9,22 +10,30 @@ import (
 
 	"github.com/capz-armguard/armguard/controllers"
 	"github.com/capz-armguard/armguard/internal/azure/armclient"
-	"github.com/capz-armguard/armguard/internal/azure/verify"
-	"github.com/capz-armguard/armguard/internal/base/feature"
+	"github.com/capz-armguard/armguard/internal/azure/lookup"
+	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/live/store"
 	"github.com/capz-armguard/armguard/internal/run/audit"
 )
 
-func newChecker(o *Options, gates feature.Gates) (*verify.Checker, error) {
-	if !gates.AzureLookup {
-		return &verify.Checker{}, nil
+// addAzure gives the reports their client, and the webhooks the facts that are kept fresh for them.
+func addAzure(mgr ctrl.Manager, o *Options, objects *store.Store, auditor *audit.Auditor) error {
+	if !auditor.Target.Gates.AzureLookup {
+		return nil
 	}
 	o.azure.Period = o.syncPeriod
 	client, err := armclient.New(o.azure, clock.RealClock{})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return &verify.Checker{Azure: client}, metrics.Registry.Register(client.Metrics())
+	keyring := func(g *graph.Graph) *lookup.Keyring { return &lookup.Keyring{Graph: g, Secrets: objects.Live().Secret} }
+	auditor.Ask = func(ctx context.Context, g *graph.Graph) audit.Asked {
+		return lookup.NewInquiry(ctx, client, keyring(g))
+	}
+	keeper := lookup.NewKeeper(client, func(ctx context.Context) *lookup.Keyring { return keyring(auditor.Graph(ctx, objects)) }, o.syncPeriod, clock.RealClock{})
+	auditor.Target.Facts = keeper
+	foresight := &controllers.Foresight{Store: objects, Auditor: auditor, Period: o.syncPeriod}
+	return errors.Join(mgr.Add(keeper), mgr.Add(foresight), metrics.Registry.Register(client.Metrics()))
 }
 
 func addControllers(mgr ctrl.Manager, o *Options, objects *store.Store, auditor *audit.Auditor) error {

@@ -64,12 +64,8 @@ func Run(ctx context.Context, o *Options, driver *run.Driver) error {
 	if err != nil {
 		return fmt.Errorf("creating the discovery client: %w", err)
 	}
-	checker, err := newChecker(o, driver.Target.Gates)
-	if err != nil {
-		return err
-	}
 	objects := store.New(driver.Target, client, served, o.namespace, kindfilter.Parse(o.crdPattern))
-	auditor := &audit.Auditor{Driver: driver, Objects: objects, Checker: checker, Secrets: objects.Live().Secret}
+	auditor := &audit.Auditor{Driver: driver, Objects: objects}
 
 	var hooks *runtimehooks.Hooks
 	if driver.Target.Gates.RuntimeHooks {
@@ -79,7 +75,7 @@ func Run(ctx context.Context, o *Options, driver *run.Driver) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(mgr.Add(objects), metrics.Registry.Register(objects), addControllers(mgr, o, objects, auditor)); err != nil {
+	if err := errors.Join(mgr.Add(objects), metrics.Registry.Register(objects), addAzure(mgr, o, objects, auditor), addControllers(mgr, o, objects, auditor)); err != nil {
 		return err
 	}
 

@@ -17,6 +17,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/arm/azurepolicy"
 	"github.com/capz-armguard/armguard/internal/base/printable"
 	"github.com/capz-armguard/armguard/internal/source/manifest"
+	"github.com/capz-armguard/armguard/internal/target/facts"
 )
 
 // This file reads the files of --azure.
@@ -29,14 +30,12 @@ func (w *Workspace) azurePaths() []string {
 // HasAzure reports whether LoadAzure has anything to read.
 func (w *Workspace) HasAzure() bool { return len(w.azurePaths()) > 0 }
 
-// LoadAzure gives the target what is known of Azure. With audit, the results that refuse nothing count too.
+// LoadAzure gives the target what the files say of Azure. With audit, the results that refuse nothing count too. Facts that the
+// target has already take the place of the snapshots.
 func (w *Workspace) LoadAzure(ctx context.Context, inputPaths []string, audit bool) error {
 	paths := w.azurePaths()
-	if len(paths) == 0 {
-		if audit {
-			return errors.New("--azure-audit needs --azure, or the setting azure")
-		}
-		return nil
+	if len(paths) == 0 && audit && w.Target.Facts == nil {
+		return errors.New("--azure-audit needs --azure, or the setting azure")
 	}
 	if err := checkStdin(slices.Concat(inputPaths, w.OldPaths, w.CRDPaths, w.policyPaths()), "--azure", paths); err != nil {
 		return err
@@ -45,20 +44,43 @@ func (w *Workspace) LoadAzure(ctx context.Context, inputPaths []string, audit bo
 	if len(unreadable) > 0 {
 		return fmt.Errorf("--azure: %w", unreadable[0])
 	}
+	w.snapshot = &facts.Snapshot{}
+	files, err := takeSnapshots(w.snapshot, files)
+	if err != nil {
+		return fmt.Errorf("--azure: %w", err)
+	}
+	if w.Target.Facts == nil && !w.snapshot.IsEmpty() {
+		w.Target.Facts = w.snapshot
+	}
 	library, notes, err := readLibrary(files)
 	switch {
 	case err != nil:
 		return fmt.Errorf("--azure: %w", err)
-	case len(library.Assignments) == 0:
+	case len(paths) > 0 && len(library.Assignments) == 0 && w.Target.Facts == nil:
 		// An empty list is a true answer of Azure's, but more often a mistake, which would pass everything.
 		notes = append(notes, "no file has an assignment, so Azure Policy denies nothing; `az policy assignment list` prints them")
 	}
 	for _, note := range notes {
 		w.Warn("warning: --azure: " + note)
 	}
-	w.azurePolicy = library
-	w.Target.SetAzurePolicy(library, azurepolicy.Options{Now: time.Now(), Audit: audit})
+	if len(files) > 0 {
+		w.azurePolicy = library
+	}
+	w.Target.SetAzurePolicy(w.azurePolicy, azurepolicy.Options{Audit: audit})
 	return nil
+}
+
+// takeSnapshots adds those among some files, and returns the rest.
+func takeSnapshots(snapshot *facts.Snapshot, files []manifest.File) (others []manifest.File, _ error) {
+	var errs []error
+	for _, file := range files {
+		if facts.IsSnapshot(file.Text) {
+			errs = append(errs, snapshot.Add(file.Name, file.Text, time.Now()))
+		} else {
+			others = append(others, file)
+		}
+	}
+	return others, cmp.Or(errs...)
 }
 
 // readLibrary also returns notes on what it has passed over.
@@ -77,7 +99,7 @@ func readLibrary(files []manifest.File) (library *azurepolicy.Library, notes []s
 		case len(bytes.TrimSpace(file.Text)) == 0:
 			return nil, nil, fmt.Errorf("%s: the file is empty, as it is when the command that writes it has failed", file.Name)
 		case file.Named && contents.Read == 0 && contents.Others > 0:
-			return nil, nil, fmt.Errorf("%s: it has no definition, initiative, assignment or exemption of Azure Policy, and no aliases", file.Name)
+			return nil, nil, fmt.Errorf("%s: it is no snapshot, and has no definition, initiative, assignment or exemption of Azure Policy, and no aliases", file.Name)
 		case contents.Others > 0:
 			passedOver = append(passedOver, file.Name)
 		}
@@ -102,17 +124,20 @@ func (e *earlier) loosenedAzure() ([]azurepolicy.Loosening, error) {
 	if !slices.ContainsFunc(paths, isPart) {
 		return nil, nil
 	}
-	old := &azurepolicy.Library{}
+	old, oldSnapshot := &azurepolicy.Library{}, &facts.Snapshot{}
 	for _, path := range paths {
 		files, err := e.filesAt(path)
 		if err != nil {
 			return nil, err
 		}
+		// What could not be read has denied nothing.
+		files, _ = takeSnapshots(oldSnapshot, files)
 		for _, file := range files {
-			_, _ = old.Add(file.Name, file.Text) // What could not be read has denied nothing.
+			_, _ = old.Add(file.Name, file.Text)
 		}
 	}
-	return azurepolicy.Loosened(old, cmp.Or(e.current.azurePolicy, &azurepolicy.Library{})), nil
+	found := azurepolicy.Loosened(old, cmp.Or(e.current.azurePolicy, &azurepolicy.Library{}))
+	return append(found, facts.Loosened(oldSnapshot, cmp.Or(e.current.snapshot, &facts.Snapshot{}))...), nil
 }
 
 // filesAt returns those that a path had. One that is no part of the change has the same now, unless it could be read only once.

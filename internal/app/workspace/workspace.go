@@ -28,6 +28,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/source/repo"
 	"github.com/capz-armguard/armguard/internal/target"
 	"github.com/capz-armguard/armguard/internal/target/crdpattern"
+	"github.com/capz-armguard/armguard/internal/target/facts"
 )
 
 // ErrReported ends a run whose causes have all been given to Options.Warn.
@@ -68,8 +69,9 @@ type Workspace struct {
 	configName string
 	// Target has the CRDs of CRDPaths, and once a cluster has been read the installed ones.
 	Target *target.Target
-	// azurePolicy is nil unless LoadAzure has read one.
+	// azurePolicy and snapshot are nil unless LoadAzure has read them.
 	azurePolicy *azurepolicy.Library
+	snapshot    *facts.Snapshot
 	// variables is nil if there are none.
 	variables manifest.Variables
 	// isExcluded picks the files and folders that are not searched, by their absolute path.
@@ -114,6 +116,7 @@ func ConfiguredTarget(options Options) (*target.Target, error) {
 func (w *Workspace) newTarget() *target.Target {
 	to := target.New(w.Gates)
 	to.SetReleases(w.Config.Releases)
+	to.Principals = w.Config.Principals
 	to.AdditionalCRDs = crdpattern.Parse(ptr.Deref(w.CRDPattern, w.Config.CRDPattern))
 	return to
 }

@@ -19,6 +19,8 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/azure/armclient"
+	"github.com/capz-armguard/armguard/internal/target"
+	"github.com/capz-armguard/armguard/internal/target/facts"
 	"github.com/capz-armguard/armguard/internal/testkit/fakearm"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 )
@@ -51,11 +53,25 @@ func (b *bench) as(credential armclient.Credential) *armclient.Session {
 	return session
 }
 
+// source is a session that waits for each answer.
+type source struct {
+	ctx context.Context
+	*armclient.Session
+}
+
+func (s source) Answer(_ facts.Credential, q *facts.Question) facts.Answer {
+	return s.Session.Answer(s.ctx, q).Answer
+}
+
+func (b *bench) facts(credential armclient.Credential) facts.Facts {
+	return facts.Facts{Source: source{ctx: b.ctx, Session: b.as(credential)}}
+}
+
 // reason is empty if the resource exists.
-func (b *bench) reason(credential armclient.Credential, text string) armclient.Reason {
+func (b *bench) reason(credential armclient.Credential, text string) facts.Reason {
 	id, err := armid.Parse(text)
 	b.Expect(err).NotTo(HaveOccurred())
-	if problem := b.as(credential).Resource(b.ctx, id).Problem; problem != nil {
+	if problem := b.facts(credential).Resource(id).Problem; problem != nil {
 		return problem.Reason
 	}
 	return ""
@@ -63,20 +79,20 @@ func (b *bench) reason(credential armclient.Credential, text string) armclient.R
 
 func TestOnlyARealNotFoundMeansMissing(t *testing.T) {
 	b := newBench(t)
-	for reply, want := range map[fakearm.Reply]armclient.Reason{
+	for reply, want := range map[fakearm.Reply]facts.Reason{
 		fakearm.In("westus"): "",
-		fakearm.Missing:      armclient.NotFound,
-		fakearm.Failure(404, "ParentResourceNotFound"): armclient.NotFound,
-		{Status: 404}: armclient.NotFound,
-		fakearm.Failure(404, "InvalidResourceType"): armclient.NotReadable,
-		{Status: 405}:     armclient.NotReadable,
-		fakearm.Forbidden: armclient.Forbidden,
-		fakearm.Failure(401, "InvalidAuthenticationTokenTenant"): armclient.Forbidden,
-		fakearm.Throttled(time.Second):                           armclient.Throttled,
-		fakearm.Outage:                                           armclient.Unavailable,
-		{Status: 200, Body: "<html>"}:                            armclient.Unavailable,
+		fakearm.Missing:      facts.NotFound,
+		fakearm.Failure(404, "ParentResourceNotFound"): facts.NotFound,
+		{Status: 404}: facts.NotFound,
+		fakearm.Failure(404, "InvalidResourceType"): facts.NotReadable,
+		{Status: 405}:     facts.NotReadable,
+		fakearm.Forbidden: facts.Forbidden,
+		fakearm.Failure(401, "InvalidAuthenticationTokenTenant"): facts.Forbidden,
+		fakearm.Throttled(time.Second):                           facts.Throttled,
+		fakearm.Outage:                                           facts.Unavailable,
+		{Status: 200, Body: "<html>"}:                            facts.Unavailable,
 		// The SDK would answer this one by registering the provider.
-		{Status: 409, Body: `{"error": {"code": "MissingSubscriptionRegistration", "details": [{"target": "Microsoft.Compute"}]}}`}: armclient.Unavailable,
+		{Status: 409, Body: `{"error": {"code": "MissingSubscriptionRegistration", "details": [{"target": "Microsoft.Compute"}]}}`}: facts.NotReadable,
 	} {
 		b.fake.Answer(image, reply)
 		b.clock.Step(time.Hour)
@@ -101,7 +117,7 @@ func TestAThousandClustersMakeOneRequestPerPeriodAndCredential(t *testing.T) {
 	b.Expect(b.reason(principal, image)).To(BeEmpty())
 	other, impostor := principal, principal
 	other.ClientID, impostor.Secret = "second", []byte(fakearm.WrongSecret)
-	b.Expect(b.reason(impostor, image)).To(Equal(armclient.NoCredential))
+	b.Expect(b.reason(impostor, image)).To(Equal(facts.NoCredential))
 	b.Expect(b.reason(other, image)).To(BeEmpty())
 	b.Expect(b.fake.Requests("/images/")[3:]).To(ConsistOf(HaveField("Client", "second")))
 }
@@ -110,7 +126,7 @@ func TestAMissingResourceIsAskedForLessAndLess(t *testing.T) {
 	b := newBench(t)
 	var askedAt []int
 	for second := range 200 {
-		b.Expect(b.reason(principal, image)).To(Equal(armclient.NotFound))
+		b.Expect(b.reason(principal, image)).To(Equal(facts.NotFound))
 		if len(b.fake.Requests(image)) > len(askedAt) {
 			askedAt = append(askedAt, second)
 		}
@@ -122,13 +138,13 @@ func TestAMissingResourceIsAskedForLessAndLess(t *testing.T) {
 func TestRetryAfterHoldsTheWholeSubscription(t *testing.T) {
 	b := newBench(t)
 	b.fake.Answer(image, fakearm.Throttled(10*time.Minute))
-	b.Expect(b.reason(principal, image)).To(Equal(armclient.Throttled))
+	b.Expect(b.reason(principal, image)).To(Equal(facts.Throttled))
 	b.clock.Step(9 * time.Minute)
-	b.Expect(b.reason(principal, GroupID(Home, "a"))).To(Equal(armclient.Throttled))
-	b.Expect(b.reason(principal, GroupID(Away, "a"))).To(Equal(armclient.NotFound))
+	b.Expect(b.reason(principal, GroupID(Home, "a"))).To(Equal(facts.Throttled))
+	b.Expect(b.reason(principal, GroupID(Away, "a"))).To(Equal(facts.NotFound))
 	b.Expect(b.fake.Requests(Home)).To(HaveLen(1))
 	b.clock.Step(time.Minute)
-	b.Expect(b.reason(principal, GroupID(Home, "a"))).To(Equal(armclient.NotFound))
+	b.Expect(b.reason(principal, GroupID(Home, "a"))).To(Equal(facts.NotFound))
 }
 
 func TestReadsAreLimitedPerSubscription(t *testing.T) {
@@ -136,15 +152,15 @@ func TestReadsAreLimitedPerSubscription(t *testing.T) {
 	china := principal
 	china.Cloud = "AzureChinaCloud" // One read in three seconds, after the first burst.
 	for i := range 25 {
-		b.Expect(b.reason(china, GroupID(Home, fmt.Sprint(i)))).To(Equal(armclient.NotFound))
+		b.Expect(b.reason(china, GroupID(Home, fmt.Sprint(i)))).To(Equal(facts.NotFound))
 	}
-	b.Expect(b.reason(china, GroupID(Away, "a"))).To(Equal(armclient.NotFound))
+	b.Expect(b.reason(china, GroupID(Away, "a"))).To(Equal(facts.NotFound))
 	short, cancel := context.WithTimeout(b.ctx, 100*time.Millisecond)
 	defer cancel()
 	b.ctx = short
-	b.Expect(b.reason(china, GroupID(Home, "one-more"))).To(Equal(armclient.Throttled))
+	b.Expect(b.reason(china, GroupID(Home, "one-more"))).To(Equal(facts.Throttled))
 	b.clock.Step(time.Hour)
-	b.Expect(b.reason(china, GroupID(Home, "0"))).To(Equal(armclient.NotFound), "the last answer stands")
+	b.Expect(b.reason(china, GroupID(Home, "0"))).To(Equal(facts.NotFound), "the last answer stands")
 	b.Expect(b.fake.Requests(Home)).To(HaveLen(25))
 }
 
@@ -152,22 +168,22 @@ func TestVersionsAndPaths(t *testing.T) {
 	b := newBench(t)
 	vault, gallery := ID(Home, armid.KeyVault), ID(Home, armid.GalleryImage)
 	for _, id := range []string{vault + "/keys/a", gallery + "/versions/latest", GroupID(Home, "東京")} {
-		b.Expect(b.reason(principal, id)).To(Equal(armclient.NotFound))
+		b.Expect(b.reason(principal, id)).To(Equal(facts.NotFound))
 	}
-	b.Expect(b.reason(principal, ID(Home, "Microsoft.ApiManagement/service/products/apis"))).To(Equal(armclient.NotReadable))
-	b.Expect(b.reason(principal, ID(Home, "Microsoft.KeyVault/unlisted"))).To(Equal(armclient.NotReadable))
+	b.Expect(b.reason(principal, ID(Home, "Microsoft.ApiManagement/service/products/apis"))).To(Equal(facts.NotReadable))
+	b.Expect(b.reason(principal, ID(Home, "Microsoft.KeyVault/unlisted"))).To(Equal(facts.NotReadable))
 	request := func(path, version string) OmegaMatcher {
 		return And(HaveField("Path", path), HaveField("Version", version))
 	}
 	b.Expect(b.fake.Requests("")).To(HaveExactElements(
-		request("/subscriptions/"+Home+"/providers/microsoft.keyvault", "2021-04-01"),
+		request("/subscriptions/"+Home+"/providers/Microsoft.KeyVault", "2021-04-01"),
 		request(vault+"/keys/a", "2023-07-01"), request(gallery, "2023-07-03"), request(GroupID(Home, "東京"), "2021-04-01"),
 	))
 }
 
 func TestPagingStaysOnTheSameHost(t *testing.T) {
 	b := newBench(t)
-	b.Expect(b.as(principal).Sizes(b.ctx, Home, "westus").Value).To(And(HaveKey("standard_d2s_v5"), HaveKey("standard_b2s"), HaveLen(5)))
+	b.Expect(b.facts(principal).Sizes(Home, "westus").Value).To(HaveValue(And(HaveKey("standard_d2s_v5"), HaveKey("standard_b2s"), HaveLen(5))))
 
 	var reached atomic.Bool
 	elsewhere := httptest.NewUnstartedServer(http.NotFoundHandler())
@@ -175,7 +191,7 @@ func TestPagingStaysOnTheSameHost(t *testing.T) {
 	elsewhere.StartTLS()
 	defer elsewhere.Close()
 	b.fake.Answer("/subscriptions/"+Away+"/providers/Microsoft.Compute/skus", fakearm.Reply{Status: 200, Body: `{"nextLink": "` + elsewhere.URL + `/more"}`})
-	b.Expect(b.as(principal).Sizes(b.ctx, Away, "westus").Problem).To(MatchError(ContainSubstring("another host")))
+	b.Expect(b.facts(principal).Sizes(Away, "westus").Problem).To(MatchError(ContainSubstring("another host")))
 	b.Expect(reached.Load()).To(BeFalse())
 }
 
@@ -188,7 +204,7 @@ func TestWaysToSignIn(t *testing.T) {
 		{Method: armclient.WorkloadIdentity, TenantID: "tenant", ClientID: "federated", Cloud: "AzureUSGovernmentCloud"},
 		{Method: armclient.UserLogin, ClientID: "user"},
 	} {
-		b.Expect(b.reason(credential, image)).To(Equal(armclient.NotFound))
+		b.Expect(b.reason(credential, image)).To(Equal(facts.NotFound))
 		b.Expect(b.fake.Requests(image)).To(ContainElement(HaveField("Client", credential.ClientID)))
 	}
 	for message, credential := range map[string]armclient.Credential{
@@ -204,11 +220,11 @@ func TestWaysToSignIn(t *testing.T) {
 
 func TestOnlyARefusedSignInMeansNoCredential(t *testing.T) {
 	b := newBench(t)
-	for status, want := range map[int]armclient.Reason{
-		http.StatusUnauthorized:       armclient.NoCredential,
-		http.StatusTooManyRequests:    armclient.Throttled,
-		http.StatusRequestTimeout:     armclient.Unavailable,
-		http.StatusServiceUnavailable: armclient.Unavailable,
+	for status, want := range map[int]facts.Reason{
+		http.StatusUnauthorized:       facts.NoCredential,
+		http.StatusTooManyRequests:    facts.Throttled,
+		http.StatusRequestTimeout:     facts.Unavailable,
+		http.StatusServiceUnavailable: facts.Unavailable,
 	} {
 		b.fake.Answer(fakearm.TokenPath(principal.TenantID), fakearm.Reply{Status: status, Body: `{"error": "no"}`})
 		b.clock.Step(time.Hour)
@@ -218,15 +234,35 @@ func TestOnlyARefusedSignInMeansNoCredential(t *testing.T) {
 	ended, cancel := context.WithDeadline(b.ctx, time.Now())
 	defer cancel()
 	b.ctx = ended
-	b.Expect(b.reason(principal, GroupID(Home, "late"))).To(Equal(armclient.Unavailable))
+	b.Expect(b.reason(principal, GroupID(Home, "late"))).To(Equal(facts.Unavailable))
 
 	b.ctx = t.Context()
 	b.fake.Close()
-	b.Expect(b.reason(principal, GroupID(Home, "unreachable"))).To(Equal(armclient.Unavailable))
+	b.Expect(b.reason(principal, GroupID(Home, "unreachable"))).To(Equal(facts.Unavailable))
 }
 
 func TestAnEmptyListOfSizesIsNoAnswer(t *testing.T) {
 	b := newBench(t)
 	b.fake.Answer("/subscriptions/"+Home+"/providers/Microsoft.Compute/skus", fakearm.Reply{Status: 200, Body: `{"value": []}`})
-	b.Expect(b.as(principal).Sizes(b.ctx, Home, "westus").Problem).To(MatchError("Azure lists no VM sizes in this region"))
+	b.Expect(b.facts(principal).Sizes(Home, "westus").Problem).To(MatchError("no VM sizes are listed for this region"))
+}
+
+func TestOnlyWhatIsTheSameForEveryoneIsSharedBetweenCredentials(t *testing.T) {
+	b, other := newBench(t), principal
+	other.ClientID = "second"
+	const builtIn = "/providers/Microsoft.Authorization/policyDefinitions"
+	b.fake.Put("/subscriptions/"+Home+"/providers/Microsoft.Authorization/policyAssignments/a", `{"properties": {"policyDefinitionId": "`+builtIn+`/d"}}`)
+	b.fake.Answer(builtIn, fakearm.Reply{Status: 200, Body: `{"value": [{"id": "` + builtIn + `/d", "properties": {"policyRule": {"if": {"field": "name", "equals": "x"}, "then": {"effect": "deny"}}}}]}`})
+	to := target.Default()
+	first := to.AzurePolicyIn(b.facts(principal), Home).Value
+	b.Expect(first.Rules()).To(HaveLen(1))
+	b.Expect(to.AzurePolicyIn(b.facts(other), Home).Value.Rules()).To(HaveLen(1))
+	b.Expect(b.fake.Requests("/policyAssignments")).To(HaveLen(2))
+	b.Expect(b.fake.Requests(builtIn)).To(HaveLen(1))
+
+	b.clock.Step(b.fake.Options.Period)
+	b.Expect(to.AzurePolicyIn(b.facts(principal), Home).Value).To(BeIdenticalTo(first), "the same answers keep their evaluator")
+	b.Expect(b.fake.Requests("/policyAssignments")).To(HaveLen(3))
+	b.Expect(b.facts(other).Sizes(Home, "westus").Value).To(Equal(b.facts(principal).Sizes(Home, "westus").Value))
+	b.Expect(b.fake.Requests("/skus")).To(HaveLen(4), "each credential reads both pages itself")
 }

@@ -46,11 +46,15 @@ type Options struct {
 	CAFile string
 	// TokenFile holds the token for workload identity.
 	TokenFile string
-	// Period is the longest that an answer is kept.
+	// Period is the longest that an answer is kept, a catalogue's apart.
 	Period time.Duration
+	// IsOfUser is set where no controller shares the login, which may then use half of its reads.
+	IsOfUser bool
+	// AllowsValidation lets the two POSTs through.
+	AllowsValidation bool
 }
 
-// AddFlags declares the flags for all but Period.
+// AddFlags declares the flags for the cloud, the hosts and the files.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Cloud, "azure-cloud", PublicCloud, "cloud of the objects that name none: AzurePublicCloud, AzureChinaCloud or AzureUSGovernmentCloud")
 	flags.StringVar(&o.Endpoint, "azure-endpoint", "", "https `URL` that replaces Azure Resource Manager; needs --azure-authority-host")

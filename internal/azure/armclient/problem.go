@@ -1,58 +1,50 @@
 package armclient
 
 import (
-	"errors"
+	"encoding/json"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
-	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
+	"github.com/capz-armguard/armguard/internal/target/facts"
 )
 
-// Reason says why a read gave no resource. Only NotFound means that there is none.
-type Reason string
-
-// The reasons, as conditions show them.
-const (
-	NotFound     Reason = "NotFound"
-	NotReadable  Reason = "NotReadable"
-	Forbidden    Reason = "Forbidden"
-	Throttled    Reason = "Throttled"
-	Unavailable  Reason = "AzureUnavailable"
-	NoCredential Reason = "NoCredential"
-)
-
-// Problem is a read that gave no resource. Its text is the same each time, so that no status is rewritten for a
-// new request ID, and it quotes nothing of a response but the code.
-type Problem struct {
-	Reason Reason
-	Text   string
-
+// failure is a problem on its way through the SDK's pipeline.
+type failure struct {
+	*facts.Problem
 	retryAt time.Time
 }
 
-func (p *Problem) Error() string { return p.Text }
+func failing(reason facts.Reason, text string) *failure {
+	return &failure{Problem: &facts.Problem{Reason: reason, Text: text}}
+}
 
-func problemOf(response *http.Response) *Problem {
-	var failure *azcore.ResponseError
-	errors.As(runtime.NewResponseError(response), &failure)
-	status, code := response.StatusCode, ""
-	if failure != nil {
-		code = failure.ErrorCode
+var (
+	errNoAnswer   = failing(facts.Unavailable, "Azure did not answer")
+	errUnreadable = failing(facts.Unavailable, "Azure's answer cannot be read")
+)
+
+// failureOf takes a response that is no success.
+func failureOf(status int, body []byte) *failure {
+	var answer struct {
+		Code  string
+		Error struct{ Code string }
 	}
-	problem := &Problem{Reason: Unavailable, Text: strings.TrimSpace(fmt.Sprintf("Azure answered %d %.64s", status, code))}
-	switch {
-	case status == http.StatusMethodNotAllowed, slices.Contains([]string{"InvalidResourceType", "InvalidResourceNamespace", "NoRegisteredProviderFound"}, code):
-		problem.Reason = NotReadable
-	case status == http.StatusNotFound:
-		problem.Reason = NotFound
+	_ = json.Unmarshal(body, &answer) // A gateway's page has no code.
+	code := fmt.Sprintf("%.64s", answer.Error.Code+answer.Code)
+	failed := failing(facts.Unavailable, strings.TrimSpace(fmt.Sprintf("Azure answered %d %s", status, code)))
+	switch failed.Code = code; {
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
-		problem.Reason = Forbidden
+		failed.Reason = facts.Forbidden
 	case status == http.StatusTooManyRequests:
-		problem.Reason = Throttled
+		failed.Reason = facts.Throttled
+	case status == http.StatusRequestTimeout, status >= http.StatusInternalServerError:
+	case status == http.StatusNotFound && facts.ReasonOf(code) != facts.NotReadable:
+		failed.Reason = facts.NotFound
+	default:
+		// Azure has understood, and will say the same again.
+		failed.Reason = facts.NotReadable
 	}
-	return problem
+	return failed
 }

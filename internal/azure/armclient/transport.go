@@ -13,8 +13,11 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 	"golang.org/x/time/rate"
+
+	"github.com/capz-armguard/armguard/internal/target/facts"
 )
 
 // knownHosts sends only to its hosts, whatever a response has said about where to go next.
@@ -27,7 +30,7 @@ func (t knownHosts) Do(request *http.Request) (*http.Response, error) {
 	host := strings.TrimSuffix(request.URL.Host, ":443")
 	isKnown := slices.ContainsFunc(t.hosts, func(known string) bool { return strings.EqualFold(host, known) })
 	if request.URL.Scheme != "https" || !isKnown {
-		return nil, &Problem{Reason: Unavailable, Text: "Azure's answer led to another host"}
+		return nil, failing(facts.Unavailable, "Azure's answer led to another host")
 	}
 	return t.client.Do(request) //nolint:gosec // The host has just been checked.
 }
@@ -40,30 +43,30 @@ type signInProblemKey struct{}
 
 func (t signInTransport) Do(request *http.Request) (*http.Response, error) {
 	response, err := t.knownHosts.Do(request)
-	if noted, isAsked := request.Context().Value(signInProblemKey{}).(*atomic.Pointer[Problem]); isAsked {
+	if noted, isAsked := request.Context().Value(signInProblemKey{}).(*atomic.Pointer[failure]); isAsked {
 		noted.Store(signInProblemOf(response))
 	}
 	return response, err
 }
 
 // signInProblemOf returns nil for an answer about the credential itself. response is nil if there was none.
-func signInProblemOf(response *http.Response) *Problem {
+func signInProblemOf(response *http.Response) *failure {
 	switch {
 	case response == nil, response.StatusCode == http.StatusRequestTimeout, response.StatusCode >= http.StatusInternalServerError:
 		return errNoTokenService
 	case response.StatusCode == http.StatusTooManyRequests:
-		return &Problem{Reason: Throttled, Text: "the token service is throttling sign-ins"}
+		return failing(facts.Throttled, "the token service is throttling sign-ins")
 	}
 	return nil
 }
 
-var errNoTokenService = &Problem{Reason: Unavailable, Text: "the token service is not available"}
+var errNoTokenService = failing(facts.Unavailable, "the token service is not available")
 
 // tokens turns a failure to sign in into a Problem.
 type tokens struct{ azcore.TokenCredential }
 
 func (t tokens) GetToken(ctx context.Context, options policy.TokenRequestOptions) (azcore.AccessToken, error) {
-	var noted atomic.Pointer[Problem]
+	var noted atomic.Pointer[failure]
 	ctx, cancel := context.WithTimeout(context.WithValue(ctx, signInProblemKey{}, &noted), requestTimeout)
 	defer cancel()
 	token, err := t.TokenCredential.GetToken(ctx, options)
@@ -79,11 +82,11 @@ func (t tokens) GetToken(ctx context.Context, options policy.TokenRequestOptions
 	if ctx.Err() != nil {
 		problem = errNoTokenService
 	}
-	return token, cmp.Or(problem, &Problem{Reason: NoCredential, Text: "signing in to Azure failed"})
+	return token, cmp.Or(problem, failing(facts.NoCredential, "signing in to Azure failed"))
 }
 
 // errOverBudget is armguard's own limit. It says nothing about Azure, and is not cached.
-var errOverBudget = &Problem{Reason: Throttled, Text: "armguard has used up its share of the subscription's reads"}
+var errOverBudget = failing(facts.Throttled, "armguard has used up its share of the subscription's reads")
 
 // pacer runs after the token has been fetched, so that a made-up credential cannot spend a subscription's budget.
 type pacer struct {
@@ -98,14 +101,12 @@ type throttleKey struct {
 }
 
 func (p pacer) Do(request *policy.Request) (*http.Response, error) {
-	path, _ := strings.CutPrefix(strings.ToLower(request.Raw().URL.Path), "/subscriptions/")
-	subscription, _, _ := strings.Cut(path, "/")
+	subscription := facts.SubscriptionOf(request.Raw().URL.Path)
 	key := throttleKey{holder: p.holder, subscription: subscription}
 	if until, held := p.client.throttled.Get(key); held && p.client.clock.Now().Before(until) {
-		return nil, &Problem{Reason: Throttled, Text: throttledText, retryAt: until}
+		return nil, &failure{Problem: errThrottled.Problem, retryAt: until}
 	}
-	limiter := p.client.limiters.GetOrAdd(subscription, func() *rate.Limiter { return rate.NewLimiter(p.reads, burst) })
-	if limiter.Wait(request.Raw().Context()) != nil {
+	if p.limiter(request.Raw().Method, subscription).Wait(request.Raw().Context()) != nil {
 		return nil, errOverBudget
 	}
 
@@ -123,17 +124,32 @@ func (p pacer) Do(request *policy.Request) (*http.Response, error) {
 	until := retryAt(response.Header.Get("Retry-After"), p.client.clock.Now())
 	if response.StatusCode == http.StatusTooManyRequests {
 		p.client.throttled.Add(key, until)
-		return nil, &Problem{Reason: Throttled, Text: throttledText, retryAt: until}
+		return nil, &failure{Problem: errThrottled.Problem, retryAt: until}
 	}
-	problem := problemOf(response)
-	problem.retryAt = until
-	return nil, problem
+	body, _ := runtime.Payload(response) // Without it there is only no code.
+	failed := failureOf(response.StatusCode, body)
+	failed.retryAt = until
+	return nil, failed
 }
 
-const (
-	throttledText  = "Azure is throttling this credential's reads"
-	requestTimeout = time.Minute
-)
+// limiter stays below ARM's own limits, under which a POST counts as a write.
+func (p pacer) limiter(method, subscription string) *rate.Limiter {
+	const writesPerRead, tenthsOfUser = 0.4, 5
+	return p.client.limiters.GetOrAdd(method+" "+subscription, func() *rate.Limiter {
+		limit, atOnce := p.reads, burst
+		if p.client.options.IsOfUser {
+			limit, atOnce = limit*tenthsOfUser, burst*tenthsOfUser
+		}
+		if method != http.MethodGet {
+			limit *= writesPerRead
+		}
+		return rate.NewLimiter(limit, atOnce)
+	})
+}
+
+var errThrottled = failing(facts.Throttled, "Azure is throttling this credential's reads")
+
+const requestTimeout = time.Minute
 
 func retryAt(header string, now time.Time) time.Time {
 	if seconds, err := strconv.ParseUint(header, 10, 31); err == nil {

@@ -2,10 +2,12 @@ package rule
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/target/facts"
 )
 
 // Finding is one thing that is wrong with one value, or not known about it. Its rule completes it, and from then on it
@@ -34,6 +36,9 @@ type Finding struct {
 	Need   Need
 	// Origin is set for a failure of a topology, which lies in its class or in a variable.
 	Origin *graph.Origin
+	// Outdated is that of the oldest of Azure's answers that it rests on. Unanswered is set for the lack of one.
+	Outdated   time.Time
+	Unanswered *facts.Problem
 }
 
 // Evidence is a further value that a finding rests on.

@@ -21,6 +21,8 @@ type Pass struct {
 	Old *graph.Node
 	// Policies hold for both revisions.
 	Policies []object.Policy
+	// Peers are the nodes that are checked together with this one, which is among them.
+	Peers []*graph.Node
 	// Auditing is set when a stored object is checked for a status, where policies in Audit mode count too.
 	Auditing bool
 	// Context ends once nobody waits for the verdict.

@@ -47,9 +47,11 @@ type Rule struct {
 	// ForRequests marks a rule that judges Pass.Requests. A finding stays even if its value is written in another object, and
 	// those with the same key in the same field are reported once.
 	ForRequests bool
-	Runs        Runs
-	Reads       Reads
-	// Check is nil for a rule whose findings come from Azure.
+	// OnFacts marks a rule that runs only where something is known of Azure.
+	OnFacts bool
+	Runs    Runs
+	Reads   Reads
+	// Check is nil for a rule whose findings other rules make.
 	Check func(*Pass)
 }
 
@@ -131,6 +133,9 @@ func (r *Rule) Reach() string {
 	}
 	if r.Runs == OnFilesAndTopologies {
 		reach += " Files and rendered topologies only."
+	}
+	if r.OnFacts {
+		reach += " Needs facts about Azure."
 	}
 	if r.RefusedBy == Tenancy {
 		reach += " Cannot be waived."

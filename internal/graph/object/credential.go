@@ -17,6 +17,9 @@ type Credential struct {
 	Meta
 	// SubscriptionID is a GUID or empty, so that no other content of a Secret can reach a message.
 	SubscriptionID string
+	// ClientID is like SubscriptionID. IsFederated is set if that has nothing to sign in with but ASO's service account.
+	ClientID    string
+	IsFederated bool
 	// HasSubscription is set if the key is there, whatever it holds.
 	HasSubscription bool
 	// EmbeddedIn is the ASOManaged that embeds the Secret, and Path its place there. Both are nil if it stands alone.
@@ -58,16 +61,28 @@ func reduceSecretAt(path *fieldpath.Path, meta Meta, content map[string]any) *Cr
 	credential := &Credential{Meta: meta, Path: path, SubscriptionPath: path.Child("stringData", SubscriptionKey)}
 	credential.HasSubscription = at[string](content, "stringData", SubscriptionKey) != "" || at[string](content, "data", SubscriptionKey) != ""
 
-	subscription := at[string](content, "stringData", SubscriptionKey)
-	if subscription == "" {
+	if at[string](content, "stringData", SubscriptionKey) == "" {
 		credential.SubscriptionPath = path.Child("data", SubscriptionKey)
-		if decoded, err := base64.StdEncoding.DecodeString(at[string](content, "data", SubscriptionKey)); err == nil {
-			subscription = string(decoded)
-		}
 	}
-	subscription = strings.TrimSpace(subscription)
-	if armid.IsGUID(subscription) {
+	if subscription := secretEntry(content, SubscriptionKey); armid.IsGUID(subscription) {
 		credential.SubscriptionID = subscription
 	}
+	if client := secretEntry(content, "AZURE_CLIENT_ID"); armid.IsGUID(client) {
+		has := func(key string) bool {
+			return at[any](content, "stringData", key) != nil || at[any](content, "data", key) != nil
+		}
+		credential.ClientID = client
+		credential.IsFederated = !has("AZURE_CLIENT_SECRET") && !has("AZURE_CLIENT_CERTIFICATE") && !has("AZURE_USER_ASSIGNED_IDENTITY_CREDENTIALS") &&
+			(!has("AUTH_MODE") || secretEntry(content, "AUTH_MODE") == "workloadidentity")
+	}
 	return credential
+}
+
+// secretEntry is empty for one that is absent, or is no base64.
+func secretEntry(content map[string]any, key string) string {
+	text := at[string](content, "stringData", key)
+	if decoded, err := base64.StdEncoding.DecodeString(at[string](content, "data", key)); text == "" && err == nil {
+		text = string(decoded)
+	}
+	return strings.TrimSpace(text)
 }

@@ -1,7 +1,6 @@
 package aso_test
 
 import (
-	"context"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -9,8 +8,6 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/capz-armguard/armguard/internal/base/feature"
-	"github.com/capz-armguard/armguard/internal/check/rule"
-	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/lower/aso"
 	"github.com/capz-armguard/armguard/internal/run"
 	"github.com/capz-armguard/armguard/internal/source/load"
@@ -68,12 +65,10 @@ func TestEachVariantHasItsOwnConfigMaps(t *testing.T) {
 	})
 	g.Expect(err).NotTo(HaveOccurred())
 	var bodies []string
-	look := func(_ context.Context, nodes []*graph.Node) ([][]*rule.Finding, error) {
-		for _, n := range nodes {
-			bodies = append(bodies, asJSON(aso.Body(n.Resources()[0]).Get("properties").Content()))
-		}
-		return make([][]*rule.Finding, len(nodes)), nil
+	listing, err := ruletest.Driver(t, feature.Defaults()).Resources(t.Context(), set, run.Options{})
+	g.Expect(err).NotTo(HaveOccurred())
+	for _, n := range listing.Nodes {
+		bodies = append(bodies, asJSON(aso.Body(n.Resources()[0]).Get("properties").Content()))
 	}
-	g.Expect(ruletest.Driver(t, feature.Defaults()).Check(t.Context(), set, run.Options{LookUp: look})).Error().NotTo(HaveOccurred())
 	g.Expect(bodies).To(ConsistOf(`{"issuer":"common","subject":"dev"}`, `{"issuer":"common","subject":"prod"}`))
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/doc"
+	"github.com/capz-armguard/armguard/internal/target/facts"
 )
 
 // This file has the image of a machine or a scale set.
@@ -70,8 +71,6 @@ func (m *machineBuilder) imagePlan() doc.Value {
 	})
 }
 
-const referenceGallery = "ClusterAPI-f72ceb4f-5159-4c26-a0fe-2ea738f0d019"
-
 // defaultImage is Cluster API's reference image for the version of Kubernetes, so it is at that version.
 func (m *machineBuilder) defaultImage() doc.Value {
 	at, isWindows := m.version, m.isWindows()
@@ -80,12 +79,12 @@ func (m *machineBuilder) defaultImage() doc.Value {
 		return at.Derive(doc.WrongType)
 	}
 	offer, sku, built := "capi", "ubuntu-2204-gen1", marketplaceBuilds[version.String()].linux
-	name := at.Derive("capi-ubun2-2404")
+	name := at.Derive(facts.ReferenceLinuxImage)
 	if holds(isWindows) {
 		offer, sku, built = "capi-windows", "windows-2019-containerd-gen1", marketplaceBuilds[version.String()].windows
 		name = m.windowsImageName()
 	}
-	image := communityImage(at, at.Derive(referenceGallery), name, at.Derive(version.String()))
+	image := communityImage(at, at.Derive(facts.ReferenceGallery), name, at.Derive(version.String()))
 	if built != "" {
 		image = mapping{"publisher": "cncf-upstream", "offer": offer, "sku": sku, "version": fmt.Sprintf("%d%d.%d.%s", version.Major, version.Minor, version.Patch, built)}
 	}

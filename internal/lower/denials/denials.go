@@ -7,12 +7,15 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/capz-armguard/armguard/internal/arm/azurepolicy"
 	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/request"
+	"github.com/capz-armguard/armguard/internal/lower/sent"
+	"github.com/capz-armguard/armguard/internal/target/facts"
 )
 
 // RuleID is that of the rule which reports denials.
@@ -24,7 +27,7 @@ type Denial struct {
 	of *subject
 }
 
-// OfPut returns those of a request of a node, whose target must have an Azure Policy.
+// OfPut returns those of a request of a node.
 func OfPut(n *graph.Node, r *request.Request) []Denial {
 	return judge(n, r, (*azurepolicy.Evaluator).Put)
 }
@@ -43,14 +46,46 @@ func judge(n *graph.Node, r *request.Request, verdict func(*azurepolicy.Evaluato
 	if r.Type == "" {
 		return nil // The object is reported as not checked already.
 	}
-	s := &subject{node: n, Request: r}
-	results := verdict(n.Graph.Target.AzurePolicy, s.request())
+	s := &subject{node: n, Request: r, policy: PolicyOf(sent.Of(n, r))}
+	if s.policy.Value.Evaluator == nil || len(s.policy.Value.Rules()) == 0 {
+		return nil
+	}
+	results := verdict(s.policy.Value.Evaluator, s.request())
 	denials := make([]Denial, len(results))
 	for i, result := range results {
 		denials[i] = Denial{Result: result, of: s}
 	}
 	return denials
 }
+
+// PolicyOf returns the one that judges a request. Where Azure has not said what is assigned, that is the user's own documents alone,
+// and so has both a Value and a Problem. Its Evaluator may then be nil.
+func PolicyOf(r sent.Request) (policy facts.Fact[facts.Policy]) {
+	to := r.Node.Graph.Target
+	if r.Azure.Source != nil && r.Subscription != "" {
+		policy = to.AzurePolicyIn(r.Azure, r.Subscription)
+	}
+	if policy.Value == nil {
+		policy.Value = &facts.Policy{Evaluator: to.AzurePolicy}
+	}
+	return policy
+}
+
+// Outdated is that of the oldest of Azure's answers that the denial rests on.
+func (d Denial) Outdated() time.Time {
+	if d.Rule.Assignment.Source.IsAnswer() && !d.of.policy.Outdated.IsZero() {
+		return d.of.policy.Outdated
+	}
+	return d.of.holderOutdated
+}
+
+// MayBeExempt reports whether Azure has said what is assigned, but not what is exempt.
+func (d Denial) MayBeExempt() bool {
+	return d.Rule.Assignment.Source.IsAnswer() && d.of.policy.Value.LacksExemptions
+}
+
+// IsCertain is Refuses for a denial that nothing outdated or missing puts in doubt.
+func (d Denial) IsCertain() bool { return d.Refuses() && d.Outdated().IsZero() && !d.MayBeExempt() }
 
 // At is the value to edit: that of the last condition on a setting, since definitions first say which resources they are about. Without
 // any, it is the field that causes the resource.

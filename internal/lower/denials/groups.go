@@ -1,22 +1,25 @@
 package denials
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
+	"github.com/capz-armguard/armguard/internal/arm/azurepolicy"
 	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/aso"
 	"github.com/capz-armguard/armguard/internal/lower/request"
+	"github.com/capz-armguard/armguard/internal/lower/sent"
 )
 
-// This file finds the resource group that a request goes to, for the definitions that read its tags or its location. Only one that
-// ASO manages is as the input has it. CAPZ leaves a group alone that exists already.
+// This file finds the resource group and the subscription that a request goes to, for the definitions that read their tags or the
+// like. A group that ASO manages is as the input has it. CAPZ leaves one alone that exists already, so any other is as Azure has it.
 
 func (s *subject) holder(id string) any {
 	if !strings.Contains(strings.ToLower(id), "/resourcegroups/") {
-		return nil
+		return s.inAzure(id)
 	}
 	group := managedGroups(s.node.Graph)[strings.ToLower(id)]
 	if s.ASO != nil {
@@ -26,12 +29,38 @@ func (s *subject) holder(id string) any {
 		}
 	}
 	if group == nil {
+		return s.inAzure(id)
+	}
+	return memo.Get(&group.Memo, s.policy.Value.Evaluator, func() any {
+		own := &subject{node: s.node, Request: aso.Request(group, request.AsReported), policy: s.policy}
+		return s.policy.Value.Changed(own.request())
+	})
+}
+
+// inAzure returns a group or a subscription as a body, or nil.
+func (s *subject) inAzure(text string) any {
+	id, err := armid.Parse(text)
+	if err != nil || s.node.Graph.Facts == nil {
 		return nil
 	}
-	return memo.Get(&group.Memo, "as Azure Policy leaves it", func() any {
-		own := &subject{node: s.node, Request: aso.Request(group, request.AsReported)}
-		return s.node.Graph.Target.AzurePolicy.Changed(own.request())
-	})
+	found := sent.Of(s.node, s.Request).Azure.Resource(id)
+	if found.Problem != nil {
+		return nil
+	}
+	s.holderOutdated = cmp.Or(found.Outdated, s.holderOutdated)
+	body, tags := map[string]any{}, map[string]any{}
+	for name, value := range found.Value.Tags {
+		if body["tags"], tags[name] = tags, value; value == azurepolicy.Withheld {
+			tags[name] = &azurepolicy.Unknown{Cause: azurepolicy.InAzure, What: "a tag that the snapshot leaves out, since it may be secret", IsPresent: true}
+		}
+	}
+	held := found.Value
+	for name, value := range map[string]string{"location": held.Location, "managedBy": held.ManagedBy, "tenantId": held.TenantID, "displayName": held.DisplayName} {
+		if value != "" {
+			body[name] = value
+		}
+	}
+	return body
 }
 
 func isManagedGroup(r *graph.Resource) bool {

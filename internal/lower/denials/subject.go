@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/arm/azurepolicy"
@@ -16,6 +17,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/graph/redact"
 	"github.com/capz-armguard/armguard/internal/graph/variables"
 	"github.com/capz-armguard/armguard/internal/lower/request"
+	"github.com/capz-armguard/armguard/internal/target/facts"
 )
 
 // This file gives a request to the evaluator, and leads from the evaluator's paths back to its values.
@@ -31,7 +33,10 @@ const (
 // subject is a request with its node.
 type subject struct {
 	*request.Request
-	node *graph.Node
+	node   *graph.Node
+	policy facts.Fact[facts.Policy]
+	// holderOutdated is that of the group or the subscription, if a definition has read one that Azure has described.
+	holderOutdated time.Time
 	// values are those that valueAt has found, since a message asks for each several times.
 	values []found
 }

@@ -19,7 +19,7 @@ func versionRules() []rule.Rule {
 			ID: "aks-version", Severity: rule.Error, Check: checkVersionForms,
 			Summary: "A Kubernetes version is well-formed.",
 			Doc: "An AzureManagedControlPlane takes a full version, such as `v1.33.2`. ASO's fields take `1.33` or `1.33.2`, and a " +
-				"leading `v` there is a warning. Whether a region still offers the version is not checked.",
+				"leading `v` there is a warning. Whether a region offers the version is a matter for `azure-aks-version`.",
 		},
 		{
 			ID: "aks-version-step", Severity: rule.Error, Reads: rule.TheChange, Check: checkVersionSteps,

@@ -15,6 +15,13 @@ import (
 // This file reports the verdicts that are open. Each cause comes once, however many objects have it.
 
 func checkUnknowns(p *rule.Pass) {
+	if p.Graph.Facts != nil {
+		for _, r := range p.Outgoing() {
+			if problem := denials.PolicyOf(r).Problem; problem != nil {
+				p.UnansweredOnce(r, r.Cause(), problem, "what Azure Policy has assigned was")
+			}
+		}
+	}
 	var missing []denials.Denial
 	var causes []string
 	for _, d := range denialsOf(p) {

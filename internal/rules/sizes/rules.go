@@ -22,7 +22,7 @@ func Rules() []rule.Rule {
 		{
 			ID: "size-name", Check: onMachine(checkName),
 			Summary: "A machine size has the form of one, such as `Standard_D4s_v5`.",
-			Doc:     "Whether a region has the size is a matter for `armguard preflight` and for reports.",
+			Doc:     "Whether a region has the size is a matter for `azure-vm-size`.",
 		},
 		{
 			ID: "size-disks", Check: onMachine(checkDisks),
@@ -65,7 +65,8 @@ func onMachine(check func(*rule.Pass, machine)) func(*rule.Pass) {
 
 func checkName(p *rule.Pass, m machine) {
 	_, isSize := vmsize.Parse(m.size)
-	if isSize || m.size == "" || p.Use() == graph.UsedByClusterClass {
+	// A scale set of the size "Mix" lists several in its profile.
+	if isSize || m.size == "" || m.size == "Mix" || p.Use() == graph.UsedByClusterClass {
 		return
 	}
 	remedy := "write it like Standard_D4s_v5"

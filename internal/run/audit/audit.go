@@ -7,17 +7,18 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
-	"github.com/capz-armguard/armguard/internal/azure/verify"
 	"github.com/capz-armguard/armguard/internal/base/printable"
 	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/run"
 	"github.com/capz-armguard/armguard/internal/target/asokinds"
+	"github.com/capz-armguard/armguard/internal/target/facts"
 )
 
 // Objects are the stored objects.
@@ -35,9 +36,17 @@ type Objects interface {
 type Auditor struct {
 	*run.Driver
 	Objects Objects
-	// Checker finds out whether what a cluster depends on exists.
-	Checker *verify.Checker
-	Secrets verify.Secrets
+	// Ask starts the questions of one report, with the credentials in a graph. It is nil if Azure is not asked.
+	Ask func(context.Context, *graph.Graph) Asked
+}
+
+// Asked is the facts of one report.
+type Asked interface {
+	facts.Source
+	// Expires is when the first answer so far may change. It is zero if Azure has not been asked.
+	Expires() time.Time
+	// Err is set if a credential could not be read, which says nothing about the cluster.
+	Err() error
 }
 
 // Finding is a decision on a stored object.

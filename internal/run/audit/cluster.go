@@ -12,26 +12,26 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
-	"github.com/capz-armguard/armguard/internal/azure/armclient"
-	"github.com/capz-armguard/armguard/internal/azure/verify"
 	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/request"
+	"github.com/capz-armguard/armguard/internal/lower/sent"
+	"github.com/capz-armguard/armguard/internal/target/facts"
 )
 
 // Dependency is a dependency with the first object that has it.
 type Dependency struct {
 	Object object.Key
-	verify.Dependency
+	sent.Dependency
 }
 
 // Assessment is all that is known of one cluster.
 type Assessment struct {
 	Findings     []Finding
 	Dependencies []Dependency
-	// SizeProblem is the first reason why a VM size was not checked.
-	SizeProblem *armclient.Problem
+	// Unanswered says why a rule has lacked one of Azure's answers, with what it did not check. It is nil if none has.
+	Unanswered *facts.Problem
 	// Expires is when Azure should be asked again. It is zero if it was not asked.
 	Expires time.Time
 }
@@ -127,14 +127,71 @@ func Parts(obj object.Object) []object.Key {
 // Assess checks some of the cluster's objects and looks up what they depend on. What Azure has not answered within
 // patience is unknown.
 func (q *Inquiry) Assess(ctx context.Context, objects []object.Object, patience time.Duration) (*Assessment, error) {
+	return q.look(ctx, objects, patience, func(result *Assessment, nodes []*graph.Node) error {
+		verdicts := make([]check.Verdict, len(nodes))
+		for i, n := range nodes {
+			var err error
+			if verdicts[i], err = q.auditor.Engine.Check(ctx, check.Request{Operation: check.Audit, New: n, Peers: nodes}); err != nil {
+				return err
+			}
+		}
+		result.take(findingsOf(verdicts))
+		if q.auditor.Ask == nil {
+			result.Unanswered = sent.ErrLookupDisabled
+		}
+		return nil
+	})
+}
+
+// Dependencies is Assess without the rules.
+func (q *Inquiry) Dependencies(ctx context.Context, objects []object.Object, patience time.Duration) (*Assessment, error) {
+	return q.look(ctx, objects, patience, func(*Assessment, []*graph.Node) error { return nil })
+}
+
+// take keeps the lack of an answer out of the findings, since a condition has it. One that may be mended comes first.
+func (a *Assessment) take(findings []Finding) {
+	for _, f := range findings {
+		switch problem := f.Unanswered; {
+		case problem == nil:
+			a.Findings = append(a.Findings, f)
+		case f.Outcome == check.Waived:
+		case a.Unanswered == nil || isLasting(a.Unanswered) && !isLasting(problem):
+			a.Unanswered = &facts.Problem{Reason: problem.Reason, Text: f.Problem}
+		}
+	}
+}
+
+func (q *Inquiry) look(ctx context.Context, objects []object.Object, patience time.Duration, more func(*Assessment, []*graph.Node) error) (*Assessment, error) {
 	asking, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	if _, err := q.graph.Policies(q.cluster.Namespace); err != nil {
 		return nil, err
 	}
-	own := q.graph.Node(q.cluster)
+	var asked Asked
+	if q.auditor.Ask != nil {
+		asked = q.auditor.Ask(asking, q.graph)
+		q.graph.SetFacts(asked)
+	}
+	nodes, own := q.nodesOf(ctx, objects)
+	if err := q.graph.Err(); err != nil {
+		return nil, err
+	}
+	// These come first, since they hold a cluster back and the patience may end.
+	result := &Assessment{Dependencies: dependenciesOf(nodes, own)}
+	if err := more(result, nodes); err != nil {
+		return nil, err
+	}
+	if asked == nil {
+		return result, q.graph.Err()
+	}
+	result.Expires = asked.Expires()
+	return result, errors.Join(asked.Err(), q.graph.Err())
+}
+
+// nodesOf adds what the topology has yet to make. own is a node that has the identity which the cluster has, or will have.
+func (q *Inquiry) nodesOf(ctx context.Context, objects []object.Object) (nodes []*graph.Node, own *graph.Node) {
+	own = q.graph.Node(q.cluster)
 	generated := renderUnapplied(ctx, own)
-	var nodes []*graph.Node
 	for _, obj := range objects {
 		if obj == q.cluster {
 			nodes = append(nodes, own)
@@ -143,50 +200,29 @@ func (q *Inquiry) Assess(ctx context.Context, objects []object.Object, patience 
 		}
 	}
 	for _, n := range generated {
-		nodes, objects = append(nodes, n), append(slices.Clip(objects), n.Object)
-		if own.Cluster().DefinedIn() == nil && n.Cluster().DefinedIn() != nil {
-			own = n // Its identity is the one that the cluster will have.
+		if nodes = append(nodes, n); own.Cluster().DefinedIn() == nil && n.Cluster().DefinedIn() != nil {
+			own = n
 		}
 	}
-	if err := q.graph.Err(); err != nil {
-		return nil, err
-	}
-	keyring := &verify.Keyring{
-		Graph:         q.graph,
-		Secrets:       q.auditor.Secrets,
-		Cluster:       own.Cluster(),
-		DefaultSecret: embeddedCredential(objects),
-	}
-	asked := q.auditor.Checker.Start(keyring.For)
-	result := &Assessment{}
-	listed := sets.New[string]()
-	isCreated := verify.CreatedBy(nodes)
-	asked.Skip = func(node *graph.Node, r request.Resource) bool {
-		// What the cluster makes itself is no dependency, unless someone has declared that it must exist.
-		isDeclared := r.ASO == nil && r.Relation == request.OwnedBy || object.KindOf(node.Object) == object.ReportKind
-		return !isDeclared && isCreated(r.ID)
-	}
-	var verdicts []check.Verdict
+	return nodes, own
+}
+
+func dependenciesOf(nodes []*graph.Node, own *graph.Node) (all []Dependency) {
+	listed, created := sets.New[string](), sent.CreatedBy(nodes)
 	for _, n := range nodes {
-		found := asked.Check(asking, n)
-		key := object.KeyOf(n.Object)
-		request := check.Request{Operation: check.Audit, New: n, FromAzure: found.Findings}
-		verdict, err := q.auditor.Engine.Check(ctx, request)
-		if err != nil {
-			return nil, err
+		// What the cluster makes itself is no dependency, unless someone has declared that it must exist.
+		isOwn := func(r request.Resource) bool {
+			isDeclared := r.ASO == nil && r.Relation == request.OwnedBy || n.Key().Kind == object.ReportKind
+			return !isDeclared && created.Has(r.ID)
 		}
-		verdicts = append(verdicts, verdict)
-		for _, d := range found.Dependencies {
+		for _, d := range sent.Dependencies(n, own, isOwn) {
 			if identity := strings.ToLower(string(d.Relation) + string(d.State()) + cmp.Or(d.ID.String(), d.Written)); !listed.Has(identity) {
 				listed.Insert(identity)
-				result.Dependencies = append(result.Dependencies, Dependency{Object: key, Dependency: d})
+				all = append(all, Dependency{Object: n.Key(), Dependency: d})
 			}
 		}
-		result.SizeProblem = cmp.Or(result.SizeProblem, found.SizeProblem)
 	}
-	result.Expires = asked.Expires
-	result.Findings = findingsOf(verdicts)
-	return result, errors.Join(keyring.Err, q.graph.Err())
+	return all
 }
 
 // narrowed returns a template that several clusters share as part of this one alone, and nil for an object of which only
@@ -201,13 +237,4 @@ func (q *Inquiry) narrowed(n *graph.Node) *graph.Node {
 		return nil
 	}
 	return n.In(parents, clusters...)
-}
-
-func embeddedCredential(objects []object.Object) string {
-	for _, obj := range objects {
-		if managed, isASOManaged := obj.(*object.ASOManaged); isASOManaged && len(managed.Resources) > 0 {
-			return managed.Resources[0].CredentialName()
-		}
-	}
-	return ""
 }

@@ -9,10 +9,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
-	"github.com/capz-armguard/armguard/internal/azure/armclient"
 	"github.com/capz-armguard/armguard/internal/check/rule"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/lower/request"
+	"github.com/capz-armguard/armguard/internal/target/facts"
 )
 
 var (
@@ -95,15 +95,22 @@ func (d Dependency) Describe() string {
 	return fmt.Sprintf("whether %s exists is not known: %v", d.ID, d.Problem)
 }
 
+// isLasting is true of a question that Azure has no answer to, whoever asks and however long one waits.
+func isLasting(problem *facts.Problem) bool { return problem.Has(facts.NotReadable, facts.NotFound) }
+
 func (a *Assessment) verified() metav1.Condition {
-	unknown := func(reason armclient.Reason, message string) metav1.Condition {
+	unknown := func(reason facts.Reason, message string) metav1.Condition {
 		return metav1.Condition{Type: v1alpha1.VerifiedCondition, Status: metav1.ConditionUnknown, Reason: string(reason), Message: message}
 	}
 	if i := slices.IndexFunc(a.Dependencies, func(d Dependency) bool { return d.State() == v1alpha1.DependencyUnknown }); i >= 0 {
 		return unknown(a.Dependencies[i].Problem.Reason, a.Dependencies[i].Describe())
 	}
-	if a.SizeProblem != nil {
-		return unknown(a.SizeProblem.Reason, "VM sizes and quota were not checked: "+a.SizeProblem.Text)
+	switch problem := a.Unanswered; {
+	case problem == nil:
+	case isLasting(problem):
+		return unknown(v1alpha1.NotCheckedReason, problem.Text)
+	default:
+		return unknown(problem.Reason, problem.Text)
 	}
 	if i := slices.IndexFunc(a.Findings, func(f Finding) bool { return f.Rule.OfCoverage }); i >= 0 {
 		f := a.Findings[i]

@@ -5,6 +5,8 @@ import (
 	"regexp"
 
 	kyaml "k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/capz-armguard/armguard/internal/target/facts"
 )
 
 // Chunk is the text of one YAML document or JSON value. Chunks parse independently, so a broken one hides no other.
@@ -52,11 +54,15 @@ func (c *Chunk) part(start, end, line int) *Chunk {
 
 // Split cuts a file where kubectl does: at each "---", or between the values of a JSON stream. It cuts a large list
 // too. kubectl's own reader does not tell where a document starts, and stops at the first that is broken.
+// A snapshot of Azure often lies among the manifests, and is none.
 func Split(file File) []*Chunk {
-	if kyaml.IsJSONBuffer(file.Text) {
-		return splitJSON(file)
+	switch {
+	case !kyaml.IsJSONBuffer(file.Text):
+		return file.Whole().splitYAML()
+	case facts.IsSnapshot(file.Text):
+		return nil
 	}
-	return file.Whole().splitYAML()
+	return splitJSON(file)
 }
 
 // Whole returns all of a file as one chunk.

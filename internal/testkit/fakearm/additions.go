@@ -22,7 +22,7 @@ func (rs *resources) complete(id string, resource body) {
 	}
 	properties := within(resource, "properties")
 	switch t := typeOf(resource); {
-	case t.Is(armid.UserAssignedIdentity):
+	case t.Is(armid.UserAssignedIdentity) && properties["clientId"] == nil:
 		properties["principalId"] = principal
 		properties["clientId"] = principal
 	case t.Is(armid.ScaleSet):

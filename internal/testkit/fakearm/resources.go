@@ -92,13 +92,22 @@ func (rs *resources) list(collection string) []body {
 	found := []body{}
 	for _, id := range slices.Sorted(maps.Keys(rs.byID)) {
 		switch {
-		case path.Dir(id) == collection:
+		case path.Dir(id) == collection, isListedAcross(collection, id, typeOf(rs.byID[id])):
 			found = append(found, rs.view(id))
 		case scaleSetOf(rs.byID[id])+"/virtualmachines" == collection:
 			found = append(found, asInstance(rs.byID[id]))
 		}
 	}
 	return found
+}
+
+// isListedAcross is for the list of all in a group, and for that of a type in a whole subscription.
+func isListedAcross(collection, id string, t armid.Type) bool {
+	if group, isOfGroup := strings.CutSuffix(collection, "/resources"); isOfGroup {
+		return strings.HasPrefix(id, group+"/providers/") && strings.Count(string(t), "/") == 1 && !strings.HasPrefix(string(t), "Microsoft.Authorization/")
+	}
+	subscription := subscriptionPrefix.FindString(collection)
+	return strings.HasPrefix(id, subscription+"/") && strings.EqualFold(collection, subscription+"/providers/"+string(t))
 }
 
 const tagsSuffix = "/providers/Microsoft.Resources/tags/default"

@@ -36,6 +36,9 @@ type Request struct {
 	// ByController is set if the token was fetched as ControllerEnvironment has it.
 	ByController bool
 	Status       int
+	// Actions are those that a controller's request needs, and Lacks is the first that its role does not have.
+	Actions []string
+	Lacks   string
 }
 
 // Server has no resource at first. Its VM sizes and quotas are the same everywhere.
@@ -51,6 +54,9 @@ type Server struct {
 	// assertions are the tokens that clients have signed in with.
 	assertions []string
 	stored     resources
+	// objections are by a resource's name, and roles by a subscription in lower case.
+	objections map[string]string
+	roles      map[string][]string
 }
 
 // Start serves on loopback, and keeps its files in dir.
@@ -77,7 +83,7 @@ func StartOn(dir string, listen func() (net.Listener, error)) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{answers: map[string]Reply{}, stored: resources{byID: map[string]body{}}}
+	s := &Server{answers: map[string]Reply{}, objections: map[string]string{}, roles: map[string][]string{}, stored: resources{byID: map[string]body{}}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{tenant}/v2.0/.well-known/openid-configuration", describeTenant)
 	mux.HandleFunc("POST /{tenant}/oauth2/v2.0/token", s.issueToken)
@@ -167,10 +173,10 @@ func (s *Server) Assertions() []string {
 	return slices.Clone(s.assertions)
 }
 
-// CheckOnlyRead fails if any request to ARM was not a GET, the controllers' apart.
+// CheckOnlyRead fails if any request to ARM was not a GET, apart from the controllers' and a user's validations.
 func (s *Server) CheckOnlyRead() error {
 	for _, request := range s.Requests("") {
-		if request.Method != http.MethodGet && !request.ByController {
+		if request.Method != http.MethodGet && !request.ByController && !request.isValidation() {
 			return fmt.Errorf("the fake ARM got %s %s", request.Method, request.Path)
 		}
 	}
@@ -224,7 +230,7 @@ func (s *Server) serveARM(w http.ResponseWriter, r *http.Request) {
 	s.lock.Lock()
 	reply := Failure(http.StatusBadRequest, "InvalidRequestContent")
 	if err == nil || errors.Is(err, io.EOF) && r.Method != http.MethodPut {
-		reply = s.replyTo(r, request, sent)
+		reply = s.replyTo(r, &request, sent)
 	}
 	request.Status = reply.Status
 	s.requests = append(s.requests, request)
@@ -232,23 +238,28 @@ func (s *Server) serveARM(w http.ResponseWriter, r *http.Request) {
 	reply.write(w)
 }
 
-func (s *Server) replyTo(r *http.Request, request Request, sent body) Reply {
+func (s *Server) replyTo(r *http.Request, request *Request, sent body) Reply {
 	path := strings.ToLower(request.Path)
 	reply, isSet := s.answers[path]
-	segments := strings.Split(path, "/")
 	switch {
 	case request.Client == "":
 		return Failure(http.StatusUnauthorized, "AuthenticationFailed")
 	case isSet:
 		return reply
-	case request.Method != http.MethodGet && !request.ByController:
+	case request.isValidation():
+		return s.validate(*request, sent)
+	case request.ByController:
+		if refusal, isRefused := s.refusal(request, sent); isRefused {
+			return refusal
+		}
+	case request.Method != http.MethodGet:
 		return Forbidden
-	case strings.HasSuffix(path, "/microsoft.compute/skus"):
-		return skuPage("https://"+r.Host, r)
-	case strings.HasSuffix(path, "/usages"):
-		return Reply{Status: http.StatusOK, Body: usages}
-	case len(segments) == 5 && segments[3] == "providers":
-		return Reply{Status: http.StatusOK, Body: provider}
+	}
+	if reply, isListed := fromCatalogue(r); isListed && request.Method == http.MethodGet {
+		return reply
+	}
+	if strings.HasSuffix(path, "/providers/microsoft.authorization/permissions") {
+		return ok(body{"value": []body{{"actions": s.roleAt(path), "notActions": []string{}}}})
 	}
 	return s.stored.serve(request.Method, request.Path, sent)
 }

@@ -7,7 +7,7 @@ import "testing"
 func ForTest(t *testing.T) *Server {
 	t.Helper()
 	for name, value := range map[string]string{
-		"AZURE_REGIONAL_AUTHORITY_NAME": "", "MSAL_FORCE_REGION": "", "AZURE_TENANT_ID": "tenant", "AZURE_CLIENT_ID": "user", "AZURE_CLIENT_SECRET": "secret",
+		"AZURE_REGIONAL_AUTHORITY_NAME": "", "MSAL_FORCE_REGION": "", "AZURE_TENANT_ID": "tenant", "AZURE_CLIENT_ID": User, "AZURE_CLIENT_SECRET": "secret",
 	} {
 		t.Setenv(name, value)
 	}

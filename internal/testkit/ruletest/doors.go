@@ -1,7 +1,6 @@
 package ruletest
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"testing"
@@ -17,12 +16,12 @@ import (
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/app/output"
-	"github.com/capz-armguard/armguard/internal/azure/verify"
 	"github.com/capz-armguard/armguard/internal/expand/intake"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/run/audit"
 	"github.com/capz-armguard/armguard/internal/target/crdschema"
+	"github.com/capz-armguard/armguard/internal/target/facts"
 	"github.com/capz-armguard/armguard/internal/testkit/fixture"
 	"github.com/capz-armguard/armguard/webhooks"
 )
@@ -151,14 +150,18 @@ func (storedObjects) Unguarded() []string                             { return n
 func (storedObjects) Labelled(object.Key) []object.Object             { return nil }
 func (storedObjects) OfKind(schema.GroupKind, string) []object.Object { return nil }
 
+// asked is facts that never change.
+type asked struct{ facts.Source }
+
+func (asked) Expires() time.Time { return time.Time{} }
+func (asked) Err() error         { return nil }
+
 func inReports(t *testing.T, c Case) []string {
 	t.Helper()
 	objects := Decode(t, admitted(t, c.input).Add("{apiVersion: v1, kind: Namespace, metadata: {name: default}}"))
-	auditor := &audit.Auditor{
-		Driver:  c.driver(t),
-		Objects: storedObjects{graph.NewIndex(objects)},
-		Checker: cmp.Or(c.azure, &verify.Checker{}),
-		Secrets: func(context.Context, string, string) (map[string][]byte, error) { return nil, nil },
+	auditor := &audit.Auditor{Driver: c.driver(t), Objects: storedObjects{graph.NewIndex(objects)}}
+	if c.facts != nil {
+		auditor.Ask = func(context.Context, *graph.Graph) audit.Asked { return asked{c.facts} }
 	}
 	cluster := &object.Cluster{}
 	for _, obj := range objects {

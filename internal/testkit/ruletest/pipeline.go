@@ -11,7 +11,6 @@ import (
 	"github.com/capz-armguard/armguard/internal/app/catalog"
 	"github.com/capz-armguard/armguard/internal/app/output"
 	"github.com/capz-armguard/armguard/internal/arm/azurepolicy"
-	"github.com/capz-armguard/armguard/internal/azure/verify"
 	"github.com/capz-armguard/armguard/internal/base/feature"
 	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/check/rule"
@@ -49,7 +48,7 @@ func (c Case) driver(tb testing.TB) *run.Driver {
 	made, err := check.New(rules)
 	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
 	to := target.New(c.gates)
-	to.AdditionalCRDs = installed
+	to.AdditionalCRDs, to.Facts, to.Validator = installed, c.facts, c.validator
 	if c.azurePolicy != nil {
 		to.SetAzurePolicy(c.azurePolicy.Library(), azurepolicy.Options{Audit: c.showsAudits})
 	}
@@ -124,9 +123,6 @@ func Decode(tb testing.TB, m fixture.Manifest) []object.Object {
 func (c Case) validate(tb testing.TB, input, old string, stored bool) *output.Report {
 	tb.Helper()
 	options := run.Options{Old: Load(tb, old, load.Options{}), Stored: stored}
-	if c.azure != nil {
-		options.LookUp = (&verify.Preflight{Checker: c.azure}).Findings
-	}
 	result, err := c.driver(tb).Check(tb.Context(), Load(tb, input, load.Options{Stored: stored}), options)
 	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
 	for _, f := range result.Findings {

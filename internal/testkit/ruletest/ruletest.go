@@ -12,10 +12,10 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/capz-armguard/armguard/internal/app/output"
-	"github.com/capz-armguard/armguard/internal/azure/verify"
 	"github.com/capz-armguard/armguard/internal/base/feature"
 	"github.com/capz-armguard/armguard/internal/check"
 	"github.com/capz-armguard/armguard/internal/check/rule"
+	"github.com/capz-armguard/armguard/internal/target/facts"
 	"github.com/capz-armguard/armguard/internal/testkit/fixture"
 )
 
@@ -23,7 +23,8 @@ import (
 type Case struct {
 	input, old fixture.Manifest
 	gates      feature.Gates
-	azure      *verify.Checker
+	facts      facts.Source
+	validator  facts.Validator
 	settings   check.Settings
 	// azurePolicy is that of the target, whose audits count if showsAudits is set.
 	azurePolicy fixture.AzurePolicy
@@ -96,11 +97,20 @@ func (c Case) Configured(settings check.Settings) Case {
 	return c
 }
 
-// Asking adds the findings of look-ups.
-func (c Case) Asking(azure *verify.Checker) Case {
-	c.azure = azure
+// Knowing validates the input with a snapshot. What that lacks is reported only to a test of that rule.
+func (c Case) Knowing(azure fixture.Azure) Case {
+	c.facts = azure.Snapshot()
 	return c
 }
+
+// Asking validates the input with other facts, and with a validator or nil.
+func (c Case) Asking(source facts.Source, validator facts.Validator) Case {
+	c.facts, c.validator = source, validator
+	return c
+}
+
+// HasFacts reports whether either has been called.
+func (c Case) HasFacts() bool { return c.facts != nil }
 
 // Governed validates the input under an Azure Policy.
 func (c Case) Governed(policy fixture.AzurePolicy) Case {
@@ -196,13 +206,13 @@ func (c Case) Check(t *testing.T, id string) {
 	}
 }
 
-// followsFromFixture is true of the findings that a case gets when it leaves out a class, makes up a kind, or renames
-// one object.
+// followsFromFixture is true of the findings that a case gets when it leaves out a class or an answer of Azure's, makes up a
+// kind, or renames one object.
 func followsFromFixture(f output.Finding) bool {
 	if f.Rule == "not-checked" {
 		return strings.Contains(f.Message, "is not known, so this topology") || strings.Contains(f.Message, "future.azure.com")
 	}
-	return f.Rule == "reference-dangling"
+	return f.Rule == "reference-dangling" || f.Rule == rule.UnansweredID
 }
 
 // Merge returns the cases of all tables.

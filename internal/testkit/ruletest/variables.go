@@ -189,6 +189,8 @@ var restsOnMore = map[string][]string{
 	"owner-group":          {"ResourceGroup spec."},
 	"owner-subscription":   {"ResourceGroup spec."},
 	"size-architecture":    {".marketplace."},
+	// Azure takes no request with a variable outside its properties.
+	"azure-validation": {"spec.location", "spec.kind", "spec.sku", "spec.owner"},
 }
 
 // keptDespite names, by rule, the fields in which a variable leaves an error that another value would mend.

@@ -20,9 +20,6 @@ var onlyOnWrites = []string{
 	"capi-cluster-name", "capi-version", "capi-webhook", "class-patch", "class-variable", "deleted-but-used", "topology-workers",
 }
 
-// onlyInPreflight are the findings that a report has as the state of a dependency instead.
-var onlyInPreflight = []string{"azure-not-found", "azure-unknown"}
-
 // reaches reports whether a door can show a rule's findings.
 func reaches(r rule.Rule, door string) bool {
 	isStored := door == "--from-cluster" || door == "reports"
@@ -35,7 +32,7 @@ func reaches(r rule.Rule, door string) bool {
 	case door == "admission":
 		return r.Check != nil && !isForFiles && r.Runs != rule.OnFilesAndReports
 	case door == "reports":
-		return !isForFiles && !slices.Contains(onlyInPreflight, r.ID)
+		return !isForFiles
 	}
 	return true
 }

@@ -1,4 +1,4 @@
-package verify_test
+package lookup_test
 
 import (
 	"context"
@@ -7,7 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/capz-armguard/armguard/internal/azure/armclient"
-	"github.com/capz-armguard/armguard/internal/azure/verify"
+	"github.com/capz-armguard/armguard/internal/azure/lookup"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
 	"github.com/capz-armguard/armguard/internal/target"
@@ -32,13 +32,13 @@ func credentialFor(t *testing.T, m Manifest, subscription string) (armclient.Cre
 		objects, byKind[source.GetKind()] = append(objects, obj), obj
 	}
 	node := graph.New(t.Context(), graph.NewIndex(objects), target.Default()).Node(byKind[Cluster])
-	keyring := &verify.Keyring{Graph: node.Graph, Secrets: secrets, Cluster: node.Cluster()}
-	return keyring.For(t.Context(), verify.Question{Node: node, Subscription: subscription})
+	keyring := &lookup.Keyring{Graph: node.Graph, Secrets: secrets}
+	return keyring.Open(t.Context(), node.ReaderCredential(node.Object, nil, subscription))
 }
 
 func TestWhichCredentialAsks(t *testing.T) {
 	const deployer, allowed = "c1c1c1c1-0000-4000-8000-000000000002", "spec.allowedNamespaces"
-	second := SelfManaged().Set(AzureCluster, CredentialFrom, "away")
+	second := SelfManaged().WithCredential("away", Away).Set(AzureCluster, CredentialFrom, "away")
 	principal := SelfManaged().Set(Identity, "spec.type", "ServicePrincipal")
 	for i, c := range []struct {
 		Manifest

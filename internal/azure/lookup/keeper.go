@@ -1,0 +1,177 @@
+package lookup
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"k8s.io/client-go/util/workqueue"
+	"k8s.io/utils/clock"
+
+	"github.com/capz-armguard/armguard/internal/azure/armclient"
+	"github.com/capz-armguard/armguard/internal/target/facts"
+)
+
+const (
+	keeperWorkers = 8
+	// askTimeout is for one question. The first on a subscription's policy reads all of Azure's built-in definitions.
+	askTimeout = 10 * time.Minute
+	// idleAge is how long an answer is kept fresh that nobody reads.
+	idleAge = time.Hour
+	// Any tenant can have a question asked, with a dry run. These bound the memory and the reads that one takes.
+	mostQuestions, mostPerNamespace = 1 << 17, 2048
+)
+
+// Keeper is the facts.Source of the webhooks. It answers at once from memory, and has what it lacks asked in the background. An
+// answer is then kept fresh while anyone reads it.
+type Keeper struct {
+	client *armclient.Client
+	// keyring returns a new one, on the objects as they are now.
+	keyring func(context.Context) *Keyring
+	clock   clock.WithTicker
+	period  time.Duration
+	queue   workqueue.TypedDelayingInterface[keptKey]
+
+	lock         sync.Mutex
+	kept         map[keptKey]*kept
+	perNamespace map[string]int
+	logins       map[facts.Credential]login
+}
+
+type keptKey struct {
+	by       facts.Credential
+	question string
+}
+
+type kept struct {
+	question *facts.Question
+	answer   facts.Answer
+	// given is when Azure last answered, and read when a rule last asked.
+	given, read time.Time
+}
+
+// login is what a credential signs in with, until its objects are read again.
+type login struct {
+	session *armclient.Session
+	problem *facts.Problem
+	expires time.Time
+	// pause is the last one after a problem.
+	pause time.Duration
+}
+
+// NewKeeper returns one that reads each credential again after a period. It asks nothing until it is started.
+func NewKeeper(client *armclient.Client, keyring func(context.Context) *Keyring, period time.Duration, now clock.WithTicker) *Keeper {
+	return &Keeper{
+		client: client, keyring: keyring, clock: now, period: period,
+		queue: workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[keptKey]{Clock: now}),
+		kept:  map[keptKey]*kept{}, perNamespace: map[string]int{}, logins: map[facts.Credential]login{},
+	}
+}
+
+var errNotYet = &facts.Problem{Reason: facts.NotAsked, Text: "Azure has not been asked yet"}
+
+// Answer implements facts.Source.
+func (k *Keeper) Answer(by facts.Credential, q *facts.Question) facts.Answer {
+	key, now := keptKey{by: by, question: q.Key()}, k.clock.Now()
+	k.lock.Lock()
+	defer k.lock.Unlock()
+	entry := k.kept[key]
+	if entry == nil {
+		if len(k.kept) < mostQuestions && k.perNamespace[by.UsedIn] < mostPerNamespace {
+			k.kept[key] = &kept{question: q, answer: facts.Answer{Problem: errNotYet}, given: now, read: now}
+			k.perNamespace[by.UsedIn]++
+			k.queue.Add(key)
+		}
+		return facts.Answer{Problem: errNotYet}
+	}
+	entry.read = now
+	answer := entry.answer
+	answer.Outdated = facts.OutdatedAt(entry.given, now)
+	return answer
+}
+
+// NeedLeaderElection is false, since every replica serves the webhooks.
+func (*Keeper) NeedLeaderElection() bool { return false }
+
+// Start asks until ctx ends.
+func (k *Keeper) Start(ctx context.Context) error {
+	var workers sync.WaitGroup
+	for range keeperWorkers {
+		workers.Go(func() {
+			for key, isOver := k.queue.Get(); !isOver; key, isOver = k.queue.Get() {
+				if ctx.Err() == nil {
+					k.refresh(ctx, key)
+				}
+				k.queue.Done(key)
+			}
+		})
+	}
+	<-ctx.Done()
+	k.queue.ShutDown()
+	workers.Wait()
+	return nil
+}
+
+func (k *Keeper) refresh(ctx context.Context, key keptKey) {
+	entry := k.stillWanted(key)
+	if entry == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, askTimeout)
+	defer cancel()
+	signedIn := k.loginOf(ctx, key.by)
+	answer := armclient.Answer{Answer: facts.Answer{Problem: signedIn.problem}, Expires: signedIn.expires}
+	if signedIn.problem == nil {
+		answer = signedIn.session.Answer(ctx, entry.question)
+	}
+	now := k.clock.Now()
+	k.lock.Lock()
+	// Through an outage, what Azure last said is the best that is known. It turns into warnings with age.
+	if !answer.Problem.MayPass() {
+		entry.answer, entry.given = answer.Answer, now
+	}
+	k.lock.Unlock()
+	k.queue.AddAfter(key, min(answer.Expires.Sub(now), k.period))
+}
+
+// stillWanted returns an entry, or forgets it if nobody reads it any more.
+func (k *Keeper) stillWanted(key keptKey) *kept {
+	k.lock.Lock()
+	defer k.lock.Unlock()
+	entry := k.kept[key]
+	if k.clock.Since(entry.read) <= idleAge+k.period {
+		return entry
+	}
+	delete(k.kept, key)
+	delete(k.logins, key.by)
+	if k.perNamespace[key.by.UsedIn]--; k.perNamespace[key.by.UsedIn] == 0 {
+		delete(k.perNamespace, key.by.UsedIn)
+	}
+	return nil
+}
+
+// loginRetry is how soon a credential that is of no use is read again at first. It may be on its way with the same kubectl apply.
+const loginRetry = time.Second
+
+var errNoKeyring = &facts.Problem{Reason: facts.Unavailable, Text: "the credential could not be read"}
+
+func (k *Keeper) loginOf(ctx context.Context, by facts.Credential) login {
+	k.lock.Lock()
+	known, now := k.logins[by], k.clock.Now()
+	k.lock.Unlock()
+	if now.Before(known.expires) {
+		return known
+	}
+	keyring, found := k.keyring(ctx), login{expires: now.Add(k.period)}
+	if found.session, found.problem = keyring.session(ctx, k.client, by); found.problem != nil {
+		found.pause = min(max(loginRetry, 2*known.pause), k.period)
+		found.expires = now.Add(found.pause)
+	}
+	if found.problem != nil && (keyring.Err != nil || keyring.Graph.Err() != nil) {
+		found.problem = errNoKeyring
+	}
+	k.lock.Lock()
+	defer k.lock.Unlock()
+	k.logins[by] = found
+	return found
+}
