@@ -91,6 +91,10 @@ test-deployers: deployer-tools ## Run the real Flux and Argo CD, and compare wha
 test-policy-data: ## Hold the evaluator of Azure Policy to the public data in ARMGUARD_POLICY_DATA and ARMGUARD_REGORUS.
 	$(GO_TEST) -timeout 20m -v -tags policydata ./internal/target/aliases ./test/azurepolicy
 
+.PHONY: test-azure
+test-azure: ## Ask the real subscription in ARMGUARD_AZURE_SUBSCRIPTION, with your login, and check that its answers are understood. It changes nothing.
+	$(GO_TEST) -timeout 30m -v -tags azure ./test/azure -run TestARealSubscription
+
 .PHONY: deployer-tools
 deployer-tools: $(TOOLS)/kubernetes/kube-controller-manager $(TOOLS)/kustomize \
 	$(addprefix $(TOOLS)/deployers/,kustomize-controller helm-controller source-controller argocd helm crds.yaml)
@@ -132,7 +136,7 @@ fuzz: ## Run each fuzz target for FUZZTIME.
 .PHONY: lint
 lint: $(TOOLS)/golangci-lint ## Run golangci-lint and go vet.
 	$(TOOLS)/golangci-lint run ./...
-	$(ROOMY) go vet -tags bench,deployers,docker,e2e,faults,policydata,provisioning,topologies ./...
+	$(ROOMY) go vet -tags azure,bench,deployers,docker,e2e,faults,policydata,provisioning,topologies ./...
 
 .PHONY: generate
 generate: $(TOOLS)/controller-gen $(TOOLS)/kustomize ## Rewrite the generated tables, manifests and reference pages.

@@ -139,7 +139,11 @@ func (e *Engine) find(ctx context.Context, request Request) []*Decision {
 	}
 	hasASO, hasAKS := len(n.Resources()) > 0, aks.MayConcern(n)
 	run := func(r *rule.Rule) []*rule.Finding {
-		if r.ForASO && !hasASO || r.ForAKS && !hasAKS || r.OnFacts && n.Graph.Facts == nil || !applies(r, request.Operation, n) || pass.Ended() {
+		if r.ForASO && !hasASO || r.ForAKS && !hasAKS || !applies(r, request.Operation, n) || pass.Ended() {
+			return nil
+		}
+		// One that is off must not ask Azure, or say that it lacks an answer.
+		if r.OnFacts && (n.Graph.Facts == nil || e.settings.Levels[r.ID] == Off) {
 			return nil
 		}
 		return runGuarded(pass, r)

@@ -104,8 +104,11 @@ func (s site) walkThrough(t *testing.T) {
 		out, err := cmd.CombinedOutput()
 		return string(out), err
 	}
-	// The first step makes the copy.
-	for _, step := range manual.Steps(s.read(filepath.Join(s.root, "docs", manual.Walkthrough)))[1:] {
+	offline, rest, _ := strings.Cut(s.read(filepath.Join(s.root, "docs", manual.Walkthrough)), manual.AzurePart)
+	_, inCluster, hasParts := strings.Cut(rest, manual.ClusterPart)
+	s.Expect(hasParts).To(BeTrue())
+	// The first step makes the copy. The unit tests run the part on Azure, against the fake.
+	for _, step := range manual.Steps(offline + inCluster)[1:] {
 		if !step.HasOutput {
 			// The host awaits the rollout, or without a kubelet does it.
 			script, _, rollsOut := strings.Cut(step.Script, "kubectl rollout status")

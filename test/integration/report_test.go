@@ -161,7 +161,8 @@ func TestReportsOutliveALeaderChangeAndARestart(t *testing.T) {
 	n.awaitCondition("Ready", "False WaitingForOwner")
 
 	second := start("second")
-	n.Expect(second.Metrics(n.ctx)).NotTo(ContainSubstring("armguard_azure_requests_total{"), "only the leader asks")
+	n.Eventually(func() (string, error) { return second.Metrics(n.ctx) }).Should(ContainSubstring("armguard_azure_requests_total{"), "each replica has facts of its own")
+	n.Expect(second.Metrics(n.ctx)).NotTo(MatchRegexp(`reconcile_total\{controller="armreport".* [1-9]`), "only the leader reports")
 	first.Kill()
 	management.Azure.Answer(owner, present)
 	n.awaitCondition("Ready", "True")
@@ -169,7 +170,7 @@ func TestReportsOutliveALeaderChangeAndARestart(t *testing.T) {
 	version := n.report().ResourceVersion
 	second.Kill()
 	third := start("third")
-	n.Eventually(func() (string, error) { return third.Metrics(n.ctx) }).Should(ContainSubstring("armguard_azure_requests_total{"))
+	n.Eventually(func() (string, error) { return third.Metrics(n.ctx) }).Should(MatchRegexp(`reconcile_total\{controller="armreport".* [1-9]`))
 	n.expectReportAtRest()
 	n.Expect(n.report().ResourceVersion).To(Equal(version))
 

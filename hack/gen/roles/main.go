@@ -5,26 +5,24 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"log"
 	"os"
-	"path/filepath"
+	"path"
 
-	"sigs.k8s.io/yaml"
-
-	"github.com/capz-armguard/armguard/internal/testkit/moddir"
+	"github.com/capz-armguard/armguard/internal/testkit/recordings"
 )
-
-// recording is one in which ASO lists all role definitions.
-const recording = "internal/controllers/recordings/Test_Insights_ScheduledQueryRule_20250101preview_CRUD.yaml"
 
 func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: roles OUT_FILE")
 	}
-	names, err := builtInRoles()
+	roles, err := recordings.BuiltInRoles(context.Background())
 	if err != nil {
 		log.Fatal(err)
+	}
+	names := map[string]string{}
+	for _, role := range roles {
+		names[path.Base(role.ID)] = role.Properties.Name
 	}
 	text, err := json.MarshalIndent(names, "", "")
 	if err != nil {
@@ -33,42 +31,4 @@ func main() {
 	if err := os.WriteFile(os.Args[1], append(text, '\n'), 0o600); err != nil {
 		log.Fatal(err)
 	}
-}
-
-func builtInRoles() (map[string]string, error) {
-	module, err := moddir.Find(context.Background(), moddir.ASO)
-	if err != nil {
-		return nil, err
-	}
-	text, err := os.ReadFile(filepath.Join(module.Dir, recording))
-	if err != nil {
-		return nil, err
-	}
-	var cassette struct {
-		Interactions []struct {
-			Response struct{ Body string }
-		}
-	}
-	if err := yaml.Unmarshal(text, &cassette); err != nil {
-		return nil, err
-	}
-	names := map[string]string{}
-	for _, interaction := range cassette.Interactions {
-		var list struct {
-			Value []struct {
-				Name       string
-				Properties struct{ RoleName, Type string }
-			}
-		}
-		_ = json.Unmarshal([]byte(interaction.Response.Body), &list) // Most answers are something else.
-		for _, role := range list.Value {
-			if role.Properties.Type == "BuiltInRole" {
-				names[role.Name] = role.Properties.RoleName
-			}
-		}
-	}
-	if len(names) == 0 {
-		return nil, errors.New(recording + " no longer lists the roles; name another recording that has \"roleName\"")
-	}
-	return names, nil
 }

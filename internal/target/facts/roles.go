@@ -22,7 +22,11 @@ type Permission struct {
 
 // Has reports whether the block names an action. Its notActions take nothing from another block.
 func (p *Permission) Has(action string) bool {
-	return wildcard.MatchAny(p.Actions, action) && !wildcard.MatchAny(p.NotActions, action)
+	// A star between slashes may stand for no segment at all. Only so does Managed Identity Operator have the action that it is for.
+	covers := func(pattern string) bool {
+		return wildcard.Match(pattern, action) || wildcard.Match(strings.ReplaceAll(pattern, "/*/", "/"), action)
+	}
+	return slices.ContainsFunc(p.Actions, covers) && !slices.ContainsFunc(p.NotActions, covers)
 }
 
 func (p *Permission) key() string {

@@ -10,7 +10,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/target/asokinds"
 )
 
-// This file has what Azure offers, which is the same in every subscription and region. test/integration reads it with the SDK's clients.
+// This file has what Azure offers, which is the same in every subscription and region. A test of the package facts holds it to the SDK's models.
 
 // catalogue answers the GETs whose path, in lower case and below its subscription, matches a pattern.
 type catalogue struct {

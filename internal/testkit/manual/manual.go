@@ -7,9 +7,11 @@ import (
 	"strings"
 )
 
-// Walkthrough is the page whose examples build on each other, and ClusterPart the heading from which they need a cluster.
+// Walkthrough is the page whose examples build on each other. From the heading AzurePart they need Azure, and from ClusterPart a
+// cluster in its place.
 const (
 	Walkthrough = "walkthrough.md"
+	AzurePart   = "\n## Check against your subscription"
 	ClusterPart = "\n## Install it in warn mode"
 )
 
