@@ -16,9 +16,9 @@ import (
 )
 
 func main() {
-	only := flag.String("only", "", `measure only "files", "manager" or "protection"`)
+	only := flag.String("only", "", `measure only "files", "manager", "facts" or "protection"`)
 	fleet := flag.String("fleet", "", "a folder of manifests to measure beside the peer, in place of the generated fleet")
-	azure := flag.String("azure", "examples/azure-policy", "the files of an Azure Policy that denies SSH from anywhere, apart by commas")
+	azure := flag.String("azure", "examples/azure-policy/assignments.json,examples/azure-policy/definitions.json", "the files of an Azure Policy that denies SSH from anywhere, each a list, apart by commas")
 	profiles := flag.String("profiles", "", "a folder to write the manager's CPU and heap profiles to")
 	input := flag.String("write-input", "", "a new folder to write the generated manifests to, for profiling; nothing is measured")
 	flag.Parse()
@@ -28,8 +28,8 @@ func main() {
 		}
 		return
 	}
-	if !slices.Contains([]string{"", "files", "manager", "protection"}, *only) {
-		log.Fatalf(`-only is %q, but must be "files", "manager" or "protection"`, *only)
+	if !slices.Contains([]string{"", "files", "manager", "facts", "protection"}, *only) {
+		log.Fatalf(`-only is %q, but must be "files", "manager", "facts" or "protection"`, *only)
 	}
 	if err := run(*only, *fleet, *profiles, strings.Split(*azure, ",")); err != nil {
 		log.Fatal(err)
@@ -53,6 +53,9 @@ func run(only, fleet, profiles string, azure []string) error {
 	}
 	if wants("manager") {
 		err = measureSiblings(ctx, &results)
+	}
+	if wants("facts") {
+		err = measureFacts(ctx, &results, azure, profiles)
 	}
 	if wants("protection") {
 		err = measureProtection(ctx, &results)

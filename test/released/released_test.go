@@ -1,5 +1,5 @@
 // Package released holds the binary to what the last release offered. testdata/surface.txt lists that, one thing to a
-// line. Beside it are objects as that release stored them, and a repository with its configuration and baseline.
+// line. Beside it are objects as that release stored them, a repository with its configuration and baseline, and a snapshot.
 package released
 
 import (
@@ -164,6 +164,25 @@ func TestAStoredLockFindsItsSourceInAStoredCache(t *testing.T) {
 	t.Chdir(filepath.Join(dir, "repository"))
 	t.Setenv("ARMGUARD_CACHE_DIR", filepath.Join(dir, "cache"))
 	g.Expect(run(t, 0, "ids", ".")).To(ContainSubstring("ResourceGroup shop/landed"))
+}
+
+// The snapshot has one of each kind of answer. Its age turns errors into warnings, so only the rules are compared.
+func TestAStoredSnapshotGivesEachOfItsFindings(t *testing.T) {
+	g := NewWithT(t)
+	out, _ := exec.CommandContext(t.Context(), binary, "validate", "--azure", "testdata/snapshot/snapshot.json", "--output", "json", "testdata/snapshot/shop.yaml").Output()
+	var report struct{ Findings []struct{ Rule string } }
+	g.Expect(json.Unmarshal(out, &report)).To(Succeed())
+	found := map[string]bool{}
+	for _, finding := range report.Findings {
+		found[finding.Rule] = true
+	}
+	for _, subject := range strings.Fields("aks-version database feature federation image image-terms not-found policy quota rights type-region vm-capability vm-size") {
+		g.Expect(found).To(HaveKey("azure-" + subject))
+	}
+	g.Expect(string(out)).NotTo(ContainSubstring("cannot be read"))
+
+	plan := run(t, 0, "plan", "--azure", "testdata/snapshot/snapshot.json", "--old", "testdata/snapshot/shop.yaml", "testdata/stored-v1alpha1.yaml")
+	g.Expect(plan).To(And(ContainSubstring(`the CanNotDelete lock "keep"`), ContainSubstring("Microsoft.KeyVault/vaults/by-hand")))
 }
 
 // removedRules are the deliberate breaks: IDs that the last release took in place of several rules each. CHANGELOG.md has

@@ -84,9 +84,9 @@ func reportLack(p *rule.Pass, r sent.Request, need rights.Need, verdict rights.V
 		}
 	}
 	// One role mends all that lacks in its scope, so that is the cause.
-	role, scope := rights.RoleWith(need.Action), need.Scope
-	if !isLinked {
-		role, scope = roleForOwn(r, need.Action), scopeAbove(r)
+	role, scope := roleForOwn(r, need.Action), scopeAbove(r)
+	if isLinked {
+		role, scope = remedyForLink(p, r, need)
 	}
 	problem := fmt.Sprintf("%s lacks %s on %.300q, which %s needs", r.Azure.By, need.Action, need.Scope, r.Name())
 	remedy := fmt.Sprintf("grant it with `az role assignment create %s --role '%s' --scope %s`", assignee(p, r), role, printable.ShellWord(scope))
@@ -98,11 +98,27 @@ func reportLack(p *rule.Pass, r sent.Request, need rights.Need, verdict rights.V
 		problem += ", " + verdict.Unless
 	}
 	cause := strings.ToLower(fmt.Sprint(r.Azure.By, " ", role, " ", scope, " ", verdict.DeniedBy))
-	if p.HasReported(cause) {
-		return
+	// A doubt must not hide a certain lack that the same role would mend.
+	isInDoubt, once := need.When != rights.Certainly || verdict.Unless != "", cause
+	if isInDoubt {
+		once += " in doubt"
 	}
-	p.At(need.At, "%s", problem).Fix("%s", remedy).Keyed(cause).OncePer(cause).AsOf(verdict.Outdated).
-		WarnIf(need.When != rights.Certainly || verdict.Unless != "" || p.IsAlone())
+	if !p.HasReported(cause) && !p.HasReported(once) {
+		p.At(need.At, "%s", problem).Fix("%s", remedy).Keyed(once).OncePer(once).AsOf(verdict.Outdated).WarnIf(isInDoubt || p.IsAlone())
+	}
+}
+
+// remedyForLink is the narrowest role on a reference's target. One that the input creates may not be there yet to take a role.
+func remedyForLink(p *rule.Pass, r sent.Request, need rights.Need) (role, scope string) {
+	target, err := armid.Parse(need.Scope)
+	if err != nil || target.Group == "" || !p.Created().Has(target) {
+		return rights.RoleWith(need.Action), need.Scope
+	}
+	group := armid.Format(target.Subscription, target.Group, armid.ResourceGroup)
+	if strings.EqualFold(group, scopeAbove(r)) {
+		return roleForOwn(r, need.Action), group
+	}
+	return rights.RoleWith(need.Action), group
 }
 
 // roleForOwn gives a resource's reading the role of its writing.

@@ -32,6 +32,7 @@ var (
 		{id: assigner, properties: {permissions: [{actions: ['microsoft.authorization/roleAssignments/*']}]}},
 		{id: `+networkContributor+`, properties: {permissions: [{actions: ['Microsoft.Network/*']}]}},
 		{id: builder, properties: {permissions: [{actions: ['*/read', 'Microsoft.Network/*', 'Microsoft.Compute/*']}]}},
+		{id: operator, properties: {permissions: [{actions: ['Microsoft.ManagedIdentity/userAssignedIdentities/*/assign/action']}]}},
 		{id: reader, properties: {permissions: [{actions: ['*/read']}]}}]}`)
 )
 
@@ -71,6 +72,10 @@ func rightsCases() []Case {
 	const poolIdentity, subnetField = "spec.userAssignedIdentities[0].providerID", "spec.subnet.reference"
 	withIdentity := SelfManaged().Set(Pool, "spec.identity", "UserAssigned").SetText(Pool, poolIdentity, "azure://"+identity)
 	inOwnGroup := having(role("contributor", GroupID(Home, "atlas-rg"))).Has(GroupID(Home, "atlas-rg"), "")
+	// One role on the group mends the gateway, the address and the link between them.
+	withAddress := signedIn("network/NatGateway", "out", "publicIpAddresses[0].reference", Named("network/PublicIPAddress", "ip")).
+		AddASO("network/PublicIPAddress", "ip", "{owner: {armId: "+common+"}}")
+	withAddress.Kind = "NatGateway"
 	return []Case{
 		Clean(account).Knowing(having(contributor)), Clean(account).Knowing(having(role("contributor", Everywhere))), Clean(account).Knowing(having(role("contributor", "/"))),
 		Error(account, `Secret default/aso-credential lacks Microsoft.Storage/storageAccounts/write on "`+common+`/providers/Microsoft.Storage/storageAccounts/logs", which storageAccounts/logs needs; `+
@@ -94,6 +99,8 @@ func rightsCases() []Case {
 		Clean(account).Knowing(denied("excludePrincipals: [{id: " + principal + "}]")), Clean(account).Knowing(denied("doNotApplyToChildScopes: true")),
 		Warning(account, "a group that is left out").At("spec").Knowing(denied("excludePrincipals: [{id: " + someGroup + ", type: Group}]")),
 		Clean(SelfManaged()).Knowing(inOwnGroup),
+		Error(withAddress, "--role 'Network Contributor' --scope "+common+"`").At("spec").Knowing(having(role("reader", home))),
+		Clean(withIdentity).Knowing(having(role("contributor", GroupID(Home, "atlas-rg")), role("operator", identity)).Has(GroupID(Home, "atlas-rg"), "")),
 		Error(withIdentity, "AzureClusterIdentity default/deployer lacks Microsoft.ManagedIdentity/userAssignedIdentities/assign/action").Knowing(inOwnGroup),
 		Error(SelfManaged().Set(AzureCluster, "spec.resourceGroup", "atlas-rg"), "lacks Microsoft.Resources/subscriptions/resourceGroups/write").At("spec").
 			Knowing(having(role("builder", home)).Fails(GroupID(Home, "atlas-rg"), "ResourceGroupNotFound")),

@@ -116,7 +116,7 @@ func imageCases() Table {
 	}
 	withPlan := bought(SelfManaged(), "1.0.0").Set(Pool, market+".thirdPartyImage", "true")
 	selling := func(properties string) Azure { return azure.Says(offer+"/1.0.0", "{properties: {"+properties+"}}") }
-	newer := SelfManaged().Set(ControlPlane, "spec.version", "v1.32.9").Set(ControlPlane, "spec.version", "v1.32.9")
+	newer := SelfManaged().Set(ControlPlane, "spec.version", "v1.32.9")
 	older := SelfManaged().Set(MachinePool, MachinesVersion, "v1.32.1")
 	ofSize := func(name string) Manifest {
 		return SelfManaged().Set(Pool, size, name).Set(MachinePool, MachinesVersion, "v1.32.4")
