@@ -163,10 +163,6 @@ linters:
           deny: [{pkg: github.com/capz-armguard/armguard/, desc: "azure imports neither source nor rules, and leaves the verdict to its caller"}]
           allow:
           - github.com/capz-armguard/armguard/internal/azure
-          - github.com/capz-armguard/armguard/internal/check/rule
-          - github.com/capz-armguard/armguard/internal/plan
-          - github.com/capz-armguard/armguard/internal/lower
-          - github.com/capz-armguard/armguard/internal/expand
           - github.com/capz-armguard/armguard/internal/graph
           - github.com/capz-armguard/armguard/internal/target
           - github.com/capz-armguard/armguard/internal/arm

@@ -83,6 +83,9 @@ func fingerprint(d *Decision) string {
 	if d.At.Sensitive() {
 		id.key = ""
 	}
+	if d.Rule.OnFacts {
+		id.resource = object.Key{} // It is no part of these in the baseline's format.
+	}
 	return digest(id.rule, key.Kind.Group, key.String(), id.resource.String(), d.Path.Unindexed(), id.key)
 }
 

@@ -185,6 +185,12 @@ func TestPreflightHasAzureJudgeEachRequest(t *testing.T) {
 	s.Expect(s.posts()).To(And(ContainElement(HaveField("Body", ContainSubstring("administratorLoginPassword"))), HaveEach(HaveField("Body", Not(ContainSubstring("hunter2"))))))
 }
 
+func TestPreflightKeepsTheFingerprintsOfTheLastRelease(t *testing.T) {
+	s := newSubscriber(t, ASOManaged().Set(ASOPool, "spec.resources[0].spec.vmSize", "Standard_M8ms").Join(SelfManaged().Set(Template, "spec.template.spec.vmSize", "Standard_M8ms")))
+	s.Expect(s.run("preflight", "--read-only", "--output", "json", ".").Out).
+		To(And(ContainSubstring("d85b0c6f38945791848e245d954623bf"), ContainSubstring("8572e31e31dcd87ae4cd6adffbb769d0")))
+}
+
 func TestAPlanShowsAnEditOfTheSnapshot(t *testing.T) {
 	s := newSubscriber(t, SelfManaged())
 	for revision, azure := range map[string]Azure{"old": Offering(), "new": Offering().Lacks("~Compute/skus")} {

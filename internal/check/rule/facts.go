@@ -92,7 +92,7 @@ func (f *Finding) AsOf(outdated ...time.Time) *Finding {
 // UnansweredID is that of the rule for what Azure has not said.
 const UnansweredID = "azure-unknown"
 
-var unanswered = &Rule{ID: UnansweredID, Severity: Warning, RefusedBy: Azure, OfCoverage: true, ForRequests: true}
+var unanswered = &Rule{ID: UnansweredID, Severity: Warning, RefusedBy: Azure, OfCoverage: true, ForRequests: true, OnFacts: true}
 
 // Unanswered reports a value that could not be checked for lack of an answer. At admission the finding is dropped, since the
 // manager may not have asked yet, and a report says the same. So is one that a variable or a missing subscription speaks for.
