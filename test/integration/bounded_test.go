@@ -69,8 +69,10 @@ func madeFor(count int, entry string) Manifest {
 
 func TestALargeRequestIsAnsweredWithFewReads(t *testing.T) {
 	const subnet = "{apiVersion: network.azure.com/v1api20240301, kind: VirtualNetworksSubnet, metadata: {name: s#, annotations: {%s}}, spec: {owner: {name: net#}}}"
-	guard := ready(t, install(t, "counted"))
-	n := newTenant(t, guard)
+	n := newTenant(t, nil)
+	// It would otherwise read the credentials of all other tests meanwhile.
+	guard := ready(t, install(t, "counted", "--namespace", n.namespace))
+	n.guardWith(guard)
 	fewReads := And(BeNumerically(">", 50), BeNumerically("<", 250))
 	n.Expect(n.readsDuring(guard, func() {
 		n.Expect(n.create(madeFor(2000, fmt.Sprintf(subnet, "")), dryRun)).To(Succeed())

@@ -11,6 +11,7 @@ import (
 
 	"github.com/onsi/gomega"
 
+	"github.com/capz-armguard/armguard/internal/testkit/fixture"
 	"github.com/capz-armguard/armguard/test/internal/cluster"
 )
 
@@ -35,6 +36,8 @@ func run(ctx context.Context, m *testing.M) (err error) {
 	if err != nil {
 		return err
 	}
+	// Facts come when they come. So a test that wants them has a subscription of its own, and all others get the same verdict each time.
+	management.Azure.Hide(fixture.Home)
 	if enforcing, err = management.InstallGuard(ctx, "enforcing", "--sync-period=3s"); err != nil {
 		return err
 	}

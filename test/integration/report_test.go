@@ -126,7 +126,7 @@ func TestAReportReactsToObjectsPoliciesAndPausing(t *testing.T) {
 	t.Parallel()
 	n := newTenant(t, nil)
 	// With this period, only a watch can bring a change.
-	ready(t, install(t, "watching", append(n.electIn(), "--sync-period=1h", "--feature-gates=AzureLookup=false")...))
+	guard := ready(t, install(t, "watching", append(n.electIn(), "--sync-period=1h", "--feature-gates=AzureLookup=false")...))
 	m := n.reported("watching").PoolNamed("foreign").SetText(Pool, PoolDiskKey, ID(Away, armid.DiskEncryptionSet))
 	n.Expect(n.create(m.Without(Pool))).To(Succeed())
 	n.awaitCondition("Ready", "True")
@@ -146,7 +146,7 @@ func TestAReportReactsToObjectsPoliciesAndPausing(t *testing.T) {
 
 	n.Expect(n.create(n.policyFor(breach.Scopes...))).To(Succeed())
 	n.awaitCondition("Ready", "False RuleErrors: AzureCluster")
-	n.Expect(management.Azure.Requests(n.subscription())).To(BeEmpty())
+	n.Expect(guard.Metrics(n.ctx)).NotTo(ContainSubstring("armguard_azure_requests_total"))
 }
 
 func TestReportsOutliveALeaderChangeAndARestart(t *testing.T) {
@@ -221,7 +221,7 @@ func TestTheCLIReadsALiveCluster(t *testing.T) {
 	n.Expect(run("", "validate")).To(MatchRegexp(`(?s)^cluster/%s/AzureMachinePool/batch:\d+:\d+: error: .*\[arm-id-subscription\].*\n1 error and 0 warnings.*exit status 1$`, n.namespace))
 	n.Expect(run("", "ids")).To(And(ContainSubstring(key), ContainSubstring(GroupID(Home, "cygnus-rg")), HaveSuffix("<nil>")))
 	preflight := append([]string{"preflight"}, management.Azure.Flags()...)
-	n.Expect(run("right", preflight...)).To(And(ContainSubstring("[azure-not-found]"), ContainSubstring("2 errors and 0 warnings"), HaveSuffix("exit status 1")))
+	n.Expect(run("right", preflight...)).To(And(ContainSubstring("[azure-not-found]"), ContainSubstring("2 errors and 2 warnings"), HaveSuffix("exit status 1")))
 	n.Expect(run(fakearm.WrongSecret, preflight...)).To(And(ContainSubstring("[azure-unknown]"), HaveSuffix("signing in to Azure failed\nexit status 2")))
 }
 

@@ -11,6 +11,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -59,7 +60,8 @@ func (r *repository) writes() []fakearm.Request {
 	for _, request := range azure.Requests(r.subscription) {
 		if request.Method != http.MethodGet && request.Method != http.MethodPost {
 			request.Path = targetOf(request)
-			if !strings.Contains(request.Path, "/roleassignments/") || !slices.Contains(writes, request) {
+			isSame := func(earlier fakearm.Request) bool { return reflect.DeepEqual(earlier, request) }
+			if !strings.Contains(request.Path, "/roleassignments/") || !slices.ContainsFunc(writes, isSame) {
 				writes = append(writes, request)
 			}
 		}

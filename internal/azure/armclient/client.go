@@ -12,6 +12,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/arm"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 	"k8s.io/utils/clock"
 )
@@ -22,6 +23,9 @@ type Client struct {
 	http     *http.Client
 	clock    clock.PassiveClock
 	requests *prometheus.CounterVec
+
+	// underWay bounds the memory of answers, some of which are megabytes.
+	underWay *semaphore.Weighted
 
 	sessions  *recent[fingerprint, *Session]
 	limiters  *recent[string, *rate.Limiter]
@@ -38,9 +42,9 @@ func New(options Options, now clock.PassiveClock) (*Client, error) {
 	if err = errors.Join(options.check(), err); err != nil {
 		return nil, err
 	}
-	const many = 4096
+	const many, mostAtOnce = 4096, 8
 	return &Client{
-		options: options, http: client, clock: now,
+		options: options, http: client, clock: now, underWay: semaphore.NewWeighted(mostAtOnce),
 		requests: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "armguard_azure_requests_total", Help: "Reads sent to Azure Resource Manager, by HTTP status.",
 		}, []string{"code"}),

@@ -106,9 +106,10 @@ func (p pacer) Do(request *policy.Request) (*http.Response, error) {
 	if until, held := p.client.throttled.Get(key); held && p.client.clock.Now().Before(until) {
 		return nil, &failure{Problem: errThrottled.Problem, retryAt: until}
 	}
-	if p.limiter(request.Raw().Method, subscription).Wait(request.Raw().Context()) != nil {
+	if p.limiter(request.Raw().Method, subscription).Wait(request.Raw().Context()) != nil || p.client.underWay.Acquire(request.Raw().Context(), 1) != nil {
 		return nil, errOverBudget
 	}
+	defer p.client.underWay.Release(1)
 
 	ctx, cancel := context.WithTimeout(request.Raw().Context(), requestTimeout)
 	defer cancel() // The pipeline has read the body by then.

@@ -1,6 +1,7 @@
 package lookup
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -13,7 +14,6 @@ import (
 )
 
 const (
-	keeperWorkers = 8
 	// askTimeout is for one question. The first on a subscription's policy reads all of Azure's built-in definitions.
 	askTimeout = 10 * time.Minute
 	// idleAge is how long an answer is kept fresh that nobody reads.
@@ -32,10 +32,10 @@ type Keeper struct {
 	period  time.Duration
 	queue   workqueue.TypedDelayingInterface[keptKey]
 
-	lock         sync.Mutex
-	kept         map[keptKey]*kept
-	perNamespace map[string]int
-	logins       map[facts.Credential]login
+	lock   sync.Mutex
+	kept   map[keptKey]*kept
+	lanes  map[string]*lane
+	logins map[facts.Credential]login
 }
 
 type keptKey struct {
@@ -48,6 +48,14 @@ type kept struct {
 	answer   facts.Answer
 	// given is when Azure last answered, and read when a rule last asked.
 	given, read time.Time
+}
+
+// lane asks the questions of one namespace, one at a time. So a namespace that has many, or whose subscription has used up its
+// reads, holds up no other.
+type lane struct {
+	questions int
+	due       []keptKey
+	isAsking  bool
 }
 
 // login is what a credential signs in with, until its objects are read again.
@@ -64,7 +72,7 @@ func NewKeeper(client *armclient.Client, keyring func(context.Context) *Keyring,
 	return &Keeper{
 		client: client, keyring: keyring, clock: now, period: period,
 		queue: workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[keptKey]{Clock: now}),
-		kept:  map[keptKey]*kept{}, perNamespace: map[string]int{}, logins: map[facts.Credential]login{},
+		kept:  map[keptKey]*kept{}, lanes: map[string]*lane{}, logins: map[facts.Credential]login{},
 	}
 }
 
@@ -77,9 +85,10 @@ func (k *Keeper) Answer(by facts.Credential, q *facts.Question) facts.Answer {
 	defer k.lock.Unlock()
 	entry := k.kept[key]
 	if entry == nil {
-		if len(k.kept) < mostQuestions && k.perNamespace[by.UsedIn] < mostPerNamespace {
+		if own := cmp.Or(k.lanes[by.UsedIn], &lane{}); len(k.kept) < mostQuestions && own.questions < mostPerNamespace {
 			k.kept[key] = &kept{question: q, answer: facts.Answer{Problem: errNotYet}, given: now, read: now}
-			k.perNamespace[by.UsedIn]++
+			k.lanes[by.UsedIn] = own
+			own.questions++
 			k.queue.Add(key)
 		}
 		return facts.Answer{Problem: errNotYet}
@@ -95,21 +104,35 @@ func (*Keeper) NeedLeaderElection() bool { return false }
 
 // Start asks until ctx ends.
 func (k *Keeper) Start(ctx context.Context) error {
-	var workers sync.WaitGroup
-	for range keeperWorkers {
-		workers.Go(func() {
-			for key, isOver := k.queue.Get(); !isOver; key, isOver = k.queue.Get() {
-				if ctx.Err() == nil {
-					k.refresh(ctx, key)
-				}
-				k.queue.Done(key)
-			}
-		})
+	defer context.AfterFunc(ctx, k.queue.ShutDown)()
+	var asking sync.WaitGroup
+	for key, isOver := k.queue.Get(); !isOver; key, isOver = k.queue.Get() {
+		k.queue.Done(key) // It is added again only once it has been asked.
+		k.lock.Lock()
+		own := k.lanes[key.by.UsedIn]
+		if own.due = append(own.due, key); !own.isAsking {
+			own.isAsking = true
+			asking.Go(func() { k.drain(ctx, own) })
+		}
+		k.lock.Unlock()
 	}
-	<-ctx.Done()
-	k.queue.ShutDown()
-	workers.Wait()
+	asking.Wait()
 	return nil
+}
+
+func (k *Keeper) drain(ctx context.Context, own *lane) {
+	for ctx.Err() == nil {
+		k.lock.Lock()
+		due := own.due
+		own.due, own.isAsking = nil, len(due) > 0
+		k.lock.Unlock()
+		if len(due) == 0 {
+			return
+		}
+		for i := 0; i < len(due) && ctx.Err() == nil; i++ {
+			k.refresh(ctx, due[i])
+		}
+	}
 }
 
 func (k *Keeper) refresh(ctx context.Context, key keptKey) {
@@ -144,8 +167,9 @@ func (k *Keeper) stillWanted(key keptKey) *kept {
 	}
 	delete(k.kept, key)
 	delete(k.logins, key.by)
-	if k.perNamespace[key.by.UsedIn]--; k.perNamespace[key.by.UsedIn] == 0 {
-		delete(k.perNamespace, key.by.UsedIn)
+	own := k.lanes[key.by.UsedIn]
+	if own.questions--; own.questions == 0 {
+		delete(k.lanes, key.by.UsedIn)
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package lookup_test
 import (
 	"context"
 	"fmt"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -124,11 +123,22 @@ func TestWhatNobodyReadsIsForgotten(t *testing.T) {
 	k.await(2*time.Hour, lacksFor(facts.NotAsked))
 }
 
+func TestABusyNamespaceHoldsUpNoOther(t *testing.T) {
+	k := newKeeping(t)
+	// At the pace that one subscription gets, these take ten minutes.
+	for i := range 1500 {
+		ask(k, facts.Credential{Namespace: "busy", Name: "first", UsedIn: "busy"}, armid.Format(Away, "common", armid.Image, fmt.Sprint("image-", i)))
+	}
+	k.fake.Answer(image, fakearm.In("westus"))
+	k.start(t)
+	k.await(0, in("westus"))
+}
+
 func TestOneNamespaceCannotHaveQuestionsWithoutEnd(t *testing.T) {
 	const limit = 2048
 	k := newKeeping(t)
 	k.isRevoked.Store(true) // Each question that is taken on then has its answer at once.
-	question := func(i int) string { return strings.Replace(image, "/images/", fmt.Sprint("/images/", i), 1) }
+	question := func(i int) string { return fmt.Sprint(image, i) }
 	direct := func(by facts.Credential, path string) facts.Answer { return k.Answer(by, &facts.Question{Path: path}) }
 	for i := range limit + 1 {
 		direct(secretOf("first"), question(i))

@@ -20,6 +20,13 @@ func (s *Server) Limit(subscription string, actions []string) {
 	s.roles[strings.ToLower(subscription)] = actions
 }
 
+// Hide lets nobody but a controller read a subscription.
+func (s *Server) Hide(subscription string) {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	s.hidden = append(s.hidden, "/subscriptions/"+strings.ToLower(subscription))
+}
+
 func (s *Server) roleAt(id string) []string {
 	if role := s.roles[strings.TrimPrefix(subscriptionPrefix.FindString(strings.ToLower(id)), "/subscriptions/")]; role != nil {
 		return role

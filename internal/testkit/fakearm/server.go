@@ -57,6 +57,8 @@ type Server struct {
 	// objections are by a resource's name, and roles by a subscription in lower case.
 	objections map[string]string
 	roles      map[string][]string
+	// hidden are the IDs of subscriptions, in lower case.
+	hidden []string
 }
 
 // Start serves on loopback, and keeps its files in dir.
@@ -252,7 +254,7 @@ func (s *Server) replyTo(r *http.Request, request *Request, sent body) Reply {
 		if refusal, isRefused := s.refusal(request, sent); isRefused {
 			return refusal
 		}
-	case request.Method != http.MethodGet:
+	case request.Method != http.MethodGet, slices.Contains(s.hidden, subscriptionPrefix.FindString(path)):
 		return Forbidden
 	}
 	if reply, isListed := fromCatalogue(r); isListed && request.Method == http.MethodGet {
