@@ -114,6 +114,8 @@ type lifeCycle struct {
 	objects []string
 	// whileDeleting does what the controllers cannot without a node.
 	whileDeleting func()
+	// spare has patterns for the actions that the role needs only where Azure has something else than in this test.
+	spare []string
 }
 
 const protectable = "clusters,machinepools,azureclusters,azuremachinepools,azuremanagedcontrolplanes,azureasomanagedcontrolplanes"
@@ -156,5 +158,5 @@ func (n *team) drive(m Manifest, life lifeCycle) {
 	n.Expect(azure.IDs(n.subscription)).To(ContainElements(before))
 	n.expectOnlyAllowedWrites()
 	n.expectNoRefusal()
-	n.expectNoSurplus(role)
+	n.expectNoSurplus(role, life.spare)
 }

@@ -89,6 +89,8 @@ func TestMachineDeploymentOnASharedNetwork(t *testing.T) {
 	azure.Put(n.hubNetwork()+"/subnets/masters", `{"properties": {"addressPrefix": "172.16.0.0/24"}}`)
 	azure.Put(n.hubNetwork()+"/subnets/agents", `{"properties": {"addressPrefix": "172.16.1.0/24"}}`)
 	n.drive(n.manifest("testdata/shared-network.yaml").Add(joinData), lifeCycle{
+		// CAPZ would need these if the network were missing.
+		spare: []string{"*/virtualNetworks/*write", "*/networkSecurityGroups/*", "*/routeTables/*", "*/natGateways/join/action"},
 		provisioned: func() {
 			n.awaitMachines(1)
 			n.await("azurecluster/"+n.name, "{.spec.networkSpec.subnets[1].cidrBlocks[0]}", Equal("172.16.1.0/24"))
@@ -125,7 +127,9 @@ func TestAKSThroughTheASOManagedKinds(t *testing.T) {
 
 func TestAKSThroughTheManagedKinds(t *testing.T) {
 	n := newTeam(t, "aks-managed")
-	n.drive(n.manifest("testdata/aks-managed.yaml"), n.agentPoolLife("core", armid.Format(n.subscription, "team-own", armid.AgentPool, n.name, "core")))
+	life := n.agentPoolLife("core", armid.Format(n.subscription, "team-own", armid.AgentPool, n.name, "core"))
+	life.spare = []string{"*/virtualMachineScaleSets/virtualMachines/read"} // The fake's AKS makes no scale set.
+	n.drive(n.manifest("testdata/aks-managed.yaml"), life)
 }
 
 func TestAClusterFromAClassWaitsForItsOwner(t *testing.T) {
@@ -138,6 +142,7 @@ func TestAClusterFromAClassWaitsForItsOwner(t *testing.T) {
 	azure.Put(n.id("Microsoft.Compute/snapshots", "base"), inRegion)
 
 	n.drive(n.manifest("testdata/class.yaml"), lifeCycle{
+		spare: []string{"*/resourceGroups/write"}, // The test makes the group.
 		provisioned: func() {
 			n.awaitOwner()
 			n.Expect(n.written()).To(BeEmpty())

@@ -49,10 +49,12 @@ func (n *team) limitTo(m Manifest) []string {
 var unusedHere = []struct{ pattern, reason string }{
 	{pattern: "*/locations/*operation*/read", reason: "the fake answers at once, so nothing is polled"},
 	{pattern: "*/delete", reason: "a resource may go with its group or its parent before it gets a request of its own"},
+	{pattern: "Microsoft.Resources/tags/write", reason: "CAPZ writes a machine's tags only once they change"},
+	{pattern: "Microsoft.Authorization/roleAssignments/read", reason: "CAPZ reads its own under a path that has no subscription"},
 }
 
-// expectNoSurplus fails on an action that no request has needed.
-func (n *team) expectNoSurplus(actions []string) {
+// expectNoSurplus fails on an action that no request has needed, unless it is among those that the test expects to be spare.
+func (n *team) expectNoSurplus(actions, spare []string) {
 	n.t.Helper()
 	used := sets.New[string]()
 	for _, request := range azure.Requests(n.subscription) {
@@ -61,6 +63,7 @@ func (n *team) expectNoSurplus(actions []string) {
 		}
 	}
 	n.Expect(slices.DeleteFunc(actions, func(action string) bool {
-		return used.Has(strings.ToLower(action)) || slices.ContainsFunc(unusedHere, func(known struct{ pattern, reason string }) bool { return wildcard.Match(known.pattern, action) })
+		return used.Has(strings.ToLower(action)) || wildcard.MatchAny(spare, action) ||
+			slices.ContainsFunc(unusedHere, func(known struct{ pattern, reason string }) bool { return wildcard.Match(known.pattern, action) })
 	})).To(BeEmpty(), "in the role, but never needed")
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
-
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/doc"
 	"github.com/capz-armguard/armguard/internal/lower/aso"
@@ -95,37 +93,55 @@ const readSizes = "Microsoft.Compute/skus/read"
 // ofCAPZ returns what CAPZ's own controllers do for a resource beside its PUT.
 func ofCAPZ(r sent.Request) []string {
 	const scaleSet = string(armid.ScaleSet)
-	_, isOfCluster := r.Node.Object.(*infrav1.AzureCluster)
+	// CAPZ looks for a cluster's group even if that is its owner, and so no request.
+	readGroup := actionOf(armid.ResourceGroup, "read")
 	switch r.Type {
-	case armid.ResourceGroup:
-		if isOfCluster {
-			return []string{readSizes} // They give the failure domains.
-		}
+	case armid.LoadBalancer:
+		return []string{readGroup, readSizes} // Those give the failure domains.
 	case armid.Disk:
-		return []string{actionOf(r.Type, "read"), "Microsoft.Compute/locations/diskOperations/read"}
+		return []string{"Microsoft.Compute/locations/diskOperations/read"}
 	case armid.VirtualMachine:
-		return []string{readSizes, "Microsoft.Resources/tags/read", "Microsoft.Resources/tags/write"}
+		return append(ofMachines(r), "Microsoft.Resources/tags/read", "Microsoft.Resources/tags/write")
 	case armid.PublicIP, armid.PrivateDNSZone, armid.PrivateDNSLink:
 		return []string{"Microsoft.Resources/tags/read"} // They say whether it is CAPZ's to delete.
 	case armid.ScaleSet:
-		actions := []string{readSizes, scaleSet + "/virtualMachines/read", scaleSet + "/virtualMachines/delete"}
+		actions := append(ofMachines(r), scaleSet+"/virtualMachines/read", scaleSet+"/virtualMachines/delete")
 		if !r.Text("properties", "orchestrationMode").Is("Uniform") {
 			actions = append(actions, actionOf(armid.VirtualMachine, "read"), actionOf(armid.VirtualMachine, "delete"))
 		}
 		return actions
 	case armid.AKSCluster:
-		return []string{adminKubeconfig, userKubeconfig, readHealth}
+		return append(kubeconfigsOf(r), readGroup)
 	case armid.AgentPool:
 		return readNodes
 	}
 	return nil
 }
 
+// ofMachines has what CAPZ reads before it makes any. An identity's client ID goes into the cloud provider's configuration.
+func ofMachines(r sent.Request) []string {
+	if r.Body().Get("identity", "userAssignedIdentities").IsAbsent() {
+		return []string{readSizes}
+	}
+	return []string{readSizes, actionOf(armid.UserAssignedIdentity, "read")}
+}
+
 const (
 	adminKubeconfig = "Microsoft.ContainerService/managedClusters/listClusterAdminCredential/action"
 	userKubeconfig  = "Microsoft.ContainerService/managedClusters/listClusterUserCredential/action"
-	readHealth      = "Microsoft.ResourceHealth/availabilityStatuses/read"
 )
+
+// kubeconfigsOf has those that CAPZ fetches for an AzureManagedControlPlane.
+func kubeconfigsOf(r sent.Request) []string {
+	properties := r.Body().Get("properties")
+	switch {
+	case properties.Get("aadProfile").IsAbsent():
+		return []string{adminKubeconfig}
+	case properties.Get("disableLocalAccounts").Raw() == true:
+		return []string{userKubeconfig}
+	}
+	return []string{adminKubeconfig, userKubeconfig}
+}
 
 // readNodes is how CAPZ finds the machines of an AzureManagedMachinePool, in the node group.
 var readNodes = []string{string(armid.ScaleSet) + "/read", string(armid.ScaleSet) + "/virtualMachines/read"}
@@ -165,8 +181,8 @@ func ofOperator(r sent.Request) (needs []Need) {
 	secrets := spec.Get("operatorSpec", "secrets")
 	switch {
 	case r.Type.Is(armid.AKSCluster):
-		if r.ASO.IsMain() {
-			add(Later, doc.Value{}, adminKubeconfig, userKubeconfig) // CAPZ has ASO export one of them.
+		if r.ASO.IsMain() && !secrets.Get("userCredentials").IsSet() {
+			add(Later, doc.Value{}, adminKubeconfig) // CAPZ has ASO export that, unless one is exported already.
 		}
 		if admin := secrets.Get("adminCredentials"); admin.IsSet() {
 			add(Probably, admin, adminKubeconfig)

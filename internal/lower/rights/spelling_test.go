@@ -15,7 +15,7 @@ import (
 
 // written returns the actions in this package's tables.
 func written() []string {
-	actions := slices.Concat(slices.Concat(slices.Collect(maps.Values(toFollow))...), readNodes, []string{readSizes, adminKubeconfig, userKubeconfig, readHealth})
+	actions := slices.Concat(slices.Concat(slices.Collect(maps.Values(toFollow))...), readNodes, []string{readSizes, adminKubeconfig, userKubeconfig})
 	for _, l := range links {
 		for _, to := range l.to {
 			actions = append(actions, actionOf(to, l.verb))
