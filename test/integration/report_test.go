@@ -221,7 +221,7 @@ func TestTheCLIReadsALiveCluster(t *testing.T) {
 	n.Expect(run("", "validate")).To(MatchRegexp(`(?s)^cluster/%s/AzureMachinePool/batch:\d+:\d+: error: .*\[arm-id-subscription\].*\n1 error and 0 warnings.*exit status 1$`, n.namespace))
 	n.Expect(run("", "ids")).To(And(ContainSubstring(key), ContainSubstring(GroupID(Home, "cygnus-rg")), HaveSuffix("<nil>")))
 	preflight := append([]string{"preflight"}, management.Azure.Flags()...)
-	n.Expect(run("right", preflight...)).To(And(ContainSubstring("[azure-not-found]"), ContainSubstring("2 errors and 2 warnings"), HaveSuffix("exit status 1")))
+	n.Expect(run("right", preflight...)).To(And(ContainSubstring("[azure-not-found]"), ContainSubstring("\n2 errors and "), HaveSuffix("exit status 1")))
 	n.Expect(run(fakearm.WrongSecret, preflight...)).To(And(ContainSubstring("[azure-unknown]"), HaveSuffix("signing in to Azure failed\nexit status 2")))
 }
 

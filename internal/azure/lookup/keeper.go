@@ -6,8 +6,10 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/clock"
+	"k8s.io/utils/lru"
 
 	"github.com/capz-armguard/armguard/internal/azure/armclient"
 	"github.com/capz-armguard/armguard/internal/target/facts"
@@ -20,6 +22,8 @@ const (
 	idleAge = time.Hour
 	// Any tenant can have a question asked, with a dry run. These bound the memory and the reads that one takes.
 	mostQuestions, mostPerNamespace = 1 << 17, 2048
+	// mostPerSubscription may be under way at once. All of them wait for the same reads as the reports, which must get their share.
+	mostPerSubscription = 2
 )
 
 // Keeper is the facts.Source of the webhooks. It answers at once from memory, and has what it lacks asked in the background. An
@@ -36,6 +40,8 @@ type Keeper struct {
 	kept   map[keptKey]*kept
 	lanes  map[string]*lane
 	logins map[facts.Credential]login
+	// turns has a *semaphore.Weighted for each subscription.
+	turns *lru.Cache
 }
 
 type keptKey struct {
@@ -72,7 +78,7 @@ func NewKeeper(client *armclient.Client, keyring func(context.Context) *Keyring,
 	return &Keeper{
 		client: client, keyring: keyring, clock: now, period: period,
 		queue: workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[keptKey]{Clock: now}),
-		kept:  map[keptKey]*kept{}, lanes: map[string]*lane{}, logins: map[facts.Credential]login{},
+		kept:  map[keptKey]*kept{}, lanes: map[string]*lane{}, logins: map[facts.Credential]login{}, turns: lru.New(mostPerNamespace),
 	}
 }
 
@@ -140,12 +146,10 @@ func (k *Keeper) refresh(ctx context.Context, key keptKey) {
 	if entry == nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, askTimeout)
-	defer cancel()
 	signedIn := k.loginOf(ctx, key.by)
 	answer := armclient.Answer{Answer: facts.Answer{Problem: signedIn.problem}, Expires: signedIn.expires}
 	if signedIn.problem == nil {
-		answer = signedIn.session.Answer(ctx, entry.question)
+		answer = k.ask(ctx, signedIn.session, entry.question)
 	}
 	now := k.clock.Now()
 	k.lock.Lock()
@@ -155,6 +159,24 @@ func (k *Keeper) refresh(ctx context.Context, key keptKey) {
 	}
 	k.lock.Unlock()
 	k.queue.AddAfter(key, min(answer.Expires.Sub(now), k.period))
+}
+
+func (k *Keeper) ask(ctx context.Context, session *armclient.Session, q *facts.Question) armclient.Answer {
+	subscription := facts.SubscriptionOf(q.Path)
+	k.lock.Lock()
+	known, isKnown := k.turns.Get(subscription)
+	if !isKnown {
+		known = semaphore.NewWeighted(mostPerSubscription)
+		k.turns.Add(subscription, known)
+	}
+	k.lock.Unlock()
+	// Without a turn ctx has ended, and then nothing is sent.
+	if turn := known.(*semaphore.Weighted); turn.Acquire(ctx, 1) == nil {
+		defer turn.Release(1)
+	}
+	ctx, cancel := context.WithTimeout(ctx, askTimeout)
+	defer cancel()
+	return session.Answer(ctx, q)
 }
 
 // stillWanted returns an entry, or forgets it if nobody reads it any more.
@@ -186,6 +208,8 @@ func (k *Keeper) loginOf(ctx context.Context, by facts.Credential) login {
 	if now.Before(known.expires) {
 		return known
 	}
+	ctx, cancel := context.WithTimeout(ctx, askTimeout)
+	defer cancel()
 	keyring, found := k.keyring(ctx), login{expires: now.Add(k.period)}
 	if found.session, found.problem = keyring.session(ctx, k.client, by); found.problem != nil {
 		found.pause = min(max(loginRetry, 2*known.pause), k.period)

@@ -31,8 +31,10 @@ func ask(source facts.Source, by facts.Credential, text string) facts.Fact[facts
 type keeping struct {
 	*WithT
 	*lookup.Keeper
-	fake  *fakearm.Server
-	clock *clocktesting.FakeClock
+	fake    *fakearm.Server
+	clock   *clocktesting.FakeClock
+	client  *armclient.Client
+	keyring func(context.Context) *lookup.Keyring
 	// isRevoked takes all Secrets away.
 	isRevoked atomic.Bool
 }
@@ -44,7 +46,8 @@ func secretOf(name string) facts.Credential {
 func newKeeping(t *testing.T) *keeping {
 	t.Helper()
 	k := &keeping{WithT: NewWithT(t), fake: fakearm.ForTest(t), clock: clocktesting.NewFakeClock(time.Now())}
-	client, err := armclient.New(k.fake.Options, k.clock)
+	var err error
+	k.client, err = armclient.New(k.fake.Options, k.clock)
 	k.Expect(err).NotTo(HaveOccurred())
 	read := func(_ context.Context, _, name string) (map[string][]byte, error) {
 		if k.isRevoked.Load() {
@@ -52,9 +55,10 @@ func newKeeping(t *testing.T) *keeping {
 		}
 		return map[string][]byte{"AZURE_TENANT_ID": []byte("t"), "AZURE_CLIENT_ID": []byte(name), "AZURE_CLIENT_SECRET": []byte("s")}, nil
 	}
-	k.Keeper = lookup.NewKeeper(client, func(ctx context.Context) *lookup.Keyring {
+	k.keyring = func(ctx context.Context) *lookup.Keyring {
 		return &lookup.Keyring{Graph: graph.New(ctx, graph.NewIndex(nil), target.Default()), Secrets: read}
-	}, k.fake.Options.Period, k.clock)
+	}
+	k.Keeper = lookup.NewKeeper(k.client, k.keyring, k.fake.Options.Period, k.clock)
 	return k
 }
 
@@ -132,6 +136,20 @@ func TestABusyNamespaceHoldsUpNoOther(t *testing.T) {
 	k.fake.Answer(image, fakearm.In("westus"))
 	k.start(t)
 	k.await(0, in("westus"))
+}
+
+func TestTheKeeperLeavesReadsForTheReports(t *testing.T) {
+	k := newKeeping(t)
+	// If each of these took its place in the subscription's queue, a report would wait for ten minutes.
+	for i := range 1500 {
+		ask(k, facts.Credential{Namespace: "team", Name: "first", UsedIn: fmt.Sprint("team-", i)}, fmt.Sprint(image, i))
+	}
+	k.start(t)
+	k.Eventually(func() int { return len(k.fake.Requests(image)) }, "30s").Should(BeNumerically(">", 25), "the first reads come at once")
+	k.fake.Answer(image, fakearm.In("westus"))
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	k.Expect(ask(lookup.NewInquiry(ctx, k.client, k.keyring(ctx)), secretOf("first"), image)).To(in("westus"))
 }
 
 func TestOneNamespaceCannotHaveQuestionsWithoutEnd(t *testing.T) {
