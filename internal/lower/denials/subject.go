@@ -80,8 +80,12 @@ func (s *subject) id() string {
 }
 
 func (s *subject) content() any {
-	content, _ := s.withUnknowns(s.Content(), "")
-	return content
+	content := s.Content
+	if s.node.Graph.Facts != nil {
+		content = s.Body().Content // The rules on facts build that anyway.
+	}
+	converted, _ := s.withUnknowns(content(), "")
+	return converted
 }
 
 // withUnknowns takes the content of a field of some name. It copies only what changes.

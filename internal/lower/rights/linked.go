@@ -95,7 +95,8 @@ func linked(r sent.Request) (needs []Need) {
 	body := r.Body()
 	for path, content := range fieldpath.All(body.Content(), nil) {
 		text, _ := content.(string)
-		if _, isUnknown := content.(doc.Cause); isUnknown && r.ASO == nil {
+		// A sketch takes as long as a body, and every machine's bootstrap data is unknown.
+		if _, isUnknown := content.(doc.Cause); isUnknown && r.ASO == nil && path != nil && strings.HasSuffix(strings.ToLower(path.Last().Name), "id") {
 			if to := typeIn(sketchOf(r, path)); to != "" && !isOwnPart(r.Type, to) {
 				add(to, "", path, body.At(path))
 			}
