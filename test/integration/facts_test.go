@@ -8,6 +8,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/capz-armguard/armguard/api/v1alpha1"
 	"github.com/capz-armguard/armguard/internal/testkit/fakearm"
 	. "github.com/capz-armguard/armguard/internal/testkit/fixture"
 )
@@ -44,6 +45,15 @@ func TestWhatGotInWithoutFactsIsReportedAndCanBeChanged(t *testing.T) {
 	n.Expect(n.report().Status.Findings).To(ContainElement(HaveField("Rule", "azure-vm-size")))
 	n.Eventually(func() error { return n.patch(m, Pool, `{"spec": {"template": {"vmSize": "Standard_X9"}}}`, dryRun) }).Should(MatchError(ContainSubstring("[azure-vm-size]")))
 	n.Expect(n.patch(m, Pool, `{"spec": {"additionalTags": {"team": "shop"}}}`)).To(Succeed())
+}
+
+func TestAReportTakesAPoolsSizeFromItsStatus(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t, enforcing)
+	n.Expect(n.create(n.reported(enforcing.Name).Set(MachinePool, "spec.replicas", "30"))).To(Succeed())
+	n.awaitCondition("Verified", "True")
+	n.Eventually(func() []v1alpha1.Finding { return n.report().Status.Findings }).Should(ContainElement(HaveField("Rule", "azure-quota")))
+	n.Expect(management.Azure.Requests(GroupID(n.subscription(), "atlas-rg") + "/providers/Microsoft.Compute")).To(BeEmpty(), "a fleet has too many pools to ask for each")
 }
 
 func TestASnapshotCanBeTakenForALiveCluster(t *testing.T) {

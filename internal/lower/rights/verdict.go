@@ -46,7 +46,14 @@ func Judge(r sent.Request, need Need, grants func() []Grant) Verdict {
 
 // byPermissions is for the manager, which signs in as the controller does, and so can ask what it may do itself.
 func byPermissions(azure facts.Facts, need Need) Verdict {
-	// The group's answer serves many requests, and a scope that is not there yet has none.
+	has := func(own facts.Fact[facts.List[*facts.Permission]]) bool {
+		return own.Problem == nil && slices.ContainsFunc(own.Value.Value, func(p *facts.Permission) bool { return p.Has(need.Action) })
+	}
+	// The answer for a wide scope serves many requests, and a scope that is not there yet has none.
+	inherited := azure.Permissions(facts.ScopeOf(facts.SubscriptionOf(need.Scope)))
+	if has(inherited) {
+		return Verdict{}
+	}
 	scopes := []string{need.Scope}
 	if id, err := armid.Parse(need.Scope); err == nil && id.Group != "" {
 		scopes = []string{armid.Format(id.Subscription, id.Group, armid.ResourceGroup), need.Scope}
@@ -55,13 +62,13 @@ func byPermissions(azure facts.Facts, need Need) Verdict {
 	for i, scope := range slices.Compact(scopes) {
 		own := azure.Permissions(scope)
 		if own.IsMissing() && i == 0 {
-			own = azure.Permissions(facts.ScopeOf(facts.SubscriptionOf(scope)))
+			own = inherited
 		}
 		switch {
 		case i > 0 && own.Problem.Has(facts.NotFound, facts.NotAsked):
 		case own.Problem != nil:
 			return Verdict{Problem: own.Problem}
-		case slices.ContainsFunc(own.Value.Value, func(p *facts.Permission) bool { return p.Has(need.Action) }):
+		case has(own):
 			return Verdict{}
 		default:
 			verdict = Verdict{IsLacking: true, Outdated: own.Outdated}

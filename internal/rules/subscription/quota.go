@@ -107,6 +107,9 @@ func wantedOf(r sent.Request) (count int64, existing func() int64) {
 		pattern := r.Pattern()
 		count = max(ptr.Deref(machines.Replicas, 0), int64(machines.Shortfall))
 		reported := count - int64(machines.Shortfall)
+		if r.Node.Graph.IsLive {
+			group = "" // Its status says how many there are.
+		}
 		return count, func() int64 { return max(reported, listedLike(azure, subscription, group, pattern)) }
 	}
 	isReported := r.ASO != nil && r.ASO.Applied() != nil && r.ASO.Applied().StatusID != ""
@@ -147,9 +150,11 @@ func (m *machines) wanted() (count int64, existing func() int64) {
 		count = max(count, int64(parents[0].Shortfall))
 		reported = count - int64(parents[0].Shortfall)
 	}
-	azure, id, hasID, profile, size := m.Azure, m.ID, m.HasID(), m.profile.Text, m.size.Text
+	// In a running cluster a MachinePool's status says how many there are, which saves a read for each pool of a fleet.
+	isAsked := m.HasID() && (!m.Node.Graph.IsLive || len(m.Node.Parents()) == 0)
+	azure, id, profile, size := m.Azure, m.ID, m.profile.Text, m.size.Text
 	return count, func() int64 {
-		if !hasID {
+		if !isAsked {
 			return reported
 		}
 		if pool, exists := poolIn(azure.Resource(id), id.Type, profile); exists && strings.EqualFold(pool.Size, size) {
