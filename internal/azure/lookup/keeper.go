@@ -5,6 +5,7 @@ import (
 	"context"
 	"sync"
 	"time"
+	"unique"
 
 	"golang.org/x/sync/semaphore"
 	"k8s.io/client-go/util/workqueue"
@@ -40,13 +41,14 @@ type Keeper struct {
 	kept   map[keptKey]*kept
 	lanes  map[string]*lane
 	logins map[facts.Credential]login
-	// turns has a *semaphore.Weighted for each subscription.
-	turns *lru.Cache
+	// turns has a *semaphore.Weighted for each subscription, and questions the *facts.Question that all entries of a key share.
+	turns, questions *lru.Cache
 }
 
+// keptKey is small, since a fleet has the same questions for each of its credentials.
 type keptKey struct {
-	by       facts.Credential
-	question string
+	by       unique.Handle[facts.Credential]
+	question unique.Handle[string]
 }
 
 type kept struct {
@@ -78,7 +80,8 @@ func NewKeeper(client *armclient.Client, keyring func(context.Context) *Keyring,
 	return &Keeper{
 		client: client, keyring: keyring, clock: now, period: period,
 		queue: workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[keptKey]{Clock: now}),
-		kept:  map[keptKey]*kept{}, lanes: map[string]*lane{}, logins: map[facts.Credential]login{}, turns: lru.New(mostPerNamespace),
+		kept:  map[keptKey]*kept{}, lanes: map[string]*lane{}, logins: map[facts.Credential]login{},
+		turns: lru.New(mostPerNamespace), questions: lru.New(mostPerNamespace),
 	}
 }
 
@@ -86,12 +89,16 @@ var errNotYet = &facts.Problem{Reason: facts.NotAsked, Text: "Azure has not been
 
 // Answer implements facts.Source.
 func (k *Keeper) Answer(by facts.Credential, q *facts.Question) facts.Answer {
-	key, now := keptKey{by: by, question: q.Key()}, k.clock.Now()
+	key, now := keptKey{by: unique.Make(by), question: unique.Make(q.Key())}, k.clock.Now()
 	k.lock.Lock()
 	defer k.lock.Unlock()
 	entry := k.kept[key]
 	if entry == nil {
 		if own := cmp.Or(k.lanes[by.UsedIn], &lane{}); len(k.kept) < mostQuestions && own.questions < mostPerNamespace {
+			if same, isKnown := k.questions.Get(key.question); isKnown {
+				q = same.(*facts.Question)
+			}
+			k.questions.Add(key.question, q)
 			k.kept[key] = &kept{question: q, answer: facts.Answer{Problem: errNotYet}, given: now, read: now}
 			k.lanes[by.UsedIn] = own
 			own.questions++
@@ -115,7 +122,7 @@ func (k *Keeper) Start(ctx context.Context) error {
 	for key, isOver := k.queue.Get(); !isOver; key, isOver = k.queue.Get() {
 		k.queue.Done(key) // It is added again only once it has been asked.
 		k.lock.Lock()
-		own := k.lanes[key.by.UsedIn]
+		own := k.lanes[key.by.Value().UsedIn]
 		if own.due = append(own.due, key); !own.isAsking {
 			own.isAsking = true
 			asking.Go(func() { k.drain(ctx, own) })
@@ -146,7 +153,7 @@ func (k *Keeper) refresh(ctx context.Context, key keptKey) {
 	if entry == nil {
 		return
 	}
-	signedIn := k.loginOf(ctx, key.by)
+	signedIn := k.loginOf(ctx, key.by.Value())
 	answer := armclient.Answer{Answer: facts.Answer{Problem: signedIn.problem}, Expires: signedIn.expires}
 	if signedIn.problem == nil {
 		answer = k.ask(ctx, signedIn.session, entry.question)
@@ -188,10 +195,10 @@ func (k *Keeper) stillWanted(key keptKey) *kept {
 		return entry
 	}
 	delete(k.kept, key)
-	delete(k.logins, key.by)
-	own := k.lanes[key.by.UsedIn]
+	delete(k.logins, key.by.Value())
+	own := k.lanes[key.by.Value().UsedIn]
 	if own.questions--; own.questions == 0 {
-		delete(k.lanes, key.by.UsedIn)
+		delete(k.lanes, key.by.Value().UsedIn)
 	}
 	return nil
 }
