@@ -139,11 +139,7 @@ func (e *Engine) find(ctx context.Context, request Request) []*Decision {
 	}
 	hasASO, hasAKS := len(n.Resources()) > 0, aks.MayConcern(n)
 	run := func(r *rule.Rule) []*rule.Finding {
-		if r.ForASO && !hasASO || r.ForAKS && !hasAKS || !applies(r, request.Operation, n) || pass.Ended() {
-			return nil
-		}
-		// One that is off must not ask Azure, or say that it lacks an answer.
-		if r.OnFacts && (n.Graph.Facts == nil || e.settings.Levels[r.ID] == Off) {
+		if r.ForASO && !hasASO || r.ForAKS && !hasAKS || r.OnFacts && !e.mayAsk(r, n) || !applies(r, request.Operation, n) || pass.Ended() {
 			return nil
 		}
 		return runGuarded(pass, r)
@@ -183,6 +179,11 @@ func (e *Engine) find(ctx context.Context, request Request) []*Decision {
 		}
 	}
 	return decisions
+}
+
+// mayAsk is false for a rule that is off, which must not reach Azure, or say that it lacks an answer.
+func (e *Engine) mayAsk(r *rule.Rule, n *graph.Node) bool {
+	return n.Graph.Facts != nil && e.settings.Levels[r.ID] != Off
 }
 
 // crashed reports a rule that has panicked.

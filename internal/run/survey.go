@@ -63,8 +63,8 @@ func (d *Driver) Explore(ctx context.Context, set *load.Set, options Options) (*
 			reach.add(f)
 		}
 		// A credential that nothing uses yet is there for what comes next.
-		for i := 0; i < min(len(nodes), 1); i++ {
-			for _, subscription := range rights.Subscriptions(nodes[i].Graph) {
+		if len(nodes) > 0 {
+			for _, subscription := range rights.Subscriptions(nodes[0].Graph) {
 				reach.In(subscription)
 			}
 		}

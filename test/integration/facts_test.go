@@ -53,7 +53,7 @@ func TestAReportTakesAPoolsSizeFromItsStatus(t *testing.T) {
 	n.Expect(n.create(n.reported(enforcing.Name).Set(MachinePool, "spec.replicas", "30"))).To(Succeed())
 	n.awaitCondition("Verified", "True")
 	n.Eventually(func() []v1alpha1.Finding { return n.report().Status.Findings }).Should(ContainElement(HaveField("Rule", "azure-quota")))
-	n.Expect(management.Azure.Requests(GroupID(n.subscription(), "atlas-rg") + "/providers/Microsoft.Compute")).To(BeEmpty(), "a fleet has too many pools to ask for each")
+	n.Expect(management.Azure.Requests(GroupID(n.subscription(), "atlas-rg")+"/providers/Microsoft.Compute")).To(BeEmpty(), "a fleet has too many pools to ask for each")
 }
 
 func TestASnapshotCanBeTakenForALiveCluster(t *testing.T) {

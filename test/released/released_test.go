@@ -176,7 +176,7 @@ func TestAStoredSnapshotGivesEachOfItsFindings(t *testing.T) {
 	for _, finding := range report.Findings {
 		found[finding.Rule] = true
 	}
-	for _, subject := range strings.Fields("aks-version database feature federation image image-terms not-found policy quota rights type-region vm-capability vm-size") {
+	for subject := range strings.FieldsSeq("aks-version database feature federation image image-terms not-found policy quota rights type-region vm-capability vm-size") {
 		g.Expect(found).To(HaveKey("azure-" + subject))
 	}
 	g.Expect(string(out)).NotTo(ContainSubstring("cannot be read"))

@@ -49,7 +49,7 @@ func newKeeping(t *testing.T) *keeping {
 	var err error
 	k.client, err = armclient.New(k.fake.Options, k.clock)
 	k.Expect(err).NotTo(HaveOccurred())
-	read := func(_ context.Context, _, name string) (map[string][]byte, error) {
+	var read lookup.Secrets = func(_ context.Context, _, name string) (map[string][]byte, error) {
 		if k.isRevoked.Load() {
 			return nil, nil
 		}

@@ -141,11 +141,11 @@ func typeIn(text string) armid.Type {
 		return ""
 	}
 	segments := strings.Split(text[last+len(marker):], "/")
-	kind := segments[0]
+	levels := []string{segments[0]}
 	for i := 1; i+1 < len(segments); i += 2 {
-		kind += "/" + segments[i]
+		levels = append(levels, segments[i])
 	}
-	return armid.Type(kind)
+	return armid.Type(strings.Join(levels, "/"))
 }
 
 // sketchOf returns what is known of an ID in one of CAPZ's bodies that has a random name, or lacks its subscription.

@@ -113,7 +113,7 @@ func checkRegions(p *rule.Pass) {
 		if d.Problem != nil {
 			continue
 		}
-		if found := region.Canonical(d.Fact.Value.Location); armid.Conflict(found, wanted) {
+		if found := region.Canonical(d.Value.Location); armid.Conflict(found, wanted) {
 			p.At(p.Value().At(d.Path), "%q is in %.64q, but the cluster is in %.64q", d.ID, found, wanted).
 				Fix("use one in the cluster's region").Keyed(d.ID.String() + " " + wanted).AsOf(d.Outdated)
 		}

@@ -2,6 +2,8 @@
 package subscription
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capz-armguard/armguard/api/v1alpha1"
@@ -110,7 +112,7 @@ func Rules() []rule.Rule {
 	for i := range ofRequests {
 		ofRequests[i].ForRequests = true
 	}
-	rules := append(ofReferences, ofRequests...)
+	rules := slices.Concat(ofReferences, ofRequests)
 	for i := range rules {
 		rules[i].OnFacts, rules[i].RefusedBy = true, rule.Azure
 	}

@@ -138,10 +138,10 @@ func checkCapabilities(p *rule.Pass, m *machines) {
 		return
 	}
 	size, d, zones := offered.Value, m.demands(p), m.zoneNames()
-	need := func(field doc.Valued, isSupported bool, what string, more ...doc.Valued) {
+	need := func(field doc.Valued, isSupported bool, what string) {
 		if field != nil && !isSupported {
 			p.At(field, "the size %q does not support %s", size.Name, what).Fix("use a size that does, or do without").
-				Keyed(fmt.Sprint(size.Name, " ", what, " ", zones)).RestingOn(append(more, m.size)...).AsOf(offered.Outdated)
+				Keyed(fmt.Sprint(size.Name, " ", what, " ", zones)).RestingOn(m.size).AsOf(offered.Outdated)
 		}
 	}
 	has := size.Capabilities.Has

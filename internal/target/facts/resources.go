@@ -82,7 +82,7 @@ func (r *Resource) trim() {
 		r.Tags, r.State, r.TenantID, r.DisplayName = nil, "", "", ""
 	}
 	sortNamed(r.Properties.Subnets)
-	r.Properties.Image.trim()
+	r.Properties.trim()
 }
 
 // Subscription asks for one. Only a Problem that LacksSubscription says that there is none.

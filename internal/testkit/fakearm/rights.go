@@ -54,11 +54,11 @@ func typeAt(id string) string {
 		return "Microsoft.Resources/subscriptions/resourceGroups"
 	}
 	segments := strings.Split(id[last+len("/providers/"):], "/")
-	kind := segments[0]
+	levels := []string{segments[0]}
 	for i := 1; i < len(segments); i += 2 {
-		kind += "/" + segments[i]
+		levels = append(levels, segments[i])
 	}
-	return kind
+	return strings.Join(levels, "/")
 }
 
 func actionOf(method, id string) string {
