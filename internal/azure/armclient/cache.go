@@ -5,10 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"sync"
 	"time"
-
-	"k8s.io/utils/lru"
 
 	"github.com/capz-armguard/armguard/internal/target/facts"
 )
@@ -140,33 +137,4 @@ func (c *Client) kept(q *facts.Question, content any, last Answer) Answer {
 		answer.Content = c.catalogues.GetOrAdd(answer.digest, func() any { return content })
 	}
 	return answer
-}
-
-// recent is a typed map that forgets what was used least recently.
-type recent[K comparable, V any] struct {
-	lock  sync.Mutex
-	cache *lru.Cache
-}
-
-func newRecent[K comparable, V any](size int) *recent[K, V] {
-	return &recent[K, V]{cache: lru.New(size)}
-}
-
-func (r *recent[K, V]) Add(key K, value V) { r.cache.Add(key, value) }
-
-func (r *recent[K, V]) Get(key K) (V, bool) {
-	item, found := r.cache.Get(key)
-	value, _ := item.(V)
-	return value, found
-}
-
-func (r *recent[K, V]) GetOrAdd(key K, create func() V) V {
-	r.lock.Lock()
-	defer r.lock.Unlock()
-	value, found := r.Get(key)
-	if !found {
-		value = create()
-		r.Add(key, value)
-	}
-	return value
 }

@@ -15,6 +15,8 @@ import (
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 	"k8s.io/utils/clock"
+
+	"github.com/capz-armguard/armguard/internal/base/memo"
 )
 
 // Client holds the sessions, answers and rate limits of one process. It is safe for concurrent use.
@@ -27,13 +29,13 @@ type Client struct {
 	// underWay bounds the memory of answers, some of which are megabytes.
 	underWay *semaphore.Weighted
 
-	sessions  *recent[fingerprint, *Session]
-	limiters  *recent[string, *rate.Limiter]
-	throttled *recent[throttleKey, time.Time]
+	sessions  *memo.Recent[fingerprint, *Session]
+	limiters  *memo.Recent[string, *rate.Limiter]
+	throttled *memo.Recent[throttleKey, time.Time]
 	// small and large have each credential's answers. The contents of the large ones are shared through catalogues.
-	small, large *recent[question, *slot]
-	public       *recent[question, Answer]
-	catalogues   *recent[digest, any]
+	small, large *memo.Recent[question, *slot]
+	public       *memo.Recent[question, Answer]
+	catalogues   *memo.Recent[digest, any]
 }
 
 // New checks the options. It sends no request.
@@ -48,13 +50,13 @@ func New(options Options, now clock.PassiveClock) (*Client, error) {
 		requests: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "armguard_azure_requests_total", Help: "Reads sent to Azure Resource Manager, by HTTP status.",
 		}, []string{"code"}),
-		sessions:   newRecent[fingerprint, *Session](many),
-		limiters:   newRecent[string, *rate.Limiter](many),
-		throttled:  newRecent[throttleKey, time.Time](many),
-		small:      newRecent[question, *slot](16 * many),
-		large:      newRecent[question, *slot](many),
-		public:     newRecent[question, Answer](many),
-		catalogues: newRecent[digest, any](256),
+		sessions:   memo.NewRecent[fingerprint, *Session](many),
+		limiters:   memo.NewRecent[string, *rate.Limiter](many),
+		throttled:  memo.NewRecent[throttleKey, time.Time](many),
+		small:      memo.NewRecent[question, *slot](16 * many),
+		large:      memo.NewRecent[question, *slot](many),
+		public:     memo.NewRecent[question, Answer](many),
+		catalogues: memo.NewRecent[digest, any](256),
 	}, nil
 }
 

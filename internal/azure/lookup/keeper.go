@@ -10,9 +10,9 @@ import (
 	"golang.org/x/sync/semaphore"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/clock"
-	"k8s.io/utils/lru"
 
 	"github.com/capz-armguard/armguard/internal/azure/armclient"
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/target/facts"
 )
 
@@ -36,13 +36,14 @@ type Keeper struct {
 	clock   clock.WithTicker
 	period  time.Duration
 	queue   workqueue.TypedDelayingInterface[keptKey]
+	// turns are by subscription, and questions has the one that all entries of a key share.
+	turns     *memo.Recent[string, *semaphore.Weighted]
+	questions *memo.Recent[unique.Handle[string], *facts.Question]
 
 	lock   sync.Mutex
 	kept   map[keptKey]*kept
 	lanes  map[string]*lane
 	logins map[facts.Credential]login
-	// turns has a *semaphore.Weighted for each subscription, and questions the *facts.Question that all entries of a key share.
-	turns, questions *lru.Cache
 }
 
 // keptKey is small, since a fleet has the same questions for each of its credentials.
@@ -81,7 +82,8 @@ func NewKeeper(client *armclient.Client, keyring func(context.Context) *Keyring,
 		client: client, keyring: keyring, clock: now, period: period,
 		queue: workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[keptKey]{Clock: now}),
 		kept:  map[keptKey]*kept{}, lanes: map[string]*lane{}, logins: map[facts.Credential]login{},
-		turns: lru.New(mostPerNamespace), questions: lru.New(mostPerNamespace),
+		turns:     memo.NewRecent[string, *semaphore.Weighted](mostPerNamespace),
+		questions: memo.NewRecent[unique.Handle[string], *facts.Question](mostPerNamespace),
 	}
 }
 
@@ -95,11 +97,8 @@ func (k *Keeper) Answer(by facts.Credential, q *facts.Question) facts.Answer {
 	entry := k.kept[key]
 	if entry == nil {
 		if own := cmp.Or(k.lanes[by.UsedIn], &lane{}); len(k.kept) < mostQuestions && own.questions < mostPerNamespace {
-			if same, isKnown := k.questions.Get(key.question); isKnown {
-				q = same.(*facts.Question)
-			}
-			k.questions.Add(key.question, q)
-			k.kept[key] = &kept{question: q, answer: facts.Answer{Problem: errNotYet}, given: now, read: now}
+			shared := k.questions.GetOrAdd(key.question, func() *facts.Question { return q })
+			k.kept[key] = &kept{question: shared, answer: facts.Answer{Problem: errNotYet}, given: now, read: now}
 			k.lanes[by.UsedIn] = own
 			own.questions++
 			k.queue.Add(key)
@@ -169,16 +168,9 @@ func (k *Keeper) refresh(ctx context.Context, key keptKey) {
 }
 
 func (k *Keeper) ask(ctx context.Context, session *armclient.Session, q *facts.Question) armclient.Answer {
-	subscription := facts.SubscriptionOf(q.Path)
-	k.lock.Lock()
-	known, isKnown := k.turns.Get(subscription)
-	if !isKnown {
-		known = semaphore.NewWeighted(mostPerSubscription)
-		k.turns.Add(subscription, known)
-	}
-	k.lock.Unlock()
+	turn := k.turns.GetOrAdd(facts.SubscriptionOf(q.Path), func() *semaphore.Weighted { return semaphore.NewWeighted(mostPerSubscription) })
 	// Without a turn ctx has ended, and then nothing is sent.
-	if turn := known.(*semaphore.Weighted); turn.Acquire(ctx, 1) == nil {
+	if turn.Acquire(ctx, 1) == nil {
 		defer turn.Release(1)
 	}
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)

@@ -1,7 +1,7 @@
 // Package memo keeps answers, so that what many rules or objects ask is worked out once.
 //
-// No lock is held during the work, so it may ask further questions. Two goroutines that ask at the same moment may both
-// do it, and then both get the first answer.
+// Memo and Table hold no lock during the work, so it may ask further questions. Two goroutines that ask at the same moment
+// may both do it, and then both get the first answer.
 package memo
 
 import (

@@ -14,8 +14,8 @@ import (
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/cel/environment"
 	"k8s.io/apiserver/pkg/cel/library"
-	"k8s.io/utils/lru"
 
+	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/doc/fieldpath"
 )
 
@@ -42,16 +42,16 @@ var kubernetes = sync.OnceValues(func() (*celgo.Env, error) {
 // maxPrograms bounds a cache whose keys users write.
 const maxPrograms = 4096
 
-var programs = lru.New(maxPrograms)
+var programs = memo.NewRecent[string, compilation](maxPrograms)
+
+// compilation is done at its first call, so that nobody waits for another expression's.
+type compilation func() (*program, error)
 
 // compiled returns the program of an expression, or an error that tells its author what is wrong.
 func compiled(expression string) (*program, error) {
-	cached, isCached := programs.Get(expression)
-	if !isCached {
-		cached = sync.OnceValues(func() (*program, error) { return compile(expression) })
-		programs.Add(expression, cached)
-	}
-	return cached.(func() (*program, error))()
+	return programs.GetOrAdd(expression, func() compilation {
+		return sync.OnceValues(func() (*program, error) { return compile(expression) })
+	})()
 }
 
 func compile(expression string) (*program, error) {
