@@ -2,7 +2,6 @@ package check
 
 import (
 	"slices"
-	"time"
 
 	"github.com/capz-armguard/armguard/internal/base/memo"
 	"github.com/capz-armguard/armguard/internal/check/rule"
@@ -11,6 +10,7 @@ import (
 	"github.com/capz-armguard/armguard/internal/expand/topology"
 	"github.com/capz-armguard/armguard/internal/graph"
 	"github.com/capz-armguard/armguard/internal/graph/object"
+	"github.com/capz-armguard/armguard/internal/target/facts"
 )
 
 // This file has the conditions about values that are not known.
@@ -48,7 +48,7 @@ func outdated(_ *trial, d *Decision) string {
 	if d.Outdated.IsZero() {
 		return ""
 	}
-	return "Azure said so on " + d.Outdated.UTC().Format(time.DateOnly) + ", which is too long ago for an error"
+	return "Azure said so on " + facts.DateOf(d.Outdated) + ", which is too long ago for an error"
 }
 
 // isOfPlaceholder is true of a value that never gets past the patches, and of one whose result is checked.

@@ -47,7 +47,7 @@ func (r *resource) grants() []Grant {
 	case r.Type.Is(armid.FederatedCredential):
 		properties := r.Body().Get("properties")
 		principal := fmt.Sprintf("%s of %s", textOf(properties.Get("subject"), "the subject"), textOf(properties.Get("issuer"), "the issuer"))
-		return []Grant{{Principal: principal, Role: "sign-in", Scope: path.Dir(path.Dir(r.id))}}
+		return []Grant{{Principal: principal, Role: "sign-in", Scope: armid.Above(r.id)}}
 	case r.Type.Is(armid.RoleDefinition):
 		return r.permissions()
 	}

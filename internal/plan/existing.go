@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/arm/region"
@@ -27,8 +26,6 @@ func (r *resource) azure() (_ facts.Facts, subscription string, isKnown bool) {
 	return facts.Facts{Source: n.Graph.Facts, By: n.SenderCredential(r.ASO)}, subscription, true
 }
 
-func dateOf(outdated time.Time) string { return outdated.UTC().Format(time.DateOnly) }
-
 // findExisting turns a creation into what it is for a resource that Azure has already.
 func (c *comparison) findExisting() {
 	for _, created := range c.changes {
@@ -42,7 +39,7 @@ func (c *comparison) findExisting() {
 			created.Condition = strings.TrimPrefix(strings.TrimPrefix(created.Condition, unlessItExists), ", and ")
 		case existing.Problem != nil:
 		case !existing.Outdated.IsZero():
-			created.Condition = JoinConditions(created.Condition, "unless it is still there, as it was on "+dateOf(existing.Outdated))
+			created.Condition = JoinConditions(created.Condition, "unless it is still there, as it was on "+facts.DateOf(existing.Outdated))
 		case res.Lifecycle == request.CreateIfMissing:
 			created.Action, created.Condition, created.Reason = Ignored, "", "it exists in Azure, and CAPZ uses it as it is"
 		default:
@@ -108,7 +105,7 @@ func (c *comparison) deleteStrangers() {
 			deleted := c.add(Delete, res, fmt.Sprintf("Azure has it in %s, which is deleted, and no manifest has it", describe(group.resource)))
 			deleted.Condition, deleted.cause = conditionOf(res, group), group
 			if !contents.Outdated.IsZero() {
-				deleted.Condition = JoinConditions(deleted.Condition, "if it is still there, as it was on "+dateOf(contents.Outdated))
+				deleted.Condition = JoinConditions(deleted.Condition, "if it is still there, as it was on "+facts.DateOf(contents.Outdated))
 			}
 		}
 	}

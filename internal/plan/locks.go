@@ -23,7 +23,7 @@ func (c *comparison) applyLocks() {
 		switch {
 		case lock == nil:
 		case !outdated.IsZero():
-			each.addReason(fmt.Sprintf("%s would refuse it, if that is still there as on %s", lock, dateOf(outdated)))
+			each.addReason(fmt.Sprintf("%s would refuse it, if that is still there as on %s", lock, facts.DateOf(outdated)))
 		case each.Action == Create, each.Action == Update:
 			each.Action, each.Reason, each.Machines = Refused, fmt.Sprintf("%s refuses it", lock), 0
 			each.Remedy = removeLock(lock)

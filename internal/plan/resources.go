@@ -123,7 +123,7 @@ func (r *resource) asoKey() object.Key {
 	return key
 }
 
-func (r *resource) parentName() string { return path.Base(path.Dir(path.Dir(r.id))) }
+func (r *resource) parentName() string { return path.Base(armid.Above(r.id)) }
 
 // ownership says whether CAPZ manages a resource. It does unless it has found that group or network in Azure, which only the
 // ASO object that it has made for it shows. ifOwn is the condition where that is not known.

@@ -157,7 +157,7 @@ var unknownPart = regexp.MustCompile(`\{[^}]*\}`)
 func isFor(change output.Change, id string) bool {
 	pattern := strings.ToLower(unknownPart.ReplaceAllString(change.ID, "*"))
 	if change.Type == armid.SecurityRule {
-		pattern = path.Dir(path.Dir(pattern)) // CAPZ sends the whole security group.
+		pattern = armid.Above(pattern) // CAPZ sends the whole security group.
 	}
 	hasParts := change.Type == armid.VirtualMachine || change.Type == armid.ScaleSet
 	for ; id != "/"; id = path.Dir(id) {

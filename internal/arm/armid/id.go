@@ -5,6 +5,7 @@
 package armid
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -42,6 +43,10 @@ func (id ID) String() string { return id.text }
 
 // Equal reports whether both IDs name the same resource.
 func (id ID) Equal(other ID) bool { return SameName(id.text, other.text) }
+
+// Above returns an ID without its last two segments, which gives a child's parent. Above a resource that has no parent stands its
+// provider, and above that its group or other scope. The text need not be valid, so it may have placeholders.
+func Above(id string) string { return path.Dir(path.Dir(id)) }
 
 // SameName reports whether ARM takes two names, or two subscription IDs, to be the same.
 func SameName(a, b string) bool { return strings.EqualFold(a, b) }

@@ -114,10 +114,10 @@ func validationOf(s facts.Submission) validation {
 	// A child goes by the names of its parents too, and its scope is theirs.
 	scope, names := s.ID.String(), []string{}
 	for range strings.Count(string(s.ID.Type), "/") {
-		scope, names = path.Dir(path.Dir(scope)), append([]string{path.Base(scope)}, names...)
+		scope, names = armid.Above(scope), append([]string{path.Base(scope)}, names...)
 	}
 	if v.Scope = scope; !s.ID.Type.Is(armid.ResourceGroup) {
-		v.Scope = path.Dir(path.Dir(scope))
+		v.Scope = armid.Above(scope)
 	}
 	resource := maps.Clone(s.Body)
 	resource["apiVersion"], resource["name"] = s.APIVersion, strings.Join(names, "/")

@@ -39,7 +39,7 @@ func SubnetOf(reference body.Reference) *Subnet {
 	}
 	subnet := &Subnet{Key: reference.Key(), Spec: &network.Subnet{}}
 	if id, err := armid.Parse(reference.ARMID); err == nil && id.Type.Is(armid.Subnet) {
-		subnet.NetworkID = path.Dir(path.Dir(strings.ToLower(id.String())))
+		subnet.NetworkID = armid.Above(strings.ToLower(id.String()))
 		subnet.Names = []string{id.Name, path.Base(subnet.NetworkID), id.Group}
 	}
 	target := reference.Target()

@@ -148,7 +148,7 @@ func (c *Created) Has(id armid.ID) bool {
 	if kind := strings.ToLower(string(id.Type)); c.open.HasAny(named{kind: kind}, named{kind: kind, name: path.Base(text)}) {
 		return true
 	}
-	parent, err := armid.Parse(path.Dir(path.Dir(text)))
+	parent, err := armid.Parse(armid.Above(text))
 	comesWithParent := strings.Count(string(id.Type), "/") > 1 && (!facts.IsSent(id.Type) || strings.EqualFold(id.Name, "default") && !id.Type.Is(armid.Subnet))
 	return err == nil && comesWithParent && c.Has(parent)
 }

@@ -107,7 +107,7 @@ func trustedBy(p *rule.Pass, identity armid.ID) []string {
 		for peer := range p.Copies() {
 			for _, r := range rule.PutsOf(peer) {
 				if r.Type.Is(armid.FederatedCredential) {
-					name := path.Base(path.Dir(path.Dir(r.Address())))
+					name := path.Base(armid.Above(r.Address()))
 					if name = strings.ToLower(name); strings.ContainsAny(name, "{$") || !strings.HasPrefix(r.Address(), "/") {
 						name = "" // It may be any identity's.
 					}

@@ -3,7 +3,6 @@ package subscription
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -167,7 +166,7 @@ func checkPoolVersion(p *rule.Pass, m *machines) {
 	// A new pool may have the version that its cluster runs, however old.
 	cluster := m.ID
 	if m.HasID() && m.Type.Is(armid.AgentPool) {
-		cluster, _ = armid.Parse(path.Dir(path.Dir(m.ID.String()))) // An ID that is valid has a valid parent.
+		cluster, _ = armid.Parse(armid.Above(m.ID.String())) // An ID that is valid has a valid parent.
 	}
 	if m.HasID() {
 		if found := m.Azure.Resource(cluster); found.Problem == nil && standsFor(plainVersion(version), found.Value.Properties.KubernetesVersion) {

@@ -3,7 +3,6 @@ package subscription
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -77,7 +76,7 @@ func ownImage(m *machines, written doc.Text) *image {
 	azure := facts.Facts{Source: m.Azure.Source, By: m.Node.ReaderCredential(m.Node.Object, m.ASO, id.Subscription)}
 	found := &image{at: written.Value, name: id.Name, version: azure.Resource(id), isDependency: true}
 	found.definition = found.version
-	if definition, err := armid.Parse(path.Dir(path.Dir(written.Text))); err == nil && id.Type.Is(armid.GalleryImageVersion) {
+	if definition, err := armid.Parse(armid.Above(written.Text)); err == nil && id.Type.Is(armid.GalleryImageVersion) {
 		found.name, found.definition = definition.Name+" "+id.Name, azure.Resource(definition)
 	}
 	return found

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/capz-armguard/armguard/internal/arm/armid"
 	"github.com/capz-armguard/armguard/internal/base/suggest"
 	"github.com/capz-armguard/armguard/internal/check/rule"
@@ -74,8 +76,9 @@ func checkSize(p *rule.Pass, m *machines) {
 	case m.isOfCAPZ() && size.Name != m.size.Text:
 		report("CAPZ will not find the size %.100q in this letter case", m.size.Text).Fix("write %q", size.Name)
 	}
-	if offer := size.In(location); len(without(zones, offer.Zones)) > 0 {
-		report("the size %q is not offered in the zones %.20q of %.64q", size.Name, without(zones, offer.Zones), location).
+	offer := size.In(location)
+	if lacking := sets.List(sets.New(zones...).Delete(offer.Zones...)); len(lacking) > 0 {
+		report("the size %q is not offered in the zones %.20q of %.64q", size.Name, lacking, location).
 			Fix("use another size, or its zones: %s", cmp.Or(strings.Join(offer.Zones, ", "), "none"))
 	}
 }
@@ -85,10 +88,6 @@ func isTooSmallForCAPZ(size *facts.Size) bool {
 	lacksVCPUs := size.VCPUs() > 0 && size.VCPUs() < leastVCPUs
 	lacksMemory := size.MemoryGB() > 0 && math.Round(size.MemoryGB()) < leastMemoryGB
 	return lacksVCPUs || lacksMemory
-}
-
-func without(zones, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(zones), func(zone string) bool { return slices.Contains(others, zone) })
 }
 
 // demands are the fields that ask something of a size. Each is nil if none does.
@@ -153,7 +152,7 @@ func checkCapabilities(p *rule.Pass, m *machines) {
 		need(d.ephemeral, d.osDiskGiB.Int <= size.LocalDiskGiB(), "an ephemeral OS disk this large")
 	}
 	if ultraZones := size.In(m.region()).UltraZones; len(zones) > 0 {
-		need(d.ultra, len(without(zones, ultraZones)) == 0, "Ultra disks in all of these zones")
+		need(d.ultra, sets.New(ultraZones...).HasAll(zones...), "Ultra disks in all of these zones")
 	} else {
 		// Cluster API may still pick a zone.
 		need(d.ultra, has(facts.UltraDisks) || len(ultraZones) > 0, "Ultra disks in this region")

@@ -3,7 +3,6 @@ package subscription
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -107,9 +106,9 @@ func (s *submission) build() (reason string) {
 		return "its subscription does not exist"
 	}
 	// A resource's group need not exist, but its parent must.
-	holder := path.Dir(path.Dir(address))
+	holder := armid.Above(address)
 	if strings.Count(string(id.Type), "/") == 1 {
-		holder = path.Dir(path.Dir(holder))
+		holder = armid.Above(holder)
 	}
 	if parent, err := armid.Parse(holder); err == nil && parent.Group != "" && !parent.Type.Is(armid.ResourceGroup) && (r.Machines() != nil && strings.Contains(holder, madeUp) || s.isPending(parent)) {
 		return "the input has yet to create what holds it"

@@ -125,6 +125,9 @@ func OutdatedAt(given, now time.Time) time.Time {
 	return time.Time{}
 }
 
+// DateOf returns an Outdated as messages show it.
+func DateOf(outdated time.Time) string { return outdated.UTC().Format(time.DateOnly) }
+
 // Fact is an Answer with the type of its content.
 type Fact[T any] struct {
 	Value    *T

@@ -94,7 +94,7 @@ func (f Facts) Subscription(subscription string) Fact[Resource] {
 func (f Facts) Resource(id armid.ID) Fact[Resource] {
 	text := id.String()
 	if id.Type.Is(armid.GalleryImageVersion) && strings.EqualFold(id.Name, "latest") {
-		text = parentOf(text) // Compute understands "latest", but it is no resource.
+		text = armid.Above(text) // Compute understands "latest", but it is no resource.
 	}
 	own := ask[Resource](f, &Question{Path: text})
 	if own.Problem.Has(NotAsked) {
@@ -105,12 +105,10 @@ func (f Facts) Resource(id armid.ID) Fact[Resource] {
 	return own
 }
 
-func parentOf(id string) string { return path.Dir(path.Dir(id)) }
-
 // Listed looks for a resource in the answers about what holds it. Azure's lists may lag behind by minutes, so one that is missing
 // here is not certainly so.
 func (f Facts) Listed(id armid.ID) Fact[Resource] {
-	parent, err := armid.Parse(parentOf(id.String()))
+	parent, err := armid.Parse(armid.Above(id.String()))
 	switch {
 	case id.Type.Is(armid.ResourceGroup):
 		return findIn(f.Groups(id.Subscription), id)
@@ -181,7 +179,7 @@ type Lock struct {
 func (l *Lock) key() string { return strings.ToLower(l.ID) }
 
 // Scope is the ID of what is locked.
-func (l *Lock) Scope() string { return parentOf(parentOf(l.ID)) }
+func (l *Lock) Scope() string { return armid.Above(armid.Above(l.ID)) }
 
 // StopsWrites is false for a lock that stops only deletions.
 func (l *Lock) StopsWrites() bool { return strings.EqualFold(l.Properties.Level, "ReadOnly") }

@@ -82,9 +82,9 @@ func objectName(id string) string {
 }
 
 func (w World) ownerOf(id armid.ID, kind *asokinds.Kind) map[string]any {
-	parent := path.Dir(path.Dir(id.String()))
+	parent := armid.Above(id.String())
 	if strings.EqualFold(path.Base(path.Dir(parent)), "providers") {
-		parent = path.Dir(path.Dir(parent))
+		parent = armid.Above(parent)
 	}
 	owner := w.reference(parent)
 	if kind.OwnerShape == asokinds.KnownOwner {
