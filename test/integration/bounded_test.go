@@ -73,14 +73,18 @@ func TestALargeRequestIsAnsweredWithFewReads(t *testing.T) {
 	// It would otherwise read the credentials of all other tests meanwhile.
 	guard := ready(t, install(t, "counted", "--namespace", n.namespace))
 	n.guardWith(guard)
+	subnets := 2000
+	if cluster.DetectsRaces() {
+		subnets = 400 // The detector takes ten times as long, and the webhook's time-out stays. A read for each is still too many.
+	}
 	fewReads := And(BeNumerically(">", 50), BeNumerically("<", 250))
 	n.Expect(n.readsDuring(guard, func() {
-		n.Expect(n.create(madeFor(2000, fmt.Sprintf(subnet, "")), dryRun)).To(Succeed())
+		n.Expect(n.create(madeFor(subnets, fmt.Sprintf(subnet, "")), dryRun)).To(Succeed())
 	})).To(fewReads)
 	n.Expect(n.warnings).To(And(ContainElement(ContainSubstring("[aso-owner-missing]")), Not(ContainElement(ContainSubstring("left out")))))
 
 	n.Expect(n.readsDuring(guard, func() {
-		n.Expect(n.create(madeFor(2000, fmt.Sprintf(subnet, object.CredentialFromAnnotation+": secret#")), dryRun)).To(Succeed())
+		n.Expect(n.create(madeFor(subnets, fmt.Sprintf(subnet, object.CredentialFromAnnotation+": secret#")), dryRun)).To(Succeed())
 	})).To(fewReads)
 	n.Expect(n.warnings).To(ContainElement(ContainSubstring("only the first 64 Secrets")))
 }

@@ -131,7 +131,7 @@ func (c *Cluster) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	c.Armguard = filepath.Join(c.dir, "armguard")
-	if _, err = c.output(ctx, "go", "build", fmt.Sprint("-race=", detectsRaces()), "-o", c.Armguard, "."); err != nil {
+	if _, err = c.output(ctx, "go", "build", fmt.Sprint("-race=", DetectsRaces()), "-o", c.Armguard, "."); err != nil {
 		return err
 	}
 	if !c.sharesAzure {
@@ -140,7 +140,8 @@ func (c *Cluster) prepare(ctx context.Context) (err error) {
 	return errors.Join(err, c.issueCertificates())
 }
 
-func detectsRaces() bool {
+// DetectsRaces reports whether the test runs with the race detector. The manager then does too.
+func DetectsRaces() bool {
 	info, ok := debug.ReadBuildInfo()
 	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
