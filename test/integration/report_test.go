@@ -222,7 +222,7 @@ func TestTheCLIReadsALiveCluster(t *testing.T) {
 	n.Expect(run("", "ids")).To(And(ContainSubstring(key), ContainSubstring(GroupID(Home, "cygnus-rg")), HaveSuffix("<nil>")))
 	preflight := append([]string{"preflight"}, management.Azure.Flags()...)
 	n.Expect(run("right", preflight...)).To(And(ContainSubstring("[azure-not-found]"), ContainSubstring("\n2 errors and "), HaveSuffix("exit status 1")))
-	n.Expect(run(fakearm.WrongSecret, preflight...)).To(And(ContainSubstring("[azure-unknown]"), HaveSuffix("signing in to Azure failed\nexit status 2")))
+	n.Expect(run(fakearm.WrongSecret, preflight...)).To(And(ContainSubstring("[azure-unknown]"), MatchRegexp("signing in to Azure failed; run `az login`.*\nexit status 2$")))
 }
 
 // No controller aggregates roles here, so the test binds those that "view" and "edit" would take in.

@@ -60,8 +60,8 @@ Exit status: 0 no errors, 1 errors found, 2 bad usage, unreadable input or a fai
 			v.in.Target.Validator = user
 		}
 		err = v.run(cmd, paths)
-		if problem := user.LoginProblem(); problem != nil {
-			return problem
+		if failed := user.LoginErr(); failed != nil {
+			return failed
 		}
 		reportTally(cmd, user.Tally())
 		return err

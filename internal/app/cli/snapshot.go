@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -93,7 +94,7 @@ func (s *snapshotter) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	if err := s.survey(cmd, driver, reach, recorder); err != nil {
-		return err
+		return fmt.Errorf("no snapshot was written, since %w", cmp.Or(user.LoginErr(), err))
 	}
 	text, err := recorder.Snapshot(taken, redact.Answer)
 	if err != nil {
@@ -134,7 +135,7 @@ func (s *snapshotter) survey(cmd *cobra.Command, driver *run.Driver, reach *run.
 // checkAnswered keeps a bad day at Azure from replacing a good snapshot.
 func checkAnswered(recorder *facts.Recorder) error {
 	if paths, problem := recorder.Unanswered(facts.NoCredential, facts.Throttled, facts.Unavailable); problem != nil {
-		return fmt.Errorf("no snapshot was written, since there is no answer for %s: %w", paths[0], problem)
+		return fmt.Errorf("there is no answer for %s: %w", paths[0], problem)
 	}
 	return nil
 }

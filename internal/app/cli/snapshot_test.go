@@ -145,7 +145,7 @@ func TestASnapshotIsWrittenWholeOrNotAtAll(t *testing.T) {
 	s.fake.Answer(inHome+"Authorization/roleAssignments", fakearm.Throttled(time.Hour))
 	s.Expect(s.snapshot()).To(ends(2, "no snapshot was written, since there is no answer for /subscriptions/"))
 	t.Setenv("AZURE_CLIENT_SECRET", fakearm.WrongSecret)
-	s.Expect(s.snapshot()).To(ends(2, "signing in to Azure failed"))
+	s.Expect(s.snapshot()).To(ends(2, "no snapshot was written, since signing in to Azure failed; run `az login`"))
 	s.write("broken.yaml", "apiVersion: resources.azure.com/v1api20200601\nkind: [")
 	s.Expect(s.snapshot()).To(ends(2, "broken.yaml"))
 	s.Expect(s.read(snapshotFile)).To(Equal(good))

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"strings"
 	"sync"
@@ -45,8 +46,13 @@ func NewUser(ctx context.Context, client *armclient.Client) *User {
 	return &User{ctx: ctx, client: client, tally: Tally{Validated: sets.New[string](), LeftOut: map[string]string{}}}
 }
 
-// LoginProblem is nil unless signing in has failed.
-func (u *User) LoginProblem() *facts.Problem { return u.login.Load() }
+// LoginErr is nil unless signing in has failed.
+func (u *User) LoginErr() error {
+	if problem := u.login.Load(); problem != nil {
+		return fmt.Errorf("%w; run `az login`, or check the variables AZURE_* if you have set them", problem)
+	}
+	return nil
+}
 
 // Answer implements facts.Source.
 func (u *User) Answer(by facts.Credential, q *facts.Question) facts.Answer {

@@ -53,9 +53,9 @@ func TestAFailedLoginIsTriedOnce(t *testing.T) {
 	g, fake := NewWithT(t), fakearm.ForTest(t)
 	t.Setenv("AZURE_CLIENT_SECRET", fakearm.WrongSecret)
 	user := userOf(t, fake)
-	g.Expect(user.LoginProblem()).To(BeNil())
+	g.Expect(user.LoginErr()).To(Succeed())
 	g.Expect(ask(user, facts.Credential{}, image)).To(lacksFor(facts.NoCredential))
 	fake.Answer(fakearm.TokenPath("tenant"), fakearm.Outage)
 	g.Expect(ask(user, facts.Credential{}, ID(Away, armid.Image))).To(lacksFor(facts.NoCredential))
-	g.Expect(user.LoginProblem()).To(MatchError(Not(ContainSubstring(fakearm.WrongSecret))))
+	g.Expect(user.LoginErr()).To(MatchError(Not(ContainSubstring(fakearm.WrongSecret))))
 }
